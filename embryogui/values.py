@@ -1,0 +1,31 @@
+"""The base of every stored value: immutable, validated, and written as JSON."""
+
+from __future__ import annotations
+
+import uuid
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+
+class Value(BaseModel):
+    # Validators are built on first use, so that a command pays only for the values it touches.
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, ser_json_inf_nan="constants")
+
+    def replace(self, **changes: Any) -> Self:
+        """A validated copy with some fields changed."""
+        return type(self)(**{**self.__dict__, **changes})
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:12]
+
+
+def explain(error: ValidationError) -> str:
+    """A validation error in a user's words."""
+    return " ".join(
+        problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "value_error"
+        else f"{' '.join(str(part) for part in problem['loc']).replace('_', ' ')}: {problem['msg']}."
+        for problem in error.errors()[:3]
+    )

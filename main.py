@@ -1,0 +1,6 @@
+"""Starts EmbryoGUI."""
+
+from embryogui.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

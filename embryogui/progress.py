@@ -26,12 +26,16 @@ class Progress:
     def step(self, fraction: float, message: str = "") -> None:
         """Say that ``fraction`` (0 to 1) of the work is done. An empty message keeps the last one."""
         self.check()
+        self.report(fraction, message)
+
+    def report(self, fraction: float, message: str = "") -> None:
+        """``step`` for work that must not stop halfway."""
         if self._report:
             self._report(fraction, message)
 
     def part(self, start: float, end: float) -> Progress:
         """A handle whose 0 to 1 covers ``start`` to ``end`` of this one."""
-        return Progress(lambda done, text: self.step(start + done * (end - start), text), self._cancelled)
+        return Progress(lambda done, text: self.report(start + done * (end - start), text), self._cancelled)
 
     def cancel(self) -> None:
         self._cancelled.set()

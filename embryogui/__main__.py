@@ -1,0 +1,3 @@
+from embryogui.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,171 @@
+"""What an analysis is, and what it may see."""
+
+from __future__ import annotations
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+from pydantic import PrivateAttr
+
+from embryogui.case.case import Case
+from embryogui.case.disclosure import Disclosure
+from embryogui.case.findings import Finding
+from embryogui.errors import InputError
+from embryogui.progress import Progress
+from embryogui.report.blocks import Block
+from embryogui.values import Value
+
+Inputs = TypeVar("Inputs", bound=Value)
+Result = TypeVar("Result", bound=Value)
+Found = TypeVar("Found", bound=Value)
+
+
+class Document(Value):
+    """A handle to something that a plugin keeps with the project: a model, a score, a cohort.
+
+    Put it in an analysis's inputs, and the result goes out of date when the content changes. ``summary`` is
+    a little JSON that can be shown without reading the content.
+    """
+
+    collection: str
+    key: str
+    sha256: str
+    summary: dict[str, Any]
+    _read: Callable[[], bytes] | None = PrivateAttr(default=None)
+
+    @classmethod
+    def of(cls, collection: str, key: str, content: bytes, summary: dict[str, Any] | None = None) -> Document:
+        digest = hashlib.sha256(content).hexdigest()
+        document = cls(collection=collection, key=key, sha256=digest, summary=summary or {})
+        return document.reading(lambda: content)
+
+    def reading(self, read: Callable[[], bytes]) -> Document:
+        self._read = read
+        return self
+
+    def read(self) -> bytes:
+        """Safe on a worker. A handle inside a stored result cannot be read: keep what a report needs."""
+        if self._read is None:
+            raise InputError(f"“{self.key}” is no longer at hand. Run the analysis again.")
+        return self._read()
+
+
+class Library(Protocol):
+    """The project's documents. Name a collection after its plugin: ``euploidy.models``. Safe on a worker."""
+
+    def documents(self, collection: str) -> list[Document]: ...
+
+    def put(
+        self, collection: str, key: str, content: bytes, summary: dict[str, Any] | None = None
+    ) -> None: ...
+
+    def delete(self, collection: str, key: str) -> None: ...
+
+
+class MemoryLibrary:
+    """The library of a command that has no project."""
+
+    def __init__(self) -> None:
+        self._documents: dict[tuple[str, str], Document] = {}
+
+    def documents(self, collection: str) -> list[Document]:
+        return [document for (home, _), document in sorted(self._documents.items()) if home == collection]
+
+    def put(self, collection: str, key: str, content: bytes, summary: dict[str, Any] | None = None) -> None:
+        self._documents[collection, key] = Document.of(collection, key, content, summary)
+
+    def delete(self, collection: str, key: str) -> None:
+        self._documents.pop((collection, key), None)
+
+
+@dataclass(frozen=True)
+class CaseView:
+    """A case with what has been found about it. An analysis sees only the kinds of finding that it reads."""
+
+    case: Case
+    findings: Sequence[Finding] = ()
+    library: Library = field(default_factory=MemoryLibrary)
+
+    def found(self, kind: type[Found]) -> tuple[Found, ...]:
+        return tuple(finding for finding in self.findings if isinstance(finding, kind))
+
+
+class Analysis(ABC, Generic[Inputs, Result]):
+    """A plain function from inputs to a result, with its findings and its section of the report.
+
+    The inputs are stored with the result as its provenance, and the result is out of date once ``gather``
+    gives other inputs. So they must hold all that the result depends on, and no more: an edit to the case's
+    notes must not undo a result. The result must hold all that the panel and the report need.
+
+    The module that defines the class is imported at start-up. Import anything slow inside ``run``.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    inputs_type: type[Inputs]
+    result_type: type[Result]
+    # Raise it when the method changes its answers: older results then show as out of date.
+    revision: ClassVar[int] = 1
+    # Kinds of finding. They order "Run all".
+    reads: ClassVar[tuple[str, ...]] = ()
+    publishes: ClassVar[tuple[str, ...]] = ()
+    # Research results enter the overview and the report only when the user adds them.
+    research: ClassVar[bool] = False
+    # The place of its section in the report.
+    order: ClassVar[int] = 100
+
+    @abstractmethod
+    def gather(self, view: CaseView) -> Inputs:
+        """Pick the inputs from the case, or raise ``NotReady``. Quick and repeatable: it reads no file."""
+
+    @abstractmethod
+    def run(self, inputs: Inputs, progress: Progress) -> Result:
+        """Called on a worker. Raise ``InputError`` for what the user can mend."""
+
+    def findings(self, inputs: Inputs, result: Result) -> Sequence[Finding]:
+        return ()
+
+    def settings_used(self, inputs: Inputs) -> Sequence[tuple[str, str]]:
+        """Labels and values for the report's appendix: by default, the titled fields of ``inputs.settings``."""
+        settings = getattr(inputs, "settings", None)
+        fields = type(settings).model_fields if isinstance(settings, Value) else {}
+        values = [(info.title, getattr(settings, name)) for name, info in fields.items() if info.title]
+        return [
+            (title, ("no", "yes")[value] if isinstance(value, bool) else str(value))
+            for title, value in values
+            if isinstance(value, int | float | str)
+        ]
+
+    @abstractmethod
+    def report(self, inputs: Inputs, result: Result, disclosure: Disclosure) -> Sequence[Block]:
+        """The answer first, then evidence, method, decision limits and limitations. Empty for no section."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """One reference case of ``selfcheck``; ``source`` says where the expected answer comes from."""
+
+    name: str
+    source: str
+    expected: float | str
+    found: float | str
+    tolerance: float = 0.0
+
+    @property
+    def passed(self) -> bool:
+        if isinstance(self.expected, str) or isinstance(self.found, str):
+            return self.expected == self.found
+        return abs(self.found - self.expected) <= self.tolerance
+
+
+@dataclass(frozen=True)
+class Output:
+    """``summary`` is printed where there is no ``--json``; ``report`` is called for ``--report``."""
+
+    title: str
+    json: dict[str, Any]
+    summary: Sequence[Block]
+    report: Callable[[], Sequence[Block]] | None = None

@@ -1,0 +1,69 @@
+"""Recording an input file: what it holds, and its checksum."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from embryogui.analysis.hooks import Contents
+from embryogui.analysis.registry import Registry
+from embryogui.case.samples import DataFile
+from embryogui.errors import InputError
+from embryogui.progress import Progress
+
+
+def identify(path: Path | str, registry: Registry | None = None) -> DataFile:
+    """Look inside a file, without its checksum. Plugins are asked about what the core cannot read."""
+    from embryogui.genome.files import inspect
+
+    path = Path(path).absolute()
+    if not path.is_file():
+        raise InputError(f"{path} does not exist, or is not a file.")
+    if summary := inspect(path):
+        return data_file(path, Contents(summary.kind, summary.samples, summary.build))
+    for plugin in registry.names if registry else ():
+        if registry and (contents := registry.call(plugin, "inspect_file", path=path)):
+            return data_file(path, contents)
+    raise InputError(
+        f"{path.name} is not a kind of file that can be analysed. "
+        "Add VCF, BCF, BAM or CRAM files, SNP array exports, or tables of bin counts."
+    )
+
+
+def data_file(path: Path, contents: Contents) -> DataFile:
+    return DataFile(
+        path=str(path.absolute()), kind=contents.kind, samples=contents.samples, build=contents.build
+    )
+
+
+def with_checksum(file: DataFile, progress: Progress | None = None) -> DataFile:
+    """The record as the file now is. It is read again only where its size or its time has changed."""
+    path, digest = Path(file.path), hashlib.sha256()
+    try:
+        status = path.stat()
+        if file.sha256 and (status.st_size, status.st_mtime_ns) == (file.size, file.modified_ns):
+            return file
+        with path.open("rb") as stream:
+            while block := stream.read(1 << 22):
+                digest.update(block)
+                if progress:
+                    progress.step(min(1.0, stream.tell() / max(status.st_size, 1)))
+    except OSError as error:
+        raise InputError(
+            f"{file.name} cannot be read at {file.path}: {error.strerror}. "
+            "If it has moved, use Locate under Family and samples."
+        ) from None
+    return file.replace(sha256=digest.hexdigest(), size=status.st_size, modified_ns=status.st_mtime_ns)
+
+
+def files_in(value: object) -> Iterator[DataFile]:
+    """Every file record inside an analysis's inputs."""
+    if isinstance(value, DataFile):
+        yield value
+    elif isinstance(value, BaseModel | dict | tuple | list):
+        inner = value.__dict__ if isinstance(value, BaseModel) else value
+        for item in inner.values() if isinstance(inner, dict) else inner:
+            yield from files_in(item)

@@ -1,0 +1,1 @@
+"""What a case holds, as typed immutable values. Nothing here reads or writes a file."""

@@ -1,0 +1,175 @@
+"""One couple's case."""
+
+from __future__ import annotations
+
+import datetime
+from collections import Counter
+from typing import Self, TypeVar
+
+from pydantic import Field, JsonValue, field_validator, model_validator
+
+from embryogui.case.conditions import Condition
+from embryogui.case.disclosure import Consent
+from embryogui.case.embryos import Cycle, Embryo
+from embryogui.case.people import Family, Partnership, Person
+from embryogui.case.samples import Build, DataFile, Sample
+from embryogui.values import Value, new_id
+
+V = TypeVar("V", bound=Value)
+
+MAX_EMBRYOS = 500
+
+
+class Case(Value):
+    """``code`` is the laboratory's case ID; ``id`` never changes.
+
+    ``patient`` and ``partner`` are the couple. ``mother`` and ``father`` provided the eggs and the sperm: the
+    same people, unless there is a donor. All four are ids in ``family``. ``settings`` holds each analysis's
+    settings and typed-in values under its name. ``research`` names the research analyses that the user has
+    added to the overview and the report, and ``left_out`` the sections taken out of the report.
+    """
+
+    id: str = Field(default_factory=new_id)
+    code: str
+    opened: datetime.date = Field(default_factory=datetime.date.today)
+    requester: str = ""
+    notes: str = ""
+    simulated: bool = False
+    family: Family
+    patient: str
+    partner: str | None = None
+    mother: str
+    father: str
+    consent: Consent = Consent()
+    build: Build | None = None
+    conditions: tuple[Condition, ...] = ()
+    cycles: tuple[Cycle, ...] = Field(default_factory=lambda: (Cycle(),), min_length=1)
+    files: tuple[DataFile, ...] = ()
+    samples: tuple[Sample, ...] = ()
+    settings: dict[str, JsonValue] = Field(default_factory=dict)
+    research: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
+
+    @field_validator("code")
+    @classmethod
+    def _has_a_code(cls, code: str) -> str:
+        if not code.strip():
+            raise ValueError("Give the case an ID.")
+        return code.strip()
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        people = {person.id for person in self.family.people}
+        if {self.patient, self.partner, self.mother, self.father} - people - {None}:
+            raise ValueError("The couple and the providers of the eggs and sperm cannot leave the family.")
+        if len(self.embryos) > MAX_EMBRYOS:
+            raise ValueError(f"A case holds at most {MAX_EMBRYOS} embryos.")
+        for name, count in Counter(embryo.name.casefold() for embryo in self.embryos).items():
+            if count > 1:
+                raise ValueError(f"Two embryos are called “{name}”. Give each a name of its own.")
+        subjects = people | {embryo.id for embryo in self.embryos}
+        for sample in self.samples:
+            if sample.subject not in subjects:
+                raise ValueError(f"The sample “{sample.name}” belongs to them. Reassign or remove it first.")
+        return self
+
+    @classmethod
+    def for_couple(cls, code: str, patient: Person | None = None, partner: Person | None = None) -> Case:
+        """A new case whose couple provides the eggs and the sperm."""
+        mother = patient or Person(name="Mother", sex="female")
+        father = partner or Person(name="Father", sex="male")
+        couple = Partnership(first=father.id, second=mother.id)
+        return cls(
+            code=code,
+            family=Family(people=(father, mother), partnerships=(couple,)),
+            patient=mother.id,
+            partner=father.id,
+            mother=mother.id,
+            father=father.id,
+        )
+
+    @property
+    def embryos(self) -> tuple[Embryo, ...]:
+        return tuple(embryo for cycle in self.cycles for embryo in cycle.embryos)
+
+    @property
+    def couple(self) -> tuple[Person, ...]:
+        return tuple(self.family.person(each) for each in (self.patient, self.partner) if each)
+
+    @property
+    def children(self) -> tuple[Person, ...]:
+        """The embryos' full siblings."""
+        return tuple(p for p in self.family.people if (p.father, p.mother) == (self.father, self.mother))
+
+    def embryo(self, embryo_id: str) -> Embryo:
+        return {embryo.id: embryo for embryo in self.embryos}[embryo_id]
+
+    def file(self, file_id: str) -> DataFile:
+        return {file.id: file for file in self.files}[file_id]
+
+    def name_of(self, subject: str) -> str:
+        """The name of a person or an embryo."""
+        names = {embryo.id: embryo.name for embryo in self.embryos}
+        return names.get(subject) or self.family.person(subject).label
+
+    def samples_in(self, *kinds: str) -> tuple[Sample, ...]:
+        """The samples that lie in files of these kinds."""
+        files = {file.id for file in self.files if file.kind in kinds}
+        return tuple(sample for sample in self.samples if sample.file in files)
+
+    def settings_of(self, name: str, model: type[V]) -> V:
+        return model.model_validate(self.settings.get(name, {}))
+
+    def with_settings(self, name: str, settings: Value) -> Case:
+        return self.replace(settings=self.settings | {name: settings.model_dump(mode="json")})
+
+    def with_person(self, person: Person) -> Case:
+        return self.replace(family=self.family.with_person(person))
+
+    def with_embryo(self, embryo: Embryo, cycle_id: str | None = None) -> Case:
+        """Replace the embryo with this id, or add it to a cycle: the latest, unless one is named."""
+        home = next(
+            (cycle.id for cycle in self.cycles if any(e.id == embryo.id for e in cycle.embryos)),
+            cycle_id or self.cycles[-1].id,
+        )
+        return self.replace(
+            cycles=tuple(
+                cycle.replace(embryos=_upsert(cycle.embryos, embryo)) if cycle.id == home else cycle
+                for cycle in self.cycles
+            )
+        )
+
+    def with_cycle(self, cycle: Cycle) -> Case:
+        return self.replace(cycles=_upsert(self.cycles, cycle))
+
+    def with_condition(self, condition: Condition) -> Case:
+        return self.replace(conditions=_upsert(self.conditions, condition))
+
+    def with_file(self, file: DataFile) -> Case:
+        return self.replace(files=_upsert(self.files, file))
+
+    def without_file(self, file_id: str) -> Case:
+        return self.replace(
+            files=tuple(file for file in self.files if file.id != file_id),
+            samples=tuple(sample for sample in self.samples if sample.file != file_id),
+        )
+
+    def without_embryo(self, embryo_id: str) -> Case:
+        return self.replace(
+            cycles=tuple(
+                cycle.replace(embryos=tuple(e for e in cycle.embryos if e.id != embryo_id))
+                for cycle in self.cycles
+            ),
+            samples=tuple(sample for sample in self.samples if sample.subject != embryo_id),
+            conditions=tuple(
+                c.replace(direct_tests=tuple(test for test in c.direct_tests if test.embryo != embryo_id))
+                for c in self.conditions
+            ),
+        )
+
+
+Item = TypeVar("Item", Embryo, Cycle, Condition, DataFile)
+
+
+def _upsert(items: tuple[Item, ...], item: Item) -> tuple[Item, ...]:
+    return tuple(({each.id: each for each in items} | {item.id: item}).values())

@@ -1,0 +1,152 @@
+"""The conditions that a case tests for, and what is already known of who carries them."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from embryogui.errors import InputError
+from embryogui.values import Value, new_id
+
+Inheritance = Literal["AD", "AR", "XLR", "XLD"]
+Parent = Literal["father", "mother"]
+Origin = Literal["inherited", "de_novo", "mosaic"]
+Effect = Literal["disease", "cancer_risk", "risk"]
+
+CHROMOSOMES = (*(str(number) for number in range(1, 23)), "X", "Y")
+INHERITANCE_NAMES: dict[Inheritance, str] = {
+    "AD": "Autosomal dominant",
+    "AR": "Autosomal recessive",
+    "XLR": "X-linked recessive",
+    "XLD": "X-linked dominant",
+}
+
+
+def chromosome_name(text: str) -> str:
+    """``chr1``, ``Chr01`` and ``1`` are all ``1``; ``23`` is ``X`` and ``24`` is ``Y``."""
+    name = text.strip().upper().removeprefix("CHR").lstrip("0")
+    return {"23": "X", "24": "Y"}.get(name, name)
+
+
+class Variant(Value):
+    """One parent's variant, at a 1-based position. With no alleles it is a bare position.
+
+    ``de_novo``: it arose in this parent or in their affected child, so a relative may have the haplotype
+    without the variant. ``mosaic``: only some of this parent's cells have it.
+    """
+
+    parent: Parent
+    chrom: str
+    position: int = Field(ge=1, le=250_000_000)
+    ref: str = ""
+    alt: str = ""
+    hgvs: str = ""
+    origin: Origin = "inherited"
+
+    @field_validator("chrom")
+    @classmethod
+    def _known_chromosome(cls, text: str) -> str:
+        if (name := chromosome_name(text)) not in CHROMOSOMES[:-1]:
+            raise ValueError(f"“{text}” is not a chromosome that can be tested. Use 1 to 22, or X.")
+        return name
+
+    @field_validator("ref", "alt")
+    @classmethod
+    def _bases(cls, text: str) -> str:
+        if not re.fullmatch("[ACGT]*", bases := text.strip().upper()):
+            raise ValueError(f"“{text}” is not an allele. Write it as the VCF does, in A, C, G and T.")
+        return bases
+
+    @model_validator(mode="after")
+    def _two_alleles_or_none(self) -> Self:
+        if bool(self.ref) != bool(self.alt) or (self.ref and self.ref == self.alt):
+            raise ValueError("Give two different alleles, or none for a deletion or a repeat expansion.")
+        return self
+
+    @property
+    def label(self) -> str:
+        return f"{self.chrom}:{self.position:,}" + (f" {self.ref}>{self.alt}" if self.ref else "")
+
+
+def parse_variant(parent: Parent, text: str) -> Variant:
+    """Read ``1:45974001:C:T``, ``chr1:45,974,001 C>T``, ``chr1:g.45974001C>T`` or a bare ``1:45974001``."""
+    match = re.fullmatch(
+        r"(\w+)[\s:_-]+(?:g\.)?(\d[\d,]*)(?:[\s:_-]*([a-z]+)[\s:_>/-]+([a-z]+))?", text.strip(), re.IGNORECASE
+    )
+    if not match:
+        raise InputError(f"“{text}” is not a variant. Write it as 1:45974001:C:T, or 1:45974001 alone.")
+    chrom, position, ref, alt = match.groups("")
+    return Variant(parent=parent, chrom=chrom, position=int(position.replace(",", "")), ref=ref, alt=alt)
+
+
+class KnownStatus(Value):
+    """Whether someone is stated to carry the father's and the mother's variant; None where unknown.
+
+    ``subject`` is a relative's id, or a sample's for one sperm or polar body.
+    """
+
+    subject: str
+    paternal: bool | None = None
+    maternal: bool | None = None
+
+
+class DirectTest(Value):
+    """A typed-in result for one parent's variant in an embryo. It is evidence, and can drop out."""
+
+    embryo: str
+    parent: Parent
+    present: bool
+    method: str = "Sanger sequencing"
+
+
+class Condition(Value):
+    """``effect`` chooses the report's words for an embryo that has the variant."""
+
+    id: str = Field(default_factory=new_id)
+    name: str = ""
+    gene: str = ""
+    transcript: str = ""
+    inheritance: Inheritance
+    effect: Effect = "disease"
+    variants: tuple[Variant, ...]
+    statuses: tuple[KnownStatus, ...] = ()
+    direct_tests: tuple[DirectTest, ...] = ()
+
+    @model_validator(mode="after")
+    def _variants_suit_the_inheritance(self) -> Self:
+        if not self.variants:
+            raise ValueError("Give the variant of at least one parent.")
+        if len({variant.parent for variant in self.variants}) < len(self.variants):
+            raise ValueError("Give one variant for each parent. Add a further variant as another condition.")
+        if len({variant.chrom for variant in self.variants}) > 1:
+            raise ValueError("The two variants lie on different chromosomes. Add them as two conditions.")
+        if self.x_linked and self.chrom != "X":
+            raise ValueError(f"An X-linked condition cannot have its variant on chromosome {self.chrom}.")
+        return self
+
+    @property
+    def chrom(self) -> str:
+        return self.variants[0].chrom
+
+    @property
+    def x_linked(self) -> bool:
+        return self.inheritance in ("XLR", "XLD")
+
+    @property
+    def label(self) -> str:
+        if self.name and self.gene:
+            return f"{self.name} ({self.gene})"
+        return self.name or self.gene or f"Variant at {self.variants[0].label}"
+
+    def variant_of(self, parent: Parent) -> Variant | None:
+        return next((variant for variant in self.variants if variant.parent == parent), None)
+
+    def status_of(self, subject: str) -> KnownStatus:
+        return next((s for s in self.statuses if s.subject == subject), KnownStatus(subject=subject))
+
+    def with_status(self, status: KnownStatus) -> Condition:
+        kept = tuple(s for s in self.statuses if s.subject != status.subject)
+        stated = status.paternal is not None or status.maternal is not None
+        return self.replace(statuses=(*kept, status) if stated else kept)

@@ -1,0 +1,55 @@
+"""Cycles, their embryos, and the embryos' biopsies."""
+
+from __future__ import annotations
+
+import datetime
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from embryogui.case.people import Sex
+from embryogui.values import Value, new_id
+
+Fate = Literal["stored", "transferred", "discarded", "donated"]
+
+
+class Biopsy(Value):
+    id: str = Field(default_factory=new_id)
+    tube: str = ""
+    date: datetime.date | None = None
+    operator: str = ""
+    witness: str = ""
+
+
+class Embryo(Value):
+    """``sex`` is what the laboratory stated, never what an analysis inferred.
+
+    ``resolution`` records how the laboratory settled a disagreement between biopsies, and
+    ``accepted_biopsy`` is the id of the one that it stands by.
+    """
+
+    id: str = Field(default_factory=new_id)
+    name: str = Field(min_length=1)
+    sex: Sex = "unknown"
+    grade: str = ""
+    biopsies: tuple[Biopsy, ...] = Field(default_factory=lambda: (Biopsy(),))
+    accepted_biopsy: str | None = None
+    resolution: str = ""
+    storage: str = ""
+    fate: Fate = "stored"
+    fate_date: datetime.date | None = None
+    transfer_reason: str = ""
+    prenatal_confirmation: str = ""
+
+    @model_validator(mode="after")
+    def _resolution_is_recorded(self) -> Self:
+        if self.accepted_biopsy and not self.resolution.strip():
+            raise ValueError(f"Give the reason for accepting one biopsy of {self.name} over the other.")
+        return self
+
+
+class Cycle(Value):
+    id: str = Field(default_factory=new_id)
+    name: str = "Cycle 1"
+    retrieval_date: datetime.date | None = None
+    embryos: tuple[Embryo, ...] = ()

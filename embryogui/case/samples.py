@@ -1,0 +1,67 @@
+"""Input files, and whose DNA each sample in them is."""
+
+from __future__ import annotations
+
+from pathlib import PureWindowsPath
+from typing import Any, Literal
+
+from pydantic import Field, SerializationInfo, field_serializer
+
+from embryogui.values import Value, new_id
+
+Build = Literal["GRCh37", "GRCh38"]
+Material = Literal["tissue", "sperm", "polar_body_1", "polar_body_2"]
+Role = Literal[
+    "father",
+    "mother",
+    "child",
+    "embryo",
+    "sperm",
+    "polar_body_1",
+    "polar_body_2",
+    "paternal_grandfather",
+    "paternal_grandmother",
+    "maternal_grandfather",
+    "maternal_grandmother",
+    "relative",
+]
+
+GENOTYPE_KINDS = ("vcf", "bcf", "alignments", "array")
+
+
+class DataFile(Value):
+    """A file that stays outside the project. Its checksum identifies it; its path may change."""
+
+    id: str = Field(default_factory=new_id)
+    path: str
+    kind: str
+    sha256: str = ""
+    size: int = 0
+    modified_ns: int = 0
+    samples: tuple[str, ...] = ()
+    build: Build | None = None
+
+    @property
+    def name(self) -> str:
+        # A project may be shared between systems, and this class knows both separators.
+        return PureWindowsPath(self.path).name
+
+    @field_serializer("path", "modified_ns")
+    def _whereabouts(self, value: Any, info: SerializationInfo) -> Any:
+        """Moving a file must not put the results that came from it out of date."""
+        return None if info.context == "fingerprint" else value
+
+
+class Sample(Value):
+    """The data called ``name`` in one file. One tube may be a sample in several files.
+
+    ``subject`` is the id of a person or an embryo: the father for sperm, the embryo for a polar body.
+    """
+
+    id: str = Field(default_factory=new_id)
+    file: str
+    name: str
+    subject: str
+    material: Material = "tissue"
+    biopsy: str | None = None
+    amplified: bool = False

@@ -1,0 +1,24 @@
+"""The core's own commands."""
+
+from __future__ import annotations
+
+import getpass
+import os
+import sys
+from pathlib import Path
+
+from embryogui.errors import InputError
+from embryogui.project.database import is_encrypted
+from embryogui.project.store import Project
+
+PASSPHRASE_VARIABLE = "EMBRYOGUI_PASSPHRASE"
+
+
+def open_to_read(path: Path) -> Project:
+    """It takes no lock, so it works while a workstation has the project open."""
+    passphrase = os.environ.get(PASSPHRASE_VARIABLE)
+    if not passphrase and is_encrypted(path):
+        if not sys.stdin or not sys.stdin.isatty():
+            raise InputError(f"{path.name} is encrypted. Put its passphrase in {PASSPHRASE_VARIABLE}.")
+        passphrase = getpass.getpass(f"Passphrase of {path.name}: ")
+    return Project.open(path, passphrase, read_only=True)

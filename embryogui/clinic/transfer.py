@@ -1,0 +1,79 @@
+"""Copying one case to another project, with or without its identifiers."""
+
+from __future__ import annotations
+
+from embryogui.case.case import Case
+from embryogui.case.embryos import Biopsy, Embryo
+from embryogui.case.people import Person
+from embryogui.errors import InputError
+from embryogui.project.store import Project
+from embryogui.values import new_id
+
+_TABLES = {"results": 5, "reviews": 2, "reports": 4, "history": 5}
+
+
+def copy_case(source: Project, case_id: str, target: Project) -> None:
+    """The whole case: its results, its signed reports and its history."""
+    case = source.case(case_id)
+    with source.database.guarded():
+        tables = {
+            table: source.database.rows(f"SELECT * FROM {table} WHERE case_id = ? ORDER BY rowid", case_id)
+            for table in _TABLES
+        }
+    with target.database.transaction():
+        if target.database.value("SELECT 1 FROM cases WHERE id = ?", case_id):
+            raise InputError(f"{target.path.name} already has this case.")
+        target.save_case(case, f"Copied the case from {source.path.name}")
+        for table, width in _TABLES.items():
+            for row in tables[table]:
+                target.database.rows(f"INSERT INTO {table} VALUES ({','.join('?' * width)})", *row)
+
+
+def copy_anonymously(source: Project, case_id: str, target: Project) -> Case:
+    """Results, reports, history and file records all quote names, so they stay behind."""
+    case = without_identifiers(source.case(case_id))
+    target.save_case(case, "Received a case without identifiers")
+    return case
+
+
+def without_identifiers(case: Case) -> Case:
+    """Keeps the family's shape and statuses, the conditions, the embryos' grades and the analyses' settings."""
+    people = [_unnamed(person, number) for number, person in enumerate(case.family.people, 1)]
+    numbers = {embryo.id: number for number, embryo in enumerate(case.embryos, 1)}
+    cycles = [
+        cycle.replace(
+            name=f"Cycle {number}",
+            retrieval_date=None,
+            embryos=[
+                Embryo(
+                    name=f"E{numbers[embryo.id]}",
+                    biopsies=tuple(Biopsy(id=biopsy.id) for biopsy in embryo.biopsies),
+                    **{field: getattr(embryo, field) for field in ("id", "sex", "grade", "fate")},
+                )
+                for embryo in cycle.embryos
+            ],
+        )
+        for number, cycle in enumerate(case.cycles, 1)
+    ]
+    kept = (
+        "simulated",
+        "patient",
+        "partner",
+        "mother",
+        "father",
+        "consent",
+        "build",
+        "conditions",
+        "settings",
+    )
+    return Case(
+        code=f"Anonymous {new_id()[:6]}",
+        family=case.family.replace(people=people),
+        cycles=tuple(cycles),
+        **{field: getattr(case, field) for field in kept},
+    )
+
+
+def _unnamed(person: Person, number: int) -> Person:
+    cleared = {"name": f"Person {number}", "identifier": "", "birth_date": None}
+    return person.replace(**cleared)

@@ -1,0 +1,86 @@
+"""A project together with the plugins. The window and the command line both work through it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from embryogui.analysis.contract import CaseView
+from embryogui.analysis.input_files import with_checksum
+from embryogui.analysis.registry import Registry
+from embryogui.analysis.results import Standing, execute, standings
+from embryogui.case.case import Case
+from embryogui.errors import InputError
+from embryogui.logs import describe
+from embryogui.progress import Cancelled, Progress
+from embryogui.project.store import Project
+
+
+@dataclass
+class Workspace:
+    """``changed`` holds the recorded checksums of files whose content on disk is now different."""
+
+    project: Project
+    registry: Registry
+    changed: set[str] = field(default_factory=set)
+
+    def standings(self, case: Case) -> dict[str, Standing]:
+        records = self.project.records(case.id)
+        return standings(case, records, self.registry.analyses, self.project, self.changed)
+
+    def view(self, case: Case, standing: Mapping[str, Standing] | None = None) -> CaseView:
+        """The case with its findings that are up to date."""
+        current = [s.record for s in (standing or self.standings(case)).values() if s.state == "current"]
+        return CaseView(case, [f for record in current if record for f in record.findings], self.project)
+
+    def check_files(self, case: Case, progress: Progress) -> set[str]:
+        """Notice changed files, and return the ids of missing ones. A missing file undoes no result."""
+        missing = {file.id for file in case.files}
+        for file in case.files:
+            with suppress(InputError):
+                same = with_checksum(file, progress).sha256 == file.sha256
+                (self.changed.discard if same else self.changed.add)(file.sha256)
+                missing.remove(file.id)
+        return missing
+
+    def run(self, case_id: str, name: str, progress: Progress) -> None:
+        """Run one analysis, and store its result with that case, whichever case is on screen by then."""
+        standing = self.standings(self.project.case(case_id))[name]
+        if standing.inputs is None:
+            raise InputError(str(standing.obstacle))
+        plugin = self.registry.plugin_of(name)
+        origin = f"{plugin} {self.registry.version(plugin)}".strip()
+        outcome = execute(self.registry.analyses[name], standing.inputs, self.project.user, origin, progress)
+        self.project.save_result(case_id, outcome)
+
+    def is_due(self, case: Case, name: str, standing: Standing) -> bool:
+        """Whether “Run all” would run it. Research waits until the user has asked for it."""
+        if standing.inputs is None or standing.state == "current":
+            return False
+        return not self.registry.analyses[name].research or name in case.research or bool(standing.record)
+
+    def run_all(self, case_id: str, progress: Progress) -> dict[str, str]:
+        """Run what is missing or out of date, each after those that it reads. Returns failures by analysis."""
+        failures, analyses = {}, self.registry.analyses
+        for index, (name, analysis) in enumerate(analyses.items()):
+            case = self.project.case(case_id)
+            if self.is_due(case, name, self.standings(case)[name]):
+                part = progress.part(index / len(analyses), (index + 1) / len(analyses))
+                part.step(0, analysis.title)
+                try:
+                    self.run(case_id, name, part)
+                except Cancelled:
+                    raise
+                except Exception as error:
+                    failures[name] = describe(error)
+        return failures
+
+    def load(self, case_id: str, name: str) -> tuple[Any, Any]:
+        """A stored result's inputs, and the result."""
+        analysis = self.registry.analyses[name]
+        inputs, result = self.project.result(case_id, name)
+        return analysis.inputs_type.model_validate_json(inputs), analysis.result_type.model_validate_json(
+            result
+        )

@@ -1,0 +1,218 @@
+"""An open project. Every change is one transaction, with its line in the history."""
+
+from __future__ import annotations
+
+import datetime
+import getpass
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from embryogui.analysis.contract import Document
+from embryogui.analysis.results import Outcome, Record
+from embryogui.case.case import Case
+from embryogui.errors import InputError
+from embryogui.project import backups
+from embryogui.project.clinic import Clinic
+from embryogui.project.database import Database, WrongPassphrase, is_encrypted
+from embryogui.project.history import Entry, changes
+from embryogui.project.lock import NotWritable, WriterLock
+from embryogui.project.migrations import check_format, migrate
+from embryogui.tables.cells import key
+
+# A file up to this size is read through before it opens. A larger one is checked with its backup.
+_VERIFY_BYTES = 8_000_000
+MAX_DOCUMENT_BYTES = 900_000_000
+
+
+class Listing(NamedTuple):
+    id: str
+    code: str
+    couple: str
+    conditions: str
+
+
+class Project:
+    """Safe to use from any thread. It is also the plugins' ``Library``."""
+
+    def __init__(self, database: Database, passphrase: str | None, lock: WriterLock | None) -> None:
+        self.database, self.passphrase, self._lock = database, passphrase, lock
+        self.path = database.path
+        self.user = getpass.getuser()
+        self.read_only = lock is None
+
+    @classmethod
+    def create(cls, path: Path, passphrase: str | None) -> Project:
+        """A new project; with no passphrase it is not encrypted."""
+        if path.exists():
+            raise InputError(f"{path.name} already exists. Choose another name: a project is never replaced.")
+        with ExitStack() as undo:
+            lock = WriterLock(path, getpass.getuser())
+            undo.callback(lock.release)
+            undo.callback(path.unlink, missing_ok=True)
+            database = Database(path, passphrase, create=True)
+            undo.callback(database.close)
+            migrate(database)
+            undo.pop_all()
+        return cls(database, passphrase or None, lock)
+
+    @classmethod
+    def open(cls, path: Path, passphrase: str | None = None, *, read_only: bool = False) -> Project:
+        """Raises ``NotWritable`` where only ``read_only`` would work. A refused file is left untouched."""
+        if not is_encrypted(path):
+            passphrase = None
+        elif not passphrase:
+            raise WrongPassphrase(f"{path.name} is encrypted. Give its passphrase.")
+        with ExitStack() as undo:
+            database = Database(path, passphrase)
+            undo.callback(database.close)
+            outdated = check_format(database)
+            if path.stat().st_size <= _VERIFY_BYTES:
+                database.verify()
+            lock = None
+            if outdated or not read_only:
+                if database.connection.readonly("main"):
+                    raise NotWritable(f"{path.name} is write-protected.")
+                lock = WriterLock(path, getpass.getuser())
+                undo.callback(lock.release)
+            if outdated:
+                backups.make(database, passphrase)
+                migrate(database)
+            undo.pop_all()
+        return cls(database, passphrase, lock)
+
+    def close(self) -> None:
+        self.database.close()
+        if self._lock:
+            self._lock.release()
+            self._lock = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def writing(self, action: str, case_id: str | None = None, detail: str = "") -> Iterator[Database]:
+        if self.read_only:
+            raise InputError(f"{self.path.name} is open read-only, so nothing can be changed.")
+        with self.database.transaction():
+            yield self.database
+            now = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
+            self.database.rows(
+                "INSERT INTO history VALUES (?,?,?,?,?)", case_id, now, self.user, action, detail
+            )
+
+    def history(self, case_id: str | None) -> list[Entry]:
+        """Newest first. With no case, the history of the project's own settings and documents."""
+        sql = "SELECT at, who, action, detail FROM history WHERE case_id IS ? ORDER BY rowid DESC"
+        return [Entry(*row) for row in self.database.rows(sql, case_id)]
+
+    @property
+    def clinic(self) -> Clinic:
+        return Clinic.model_validate_json(
+            self.database.value("SELECT value FROM settings WHERE name='clinic'") or "{}"
+        )
+
+    def save_clinic(self, clinic: Clinic) -> None:
+        with self.writing("Changed the laboratory's settings") as database:
+            database.rows("INSERT OR REPLACE INTO settings VALUES ('clinic', ?)", clinic.model_dump_json())
+
+    def cases(self, search: str = "", limit: int = -1) -> list[Listing]:
+        """Newest first. Each word of ``search`` must occur in an ID, a name, a condition or a tube ID."""
+        words = [word for word in map(key, search.split()[:20]) if word]
+        where = " AND ".join(["1", *["instr(search, ?)"] * len(words)])
+        sql = (
+            f"SELECT id, code, couple, conditions FROM cases WHERE {where} ORDER BY opened DESC, code LIMIT ?"
+        )
+        return [Listing(*row) for row in self.database.rows(sql, *words, limit)]
+
+    def case(self, case_id: str) -> Case:
+        body = self.database.value("SELECT body FROM case_bodies WHERE case_id = ?", case_id)
+        if body is None:
+            raise InputError("That case is no longer in the project.")
+        return Case.model_validate_json(body)
+
+    def id_of(self, code: str) -> str | None:
+        found: str | None = self.database.value("SELECT id FROM cases WHERE code = ?", code.strip())
+        return found
+
+    def save_case(self, case: Case, action: str, before: Case | None = None) -> None:
+        couple = " and ".join(person.label for person in case.couple)
+        conditions = ", ".join(condition.label for condition in case.conditions)
+        searched = (
+            *(case.code, case.requester, conditions),
+            *(text for p in case.couple for text in (p.name, p.identifier, str(p.birth_date or ""))),
+            *(biopsy.tube for embryo in case.embryos for biopsy in embryo.biopsies),
+        )
+        listing = (case.code, couple, conditions, " ".join(map(key, searched)), case.opened.isoformat())
+        with self.writing(action, case.id, changes(before, case) if before else "") as database:
+            if self.id_of(case.code) not in (None, case.id):
+                raise InputError(f"The project already has a case “{case.code}”. Choose another ID.")
+            database.rows(
+                "INSERT INTO cases VALUES (?1,?2,?3,?4,?5,?6) ON CONFLICT (id) "
+                "DO UPDATE SET code=?2, couple=?3, conditions=?4, search=?5, opened=?6",
+                case.id,
+                *listing,
+            )
+            database.rows("INSERT OR REPLACE INTO case_bodies VALUES (?,?)", case.id, case.model_dump_json())
+
+    def records(self, case_id: str) -> dict[str, Record]:
+        rows = self.database.rows(
+            "SELECT analysis, record FROM results WHERE case_id = ? ORDER BY 1", case_id
+        )
+        return {analysis: Record.model_validate_json(record) for analysis, record in rows}
+
+    def result(self, case_id: str, analysis: str) -> tuple[str, str]:
+        """The JSON of a stored result's inputs, and of the result."""
+        sql = "SELECT inputs, result FROM results WHERE case_id = ? AND analysis = ?"
+        for inputs, result in self.database.rows(sql, case_id, analysis):
+            return inputs, result
+        raise InputError("That result is no longer in the project.")
+
+    def save_result(self, case_id: str, outcome: Outcome) -> None:
+        record = outcome.record
+        texts = [value.model_dump_json() for value in (record, outcome.inputs, outcome.result)]
+        with self.writing(f"Ran {record.title}", case_id, record.software) as database:
+            self.case(case_id)
+            database.rows(
+                "INSERT OR REPLACE INTO results VALUES (?,?,?,?,?)", case_id, record.analysis, *texts
+            )
+
+    def discard_result(self, case_id: str, record: Record) -> None:
+        with self.writing(f"Discarded the result of {record.title}", case_id) as database:
+            database.rows("DELETE FROM results WHERE case_id = ? AND analysis = ?", case_id, record.analysis)
+
+    def documents(self, collection: str) -> list[Document]:
+        sql = "SELECT key, sha256, summary FROM documents WHERE collection = ? ORDER BY key"
+        return [
+            Document(collection=collection, key=name, sha256=digest, summary=json.loads(summary)).reading(
+                partial(self._content, collection, name, digest)
+            )
+            for name, digest, summary in self.database.rows(sql, collection)
+        ]
+
+    def _content(self, collection: str, name: str, digest: str) -> bytes:
+        sql = "SELECT content FROM documents WHERE collection = ? AND key = ? AND sha256 = ?"
+        content: bytes | None = self.database.value(sql, collection, name, digest)
+        if content is None:
+            raise InputError(f"“{name}” was changed or removed meanwhile. Try again.")
+        return content
+
+    def put(self, collection: str, key: str, content: bytes, summary: dict[str, Any] | None = None) -> None:
+        if len(content) > MAX_DOCUMENT_BYTES:
+            raise InputError(
+                f"“{key}” is larger than the {MAX_DOCUMENT_BYTES // 10**6} MB that a project keeps."
+            )
+        row = (collection, key, hashlib.sha256(content).hexdigest(), json.dumps(summary or {}), content)
+        with self.writing(f"Saved “{key}” in {collection}") as database:
+            database.rows("INSERT OR REPLACE INTO documents VALUES (?,?,?,?,?)", *row)
+
+    def delete(self, collection: str, key: str) -> None:
+        with self.writing(f"Removed “{key}” from {collection}") as database:
+            database.rows("DELETE FROM documents WHERE collection = ? AND key = ?", collection, key)

@@ -1,0 +1,1 @@
+"""Report blocks, and their way to a PDF or a terminal."""

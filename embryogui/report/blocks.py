@@ -1,0 +1,89 @@
+"""The few kinds of block that every report is made of. All text is plain: none of it is ever markup."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from embryogui.values import Value
+
+Tone = Literal["plain", "good", "caution", "bad", "info", "muted"]
+
+# Colour never carries meaning alone.
+TONE_MARKS: dict[Tone, str] = {"plain": "", "good": "✓", "caution": "!", "bad": "✗", "info": "", "muted": ""}
+
+
+class Heading(Value):
+    """Level 1 is a section's title, which the core adds; an analysis uses level 2."""
+
+    kind: Literal["heading"] = "heading"
+    text: str
+    level: int = 2
+
+
+class Paragraph(Value):
+    """A ``muted`` paragraph is small print; any other tone but ``plain`` is set in a coloured box."""
+
+    kind: Literal["paragraph"] = "paragraph"
+    text: str
+    tone: Tone = "plain"
+
+
+class Bullets(Value):
+    kind: Literal["bullets"] = "bullets"
+    items: Sequence[str]
+
+
+class Facts(Value):
+    """Labelled values, one to a line."""
+
+    kind: Literal["facts"] = "facts"
+    items: Sequence[tuple[str, str]]
+
+
+class Cell(Value):
+    """``detail`` is a smaller second line in print, and a tooltip on screen."""
+
+    text: str
+    tone: Tone = "plain"
+    detail: str = ""
+
+
+class Table(Value):
+    """``widths`` are relative; without them, columns share the page by their content."""
+
+    kind: Literal["table"] = "table"
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | Cell]]
+    widths: Sequence[float] = ()
+    caption: str = ""
+
+
+class Figure(Value):
+    """Names a drawing function as ``"package.figures:function"``, so that nothing here imports Qt.
+
+    It is called as ``function(layout, data, theme)`` with a pyqtgraph ``GraphicsLayout``, on screen and for
+    the PDF alike. ``data`` is a value or a dict; it arrives as JSON's plain types, so validate it back into
+    its class. In print the figure is 720 pixels wide and ``height`` pixels high, at most 900.
+    """
+
+    kind: Literal["figure"] = "figure"
+    draw: str
+    data: Any
+    height: int = Field(default=300, le=900)
+    caption: str = ""
+
+
+class PageBreak(Value):
+    kind: Literal["page_break"] = "page_break"
+
+
+Block = Annotated[
+    Heading | Paragraph | Bullets | Facts | Table | Figure | PageBreak, Field(discriminator="kind")
+]
+
+
+def as_cell(cell: str | Cell) -> Cell:
+    return Cell(text=cell) if isinstance(cell, str) else cell

@@ -1,0 +1,132 @@
+"""A table that has been read, and its columns as typed values."""
+
+from __future__ import annotations
+
+import datetime
+import math
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from embryogui.errors import InputError
+from embryogui.tables.cells import YES_NO, decimal_mark, is_missing, key, parse_date, parse_number
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+T = TypeVar("T")
+
+
+def heading_keys(heading: str) -> set[str]:
+    """``Age (years)`` answers to ``age years`` and to ``age``."""
+    return {key(heading), key(re.sub(r"[(\[].*?[)\]]", "", heading))} - {""}
+
+
+@dataclass(frozen=True)
+class Table:
+    """``cells`` has each column's trimmed text, ``lines`` each row's number in the file, and ``preamble``
+    the lines above the header."""
+
+    name: str
+    cells: dict[str, list[str]]
+    lines: list[int]
+    preamble: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.cells)
+
+    def find(self, *aliases: str) -> str | None:
+        """The column that goes by the earliest of these names, whatever its case, spacing or unit."""
+        for alias in aliases:
+            found = (
+                [column for column in self.cells if key(column) == key(alias)]
+                or [column for column in self.cells if key(alias) in heading_keys(column)]
+            )  # fmt: skip
+            if alias in found and not any(other.strip() == alias for other in found if other != alias):
+                return alias
+            if any(self.cells[other] != self.cells[found[0]] for other in found[1:]):
+                raise InputError(f"{self.name} has {len(found)} columns called “{alias}”. Keep one of them.")
+            if found:
+                return found[0]
+        return None
+
+    def require(self, *aliases: str) -> str:
+        if (column := self.find(*aliases)) is None:
+            present = ", ".join(self.columns[:12]) + (", …" if len(self.cells) > 12 else "")
+            raise InputError(f"{self.name} needs a column called “{aliases[0]}”. Its columns are: {present}.")
+        return column
+
+    def error(self, row: int, column: str, problem: str) -> InputError:
+        """An error for one cell; ``problem`` continues a sentence that starts with the cell's text."""
+        text = self.cells[column][row]
+        what = f"“{text[:60]}”" if text else "the empty cell"
+        return InputError(f"{self.name}, row {self.lines[row]}, column “{column}”: {what} {problem}.")
+
+    def texts(self, column: str | None) -> list[str]:
+        """Like every typed reader here, this takes the None of ``find`` as an empty column."""
+        return self.cells[column] if column is not None else [""] * len(self)
+
+    def parsed(self, column: str | None, parse: Callable[[str], T]) -> list[T | None]:
+        """``parse`` of each cell, None where missing. Its ValueError becomes an error that names the cell."""
+        texts = self.texts(column)
+        values: dict[str, T | None] = {}
+        for text in dict.fromkeys(texts):
+            try:
+                values[text] = None if is_missing(text) else parse(text)
+            except ValueError as problem:
+                raise self.error(texts.index(text), str(column), str(problem)) from None
+        return [values[text] for text in texts]
+
+    def numbers(
+        self, column: str | None, *, whole: bool = False, percent: bool = False
+    ) -> NDArray[np.float64]:
+        """NaN where missing. See ``parse_number``."""
+        import numpy as np
+
+        texts = self.texts(column)
+        mark = next(filter(None, map(decimal_mark, texts[:2000])), "") or self._decimal_mark
+        joined = "".join(texts)
+        if not re.search(r"[^\d-]" if whole or mark == "," else r"[^\d.eE+-]", joined):
+            try:
+                return np.array([float(text) if text else math.nan for text in texts])
+            except ValueError:
+                pass
+        values = self.parsed(column, lambda text: parse_number(text, mark=mark, whole=whole, percent=percent))
+        return np.array(values, dtype=float)
+
+    def choices(self, column: str | None, meanings: Mapping[str, T]) -> list[T | None]:
+        """Each cell's meaning, matched whatever its case and spacing."""
+        known = {key(word) or word: meaning for word, meaning in meanings.items()}
+
+        def meaning_of(text: str) -> T:
+            word = key(re.sub(r"(?<=\d)[.,]0+$", "", text)) or text
+            # A sign is no punctuation: -1 must not read as 1.
+            if text in meanings:
+                return meanings[text]
+            if word not in known or re.match(r"[-−]\d", text):
+                raise ValueError(f"is not one of: {', '.join(list(meanings)[:12])}")
+            return known[word]
+
+        return self.parsed(column, meaning_of)
+
+    def flags(self, column: str | None) -> list[bool | None]:
+        return self.choices(column, {"yes": True, "no": False} | YES_NO)
+
+    def dates(self, column: str | None) -> list[datetime.date | None]:
+        """Whether days or months come first is taken from any date in the column that settles it."""
+        pairs = [m for text in self.texts(column) if (m := re.match(r"(\d\d?)[/-](\d\d?)[/-]", text))]
+        day_first, month_first = (any(int(m[place]) > 12 for m in pairs) for place in (1, 2))
+        order = day_first if day_first != month_first else None
+        return self.parsed(column, lambda text: parse_date(text, order))
+
+    @cached_property
+    def _decimal_mark(self) -> str:
+        marks = {decimal_mark(text) for texts in self.cells.values() for text in texts[:200]} - {""}
+        return marks.pop() if len(marks) == 1 else ""

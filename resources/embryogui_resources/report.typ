@@ -1,0 +1,126 @@
+// Every report. All content arrives as JSON strings, which typst prints as they are.
+#let report = json(bytes(sys.inputs.report))
+
+#let ink = rgb("#1b2430")
+#let muted = rgb("#5b6675")
+#let accent = rgb("#14567a")
+#let rule = 0.5pt + rgb("#cfd6de")
+#let tones = (
+  plain: (ink: ink, fill: none, mark: ""),
+  muted: (ink: muted, fill: none, mark: ""),
+  good: (ink: rgb("#0b5d47"), fill: rgb("#e3f4ee"), mark: "✓ "),
+  caution: (ink: rgb("#744a00"), fill: rgb("#fdf3dc"), mark: "! "),
+  bad: (ink: rgb("#9c2a0c"), fill: rgb("#fce8e1"), mark: "✗ "),
+  info: (ink: accent, fill: rgb("#e8f1f8"), mark: ""),
+)
+// Lets a long unbroken word, such as a checksum or a path, wrap inside its cell.
+#let wrapping(body) = {
+  show regex("[!-~]{22,}"): word => word.text.clusters().chunks(4).map(part => box(part.join())).join()
+  body
+}
+
+#set document(title: report.title, author: report.laboratory)
+#set text(
+  font: (
+    "Inter", "Noto Sans", "Noto Sans CJK SC", "Noto Sans Arabic", "Noto Sans Hebrew", "Noto Sans Thai",
+    "Noto Sans Devanagari",
+  ),
+  size: 9pt,
+  fill: ink,
+  features: (calt: 0),
+)
+#set par(leading: 0.6em, spacing: 0.9em)
+#set page(
+  paper: report.paper,
+  margin: (x: 18mm, top: 27mm, bottom: 19mm),
+  header-ascent: 5mm,
+  header: text(7.5pt, muted, block(
+    stroke: (bottom: rule),
+    inset: (bottom: 5pt),
+    grid(columns: (1fr, auto), gutter: 14pt, align: bottom, report.identity, align(right, report.dates)),
+  )),
+  footer: text(7.5pt, muted, grid(
+    columns: (1fr, auto),
+    gutter: 14pt,
+    (report.status, report.laboratory, report.software).filter(part => part != "").join("  ·  "),
+    context [Page #counter(page).display() of #counter(page).final().first()],
+  )),
+  foreground: if report.draft { pdf.artifact(rotate(-35deg, text(110pt, rgb(27, 36, 48, 11), "DRAFT"))) },
+)
+#show heading: set text(weight: "semibold", fill: accent)
+#show heading.where(level: 1): set text(13pt)
+#show heading.where(level: 1): set block(above: 1.5em, below: 0.8em)
+#show heading.where(level: 2): set text(10pt)
+#show heading.where(level: 2): set block(above: 1.4em, below: 0.7em)
+
+#let caption(words) = if words != "" { block(above: 0.6em, text(7.5pt, muted, words)) }
+
+#let cell(value) = if type(value) == str { value } else {
+  let tone = tones.at(value.tone)
+  table.cell(fill: tone.fill, {
+    text(tone.ink, weight: if tone.mark == "" { "regular" } else { "semibold" }, tone.mark + value.text)
+    if value.detail != "" { linebreak() + text(7pt, muted, value.detail) }
+  })
+}
+
+// Columns share the page by their longest word and their usual length.
+#let shares(item) = item.columns.enumerate().map(((index, title)) => {
+  let texts = item.rows.slice(0, calc.min(60, item.rows.len())).map(row => row.at(index)).map(value => {
+    if type(value) == str { value } else { value.text + " " + value.detail }
+  })
+  let word = calc.max(..(title, ..texts).map(t => t.split(" ")).flatten().map(w => w.clusters().len()))
+  let longest = calc.max(0, ..texts.map(t => t.clusters().len()))
+  calc.max(calc.min(word, 22) + 4, calc.min(calc.pow(longest + 1, 0.8) * 1.5, 45))
+})
+
+#let draw(item) = if item.kind == "heading" {
+  heading(level: item.level, item.text)
+} else if item.kind == "paragraph" {
+  let tone = tones.at(item.tone)
+  if item.tone == "plain" { par(item.text) } else if item.tone == "muted" {
+    text(7.5pt, muted, par(item.text))
+  } else {
+    block(width: 100%, fill: tone.fill, inset: 7pt, stroke: (left: 2pt + tone.ink), item.text)
+  }
+} else if item.kind == "bullets" {
+  list(..item.items)
+} else if item.kind == "facts" {
+  wrapping(grid(
+    columns: (27%, 1fr), column-gutter: 8pt, row-gutter: 6pt,
+    ..item.items.map(((label, value)) => (text(muted, label), value)).flatten(),
+  ))
+} else if item.kind == "table" {
+  set text(if item.columns.len() > 7 { 7pt } else { 8pt })
+  set table.cell(breakable: false)
+  block(breakable: item.rows.len() > 8, {
+    wrapping(table(
+      columns: (if item.widths.len() > 0 { item.widths } else { shares(item) }).map(share => share * 1fr),
+      stroke: (bottom: rule, rest: none),
+      inset: (x: 4pt, y: 4.5pt),
+      table.header(..item.columns.map(t => table.cell(fill: rgb("#eef2f6"), text(weight: "semibold", t)))),
+      ..item.rows.flatten().map(cell),
+    ))
+    caption(item.caption)
+  })
+} else if item.kind == "figure" {
+  block(breakable: false, {
+    image(bytes(item.svg), format: "svg", width: 100%, alt: item.caption)
+    caption(item.caption)
+  })
+} else if item.kind == "page_break" {
+  pagebreak(weak: true)
+}
+
+#grid(
+  columns: (1fr, auto, auto),
+  column-gutter: 10pt,
+  align: horizon,
+  text(17pt, accent, weight: "semibold", report.title),
+  block(width: if report.laboratory == "" { 0mm } else { 62mm }, align(right, {
+    text(weight: "semibold", report.laboratory)
+    if report.laboratory_details != "" { linebreak() + text(7.5pt, muted, report.laboratory_details) }
+  })),
+  if report.logo != "" { image(bytes(report.logo), format: "svg", width: 26mm, height: 16mm, fit: "contain") },
+)
+#v(4pt)
+#for item in report.blocks { draw(item) }

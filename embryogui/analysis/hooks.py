@@ -23,11 +23,12 @@ hookimpl = pluggy.HookimplMarker("embryogui")
 class Tab:
     """``panel`` names a ``Panel`` class as ``"module:Class"``; it is imported when first shown.
 
-    Tabs are sorted by ``order``. ``analyses`` names those whose evidence the tab shows.
+    Tabs are sorted by ``order``. ``analyses`` names those whose evidence the tab shows. With no ``panel``,
+    the tab shows the first one's section of the report.
     """
 
     title: str
-    panel: str
+    panel: str = ""
     analyses: tuple[str, ...] = ()
     needs_case: bool = True
     order: int = 100

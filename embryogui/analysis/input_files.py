@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -13,6 +13,8 @@ from embryogui.analysis.registry import Registry
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
 from embryogui.progress import Progress
+
+_INDEXES = (".tbi", ".csi", ".bai", ".crai", ".idx", ".fai", ".gzi", ".md5")
 
 
 def identify(path: Path | str, registry: Registry | None = None) -> DataFile:
@@ -57,6 +59,34 @@ def with_checksum(file: DataFile, progress: Progress | None = None) -> DataFile:
             "If it has moved, use Locate under Family and samples."
         ) from None
     return file.replace(sha256=digest.hexdigest(), size=status.st_size, modified_ns=status.st_mtime_ns)
+
+
+def record_files(
+    paths: Sequence[Path], registry: Registry, known: Sequence[DataFile], progress: Progress
+) -> list[DataFile]:
+    """Identify files and take their checksums. One that the case already has, by place or content, keeps its id.
+
+    A folder stands for the files in it, and indexes are passed over, as they are found beside their files.
+    """
+    listed = [inner for path in paths for inner in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    wanted = [path for path in listed if not path.is_dir() and path.suffix.lower() not in _INDEXES]
+    if not wanted:
+        raise InputError(
+            "There is no data file among these. Add the file itself; its index is found beside it."
+        )
+    files: dict[str, DataFile] = {}
+    for index, path in enumerate(wanted):
+        part = progress.part(index / len(wanted), (index + 1) / len(wanted))
+        part.step(0, path.name)
+        file = with_checksum(identify(path, registry), part)
+        same = (
+            each.id
+            for each in known
+            if each.path == file.path or (each.sha256, each.samples) == (file.sha256, file.samples)
+        )
+        file = file.replace(id=next(same, file.id))
+        files[file.id] = file
+    return list(files.values())
 
 
 def files_in(value: object) -> Iterator[DataFile]:

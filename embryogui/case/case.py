@@ -101,6 +101,14 @@ class Case(Value):
         """The embryos' full siblings."""
         return tuple(p for p in self.family.people if (p.father, p.mother) == (self.father, self.mother))
 
+    @property
+    def donated(self) -> list[str]:
+        providers = {"Eggs": self.mother, "Sperm": self.father}
+        return [gametes for gametes, who in providers.items() if who not in (self.patient, self.partner)]
+
+    def cycle_of(self, embryo_id: str) -> Cycle:
+        return next(cycle for cycle in self.cycles if any(e.id == embryo_id for e in cycle.embryos))
+
     def embryo(self, embryo_id: str) -> Embryo:
         return {embryo.id: embryo for embryo in self.embryos}[embryo_id]
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from embryogui.case.case import Case
@@ -13,6 +12,7 @@ from embryogui.case.embryos import Biopsy, Embryo
 from embryogui.case.people import Person, Sex
 from embryogui.case.samples import DataFile, Material, Role, Sample
 from embryogui.errors import InputError
+from embryogui.values import new_id
 
 ROLE_NAMES: dict[Role, str] = {
     "father": "Father",
@@ -35,47 +35,6 @@ _MATERIALS: dict[Role, Material] = {
     "polar_body_1": "polar_body_1",
     "polar_body_2": "polar_body_2",
 }
-
-# The first pattern that fits wins. A lone F or M is left alone: it may as well mean female or male.
-_GUESSES: tuple[tuple[Role | None, str], ...] = (
-    ("polar_body_1", r"(pb|polar ?body) ?(1|i)|(first|1 st) (pb|polar body)"),
-    ("polar_body_2", r"(pb|polar ?body) ?(2|ii)|(second|2 nd) (pb|polar body)"),
-    ("paternal_grandfather", r"pgf|pat(ernal)? ?(grand ?father|grandpa|gf)|father s father"),
-    ("paternal_grandmother", r"pgm|pat(ernal)? ?(grand ?mother|grandma|gm)|father s mother"),
-    ("maternal_grandfather", r"mgf|mat(ernal)? ?(grand ?father|grandpa|gf)|mother s father"),
-    ("maternal_grandmother", r"mgm|mat(ernal)? ?(grand ?mother|grandma|gm)|mother s mother"),
-    (None, r"grand ?\w+|control|blank|ntc|sperm (dna|donor)"),
-    ("sperm", r"sperm|sp \d+"),
-    ("father", r"father|dad|husband|paternal|male partner"),
-    ("mother", r"mother|mum|mom|wife|maternal|female partner"),
-    ("child", r"child|proband|son|daughter|sib(ling)?|offspring|index"),
-    ("embryo", r"embryo|blastocyst|biopsy|te|(e|em|emb|cm|scm|bl) \d+"),
-    ("sperm", r"^s \d+$"),
-)
-
-
-def _words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W\d_]+|\d+", name.casefold()))
-
-
-def guess_role(name: str) -> Role | None:
-    words = _words(name)
-    return next((role for role, pattern in _GUESSES if re.search(rf"\b(?:{pattern})\b", words)), None)
-
-
-def guess_embryo(case: Case, name: str) -> Embryo | None:
-    """The one embryo whose name or tube ID is this sample's name, or else is whole words of it."""
-    words = f" {_words(name)} "
-    labels = [
-        (embryo, f" {_words(label)} ")
-        for embryo in case.embryos
-        for label in (embryo.name, *(biopsy.tube for biopsy in embryo.biopsies))
-        if _words(label)
-    ]
-    found = [e for e, label in labels if label == words] or [
-        e for e, label in labels if label in words and not label.strip().isdigit()
-    ]
-    return found[0] if len({embryo.id for embryo in found}) == 1 else None
 
 
 def role_of_person(case: Case, person_id: str) -> Role:
@@ -113,16 +72,17 @@ class Assignment:
     maternal: bool | None = None
 
 
-def assign(case: Case, rows: Sequence[Assignment], condition_id: str | None = None) -> Case:
+def assign(
+    case: Case, rows: Sequence[Assignment], earlier: Mapping[tuple[str, str], Sample] | None = None
+) -> Case:
     """Add files and their samples, making the relatives, embryos and biopsies that they call for.
 
-    Stated statuses go to the named condition, or to the case's only one.
+    Stated statuses go to the case's condition, if it has just one. ``earlier`` has the samples that these rows
+    replace, by file and name: their ids and tubes carry over, and a blank then clears a stated status.
     """
     for (_, role), count in Counter((row.file.id, row.role) for row in rows).items():
         if count > 1 and role.endswith(("father", "mother")):
             raise InputError(f"{count} samples of one file have the role “{ROLE_NAMES[role]}”. Choose one.")
-    if condition_id is None and len(case.conditions) == 1:
-        condition_id = case.conditions[0].id
     for row in rows:
         if row.file.build and case.build and row.file.build != case.build:
             raise InputError(
@@ -131,10 +91,13 @@ def assign(case: Case, rows: Sequence[Assignment], condition_id: str | None = No
             )
         case = case.with_file(row.file).replace(build=case.build or row.file.build)
         case, subject = _embryo_for(case, row) if row.role in EMBRYO_ROLES else _person_for(case, row)
-        biopsy = None
-        if row.role == "embryo":
+        biopsy, before = None, (earlier or {}).get((row.file.id, row.sample))
+        if before and before.subject == subject and before.biopsy and row.role == "embryo":
+            biopsy = before.biopsy
+        elif row.role == "embryo":
             case, biopsy = _biopsy_for(case, case.embryo(subject), row)
         sample = Sample(
+            id=before.id if before else new_id(),
             file=row.file.id,
             name=row.sample,
             subject=subject,
@@ -143,24 +106,43 @@ def assign(case: Case, rows: Sequence[Assignment], condition_id: str | None = No
             amplified=row.role in AMPLIFIED_ROLES if row.amplified is None else row.amplified,
         )
         case = case.replace(samples=(*case.samples, sample))
-        if condition_id and (row.paternal is not None or row.maternal is not None):
-            case = _state_status(case, condition_id, sample, row)
+        if len(case.conditions) == 1 and (before or row.paternal is not None or row.maternal is not None):
+            case = _state_status(case, sample, row)
     return case
 
 
-def _state_status(case: Case, condition_id: str, sample: Sample, row: Assignment) -> Case:
-    condition = next(each for each in case.conditions if each.id == condition_id)
+def reassign(case: Case, files: Sequence[DataFile], rows: Sequence[Assignment]) -> Case:
+    """Replace what the case says of these files' samples with these rows, stated statuses included."""
+    if not rows:
+        raise InputError("No sample has a role, so there is nothing to add.")
+    ids = {file.id for file in files}
+    earlier = {(s.file, s.name): s for s in case.samples if s.file in ids}
+    case = case.replace(samples=[sample for sample in case.samples if sample.file not in ids])
+    return assign(case, sorted(rows, key=lambda row: row.role.startswith("polar")), earlier)
+
+
+def _state_status(case: Case, sample: Sample, row: Assignment) -> Case:
+    (condition,) = case.conditions
     if row.role == "embryo":
-        stated = {"father": row.paternal, "mother": row.maternal}
-        tests = tuple(
-            DirectTest(embryo=sample.subject, parent=variant.parent, present=present, method="Direct test")
-            for variant in condition.variants
-            if (present := stated[variant.parent]) is not None
-        )
-        return case.with_condition(condition.replace(direct_tests=condition.direct_tests + tests))
+        tests = {(test.embryo, test.parent): test for test in condition.direct_tests}
+        for variant in condition.variants:
+            present = row.paternal if variant.parent == "father" else row.maternal
+            test = tests.get((sample.subject, variant.parent))
+            if present is not None and test and test.present != present:
+                raise InputError(
+                    f"Two direct tests of {case.name_of(sample.subject)} disagree on the {variant.parent}'s variant. "
+                    "Give the one that the laboratory stands by."
+                )
+            if present is not None and not test:
+                tests[sample.subject, variant.parent] = DirectTest(
+                    embryo=sample.subject, parent=variant.parent, present=present, method="Direct test"
+                )
+        return case.with_condition(condition.replace(direct_tests=tuple(tests.values())))
     subject = sample.subject if sample.material == "tissue" else sample.id
     status = KnownStatus(subject=subject, paternal=row.paternal, maternal=row.maternal)
-    return case.with_condition(condition.with_status(status))
+    return (
+        case if status == condition.status_of(subject) else case.with_condition(condition.with_status(status))
+    )
 
 
 def _embryo_for(case: Case, row: Assignment) -> tuple[Case, str]:

@@ -45,7 +45,7 @@ def sections(case: Case, standings: Mapping[str, Standing]) -> dict[str, str]:
 
 def letterhead(title: str, blocks: Sequence[Block], clinic: Clinic, case: Case | None = None) -> Report:
     """Any report on the laboratory's paper, with the case's identifiers on every page."""
-    identity = "  ·  ".join([f"Case {case.code}", *map(_identify, case.couple)]) if case else ""
+    identity = "  ·  ".join([f"Case {case.code}", *map(identify, case.couple)]) if case else ""
     notice = [Paragraph(text=SIMULATED, tone="info")] if case and case.simulated else []
     return Report(
         title=title,
@@ -58,8 +58,8 @@ def letterhead(title: str, blocks: Sequence[Block], clinic: Clinic, case: Case |
     )
 
 
-def _identify(person: Person) -> str:
-    details = filter(None, (person.identifier, person.birth_date and f"born {person.birth_date}"))
+def identify(person: Person) -> str:
+    details = filter(None, (person.identifier, f"born {person.birth_date}" if person.birth_date else ""))
     return f"{person.label} ({text})" if (text := ", ".join(details)) else person.label
 
 
@@ -96,12 +96,9 @@ class CaseReport:
 
     def _first_page(self) -> Iterator[Block]:
         case = self.case
-        facts = [("Case", case.code), *zip(("Patient", "Partner"), map(_identify, case.couple), strict=False)]
-        donors = [
-            what for what, who in (("eggs", case.mother), ("sperm", case.father)) if _is_donor(case, who)
-        ]
-        if donors:
-            facts.append(("Donated", " and ".join(donors).capitalize()))
+        facts = [("Case", case.code), *zip(("Patient", "Partner"), map(identify, case.couple), strict=False)]
+        if case.donated:
+            facts.append(("From a donor", " and ".join(case.donated).capitalize()))
         facts += [("Requested by", case.requester or "Not recorded"), ("Biopsies collected", collected(case))]
         yield Facts(items=facts + [("Tested for", _describe(each, case)) for each in case.conditions])
         yield Heading(text="Result", level=1)

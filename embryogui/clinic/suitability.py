@@ -8,7 +8,9 @@ from typing import Literal
 
 from embryogui.case.conditions import Condition
 from embryogui.case.disclosure import Consent
+from embryogui.case.embryos import Embryo
 from embryogui.case.findings import CarrierFinding, PloidyFinding
+from embryogui.errors import InputError
 from embryogui.project.clinic import VERDICT_NAMES, Clinic, Verdict
 from embryogui.report.blocks import Tone
 
@@ -55,7 +57,7 @@ def judge(
     grounds += _on_ploidy(ploidy, clinic)
     if not carriers and ploidy is None:
         grounds = [Ground("retest", "No genetic test")]
-    verdict = min((ground.verdict for ground in grounds), key=_RANK.index, default="suitable")
+    verdict = next((each for each in _RANK if any(g.verdict == each for g in grounds)), _RANK[-1])
     return Suitability(verdict, tuple(ground for ground in grounds if ground.verdict == verdict))
 
 
@@ -103,3 +105,14 @@ def policy_words(clinic: Clinic) -> str:
         f"{names[clinic.x_linked_carriers]}; mosaic, {names[clinic.mosaics]}; chromosomes not tested, "
         f"{names[clinic.untested_ploidy]}. Predictions and polygenic results play no part."
     )
+
+
+def check_transfer(before: Embryo, after: Embryo, suitability: Suitability) -> None:
+    """Recording the transfer of an affected or unresolved embryo needs a reason, which then stays."""
+    cleared = suitability.verdict in ("suitable", "counselling")
+    had_no_need = before.fate == "transferred" and not before.transfer_reason
+    if after.fate == "transferred" and not (cleared or had_no_need or after.transfer_reason.strip()):
+        grounds = "; ".join(ground.reason for ground in suitability.grounds)
+        raise InputError(
+            f"{after.name}: {suitability.words.lower()} ({grounds}). Give the reason for its transfer."
+        )

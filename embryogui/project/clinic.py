@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -15,7 +15,7 @@ VERDICT_NAMES = {
     "retest": "To retest",
     "not_suitable": "Not suitable",
 }
-_VERDICTS = {"labels": VERDICT_NAMES}
+_VERDICTS: dict[str, Any] = {"labels": VERDICT_NAMES}
 
 
 class Clinic(Value):
@@ -36,16 +36,16 @@ class Clinic(Value):
         description="From the laboratory's own validation. Every report prints it, and none is signed without it.",
     )
     carriers: Literal["suitable", "counselling", "not_suitable"] = Field(
-        default="suitable", title="Carriers of a recessive condition", json_schema_extra=dict(_VERDICTS)
+        default="suitable", title="Carriers of a recessive condition", json_schema_extra=_VERDICTS
     )
     x_linked_carriers: Literal["suitable", "counselling", "not_suitable"] = Field(
-        default="counselling", title="Carriers of an X-linked condition", json_schema_extra=dict(_VERDICTS)
+        default="counselling", title="Carriers of an X-linked condition", json_schema_extra=_VERDICTS
     )
     mosaics: Literal["counselling", "retest", "not_suitable"] = Field(
-        default="counselling", title="Mosaic embryos", json_schema_extra=dict(_VERDICTS)
+        default="counselling", title="Mosaic embryos", json_schema_extra=_VERDICTS
     )
     untested_ploidy: Literal["suitable", "counselling", "retest"] = Field(
-        default="counselling", title="Embryos with no chromosome test", json_schema_extra=dict(_VERDICTS)
+        default="counselling", title="Embryos with no chromosome test", json_schema_extra=_VERDICTS
     )
     shows_sex: bool = Field(
         default=False,

@@ -6,6 +6,7 @@ import datetime
 import getpass
 import hashlib
 import json
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -44,6 +45,8 @@ class Project:
         self.path = database.path
         self.user = getpass.getuser()
         self.read_only = lock is None
+        # Held by whatever writes backups, so that an erased case cannot slip into one being made.
+        self.upkeep = threading.Lock()
 
     @classmethod
     def create(cls, path: Path, passphrase: str | None) -> Project:

@@ -40,8 +40,9 @@ def change_passphrase(project: Project, current: str, new: str, progress: Progre
         raise InputError("The current passphrase is wrong.")
     if project.read_only:
         raise InputError(f"{project.path.name} is open read-only, so its passphrase cannot be changed.")
-    project.database.rekey(new)
-    project.passphrase = new
+    with project.upkeep:
+        project.database.rekey(new)
+        project.passphrase = new
     with project.writing("Changed the passphrase"):
         pass
     return _in_backups(project, old, lambda copy: copy.rekey(new), progress)
@@ -50,13 +51,14 @@ def change_passphrase(project: Project, current: str, new: str, progress: Progre
 def _in_backups(
     project: Project, passphrase: str | None, change: Callable[[Database], object], progress: Progress
 ) -> list[str]:
-    paths, missed = backups.existing(project.path), []
-    for done, path in enumerate(paths):
-        # Stopping halfway would leave the erased case, or the old passphrase, in some backups.
-        progress.report(done / len(paths), "Updating the backups")
-        try:
-            with closing(Database(path, passphrase)) as copy:
-                change(copy)
-        except InputError:
-            missed.append(str(path))
+    with project.upkeep:
+        paths, missed = backups.existing(project.path), []
+        for done, path in enumerate(paths):
+            # Stopping halfway would leave the erased case, or the old passphrase, in some backups.
+            progress.report(done / len(paths), "Updating the backups")
+            try:
+                with closing(Database(path, passphrase)) as copy:
+                    change(copy)
+            except InputError:
+                missed.append(str(path))
     return missed

@@ -26,13 +26,15 @@ def _fonts(system: bool) -> typst.Fonts:
 def typeset(report: dict[str, Any], form: str) -> list[bytes]:
     """One PDF, or a PNG of each page. Figure blocks must already hold their ``svg``."""
     data = json.dumps(_printable(report), ensure_ascii=False)
-    options: dict[str, Any] = {"pdf_standards": ["a-2b"]} if form == "pdf" else {"ppi": PREVIEW_PPI}
+    options: dict[str, Any] = (
+        {"pdf_standards": ["a-2b"]} if form == "pdf" else {"format": "png", "ppi": PREVIEW_PPI}
+    )
     template = resource("report.typ").read_bytes()
     # The shipped fonts make a report look the same everywhere; the computer's own are for rarer scripts.
     for system_fonts in (False, True) if form == "pdf" else (True,):
         try:
             made = typst.compile(
-                template, format=form, font_paths=_fonts(system_fonts), sys_inputs={"report": data}, **options
+                template, font_paths=_fonts(system_fonts), sys_inputs={"report": data}, **options
             )
             return made if isinstance(made, list) else [made]
         except typst.TypstError as error:

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintDevice, QPaintEngine, QPainter, QPainterPath, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from embryogui.report.blocks import Figure
+from embryogui.shell.pictures import png_base64
 from embryogui.shell.plots import FigureView
 from embryogui.shell.theme import LIGHT
 
@@ -34,13 +35,6 @@ def _outline(path: QPainterPath) -> str:
 def _colour(attribute: str, colour: QColor, opacity: float) -> str:
     alpha = colour.alphaF() * opacity
     return f' {attribute}="{colour.name()}"' + (f' {attribute}-opacity="{alpha:.3f}"' if alpha < 1 else "")
-
-
-def png_base64(image: QImage) -> str:
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
-    return bytes(buffer.data().toBase64().data()).decode()
 
 
 class _Engine(QPaintEngine):
@@ -103,7 +97,7 @@ class _Engine(QPaintEngine):
         if not path.isEmpty():
             self._add(f'<path d="{_outline(transform.map(path))}"{style}/>')
 
-    def drawPolygon(self, points: Any, mode: Any) -> None:  # type: ignore[override]
+    def drawPolygon(self, points: Any, mode: Any) -> None:
         path = QPainterPath()
         path.addPolygon([QPointF(point) for point in points])
         closed = mode != QPaintEngine.PolygonDrawMode.PolylineMode

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import csv
 import datetime
+import gzip
 import io
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -102,7 +102,7 @@ def _read_bytes(path: Path, limit: int | None = None) -> bytes:
                 content = bytearray()
                 while len(content) < (limit or MAX_BYTES) and (block := inflated.read(limit or 1 << 24)):
                     content += block
-    except (EOFError, zlib.error, isal_zlib.error, igzip.BadGzipFile):
+    except (EOFError, isal_zlib.error, gzip.BadGzipFile):  # type: ignore[misc]
         raise InputError(f"{path.name} is cut short or damaged. Copy it again from its source.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
@@ -247,8 +247,8 @@ def _table(
         return Table(name, {str(number): texts for number, texts in enumerate(columns, 1)}, lines, preamble)
     if set(widths) == {len(headings) + 1} and all(columns[-1]) and columns[0][:2] == ["1", "2"]:
         headings = ["", *headings]  # R leaves its column of row numbers unnamed.
-    for texts in columns[len(headings) :]:
-        if (row := next((row for row, text in enumerate(texts) if text), None)) is not None:
+    for surplus in columns[len(headings) :]:
+        if (row := next((row for row, text in enumerate(surplus) if text), None)) is not None:
             raise InputError(
                 f"{name}, row {lines[row]}, has more cells than the header has. "
                 "A separator inside a value needs quotes around that value."
@@ -268,5 +268,6 @@ def _drop_footnotes(columns: list[list[str]], lines: list[int]) -> None:
         )
         if not remark and (not filled or key(filled[0]) not in ("total", "totals", "sum")):
             return
-        for column in (*columns, lines):
+        lines.pop()
+        for column in columns:
             column.pop()

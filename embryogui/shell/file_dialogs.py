@@ -1,0 +1,81 @@
+"""Adding files to a case, changing their samples' roles, and finding a file that has moved."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from embryogui.analysis.input_files import record_files, with_checksum
+from embryogui.case.case import Case
+from embryogui.case.roles import reassign
+from embryogui.case.samples import DataFile
+from embryogui.errors import InputError
+from embryogui.progress import Progress
+from embryogui.shell import choosers
+from embryogui.shell.desk import Desk
+from embryogui.shell.roles_table import RolesTable
+from embryogui.shell.widgets import Dialog
+
+
+class RolesDialog(Dialog):
+    def __init__(
+        self, desk: Desk, parent: QWidget, case: Case, files: Sequence[DataFile], action: str
+    ) -> None:
+        super().__init__(parent, f"Confirm the samples of case {case.code}", "Confirm")
+        self.roles = RolesTable()
+        self.on_commit = lambda: desk.apply(
+            action, lambda c: reassign(c, files, self.roles.assignments()), case.id
+        )
+        self.add(self.roles, grow=self.roles)
+        self.roles.show_files(case, files)
+        self.resize(1060, 560)
+
+
+def add_files(desk: Desk, parent: QWidget, paths: Sequence[Path] = ()) -> None:
+    if desk.locked:
+        desk.runner.tell(desk.locked)
+        return
+    if not (paths := paths or choosers.choose_files(parent, "Add the family's files")):
+        return
+    case = desk.open_case
+
+    def confirm_roles(files: list[DataFile]) -> None:
+        # The files go to the case that they were added to, whichever is on screen by now.
+        names = ", ".join(file.name for file in files[:3]) + " and more" * (len(files) > 3)
+        RolesDialog(desk, parent, desk.project.case(case.id), files, f"Added {names}").open()
+
+    work = partial(record_files, paths, desk.workspace.registry, case.files)
+    desk.runner.submit(f"Reading files: {case.code}", work, confirm_roles, owner=parent)
+
+
+def reassign_samples(desk: Desk, parent: QWidget, file: DataFile) -> None:
+    RolesDialog(desk, parent, desk.open_case, [file], f"Changed the roles in {file.name}").open()
+
+
+def locate_file(desk: Desk, parent: QWidget, file: DataFile) -> None:
+    """Other missing files are looked for in the same folder. Only a matching checksum is accepted."""
+    if not (path := choosers.choose_file(parent, f"Where is {file.name} now?")):
+        return
+    case = desk.open_case
+    places = {each: path.with_name(each.name) for each in case.files if each.id in desk.missing_files}
+
+    def work(progress: Progress) -> list[DataFile]:
+        found = []
+        for each, place in (places | {file: path}).items():
+            if place.is_file():
+                moved = with_checksum(each.replace(path=str(place), modified_ns=0), progress)
+                found += [moved] * (moved.sha256 == each.sha256)
+        if not any(each.id == file.id for each in found):
+            raise InputError(f"{path.name} is not the file that was added: its checksum differs.")
+        return found
+
+    def relink(found: list[DataFile]) -> None:
+        moved = {each.id: each for each in found}
+        desk.edit(
+            f"Located {file.name}", lambda c: c.replace(files=[moved.get(f.id, f) for f in c.files]), case.id
+        )
+
+    desk.runner.submit(f"Checking {path.name}", work, relink, owner=parent)

@@ -1,0 +1,285 @@
+"""Tables on screen: a report's table to read, and a grid to type or paste into."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QTableView,
+    QTableWidget,
+    QTableWidgetItem,
+)
+
+from embryogui.report.blocks import TONE_MARKS, Cell, Table, as_cell
+from embryogui.shell.theme import current_theme
+from embryogui.shell.widgets import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_PADDING = 7
+_WIDEST = 330
+
+
+def _marked(cell: Cell) -> str:
+    return f"{TONE_MARKS[cell.tone]} {cell.text}".strip()
+
+
+class _Model(QAbstractTableModel):
+    table = Table(columns=[], rows=[])
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.table.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.table.columns)
+
+    def cell(self, index: Index) -> Cell:
+        return as_cell(self.table.rows[index.row()][index.column()])
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
+            return self.cell(index).text
+        if role == Qt.ItemDataRole.ToolTipRole:
+            cell = self.cell(index)
+            return (
+                tooltip(f"{cell.text}\n{cell.detail}".strip()) if cell.detail or len(cell.text) > 16 else None
+            )
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.table.columns):
+            return None
+        title = self.table.columns[section]
+        return {
+            Qt.ItemDataRole.DisplayRole.value: title,
+            Qt.ItemDataRole.ToolTipRole.value: tooltip(title),
+        }.get(role)
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, view: TableView, model: _Model, details: bool) -> None:
+        super().__init__(view)
+        self._model, self._details, self._theme = model, details, current_theme()
+        self.strong, self.small = QFont(view.font()), QFont(view.font())
+        self.strong.setWeight(QFont.Weight.DemiBold)
+        self.small.setPixelSize(11)
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        cell, theme = self._model.cell(index), self._theme
+        ink, fill = theme.tones[cell.tone]
+        coloured = cell.tone not in ("plain", "muted")
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, option.palette.highlight())
+        if coloured:
+            painter.fillRect(option.rect.adjusted(2, 2, -2, -3), QColor(fill))
+        painter.setPen(QColor(theme.accent if option.state & QStyle.StateFlag.State_HasFocus else theme.line))
+        painter.drawLine(option.rect.bottomLeft(), option.rect.bottomRight())
+        lines = [(_marked(cell), ink, self.strong if coloured else option.font)]
+        if self._details and cell.detail:
+            lines.append((cell.detail, theme.muted, self.small))
+        box = option.rect.adjusted(_PADDING, 4, -_PADDING + 2, -5)
+        box.setHeight(box.height() // len(lines))
+        for text, colour, font in lines:
+            painter.setFont(font)
+            painter.setPen(QColor(colour))
+            shown = QFontMetrics(font).elidedText(
+                " ".join(text.split()), Qt.TextElideMode.ElideRight, box.width()
+            )
+            painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
+            box.translate(0, box.height())
+        painter.restore()
+
+    def width_of(self, cell: Cell, plain: QFont) -> int:
+        main = QFontMetrics(plain if cell.tone in ("plain", "muted") else self.strong).horizontalAdvance(
+            _marked(cell)
+        )
+        detail = QFontMetrics(self.small).horizontalAdvance(cell.detail) if self._details else 0
+        return max(main, min(detail, 210)) + 2 * _PADDING + 2
+
+
+class TableView(QTableView):
+    """Shows a report's ``Table``. ``details`` shows second lines; ``fit`` makes it as tall as its rows.
+
+    ``row_chosen`` follows the selection. ``opened`` is a double click or Enter, with its row and column.
+    """
+
+    row_chosen = Signal(int)
+    opened = Signal(int, int)
+
+    def __init__(self, *, details: bool = False, fit: bool = False) -> None:
+        super().__init__()
+        self._model, self._fit, self._wanted = _Model(self), fit, [0]
+        self._painter = _Painter(self, self._model, details)
+        self.setModel(self._model)
+        self.setItemDelegate(self._painter)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(44 if details else 28)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setHighlightSections(False)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.selectionModel().currentRowChanged.connect(self._chosen)
+        self.doubleClicked.connect(lambda index: self.opened.emit(index.row(), index.column()))
+
+    def _chosen(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.row_chosen.emit(index.row())
+
+    @property
+    def table(self) -> Table:
+        return self._model.table
+
+    @property
+    def current_row(self) -> int | None:
+        return self.currentIndex().row() if self.currentIndex().isValid() else None
+
+    def show_table(self, table: Table) -> None:
+        """Keeps the selected row's place."""
+        if table == self.table:
+            return
+        chosen = self.current_row
+        self._model.beginResetModel()
+        self._model.table = table
+        self._model.endResetModel()
+        self._wanted = [
+            min(
+                _WIDEST,
+                max(
+                    min(self.fontMetrics().horizontalAdvance(title) + 18, 230),
+                    *(
+                        self._painter.width_of(as_cell(cells[index]), self.font())
+                        for cells in table.rows[:60]
+                    ),
+                    40,
+                ),
+            )
+            for index, title in enumerate(table.columns)
+        ]
+        self._share_width()
+        if chosen is not None and chosen < len(table.rows):
+            self.selectRow(chosen)
+
+    def _share_width(self) -> None:
+        """Spare room is shared. Wide columns shrink, to a point, before the table scrolls sideways."""
+        room, widths = self.viewport().width(), self._wanted
+        for widest in range(_WIDEST, 140, -5):
+            widths = [min(width, widest) for width in self._wanted]
+            if sum(widths) <= room:
+                break
+        spare = max(0, room - sum(widths))
+        for index, width in enumerate(widths):
+            self.setColumnWidth(index, width + spare * width // max(sum(widths), 1))
+        if self._fit:
+            scrolls = self.horizontalScrollBar().sizeHint().height() * (sum(widths) > room)
+            self.setFixedHeight(self.height_for(min(len(self.table.rows), 40)) + scrolls)
+
+    def height_for(self, rows: int) -> int:
+        return (
+            self.horizontalHeader().sizeHint().height()
+            + rows * self.verticalHeader().defaultSectionSize()
+            + 2
+        )
+
+    def sizeHint(self) -> QSize:
+        return QSize(sum(self._wanted), self.height_for(min(len(self.table.rows), 12)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current_row is not None:
+            self.opened.emit(self.current_row, self.currentIndex().column())
+        else:
+            super().keyPressEvent(event)
+
+
+class PasteGrid(QTableWidget):
+    """A grid of text that takes a paste from Excel. ``edited`` fires once for a keystroke's worth of change."""
+
+    edited = Signal()
+
+    def __init__(self, columns: Sequence[str], *, grows: bool = True) -> None:
+        super().__init__(0, len(columns))
+        self._grows, self._quiet = grows, False
+        self.setHorizontalHeaderLabels(list(columns))
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().setDefaultAlignment(
+            Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+        )
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(28)
+        self.itemChanged.connect(self._changed)
+
+    def _changed(self) -> None:
+        if not self._quiet:
+            self.edited.emit()
+
+    def texts(self) -> list[list[str]]:
+        items = ([self.item(r, c) for c in range(self.columnCount())] for r in range(self.rowCount()))
+        return [[item.text().strip() if item else "" for item in cells] for cells in items]
+
+    def set_texts(self, rows: Sequence[Sequence[str]]) -> None:
+        self.setRowCount(len(rows))
+        self._put([(r, c, text) for r, cells in enumerate(rows) for c, text in enumerate(cells)])
+
+    def _put(self, cells: Sequence[tuple[int, int, str]], typed: bool = False) -> None:
+        self._quiet = True
+        for r, c, text in cells:
+            if (item := self.item(r, c)) is None:
+                self.setItem(r, c, QTableWidgetItem(text))
+            elif not typed or item.flags() & Qt.ItemFlag.ItemIsEditable:
+                item.setText(text)
+        self._quiet = False
+        if typed:
+            self.edited.emit()
+
+    def paste(self, text: str) -> None:
+        rows = list(csv.reader(io.StringIO(text.strip("\r\n"), newline=None), delimiter="\t"))[:1000]
+        top, left = max(self.currentRow(), 0), max(self.currentColumn(), 0)
+        titles = [
+            item.text().casefold()
+            for c in range(self.columnCount())
+            if (item := self.horizontalHeaderItem(c))
+        ]
+        if rows and rows[0] and all(cell.strip().casefold() in titles for cell in rows[0]):
+            places = [titles.index(cell.strip().casefold()) for cell in rows.pop(0)]
+        else:
+            places = list(range(left, self.columnCount()))
+        if self._grows:
+            self.setRowCount(max(self.rowCount(), top + len(rows)))
+        room = rows[: self.rowCount() - top]
+        self._put(
+            [
+                (top + r, c, t.strip())
+                for r, cells in enumerate(room)
+                for c, t in zip(places, cells, strict=False)
+            ],
+            True,
+        )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self.paste(QApplication.clipboard().text())
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._put([(item.row(), item.column(), "") for item in self.selectedItems()], True)
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,49 @@
+"""The step that matches a spreadsheet's columns to what an import needs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtWidgets import QWidget
+
+from embryogui.report.blocks import Table as ShownTable
+from embryogui.shell.forms import Choice, form_rows
+from embryogui.shell.grids import TableView
+from embryogui.shell.widgets import Dialog, label, row, scrolled
+from embryogui.tables import Table
+
+_PREVIEW_ROWS = 30
+
+
+class MatchColumns(Dialog):
+    """``wanted`` gives each role's label and ``guesses`` its likely column.
+
+    ``matched`` gets the column chosen for each role that has one. It may raise InputError to keep the dialog
+    open. More options can be put under the form with ``add``.
+    """
+
+    def __init__(
+        self,
+        parent: QWidget,
+        table: Table,
+        wanted: Mapping[str, str],
+        guesses: Mapping[str, str | None],
+        matched: Callable[[dict[str, str]], object],
+        verb: str = "Import",
+    ) -> None:
+        super().__init__(parent, f"Match the columns of {table.name}", verb, lambda: matched(self.chosen()))
+        offered = {None: "Not in this file"} | {column: column for column in table.columns}
+        self.choices = {role: Choice(offered, guesses.get(role)) for role in wanted}
+        form = scrolled(form_rows(*((wanted[role], choice) for role, choice in self.choices.items())))
+        form.setFixedWidth(430)
+        preview = TableView()
+        cells = zip(*(texts[:_PREVIEW_ROWS] for texts in table.cells.values()), strict=True)
+        preview.show_table(ShownTable(columns=table.columns, rows=list(cells)))
+        both = row(form, preview, grow=preview)
+        self.add(
+            label(f"{len(table):,} rows. Check each guess against the first rows.", "muted"), both, grow=both
+        )
+        self.resize(1060, 600)
+
+    def chosen(self) -> dict[str, str]:
+        return {role: choice.value() for role, choice in self.choices.items() if choice.value() is not None}

@@ -5,15 +5,26 @@ from __future__ import annotations
 import datetime
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializationInfo, field_serializer, model_validator
 
 from embryogui.values import Value, new_id
 
 Sex = Literal["male", "female", "unknown"]
+Pregnancy = Literal["born", "ongoing", "miscarriage", "termination", "ectopic", "stillbirth"]
+Adoption = Literal["no", "in", "out"]
+
+MAX_AGE = 125
 
 
 class Person(Value):
-    """``father`` and ``mother`` are the ids of the genetic parents. Ages are in years."""
+    """``father`` and ``mother`` are the ids of the genetic parents. Ages are in years.
+
+    ``social_parents`` are those who raise the person, where they are not the genetic two, and ``carried_by``
+    is a gestational carrier. ``age`` is the age now, at death or at last contact. Twins share a ``twins``
+    number, and those of them who are ``identical`` share their genes. ``carrier`` is a test result that is
+    tied to no condition, as in a cohort: a result for a case's condition lives in ``Condition.statuses``.
+    ``shift`` is how far the symbol was dragged sideways, in symbol places.
+    """
 
     id: str = Field(default_factory=new_id)
     name: str = ""
@@ -24,6 +35,29 @@ class Person(Value):
     birth_date: datetime.date | None = None
     affected: bool | None = None
     donor: bool = False
+    social_parents: tuple[str, ...] = Field(default=(), max_length=2)
+    carried_by: str | None = None
+    age: float | None = Field(default=None, ge=0, le=MAX_AGE)
+    onset_age: float | None = Field(default=None, ge=0, le=MAX_AGE)
+    carrier: bool | None = None
+    covariates: dict[str, float] = Field(default_factory=dict)
+    deceased: bool = False
+    proband: bool = False
+    twins: int | None = None
+    identical: bool = False
+    pregnancy: Pregnancy = "born"
+    adoption: Adoption = "no"
+    shift: float = 0.0
+
+    @field_serializer("shift")
+    def _only_drawn(self, value: float, info: SerializationInfo) -> float:
+        """Dragging a symbol must not put results out of date."""
+        return 0.0 if info.context == "fingerprint" else value
+
+    @property
+    def links(self) -> tuple[str, ...]:
+        """The ids of parents of every kind."""
+        return tuple(filter(None, (self.father, self.mother, *self.social_parents, self.carried_by)))
 
     @property
     def label(self) -> str:
@@ -35,11 +69,17 @@ class Partnership(Value):
 
     first: str
     second: str
+    separated: bool = False
+    # Related, although the family does not show how.
+    consanguineous: bool = False
 
 
 class Family(Value):
+    """``gestational_carrier`` is the id of whoever is to carry the case's embryos, if not the couple."""
+
     people: tuple[Person, ...] = ()
     partnerships: tuple[Partnership, ...] = ()
+    gestational_carrier: str | None = None
 
     @model_validator(mode="after")
     def _links_lead_somewhere(self) -> Self:
@@ -47,8 +87,10 @@ class Family(Value):
         if len(known) < len(self.people):
             raise ValueError("Two people of the family have the same id.")
         for person in self.people:
-            if {person.father, person.mother} - known - {None}:
+            if not known.issuperset(person.links):
                 raise ValueError(f"A parent of {person.label} is not in the family.")
+        if self.gestational_carrier and self.gestational_carrier not in known:
+            raise ValueError("The gestational carrier is not in the family.")
         return self
 
     def person(self, person_id: str) -> Person:

@@ -75,5 +75,5 @@ def without_identifiers(case: Case) -> Case:
 
 
 def _unnamed(person: Person, number: int) -> Person:
-    cleared = {"name": f"Person {number}", "identifier": "", "birth_date": None}
-    return person.replace(**cleared)
+    # Covariates have free names, and may hold a year of birth or a postcode.
+    return person.replace(name=f"Person {number}", identifier="", birth_date=None, covariates={})

@@ -76,7 +76,7 @@ class _Engine(QPaintEngine):
         outline = "" if clip is None else _outline(clip)
         if outline != self._open_clip:
             self._open_clip, name = outline, f"c{len(self.parts)}"
-            group = f'<clipPath id="{name}"><path d="{outline}"/></clipPath><g clip-path="url(#{name})">'
+            group = f'<defs><clipPath id="{name}"><path d="{outline}"/></clipPath></defs><g clip-path="url(#{name})">'
             self.parts.append("</g>" + (group if outline else "<g>"))
         self.parts.append(element)
 

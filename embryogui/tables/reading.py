@@ -6,6 +6,7 @@ import csv
 import datetime
 import gzip
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,10 @@ _HEAD_BYTES = 400_000
 _HEAD_ROWS = 200
 _SEPARATORS = "\t;,| "
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OPEN_DOCUMENT = b"mimetypeapplication/vnd.oasis"
+_UNIT = re.compile(
+    r"[(\[]\D[^()]*[)\]]|%|(?:years?|yrs?|days?|units?|counts?|reads|[kM]?bp?|kg|mm|IU)|\w+/(?:m?[lL]|m2|m²)"
+)
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1252", "cp1250", "cp1251", "cp1254", "cp1255", "cp1256", "gb18030", "cp932", "cp949"),
@@ -127,7 +132,14 @@ def _sheets(content: bytes, path: Path) -> Iterator[list[Row]]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for sheet in book.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible:
-                grid = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                cells = book.get_sheet_by_name(
+                    sheet.name, load_merged_cells=not content.startswith(_OPEN_DOCUMENT, 30)
+                )
+                grid = cells.to_python(skip_empty_area=False)
+                # A patient's cell merged down over her embryos' rows belongs to each of them.
+                for (top, left), (bottom, _) in cells.merged_cell_ranges or ():
+                    for below in grid[top + 1 : bottom + 1]:
+                        below[left : left + 1] = grid[top][left : left + 1]
                 rows = ((line, [_cell_text(cell) for cell in row]) for line, row in enumerate(grid, 1))
                 yield [row for row in rows if any(row[1])]
     except CalamineError as error:
@@ -164,6 +176,10 @@ def _is_comment(cells: Sequence[str]) -> bool:
     return cells[0].startswith("#") and not cells[0][1:2].isdigit() and cells[0] != "#N/A"
 
 
+def _has_number(cell: str) -> bool:
+    return cell.lstrip("+-.")[:1].isdigit()
+
+
 def _header_index(rows: Sequence[Row], wanted: set[str]) -> int:
     """The first row with the most expected headings, or else the first about as full as the body."""
     filled = [sum(map(bool, cells)) for _, cells in rows]
@@ -175,6 +191,10 @@ def _header_index(rows: Sequence[Row], wanted: set[str]) -> int:
         return max(scores, key=lambda index: scores[index])
     plain = [index for index in full if not _is_comment(rows[index][1]) or rows[index][1][0] == "#"]
     first = (plain or full or [0])[0]
+    for index in plain[1:4]:
+        # A title may have several cells too, but a fuller row of words alone follows it.
+        if rows[first][1][0] and filled[index] > filled[first] and not any(map(_has_number, rows[index][1])):
+            first = index
     above = rows[first - 1][1]
     # Genetics programs start their header with a hash: #CHROM, #IID.
     hashed = (
@@ -243,6 +263,9 @@ def _table(
     if not headings and not lines:
         raise InputError(f"{name} is empty, or holds no table.")
     _drop_footnotes(columns, lines)
+    if header and lines and _are_units([column[0] for column in columns]):
+        del lines[0]
+        columns = [column[1:] for column in columns]
     if not header:
         return Table(name, {str(number): texts for number, texts in enumerate(columns, 1)}, lines, preamble)
     if set(widths) == {len(headings) + 1} and all(columns[-1]) and columns[0][:2] == ["1", "2"]:
@@ -256,6 +279,13 @@ def _table(
     named = zip(_unique(headings), headings, columns, strict=False)
     return Table(
         name, {title: texts for title, heading, texts in named if heading or any(texts)}, lines, preamble
+    )
+
+
+def _are_units(cells: Sequence[str]) -> bool:
+    """A row of units under the header: ``(years)``, ``kg``."""
+    return any(_UNIT.fullmatch(cell) for cell in cells) and all(
+        c in ("", "-") or _UNIT.fullmatch(c) for c in cells
     )
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from embryogui.case.conditions import chromosome_name
 from embryogui.errors import InputError
 from embryogui.genome.builds import CHROMOSOME_NUMBERS, Region
+from embryogui.genome.compiled import compiled
 from embryogui.genome.genotypes import MAX_READS, Genotypes, Target, loci, within
 from embryogui.genome.htslib import open_alignments
 from embryogui.progress import Progress
@@ -145,7 +145,7 @@ def _pile_up(reads: Any, region: Region, counts: NDArray[np.uint8], progress: Pr
         flush()
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _count(
     spans: NDArray[np.int64],
     cigars: NDArray[np.uint8],
@@ -177,7 +177,7 @@ def _count(
         length = 0
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _find_sites(counts: NDArray[np.uint8]) -> NDArray[np.int64]:
     """Offsets with their two bases. A base needs three reads in samples where it is a fifth of the reads."""
     support = np.zeros((counts.shape[1], 4), np.int32)

@@ -86,7 +86,7 @@ def read_vcf(
         reference.append(parse(records, rows := np.flatnonzero(wanted & no_alt), 1))
         ends.update(zip(locus[rows].tolist(), last[rows].tolist(), strict=True))
         for number, (target, at) in enumerate(zip(targets, direct.locus, strict=True)):
-            for row in np.flatnonzero((locus <= at + _INDEL_REACH) & (last >= at - _INDEL_REACH)):
+            for row in np.flatnonzero((locus <= at + _INDEL_REACH) & (last >= at - _INDEL_REACH)).tolist():
                 rank, allele = _match(
                     records, row, target, bool(no_alt[row] and locus[row] <= at <= last[row])
                 )
@@ -95,7 +95,7 @@ def read_vcf(
                     found = parse(records, [row], allele) if allele else Genotypes.empty(len(samples), [at])
                     direct.put(range(len(samples)), [number], found)
     listed, blocks = Genotypes.joined(sites), Genotypes.joined(reference)
-    listed = replace(listed, ref=listed.ref & 0xDF, alt=listed.alt & 0xDF)
+    listed = replace(listed, ref=listed.ref & np.uint8(0xDF), alt=listed.alt & np.uint8(0xDF))
     called_reference = (listed.simple_calls() == 0).mean() > 0.02 if len(listed) else False
     only = (
         len(header.samples) == 1 and not (called_reference or len(blocks)) and len(listed) >= _ENOUGH_TO_TELL

@@ -20,7 +20,7 @@ def region_offsets(path: Path, regions: Sequence[Region]) -> list[int | None] | 
     for suffix in (".tbi", ".csi"):
         try:
             return _offsets(igzip.decompress(Path(f"{path}{suffix}").read_bytes()), regions)
-        except (OSError, EOFError, ValueError, struct.error, isal_zlib.error):
+        except (OSError, EOFError, ValueError, struct.error, isal_zlib.IsalError):  # type: ignore[misc]
             continue
     return None
 

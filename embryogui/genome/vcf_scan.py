@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from embryogui.errors import InputError
+from embryogui.genome.compiled import compiled
 
 Ints = NDArray[np.int32]
 Bytes = NDArray[np.uint8]
@@ -105,7 +105,7 @@ def scan(block: bytes, name: str) -> Records:
     return Records(name, text, chrom[:count], position[:count], starts[:count])
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _chromosome(text: Bytes, at: int, end: int) -> int:
     if end - at > 3 and text[at] | 32 == 99 and text[at + 1] | 32 == 104 and text[at + 2] | 32 == 114:
         at += 3  # "chr"
@@ -119,7 +119,7 @@ def _chromosome(text: Bytes, at: int, end: int) -> int:
     return number if number <= 24 else 0
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _records(
     text: Bytes, ends: NDArray[np.intp], chrom: NDArray[np.int8], position: Ints, starts: Ints
 ) -> tuple[int, int]:
@@ -155,7 +155,7 @@ def _records(
     return count, -1
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _ends(text: Bytes, starts: Ints) -> Ints:
     ends = np.zeros(len(starts), np.int32)
     for row in range(len(starts)):
@@ -166,7 +166,7 @@ def _ends(text: Bytes, starts: Ints) -> Ints:
     return ends
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _number_at(text: Bytes, at: int) -> tuple[float, int]:
     """A decimal number (NaN if there is none) and where it ends."""
     sign, value, scale, digits = 1.0, 0.0, 1.0, 0
@@ -187,7 +187,7 @@ def _number_at(text: Bytes, at: int) -> tuple[float, int]:
     return (sign * value / scale if digits else np.nan), at
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _samples(
     text: Bytes,
     starts: Ints,

@@ -49,7 +49,7 @@ def _opened(path: Path) -> Iterator[BufferedReader]:
     try:
         with path.open("rb") as file:
             yield file
-    except (EOFError, isal_zlib.error, igzip.BadGzipFile):
+    except (EOFError, isal_zlib.IsalError, igzip.BadGzipFile):  # type: ignore[misc]
         raise cut_short(path) from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
@@ -153,7 +153,7 @@ def _index_fits(file: BufferedReader, regions: Sequence[Region], offsets: Sequen
             for region, offset in zip(regions, offsets, strict=True)
             if offset is not None
         )
-    except (EOFError, StopIteration, UnicodeDecodeError, isal_zlib.error):
+    except (EOFError, StopIteration, UnicodeDecodeError, isal_zlib.IsalError):  # type: ignore[misc]
         return False
 
 

@@ -1,0 +1,184 @@
+"""Linkage's accuracy on simulated families with a known truth.
+
+    python benchmarks/linkage_accuracy.py [--families 50] [--seed 1] [--plot FILE.png] [SCENARIO...]
+
+With --real-haplotypes, founders are drawn from Debian's shapeit4-example (1000 Genomes, 20:1-4 Mb).
+"""
+
+import argparse
+import subprocess
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from embryogui.case.case import Case
+from embryogui.case.samples import DataFile
+from embryogui.genome.builds import Region
+from embryogui.genome.simulation import Design, simulate_family
+from embryogui_plugins.linkage.examples import analyse_simulated, with_family
+
+PANEL = "/usr/share/doc/shapeit4/examples/test/reference.vcf.gz"
+BOTH, MOTHER = ("father", "mother"), ("mother",)
+X = (Region("X", 68_000_000, 71_000_000),)
+
+
+def two(trouble):
+    return {1: trouble, 2: trouble}
+
+
+SCENARIOS = {
+    "proband": Design(),
+    "unaffected child": Design(child=False),
+    "one embryo": Design(embryos=1),
+    "no direct test": Design(direct_reads=False),
+    "grandparent, all 2x": Design(child=None, grandparent=True, amplified_adults=True, embryos=18),
+    "grandparent, all 2x, 4 embryos": Design(child=None, grandparent=True, amplified_adults=True, embryos=4),
+    "no proband": Design(child=None, carriers=MOTHER),
+    "sperm": Design(child=None, sperm=7, embryos=2),
+    "donor without a sample": Design(),
+    "recessive": Design("AR", BOTH),
+    "related parents": Design("AR", BOTH, related=True),
+    "X-linked, polar bodies": Design("XLR", MOTHER, X, embryos=4, polar_bodies=True),
+    "0.1x": Design(depth=0.1, direct_reads=False),
+    "long dropout": Design(stretch=(50_000, 200_000), dropout=0.25),
+    "crossover within 100 kb": Design(troubles=two("crossover")),
+    "wrong reference": Design(child=False, wrong_status=True),
+    "swap": Design(troubles=two("swap")),
+    "swap, no proband": Design(child=None, troubles=two("swap")),
+    "swap, 0.1x": Design(depth=0.1, direct_reads=False, troubles=two("swap")),
+    "trisomy, both haplotypes": Design(carriers=MOTHER, troubles=two("trisomy")),
+    "trisomy, one twice": Design(carriers=MOTHER, troubles=two("trisomy_same")),
+    "monosomy": Design(troubles=two("monosomy")),
+    "uniparental disomy": Design(carriers=MOTHER, troubles=two("uniparental")),
+    "contamination": Design(carriers=MOTHER, troubles=two("contamination")),
+    "failed": Design(troubles=two("failed")),
+}
+
+
+@cache
+def real_haplotypes():
+    query = ["bcftools", "query", "-i", 'TYPE="snp"', "-f", "%POS[ %GT]\n", PANEL]
+    text = subprocess.run(query, capture_output=True, text=True, check=True).stdout
+    table = np.array([line.replace("|", " ").split() for line in text.splitlines()], dtype=np.int32)
+    table = table[np.unique(table[:, 0], return_index=True)[1]]
+    return table[:, 0] - 1_000_000, table[:, 1:].T
+
+
+def one_family(job):
+    """Each call as (trouble, truly carries, p, category, flags)."""
+    name, seed, real = job
+    design = SCENARIOS[name]
+    family = simulate_family(design, seed, real_haplotypes() if real else None)
+    listed = replace(
+        family, tubes=tuple(t for t in family.tubes if "donor" not in name or t.role != "mother")
+    )
+    case = with_family(Case.for_couple("Simulated"), listed, DataFile(path="simulated.vcf", kind="vcf"))
+    truths = {tube.name: tube for tube in family.tubes}
+    return [
+        (
+            truths[e.name].trouble,
+            truths[e.name].carries[parent],
+            call.p,
+            call.category,
+            [f.name for f in e.flags],
+            seed,
+        )
+        for e in analyse_simulated(family, case).conditions[0].embryos
+        for parent, call in e.calls.items()
+    ]
+
+
+def share(calls, test):
+    return f"{np.mean([test(call) for call in calls]):.1%} of {len(calls)}" if calls else "–"
+
+
+def row(name, calls):
+    spoiled = [call for call in calls if call[0] not in ("", "crossover")]
+    sound = [call for call in calls if call not in spoiled]
+    judged = [call for call in sound if call[0]] or sound
+    healthy, carriers = ([call for call in judged if call[1] == truth] for truth in (False, True))
+    cleared = sum(call[3] == "normal" and (call[1] or call in spoiled) for call in calls)
+    cells = [
+        name,
+        share(healthy, lambda call: call[3] == "normal"),
+        share(carriers, lambda call: call[3] == "disease_carrying"),
+        str(cleared),
+        str(sum(call[3] == "disease_carrying" and not call[1] for call in sound)),
+        share(sound, lambda call: bool(call[4])),
+        share(spoiled, lambda call: bool(call[4])),
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def calibration(calls, path):
+    import matplotlib.pyplot as plt
+    from scipy.stats import beta
+
+    p, truth = np.array(
+        [(c[2], c[1]) for c in calls if c[2] is not None and c[0] in ("", "crossover")], float
+    ).T
+    error, wrong = np.minimum(p, 1 - p), (p > 0.5) != truth
+    bins = np.digitize(error, [1e-4, 1e-3, 1e-2, 0.1, 0.3])
+    figure, axes = plt.subplots(figsize=(5.6, 4.4), layout="constrained")
+    print("\n| Stated error | Calls | Expected wrong | Wrong |\n|---|---|---|---|")
+    for number, label in enumerate(("below 1e-4", "to 1e-3", "to 0.01", "to 0.1", "to 0.3", "to 0.5")):
+        stated, count = error[bins == number], int(wrong[bins == number].sum())
+        print(f"| {label} | {len(stated)} | {stated.sum():.2f} | {count} |")
+        high, low = (
+            beta.ppf(0.975, count + 1, len(stated) - count),
+            beta.ppf(0.025, count, len(stated) - count + 1),
+        )
+        axes.plot([stated.mean()] * 2, [low if count else 1e-7, high], color="#0072b2")
+        axes.plot(stated.mean(), count / len(stated), "o", color="#0072b2")
+        axes.annotate(
+            f"{count}/{len(stated)}",
+            (stated.mean(), high),
+            (0, 4),
+            textcoords="offset points",
+            ha="center",
+            size=8,
+        )
+    axes.plot([1e-7, 1], [1e-7, 1], "--", color="grey")
+    axes.set(
+        xscale="log", yscale="log", xlim=(1e-7, 1), ylim=(1e-7, 3), title="Calibration on simulated families"
+    )
+    axes.set(
+        xlabel="Stated error probability (mean of each bin)", ylabel="Share of calls wrong, with 95% interval"
+    )
+    figure.savefig(path, dpi=110)
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("scenarios", nargs="*", default=list(SCENARIOS))
+    parser.add_argument("--families", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--workers", type=int, default=1)
+    parser.add_argument("--real-haplotypes", action="store_true")
+    parser.add_argument("--details", action="store_true", help="list the flags and the calls that fall short")
+    parser.add_argument("--plot")
+    options, every = parser.parse_args(), []
+    print("| Scenario | Healthy cleared | Carriers established | Carriers or spoiled cleared ", end="")
+    print("| Healthy called carriers | Sound flagged | Spoiled flagged |\n" + "|---" * 7 + "|")
+    with ProcessPoolExecutor(options.workers) as pool:
+        for name in options.scenarios:
+            first = options.seed * 1_000_000 + list(SCENARIOS).index(name) * 1000
+            jobs = [(name, first + number, options.real_haplotypes) for number in range(options.families)]
+            calls = [call for family in pool.map(one_family, jobs) for call in family]
+            every += calls
+            print(row(name, calls), flush=True)
+            if options.details:
+                print("   ", dict(Counter((call[0], *call[4]) for call in calls if call[0] or call[4])))
+                short = [
+                    c for c in calls if c[3] not in ("no_result", "disease_carrying" if c[1] else "normal")
+                ]
+                print("   ", *(f"{call[5]}:{'-+'[call[1]]}{call[2]:.0e}" for call in short[:14]))
+    if options.plot:
+        calibration(every, options.plot)
+
+
+if __name__ == "__main__":
+    main()

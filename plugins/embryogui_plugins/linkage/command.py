@@ -1,0 +1,127 @@
+"""``embryogui linkage``."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import Any, get_args
+
+from embryogui.analysis.contract import CaseView, Output
+from embryogui.analysis.input_files import identify
+from embryogui.analysis.sample_sheet import case_from_sheet
+from embryogui.case.conditions import Condition, Inheritance, Origin, Parent, Variant, parse_variant
+from embryogui.case.disclosure import Disclosure
+from embryogui.errors import InputError
+from embryogui.progress import Progress
+from embryogui_plugins.linkage.analysis import Linkage
+from embryogui_plugins.linkage.inputs import NAME, Inputs, Settings
+from embryogui_plugins.linkage.report import answer, report_title
+from embryogui_plugins.linkage.results import EmbryoCall, Result
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add, defaults = parser.add_argument, Settings()
+    add(
+        "--genotypes",
+        type=Path,
+        nargs="+",
+        action="extend",
+        required=True,
+        metavar="FILE",
+        help="VCF, BCF, BAM, CRAM or array exports",
+    )
+    add("--samples", type=Path, required=True, metavar="SHEET", help="the sample sheet")
+    add("--inheritance", type=str.upper, choices=get_args(Inheritance), required=True)
+    add(
+        "--variant",
+        action="extend",
+        nargs="+",
+        required=True,
+        metavar="PARENT=CHR:POS[:REF:ALT]",
+        help="PARENT is father or mother",
+    )
+    add("--origin", choices=get_args(Origin), default="inherited", help="how the variants arose")
+    add("--gene", default="", help="warn if a variant lies outside this gene")
+    add("--window", type=float, default=defaults.window_mb, metavar="MB", help="on each side (default 1.5)")
+    add(
+        "--min-markers",
+        type=int,
+        default=defaults.min_markers,
+        metavar="N",
+        help="wanted on each flank (default 6)",
+    )
+    add("--compare", action="store_true", help="also call without each source of phase")
+    add("--reference", default="", metavar="FASTA", help="what CRAM files were aligned to")
+
+
+def _variant(text: str, origin: Origin) -> Variant:
+    whose, _, where = text.partition("=")
+    parents: dict[str, Parent] = {
+        "father": "father",
+        "paternal": "father",
+        "mother": "mother",
+        "maternal": "mother",
+    }
+    if (parent := parents.get(whose.strip().lower())) is None:
+        raise InputError(f"“{text}” does not say whose variant it is. Write it as father=1:45974001:C:T.")
+    return parse_variant(parent, where).replace(origin=origin)
+
+
+def run(options: argparse.Namespace, progress: Progress) -> Output:
+    variants = tuple(_variant(text, options.origin) for text in options.variant)
+    condition = Condition(inheritance=options.inheritance, variants=variants, gene=options.gene)
+    settings = Settings(
+        window_mb=options.window,
+        min_markers=options.min_markers,
+        compare=options.compare,
+        reference=options.reference,
+    )
+    files = [identify(path) for path in dict.fromkeys(options.genotypes)]
+    case = case_from_sheet(files, options.samples, options.build, [condition]).with_settings(NAME, settings)
+    analysis = Linkage()
+    inputs = analysis.gather(CaseView(case))
+    result = analysis.run(inputs, progress)
+    return Output(
+        report_title(inputs),
+        _json(inputs, result),
+        answer(inputs, result.build, result.conditions[0], Disclosure()),
+        lambda: analysis.report(inputs, result, Disclosure()),
+    )
+
+
+def _embryos(calls: tuple[EmbryoCall, ...]) -> dict[str, Any]:
+    return {
+        embryo.name: {
+            "status": embryo.status,
+            "flags": list(dict.fromkeys(flag.name for flag in embryo.flags)),
+            "notes": list(dict.fromkeys(note.name for note in embryo.notes)),
+            "explanation": " ".join(each.text for each in (*embryo.flags, *embryo.notes)),
+            **({"sex": embryo.sex} if embryo.sex != "unknown" else {}),
+            **{
+                parent: {"p": call.p, "category": call.category, "error": call.error, "markers": call.markers}
+                for parent, call in embryo.calls.items()
+            },
+        }
+        for embryo in calls
+    }
+
+
+def _json(inputs: Inputs, result: Result) -> dict[str, Any]:
+    (found,), names = result.conditions, {tube.id: tube.name for tube in inputs.tubes}
+    return {
+        "embryos": _embryos(found.embryos),
+        "build": result.build,
+        "window": found.window,
+        "phase": {
+            phase.parent: phase.model_dump(exclude={"parent"})
+            | {"sources": [names[each] for each in phase.sources]}
+            for phase in found.phases
+        },
+        "notes": [{"name": note.name, "text": note.text} for note in found.notes],
+        "samples": {
+            names[check.tube]: check.model_dump(exclude={"tube", "flag"})
+            | {"flags": [check.flag.name] if check.flag else []}
+            for check in found.samples
+        },
+        "without": {each.without: _embryos(each.embryos) for each in found.comparisons},
+    }

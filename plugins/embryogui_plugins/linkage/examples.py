@@ -1,0 +1,97 @@
+"""Simulated families as cases: the demo's, and the self-check's."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from embryogui.analysis.contract import CaseView, Check
+from embryogui.analysis.input_files import identify
+from embryogui.case.case import Case
+from embryogui.case.conditions import Condition
+from embryogui.case.roles import Assignment, assign
+from embryogui.case.samples import DataFile
+from embryogui.genome.builds import Region
+from embryogui.genome.simulation import Design, SimulatedFamily, simulate_family
+from embryogui.progress import Progress
+from embryogui_plugins.linkage.inputs import gather
+from embryogui_plugins.linkage.loading import Loaded, target_of
+from embryogui_plugins.linkage.results import Result
+
+# With this seed the variants lie within CFTR.
+_DEMO = Design(
+    "AR",
+    ("father", "mother"),
+    (Region("7", 116_070_000, 119_070_000),),
+    "GRCh38",
+    embryos=8,
+    troubles={6: "contamination"},
+)
+_DEMO_SEED = 28
+
+
+def with_family(case: Case, family: SimulatedFamily, file: DataFile, **condition: str) -> Case:
+    """The case with the family's condition and samples, as a sample sheet would give them."""
+    design = family.design
+    added = Condition.model_validate(
+        {"inheritance": design.inheritance, "variants": family.variants, **condition}
+    )
+    rows = [
+        Assignment(
+            file,
+            tube.name,
+            tube.role,
+            of="Simulated child" if tube.role == "child" and case.simulated else tube.of_embryo,
+            sex="male" if tube.role == "child" else "unknown",
+            amplified=tube.amplified,
+            paternal=tube.stated.get("father"),
+            maternal=tube.stated.get("mother"),
+        )
+        for tube in family.tubes
+    ]
+    return assign(case.with_condition(added).replace(build=design.build), rows)
+
+
+def demo_case(case: Case, folder: Path) -> Case:
+    family = simulate_family(_DEMO, _DEMO_SEED)
+    family.write_vcf(path := folder / "simulated-family.vcf.gz")
+    case = with_family(case, family, identify(path), name="Cystic fibrosis", gene="CFTR")
+    return case.with_person(case.children[0].replace(affected=True))
+
+
+def analyse_simulated(family: SimulatedFamily, case: Case | None = None) -> Result:
+    """Linkage of a simulated family with no file in between. A given ``case`` must have its samples."""
+    from embryogui_plugins.linkage.family import analyse
+    from embryogui_plugins.linkage.loading import used_tubes
+
+    inputs = gather(CaseView(case or simulated_case(family)))
+    tubes, names = used_tubes(inputs), [tube.name for tube in family.tubes]
+    sites = family.genotypes.samples([names.index(tube.name) for tube in tubes])
+    variants = [variant for condition in inputs.conditions for variant in condition.variants if variant.ref]
+    targets = tuple(dict.fromkeys(map(target_of, variants)))
+    direct = sites.sites([int((sites.position == target.position).argmax()) for target in targets])
+    return analyse(
+        inputs,
+        Loaded(family.design.build, tubes, sites, targets, direct, family.design.regions[1:]),
+        Progress(),
+    )
+
+
+def simulated_case(family: SimulatedFamily) -> Case:
+    return with_family(Case.for_couple("Simulated"), family, DataFile(path="simulated.vcf", kind="vcf"))
+
+
+def reference_checks() -> list[Check]:
+    source = "the simulated family's known inheritance"
+    design = replace(_DEMO, embryos=5, troubles={4: "swap", 5: "trisomy"})
+    family = simulate_family(design, 2)
+    (result,) = analyse_simulated(family).conditions
+    checks = []
+    for tube, embryo in zip(
+        [tube for tube in family.tubes if tube.role == "embryo"], result.embryos, strict=True
+    ):
+        expected = {"swap": "not_this_family", "trisomy": "trisomy"}.get(tube.trouble)
+        expected = expected or ("unaffected", "carrier", "affected")[sum(tube.carries.values())]
+        found = ", ".join(flag.name for flag in embryo.flags) or embryo.status
+        checks.append(Check(f"Linkage of embryo {tube.name}", source, expected, found))
+    return checks

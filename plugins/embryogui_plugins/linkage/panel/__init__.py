@@ -1,0 +1,5 @@
+"""The Linkage tab."""
+
+from embryogui_plugins.linkage.panel.tab import LinkagePanel
+
+__all__ = ["LinkagePanel"]

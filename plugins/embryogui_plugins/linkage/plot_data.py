@@ -1,0 +1,79 @@
+"""What linkage's figures draw, picked from a result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from embryogui.arrays import Array
+from embryogui.case.conditions import Condition, Parent
+from embryogui.values import Value
+from embryogui_plugins.linkage.inputs import Tube
+from embryogui_plugins.linkage.results import ConditionResult, Track
+
+
+class Lane(Value):
+    """One track, in Mb. ``steps`` is [2, n]: where the chance of the variant's haplotype changes, and to
+    what. ``points`` is [2, n]: each site and its support. Unless ``phased``, the haplotypes are just A and B.
+    """
+
+    label: str
+    parent: Parent
+    subject: str
+    phased: bool
+    steps: Array
+    points: Array
+    crossovers: tuple[tuple[float, float], ...] = ()
+
+
+class Locus(Value):
+    chrom: str
+    span: tuple[float, float]
+    variants: dict[Parent, float]
+    gene: str
+    genes: tuple[tuple[str, float, float], ...]
+    lanes: tuple[Lane, ...]
+
+
+def _lane(result: ConditionResult, tube: Tube, track: Track, most: int | None) -> Lane:
+    mb, path = result.evidence.positions / 1e6, track.path.astype(float)
+    changes = np.diff(np.round(path * 40)) != 0
+    corners = np.r_[True, changes] | np.r_[changes, True]
+    thin = slice(None, None, 1 + len(track.sites) // most if most else 1)
+    return Lane(
+        label=tube.label,
+        parent=track.parent,
+        subject=tube.subject,
+        phased=any(phase.parent == track.parent and phase.doubt < 0.01 for phase in result.phases),
+        steps=np.array([mb[corners], path[corners]]),
+        points=np.array([mb[track.sites[thin]], track.support[thin]]),
+        crossovers=tuple((first / 1e6, last / 1e6) for first, last in track.crossovers),
+    )
+
+
+def locus_plot(
+    condition: Condition,
+    result: ConditionResult,
+    tubes: Sequence[Tube],
+    parents: Sequence[Parent],
+    most: int | None = None,
+) -> Locus:
+    """The tracks of these tubes' copies from these parents, each with at ``most`` so many points.
+
+    A sample that failed its checks has no haplotypes to show, but for a contaminated one's."""
+    unsound = {c.tube for c in result.samples if c.flag and c.flag.name != "maternal_contamination"}
+    lanes = [
+        _lane(result, tube, track, most)
+        for tube in tubes
+        for track in result.evidence.tracks
+        if track.tube == tube.id and track.parent in parents and tube.id not in unsound
+    ]
+    return Locus(
+        chrom=condition.chrom,
+        span=(result.window[0] / 1e6, result.window[1] / 1e6),
+        variants={variant.parent: variant.position / 1e6 for variant in condition.variants},
+        gene=condition.gene.upper(),
+        genes=tuple((name, start / 1e6, end / 1e6) for name, start, end in result.evidence.genes),
+        lanes=tuple(lanes),
+    )

@@ -1,0 +1,153 @@
+"""Linkage's section of the report: the embryos' calls or, before there are any, the family's work-up."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import get_args
+
+from embryogui.case.conditions import INHERITANCE_NAMES, Condition
+from embryogui.case.disclosure import Disclosure
+from embryogui.case.findings import CarrierStatus, status_words
+from embryogui.case.samples import Build
+from embryogui.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph
+from embryogui_plugins.linkage import tables
+from embryogui_plugins.linkage.inputs import Inputs
+from embryogui_plugins.linkage.plot_data import locus_plot
+from embryogui_plugins.linkage.remarks import disclosed
+from embryogui_plugins.linkage.results import ConditionResult, Result
+
+_FIGURES = "embryogui_plugins.linkage.figures"
+_LANES_A_PAGE, _BARS_A_PAGE = 10, 40
+_ORIGINS = {"inherited": "", "de_novo": "de novo", "mosaic": "mosaic"}
+_METHOD = (
+    "SNPs around the variant were followed through the family with one hidden Markov model of all its meioses, "
+    "which allows for crossovers, allele dropout, false alleles and uncertain phase, with rates estimated for each "
+    "sample. Direct tests of the variant count as evidence that can drop out. Before any call, each sample was "
+    "weighed against being another family's, contaminated, failed, or trisomic, monosomic or uniparental at the "
+    "locus. The categories follow Xiong et al., “Bayesian model for accurate MARSALA”."
+)
+_LIMITS = (
+    "P below 10⁻⁴ is normal; to 0.1, normal at risk; to 0.6, risk; to 0.9, disease at risk; above, "
+    "disease-carrying. Only normal clears a variant and only disease-carrying establishes it."
+)
+_LIMITATIONS = (
+    "The probabilities are the model's. They are not the test's whole error rate, which includes errors of "
+    "labelling and handling. Prenatal confirmation is advised.",
+    "Two siblings' tubes that were exchanged with each other cannot be detected.",
+    "Only the stated variants were tested. A biopsy may differ from the rest of its embryo.",
+    "A relative's stated status is taken as true unless the reads or the direct tests oppose it.",
+    "An extra copy of the same haplotype, and low contamination, can be missed in thin data or array calls.",
+)
+
+
+def report_title(inputs: Inputs) -> str:
+    return "PGT-M by linkage" if inputs.embryos else "PGT-M work-up"
+
+
+def headline(condition: Condition, result: ConditionResult, disclosure: Disclosure) -> str:
+    if not result.embryos:
+        open_ = [f"the {phase.parent}" for phase in result.phases if not phase.settled]
+        if open_:
+            return f"Work-up: the haplotype with the variant is not yet known for {' or '.join(open_)}."
+        return "Work-up: the haplotype with the variant is known, so embryos can be tested by linkage."
+    statuses = sorted((embryo.status for embryo in result.embryos), key=get_args(CarrierStatus).index)
+    counts = Counter(status_words(each, condition, disclosure.carrier_status) for each in statuses)
+    listed = " · ".join(f"{count} {words[0].lower()}{words[1:]}" for words, count in counts.items())
+    return f"{len(statuses)} embryo{'s' * (len(statuses) > 1)} tested: {listed}"
+
+
+def variant_facts(condition: Condition, build: Build) -> Facts:
+    facts = [("Inheritance", INHERITANCE_NAMES[condition.inheritance])]
+    if condition.gene or condition.transcript:
+        facts.append(("Gene and transcript", ", ".join(filter(None, (condition.gene, condition.transcript)))))
+    for variant in condition.variants:
+        words = (variant.hgvs, f"{build} {variant.label}", _ORIGINS[variant.origin])
+        facts.append((f"{variant.parent.capitalize()}'s variant", ", ".join(filter(None, words))))
+    return Facts(items=facts)
+
+
+def family_remarks(result: ConditionResult, disclosure: Disclosure) -> list[Block]:
+    notes = [note.text for note in disclosed(result.notes, disclosure)]
+    notes += [
+        f"{phase.parent.capitalize()}'s phase: {phase.advice}" for phase in result.phases if phase.advice
+    ]
+    return [Paragraph(text=text, tone="caution") for text in notes]
+
+
+def answer(inputs: Inputs, build: Build, result: ConditionResult, disclosure: Disclosure) -> list[Block]:
+    condition = tables.condition_of(inputs, result)
+    blocks: list[Block] = [
+        Heading(text=condition.label),
+        Paragraph(text=headline(condition, result, disclosure)),
+        variant_facts(condition, build),
+    ]
+    if result.embryos:
+        blocks.append(tables.embryo_table(condition, result.embryos, disclosure))
+    remarks = [
+        f"{embryo.name}: {' '.join(each.text for each in shown)}".replace(
+            f"{embryo.name}: {embryo.name} ", f"{embryo.name} "
+        )
+        for embryo in result.embryos
+        if (shown := disclosed([*embryo.flags, *embryo.notes], disclosure))
+    ]
+    blocks += [Bullets(items=remarks)] if remarks else []
+    blocks += [tables.phase_table(inputs, result, disclosure), *family_remarks(result, disclosure)]
+    if result.comparisons:
+        blocks.append(tables.comparison_table(condition, result, disclosure))
+    return blocks
+
+
+def _figures(inputs: Inputs, result: ConditionResult, disclosure: Disclosure) -> Iterator[Block]:
+    condition, tubes = tables.condition_of(inputs, result), tables.visible_tubes(inputs, result, disclosure)
+    carriers = [variant.parent for variant in condition.variants]
+    for parent in carriers:
+        bars = locus_plot(condition, result, tubes, [parent], most=1)
+        for start in range(0, len(bars.lanes), _BARS_A_PAGE):
+            lanes = bars.lanes[start : start + _BARS_A_PAGE]
+            yield Figure(
+                draw=f"{_FIGURES}:haplotypes",
+                data=bars.replace(lanes=lanes),
+                height=120 + 17 * len(lanes),
+                caption=f"Which of the {parent}'s two haplotypes each sample has along the chromosome.",
+            )
+    plot = locus_plot(
+        condition, result, [tube for tube in tubes if tube.role == "embryo"], carriers, most=350
+    )
+    per_page = _LANES_A_PAGE * len(carriers)
+    for start in range(0, len(plot.lanes), per_page):
+        lanes = plot.lanes[start : start + per_page]
+        yield Figure(
+            draw=f"{_FIGURES}:tracks",
+            data=plot.replace(lanes=lanes),
+            height=min(900, 110 + 52 * len({lane.label for lane in lanes})),
+            caption="Each point is one SNP (at most 350 a track are printed): high where it supports the haplotype "
+            "with the variant, low where it supports the normal one. Faint points are weak evidence, which dropout "
+            "can give. The line is the probability from all of them. A diamond marks a crossover.",
+        )
+
+
+def report(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block]:
+    settings = inputs.settings
+    blocks = [block for each in result.conditions for block in answer(inputs, result.build, each, disclosure)]
+    for each in result.conditions:
+        blocks.append(Heading(text=f"Evidence: {tables.condition_of(inputs, each).label}"))
+        blocks += [*_figures(inputs, each, disclosure), tables.sample_table(inputs, each, disclosure)]
+    if settings.excluded_sites:
+        excluded = [f"{site.what}: {site.reason}" for site in settings.excluded_sites]
+        blocks += [Heading(text="Excluded sites"), Bullets(items=excluded)]
+    identity = (
+        f"Identity and contamination were also checked on {result.other_chromosomes} other chromosomes."
+        if result.other_chromosomes
+        else "The files cover only the locus, so identity and contamination were checked there alone."
+    )
+    if result.other_chromosomes < 10:
+        identity += " That is too little of the genome to detect two tubes from one embryo."
+    window = f"{settings.window_mb:g} Mb on each side; {settings.min_markers} informative SNPs wanted on each flank."
+    return [
+        *blocks,
+        Heading(text="Method and limitations"),
+        Paragraph(text=_METHOD),
+        Paragraph(text=f"Window: {window} Decision limits: {_LIMITS}"),
+        Bullets(items=[*_LIMITATIONS, identity]),
+    ]

@@ -1,0 +1,135 @@
+"""What linkage stores: all that its panel and report need."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from embryogui.arrays import Array
+from embryogui.case.conditions import Parent
+from embryogui.case.findings import CarrierStatus
+from embryogui.case.people import Sex
+from embryogui.case.samples import Build
+from embryogui.values import Value
+from embryogui_plugins.linkage.status import Category, category
+
+# What a remark gives away, in the terms of ``Disclosure``.
+Secret = Literal["", "parentage", "ploidy", "relatives", "carrier_status"]
+
+
+class Remark(Value):
+    """``name`` is for scripts and ``text`` for people."""
+
+    name: str
+    text: str
+    secret: Secret = ""
+
+
+class ParentCall(Value):
+    """``p`` is the chance of carrying this parent's variant, or None. ``markers`` counts the informative
+    sites within 1 Mb on each flank."""
+
+    p: float | None
+    markers: tuple[int, int] = (0, 0)
+
+    @property
+    def category(self) -> Category:
+        return category(self.p)
+
+    @property
+    def error(self) -> float | None:
+        """The chance that the likelier answer is wrong."""
+        return None if self.p is None else min(self.p, 1 - self.p)
+
+
+class EmbryoCall(Value):
+    """``flags`` say what is wrong with the sample, and are empty for a sound one; ``notes`` say what limits
+    the call."""
+
+    embryo: str
+    name: str
+    status: CarrierStatus
+    calls: dict[Parent, ParentCall]
+    sex: Sex = "unknown"
+    flags: tuple[Remark, ...] = ()
+    notes: tuple[Remark, ...] = ()
+
+    @property
+    def withheld(self) -> bool:
+        return any(call.p is None for call in self.calls.values())
+
+
+class SampleCheck(Value):
+    """Rates are shares of sites; see ``checks.Verdict``. ``dropout`` is None for a haploid sample."""
+
+    tube: str
+    call_rate: float
+    depth: float | None
+    dropout: float | None
+    false_alleles: float
+    mendelian_errors: float | None
+    flag: Remark | None = None
+
+
+class Phase(Value):
+    """What is known of one parent's haplotypes. ``doubt`` is the chance that the variant is on the other
+    one; ``sources`` are the tubes that say which; ``advice`` is what would settle it."""
+
+    parent: Parent
+    doubt: float
+    settled: bool
+    markers: tuple[int, int]
+    sources: tuple[str, ...]
+    advice: str = ""
+
+
+class Track(Value):
+    """One tube's copy from one parent. ``path`` is the chance, at each of the ``Evidence``'s sites, that it
+    is the haplotype with the variant (or the first, where the parent has none). ``support`` is that chance
+    from each of the ``sites`` alone. ``crossovers`` are spans in bp."""
+
+    tube: str
+    parent: Parent
+    path: Array
+    sites: Array
+    support: Array
+    crossovers: tuple[tuple[int, int], ...]
+
+
+class Evidence(Value):
+    """The sites at which a parent may be heterozygous. ``alleles`` is [2, site] in ASCII; reads and calls
+    are [tube, site]; ``informative`` is [parent, site]. ``variant_reads`` is [tube, variant, REF or ALT]."""
+
+    tubes: tuple[str, ...]
+    positions: Array
+    alleles: Array
+    ref_reads: Array
+    alt_reads: Array
+    calls: Array
+    informative: Array
+    variant_reads: Array
+    tracks: tuple[Track, ...]
+    genes: tuple[tuple[str, int, int], ...]
+
+
+class Comparison(Value):
+    without: str
+    embryos: tuple[EmbryoCall, ...]
+
+
+class ConditionResult(Value):
+    condition: str
+    window: tuple[int, int]
+    embryos: tuple[EmbryoCall, ...]
+    phases: tuple[Phase, ...]
+    samples: tuple[SampleCheck, ...]
+    notes: tuple[Remark, ...]
+    evidence: Evidence
+    comparisons: tuple[Comparison, ...] = ()
+
+
+class Result(Value):
+    """``other_chromosomes`` counts those on which the samples' identity was checked too."""
+
+    build: Build
+    conditions: tuple[ConditionResult, ...]
+    other_chromosomes: int = 0

@@ -12,7 +12,16 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLabel, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QGridLayout,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from embryogui.errors import InputError
 from embryogui.shell.widgets import column, label, row, tooltip
@@ -54,27 +63,30 @@ class Choice(QComboBox):
         event.ignore()
 
 
-def _title(text: str) -> QLabel:
-    """Short titles share one width, so that forms above each other line up."""
-    title = label(text, wrap=False)
-    title.setMinimumSize(max(108, title.sizeHint().width()), 26)
-    return title
-
-
 def form_rows(*rows: tuple[str, QWidget]) -> QFormLayout:
-    layout = QFormLayout()
+    layout = QFormLayout(horizontalSpacing=8, verticalSpacing=8)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for title, widget in rows:
-        widget.setAccessibleName(title)
-        layout.addRow(_title(title), widget)
+        layout.addRow(_title_for(widget, title), widget)
     return layout
+
+
+def _title_for(widget: QWidget, title: str) -> QLabel:
+    words = label(title, wrap=False)
+    # Short titles share one width, so that forms above each other line up.
+    words.setMinimumWidth(max(122, words.sizeHint().width()))
+    widget.setAccessibleName(title)
+    return words
 
 
 def _kind(info: FieldInfo) -> tuple[Any, bool]:
     """A field's type, and whether it may be None."""
     union = typing.get_origin(info.annotation) in (typing.Union, types.UnionType)
     kinds = typing.get_args(info.annotation) if union else (info.annotation,)
-    return next(kind for kind in kinds if kind is not types.NoneType), types.NoneType in kinds
+    kind = next(kind for kind in kinds if kind is not types.NoneType)
+    return typing.get_args(kind)[0] if typing.get_origin(
+        kind
+    ) is typing.Annotated else kind, types.NoneType in kinds
 
 
 class ValueForm(QWidget, Generic[V]):
@@ -90,19 +102,26 @@ class ValueForm(QWidget, Generic[V]):
 
     def __init__(self, model: type[V], titles: Mapping[str, str] | None = None, columns: int = 1) -> None:
         super().__init__()
-        self._model, self._base = model, None
+        self._model = model
+        self._base: V | None = None
         self._titles = dict(titles or {n: info.title for n, info in model.model_fields.items() if info.title})
         self.editors: dict[str, Any] = {}
         self._problems: dict[str, QLabel] = {}
-        forms = [form_rows() for _ in range(columns)]
+        # A form layout would keep room for the hidden problems.
+        forms = [QGridLayout() for _ in range(columns)]
+        for form in forms:
+            form.setSpacing(8)
+            form.setColumnStretch(1, 1)
+            form.setAlignment(Qt.AlignmentFlag.AlignTop)
         for index, (name, title) in enumerate(self._titles.items()):
             info = model.model_fields[name]
             editor, problem = self._editor(info), label("", "error")
-            editor.setAccessibleName(title)
             editor.setToolTip(tooltip(info.description or ""))
             self.editors[name], self._problems[name] = editor, problem
             form = forms[index * columns // len(self._titles)]
-            form.addRow(_title(title), column(editor, problem))
+            form.addWidget(_title_for(editor, title), 2 * index, 0)
+            form.addWidget(editor, 2 * index, 1)
+            form.addWidget(problem, 2 * index + 1, 0, 1, 2)
             problem.hide()
             if not info.is_required():
                 self._show(name, info.get_default(call_default_factory=True))
@@ -142,10 +161,14 @@ class ValueForm(QWidget, Generic[V]):
     def set_value(self, value: V) -> None:
         """Does nothing for the value last set, so a refresh never wipes what is being typed."""
         if value != self._base:
-            self._base = value  # type: ignore[assignment]
-            for name in self.editors:
-                self._show(name, getattr(value, name))
-            self.show_problems({})
+            self.reset(value)
+
+    def reset(self, value: V) -> None:
+        """Show this value, whatever has been typed."""
+        self._base = value
+        for name in self.editors:
+            self._show(name, getattr(value, name))
+        self.show_problems({})
 
     def _show(self, name: str, value: Any) -> None:
         editor = self.editors[name]

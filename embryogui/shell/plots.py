@@ -8,6 +8,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from pydantic_core import to_jsonable_python
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QGraphicsView
 
@@ -78,6 +79,10 @@ class FigureView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.theme = theme or current_theme()
         self.setBackground(self.theme.surface)
         self.setFrameShape(QGraphicsView.Shape.NoFrame)
+
+    def sizeHint(self) -> QSize:
+        """pyqtgraph's own 600 by 480 would make a scrolling page longer than the screen."""
+        return QSize(320, 160)
 
     def show_figure(self, figure: Figure) -> Any:
         """Returns whatever the drawing function returns."""

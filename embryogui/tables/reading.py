@@ -284,9 +284,7 @@ def _table(
 
 def _are_units(cells: Sequence[str]) -> bool:
     """A row of units under the header: ``(years)``, ``kg``."""
-    return any(_UNIT.fullmatch(cell) for cell in cells) and all(
-        c in ("", "-") or _UNIT.fullmatch(c) for c in cells
-    )
+    return all(cell in ("", "-", "–") or _UNIT.fullmatch(cell) for cell in cells)
 
 
 def _drop_footnotes(columns: list[list[str]], lines: list[int]) -> None:

@@ -180,7 +180,7 @@ class CaseReport:
             yield Table(
                 columns=["Input file", "Bytes", "SHA-256"],
                 rows=[[file.name, f"{file.size:,}", file.sha256] for file in files.values()],
-                widths=[3.2, 1.6, 7.2],
+                widths=[2.9, 1.5, 8],
             )
         for name, record in self._records.items():
             yield Heading(text=record.title)

@@ -115,8 +115,8 @@
   columns: (1fr, auto, auto),
   column-gutter: 10pt,
   align: horizon,
-  text(17pt, accent, weight: "semibold", report.title),
-  block(width: if report.laboratory == "" { 0mm } else { 62mm }, align(right, {
+  text(15pt, accent, weight: "semibold", report.title),
+  block(width: if report.laboratory == "" { 0mm } else { 52mm }, align(right, {
     text(weight: "semibold", report.laboratory)
     if report.laboratory_details != "" { linebreak() + text(7.5pt, muted, report.laboratory_details) }
   })),

@@ -175,7 +175,9 @@ def icons(result: Result) -> Figure:
 
 def curves(result: Result) -> Figure:
     simulated = " Dots are from 50,000 simulated families." * bool(result.curves["r2"].dots_x)
-    caption = f"Relative reduction against each input, the others held. The upright line is this calculation.{simulated}"
+    caption = (
+        f"Relative reduction against each input, the others held. The line marks this calculation.{simulated}"
+    )
     return Figure(draw=f"{FIGURES}:draw_curves", data=result.curves, height=220, caption=caption)
 
 

@@ -1,0 +1,61 @@
+"""Counting against ``samtools view -c``, and calling from counts. Usage: aneuploidy_speed.py FOLDER"""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pysam
+
+from embryogui.genome.builds import LENGTHS
+from embryogui_plugins.aneuploidy.simulation import Biopsy, simulate_run
+
+
+def write_bam(path, run):
+    rng, place = np.random.default_rng(1), np.repeat(np.arange(len(run.chrom)), run.reads[0].astype(int))
+    offsets = np.sort(place + rng.random(len(place))) - place
+    starts = (run.start[place] + offsets * (run.end - run.start - 75)[place]).astype(int).tolist()
+    kinds = 2 * (rng.random((len(place), 75), "f") < run.gc[place, None]).astype("B")
+    bases = np.frombuffer(b"ATGC", "B")[kinds + rng.integers(2, size=kinds.shape, dtype="B")]
+    qualities = np.frombuffer(b"FFFFFF:,", "B")[rng.integers(8, size=kinds.shape, dtype="B")] - 33
+    header = {"SQ": [{"SN": name, "LN": length} for name, length in LENGTHS["GRCh37"].items()]}
+    with pysam.AlignmentFile(str(path), "wb", header=header) as file:
+        read = pysam.AlignedSegment()
+        read.mapping_quality, read.cigarstring = 60, "75M"
+        for number, (chrom, start) in enumerate(zip(run.chrom[place].tolist(), starts, strict=True)):
+            read.query_name, read.reference_id, read.reference_start = f"run:1:{number}", chrom - 1, start
+            read.query_sequence = bases[number].tobytes().decode()
+            read.query_qualities = qualities[number].tobytes()
+            file.write(read)
+
+
+def measure(title, *commands):
+    """A small launcher starts each command, since a child's peak memory starts from its parent's."""
+    start, cpu, peak = time.perf_counter(), 0, 0
+    for command in commands:
+        words = ["/usr/bin/time", "-f", "%U %S %M", *map(os.fspath, command)]
+        user, system, kb = subprocess.run(words, capture_output=True, check=True).stderr.split()[-3:]
+        cpu, peak = cpu + float(user) + float(system), max(peak, int(kb))
+    print(f"| {title} | {time.perf_counter() - start:.2f} | {cpu:.2f} | {peak // 1024} |", flush=True)
+
+
+folder, ours = Path(sys.argv[1]), [sys.executable, "-m", "embryogui", "aneuploidy", "--json"]
+folder.mkdir(exist_ok=True)
+one, deep = folder / "E0.bam", folder / "deep.bam"
+files = [folder / f"E{number}.bam" for number in range(24)]
+if not deep.exists():
+    write_bam(one, simulate_run([Biopsy("E")], 1))
+    for copy in files[1:]:
+        copy.write_bytes(one.read_bytes())
+    pysam.cat("-o", str(deep), *[str(one)] * 10)
+subprocess.run([*ours, "--alignments", one], capture_output=True, check=True)
+print("| Job | Seconds | CPU seconds | Peak MB |\n|---|---|---|---|")
+measure("`samtools view -c`, 24 BAMs of 500,000 reads", *(["samtools", "view", "-c", file] for file in files))
+measure("Counting and calling the same BAMs", [*ours, "--alignments", *files])
+measure("One BAM of 500,000 reads", [*ours, "--alignments", one])
+measure("One BAM of 5,000,000 reads", [*ours, "--alignments", deep])
+for samples, width in ((24, 1_000_000), (240, 1_000_000), (24, 100_000)):
+    simulate_run([Biopsy(f"E{n}", n % 2) for n in range(samples)], 1, width=width).write(folder / "run.tsv")
+    measure(f"Table of {samples} samples, {width // 1000} kb bins", [*ours, "--counts", folder / "run.tsv"])

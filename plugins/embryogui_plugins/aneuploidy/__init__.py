@@ -1,0 +1,52 @@
+"""Chromosome copy number (PGT-A) from read depth, arrays and the family's genotypes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from embryogui.analysis.hooks import Command, Contents, Tab, hookimpl
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from embryogui.analysis.contract import Check, Library
+    from embryogui.case.case import Case
+    from embryogui_plugins.aneuploidy.analysis import Aneuploidy
+
+
+@hookimpl
+def analyses() -> list[Aneuploidy]:
+    from embryogui_plugins.aneuploidy.analysis import Aneuploidy
+
+    return [Aneuploidy()]
+
+
+@hookimpl
+def tabs() -> list[Tab]:
+    return [Tab("Aneuploidy", f"{__name__}.panel:AneuploidyPanel", ("aneuploidy",), order=20)]
+
+
+@hookimpl
+def commands() -> list[Command]:
+    return [Command("aneuploidy", "call chromosome copy number (PGT-A)", f"{__name__}.command")]
+
+
+@hookimpl
+def inspect_file(path: Path) -> Contents | None:
+    from embryogui_plugins.aneuploidy.counts import inspect_counts
+
+    return inspect_counts(path)
+
+
+@hookimpl
+def demo(case: Case, folder: Path, library: Library) -> Case:
+    from embryogui_plugins.aneuploidy.examples import add_demo_run
+
+    return add_demo_run(case, folder)
+
+
+@hookimpl
+def selfchecks() -> list[Check]:
+    from embryogui_plugins.aneuploidy.examples import reference_checks
+
+    return reference_checks()

@@ -1,0 +1,131 @@
+"""``embryogui aneuploidy``: the files become a case, which runs as it would in the window."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from embryogui.analysis.contract import CaseView, MemoryLibrary, Output
+from embryogui.analysis.input_files import identify
+from embryogui.case.case import Case
+from embryogui.case.conditions import parse_variant
+from embryogui.case.disclosure import Disclosure
+from embryogui.case.samples import DataFile
+from embryogui.errors import InputError
+from embryogui.progress import Progress
+from embryogui_plugins.aneuploidy.analysis import Aneuploidy
+from embryogui_plugins.aneuploidy.counts import table_file
+from embryogui_plugins.aneuploidy.model import (
+    NAME,
+    PANELS,
+    EmbryoResult,
+    Inputs,
+    Limits,
+    Settings,
+    Source,
+    Subject,
+    Tube,
+)
+from embryogui_plugins.aneuploidy.normals import make_panel
+from embryogui_plugins.aneuploidy.report import Presenter
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    files: dict[str, Any] = {"type": Path, "nargs": "+", "action": "extend", "default": []}
+    parser.add_argument("--counts", **files, metavar="TABLE", help="read counts in bins, a column a sample")
+    parser.add_argument("--alignments", **files, metavar="FILE", help="BAM or CRAM files, one a sample")
+    parser.add_argument("--genotypes", **files, metavar="FILE", help="genome-wide VCFs or arrays")
+    parser.add_argument("--samples", type=Path, metavar="SHEET", help="says who the parents and embryos are")
+    parser.add_argument("--panel", **files, metavar="FILE", help="counts or alignments of euploid samples")
+    parser.add_argument("--reference", type=Path, metavar="FASTA", help="for CRAM, and for GC content")
+    parser.add_argument("--mask", action="append", default=[], metavar="CHR:POS", help="an enriched amplicon")
+    parser.add_argument("--show-sex", action="store_true", help="give the sex of every sample")
+    for name, field in Limits.model_fields.items():
+        words = f"{field.title}; default {field.default}".replace("%", "%%")
+        parser.add_argument(
+            f"--{name.replace('_', '-')}", type=float, default=field.default, metavar="N", help=words
+        )
+
+
+def run(options: argparse.Namespace, progress: Progress) -> Output:
+    if not (options.counts or options.alignments or options.genotypes):
+        raise InputError("Give --counts TABLE or --alignments FILE...")
+    limits = Limits(**{name: getattr(options, name) for name in Limits.model_fields})
+    files = [table_file(path) for path in options.counts]
+    files += [_identified(path, "alignments") for path in options.alignments]
+    files += [_identified(path, "vcf", "bcf", "array") for path in options.genotypes]
+    fasta, library, analysis = str(options.reference or ""), MemoryLibrary(), Aneuploidy()
+    if options.panel:
+        panel, _ = make_panel(options.panel, options.build or files[0].build, limits, fasta, progress)
+        library.put(PANELS, options.panel[0].name, panel.model_dump_json().encode())
+    if options.samples:
+        from embryogui.analysis.sample_sheet import case_from_sheet
+
+        case: Case = case_from_sheet(files, options.samples, options.build)
+        case = case.with_settings(NAME, Settings(**vars(limits)))
+        inputs = analysis.gather(CaseView(case))
+    else:
+        inputs = Inputs(
+            embryos=_every_sample(files), files=tuple(files), build=options.build, settings=limits
+        )
+    masked = [parse_variant("mother", text) for text in options.mask]
+    inputs = inputs.replace(
+        amplicons=[(variant.chrom, variant.position) for variant in masked],
+        panel=next(iter(library.documents(PANELS)), None),
+        fasta=fasta,
+    )
+    result = analysis.run(inputs, progress)
+    disclosure = Disclosure(sex=options.show_sex)
+    shown = Presenter(inputs, result, disclosure)
+    return Output(
+        title=analysis.title,
+        json={
+            "build": result.build,
+            "limits": limits.model_dump(),
+            "samples": {embryo.name: _as_json(embryo, shown) for embryo in result.embryos},
+        },
+        summary=[shown.results()],
+        report=lambda: analysis.report(inputs, result, disclosure.replace(parentage=False)),
+    )
+
+
+def _identified(path: Path, *kinds: str) -> DataFile:
+    if (file := identify(path)).kind not in kinds:
+        wanted = "a BAM or CRAM file" if "alignments" in kinds else "a VCF or an array export"
+        raise InputError(f"{path.name} is not {wanted}.")
+    return file
+
+
+def _every_sample(files: list[DataFile]) -> tuple[Subject, ...]:
+    """With no sample sheet, each sample is an embryo."""
+    subjects: dict[str, Subject] = {}
+    for file in files:
+        if file.kind in ("vcf", "bcf"):
+            raise InputError(f"{file.name} needs --samples, to say who the parents are.")
+        for name in file.samples:
+            if name in subjects:
+                raise InputError(f"Two files hold the sample “{name}”. Give one of them, or a sample sheet.")
+            source, array = Source(file=file.id, sample=name), file.kind == "array"
+            tube = Tube(
+                id=name, label=name, depth=() if array else (source,), genotypes=source if array else None
+            )
+            subjects[name] = Subject(id=name, name=name, tubes=(tube,))
+    return tuple(subjects.values())
+
+
+def _as_json(embryo: EmbryoResult, shown: Presenter) -> dict[str, Any]:
+    karyotype = embryo.karyotype
+    return {
+        "status": karyotype.status,
+        "events": [event.model_dump() for event in karyotype.events],
+        "assessed": embryo.assessed,
+        "reason": karyotype.reason or None,
+        "sets": karyotype.sets,
+        "sets_origin": karyotype.sets_origin,
+        "sex": karyotype.sex if shown.shows_sex(karyotype) else None,
+        "description": shown.words(karyotype),
+        "iscn": shown.notation(embryo),
+        "notes": shown.notes(embryo),
+        "quality": embryo.readings[0].quality.model_dump(),
+    }

@@ -1,0 +1,5 @@
+"""The Aneuploidy tab."""
+
+from embryogui_plugins.aneuploidy.panel.results import AneuploidyPanel
+
+__all__ = ["AneuploidyPanel"]

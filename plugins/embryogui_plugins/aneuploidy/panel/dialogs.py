@@ -1,0 +1,219 @@
+"""Typing or importing outside results, and choosing the panel of normals and the reference genome."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from embryogui.case.case import Case
+from embryogui.errors import InputError
+from embryogui.progress import Progress
+from embryogui.shell import choosers
+from embryogui.shell.forms import Choice, form_rows
+from embryogui.shell.grids import PasteGrid
+from embryogui.shell.host import Host
+from embryogui.shell.matching import MatchColumns
+from embryogui.shell.widgets import Dialog, boxed, button, confirm, label, row, turn_off
+from embryogui.tables import Table, read_table
+from embryogui_plugins.aneuploidy.model import NAME, PANELS, OutsideResult, Settings
+from embryogui_plugins.aneuploidy.outside import (
+    COLUMNS,
+    as_typed,
+    guess_columns,
+    import_results,
+    parse_result,
+)
+
+_EXAMPLES = (
+    "Type or paste each result, such as: euploid · 47,XY,+21 · monosomy 16 · mosaic +7 (40%) · del(5)(p15.3p14) · "
+    "triploid · no result. Leave a row empty for none."
+)
+
+
+def _changed(case: Case, **changes: object) -> Case:
+    return case.with_settings(NAME, case.settings_of(NAME, Settings).replace(**changes))
+
+
+class OutsideDialog(Dialog):
+    def __init__(self, parent: QWidget, host: Host) -> None:
+        super().__init__(parent, "PGT-A results from another laboratory")
+        assert host.case
+        self._host, self._case = host, host.case
+        self._biopsies = [
+            (embryo, n, biopsy)
+            for embryo in self._case.embryos
+            for n, biopsy in enumerate(embryo.biopsies, 1)
+        ]
+        self._known = {each.biopsy: each for each in self._case.settings_of(NAME, Settings).outside}
+        self.grid = PasteGrid(["Embryo", "Result", "Laboratory"], grows=False)
+        self.grid.set_texts(
+            [[e.name + f", biopsy {n}" * (len(e.biopsies) > 1), "", ""] for e, n, _ in self._biopsies]
+        )
+        for number in range(len(self._biopsies)):
+            if item := self.grid.item(number, 0):
+                item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
+        self._show(list(self._known.values()))
+        self.grid.setCurrentCell(0, 1)
+        self.add(label(_EXAMPLES, "muted"), self.grid, grow=self.grid)
+        self.buttons.insertWidget(0, button("Import a table…", self._import))
+        self.resize(820, 520)
+
+    def _text(self, result: OutsideResult) -> str:
+        return as_typed(result.karyotype, self._case.build, sex=self._host.disclosure.sex)
+
+    def _show(self, results: list[OutsideResult]) -> None:
+        rows, own = self.grid.texts(), {each.biopsy: each for each in results}
+        for cells, (_, _, biopsy) in zip(rows, self._biopsies, strict=True):
+            if result := own.get(biopsy.id):
+                cells[1:] = self._text(result), result.laboratory or cells[2]
+        self._known |= own
+        self.grid.set_texts(rows)
+
+    def _import(self) -> None:
+        if path := choosers.choose_file(self, "Import PGT-A results"):
+            headings = [name for names in COLUMNS.values() for name in names]
+            self._host.submit("", lambda _: read_table(path, headings), self._match, self.fail, owner=self)
+
+    def _match(self, table: Table) -> None:
+        wanted = {
+            "embryo": "Embryo or tube",
+            "result": "Result",
+            "details": "Karyotype",
+            "laboratory": "Laboratory",
+        }
+        MatchColumns(
+            self,
+            table,
+            wanted,
+            guess_columns(table),
+            lambda chosen: self._show(import_results(table, chosen, self._case)),
+        ).open()
+
+    def commit(self) -> None:
+        results = []
+        for (name, text, laboratory), (embryo, _, biopsy) in zip(
+            self.grid.texts(), self._biopsies, strict=True
+        ):
+            if not text:
+                continue
+            # An untouched row keeps the sex that its text hides.
+            known = self._known.get(biopsy.id)
+            try:
+                karyotype = (
+                    known.karyotype
+                    if known and text == self._text(known)
+                    else parse_result(text, self._case.build)
+                )
+            except ValueError as problem:
+                raise InputError(f"{name}: “{text}” {problem}.") from None
+            results.append(
+                OutsideResult(embryo=embryo.id, biopsy=biopsy.id, karyotype=karyotype, laboratory=laboratory)
+            )
+        self._host.apply("Entered outside PGT-A results", lambda case: _changed(case, outside=results))
+        if not self._host.standing(NAME).obstacle:
+            self._host.run(NAME)
+
+
+class ReferenceDialog(Dialog):
+    def __init__(self, parent: QWidget, host: Host) -> None:
+        super().__init__(parent, "Reference for copy number")
+        assert host.case
+        self._host, self._case = host, host.case
+        self._settings = self._case.settings_of(NAME, Settings)
+        self.panel, self.fasta = Choice({}), QLineEdit(self._settings.fasta)
+        self.name = QLineEdit(placeholderText="Such as the kit and the year")
+        self._delete = button("Delete", self._confirm_deletion)
+        self.panel.currentIndexChanged.connect(self._chosen)
+        self._list(self._settings.panel)
+        self.add(
+            label(
+                "Amplification bias is learnt from the run's other samples, or from a panel of your own euploid "
+                "biopsies made with the same kit. A panel is kept for every case of this project. The FASTA is "
+                "needed only for CRAM files, and gives GC content to a table that has none.",
+                "muted",
+            ),
+            form_rows(
+                ("Panel of normals", boxed(row(self.panel, self._delete, grow=self.panel))),
+                (
+                    "New panel's name",
+                    boxed(row(self.name, button("Make from files…", self._make), grow=self.name)),
+                ),
+                (
+                    "Reference FASTA",
+                    boxed(row(self.fasta, button("Choose…", self._choose_fasta), grow=self.fasta)),
+                ),
+            ),
+        )
+        self.setMinimumWidth(640)
+
+    def _list(self, chosen: str) -> None:
+        panels = {
+            each.key: f"{each.key} ({each.summary['samples']} samples, {each.summary['build']})"
+            for each in self._host.library.documents(PANELS)
+        }
+        self.panel.set_choices({"": "None: use the run's other samples"} | panels)
+        self.panel.set_value(chosen)
+        self._chosen()
+
+    def _chosen(self) -> None:
+        turn_off(self._delete, "" if self.panel.value() else "Choose a panel first.")
+
+    def _choose_fasta(self) -> None:
+        if path := choosers.choose_file(self, "Choose the reference genome"):
+            self.fasta.setText(str(path))
+
+    def _confirm_deletion(self) -> None:
+        name = self.panel.value()
+
+        def delete() -> None:
+            self._host.library.delete(PANELS, name)
+            self._host.reload()
+            self._list("")
+
+        confirm(
+            self, "Delete the panel", f"Results that used “{name}” will be out of date.", "Delete", delete
+        )
+
+    def _make(self) -> None:
+        paths = choosers.choose_files(self, "Choose the counts or alignments of euploid biopsies")
+        if not paths:
+            return
+        name, fasta, library = (
+            self.name.text().strip() or paths[0].stem,
+            self.fasta.text().strip(),
+            self._host.library,
+        )
+        if any(each.key == name for each in library.documents(PANELS)):
+            self.fail(f"There is already a panel called “{name}”. Type another name.")
+            return
+        limits, build = self._settings.limits, self._case.build
+
+        def work(progress: Progress) -> int:
+            from embryogui_plugins.aneuploidy.normals import make_panel
+
+            panel, left_out = make_panel(paths, build, limits, fasta, progress)
+            library.put(
+                PANELS,
+                name,
+                panel.model_dump_json().encode(),
+                {"samples": len(panel.samples), "build": panel.build},
+            )
+            return left_out
+
+        def done(left_out: int) -> None:
+            self._list(name)
+            self.problem.say(f"Saved “{name}”. Left out as abnormal or unsound: {left_out}.", "info")
+
+        self.problem.say("Making the panel…", "info")
+        self._host.submit("Making a panel of normals", work, done, self.fail, owner=self)
+
+    def commit(self) -> None:
+        fasta = self.fasta.text().strip()
+        if fasta and not Path(fasta).is_file():
+            raise InputError(f"{fasta} does not exist.")
+        self._host.apply(
+            "Changed the reference for copy number",
+            lambda c: _changed(c, panel=self.panel.value(), fasta=fasta),
+        )

@@ -1,0 +1,169 @@
+"""The embryos' results, above the evidence for the chosen one."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+
+from embryogui.case.conditions import CHROMOSOMES
+from embryogui.report.blocks import Bullets, Heading, Paragraph
+from embryogui.shell.blocks_view import BlocksView
+from embryogui.shell.forms import Choice
+from embryogui.shell.grids import TableView
+from embryogui.shell.host import Host
+from embryogui.shell.panel import AnalysisPanel
+from embryogui.shell.plots import FigureView
+from embryogui.shell.widgets import boxed, button, column, label, row, turn_off
+from embryogui_plugins.aneuploidy.figures import chromosome_edges
+from embryogui_plugins.aneuploidy.model import NAME, EmbryoResult, Inputs, Result, Settings, X
+from embryogui_plugins.aneuploidy.panel.dialogs import OutsideDialog, ReferenceDialog
+from embryogui_plugins.aneuploidy.report import Presenter
+
+_KEY = "Dotted lines: mosaic limits. Dashed: aneuploid limits. Click a chromosome to zoom."
+
+
+class AneuploidyPanel(AnalysisPanel):
+    analysis = NAME
+    settings_type = Settings
+    purpose = (
+        "Calls gains and losses of chromosomes, segments and mosaicism from low-pass BAM or CRAM files, tables of "
+        "bin counts, or SNP arrays. With genome-wide genotypes of the parents it also finds triploidy, haploidy "
+        "and uniparental disomy."
+    )
+
+    def __init__(self, host: Host) -> None:
+        self._presenter: Presenter | None = None
+        super().__init__(host)
+        self._outside = button("Outside results…", lambda: OutsideDialog(self, host).open())
+        self._reference = button("Reference…", lambda: ReferenceDialog(self, host).open())
+        self._export = button("Export…", self._export_results)
+        for each in (self._outside, self._reference, self._export):
+            self.bar.actions_row.addWidget(each)
+
+    def build(self) -> QWidget:
+        self.table, self.plot = TableView(), FigureView()
+        self.heading, self.notes, self._key = label("", "heading"), label("", "muted"), label(_KEY, "muted")
+        self.reading, self.zoom = Choice({}), Choice({})
+        self.reading.setAccessibleName("Biopsy")
+        self.zoom.setAccessibleName("Chromosome")
+        self.zoom.setMinimumWidth(160)
+        self.reading.setMinimumWidth(160)
+        self.heat, self.quality, self.limits = BlocksView(), BlocksView(), BlocksView()
+        self.views = QTabWidget()
+        self.plot.setMinimumHeight(150)
+        top = row(self.heading, self.reading, self.zoom, grow=self.heading)
+        self.views.addTab(
+            boxed(column(top, self.notes, self.plot, self._key, margin=6, grow=self.plot)), "Genome"
+        )
+        self.views.addTab(self.heat, "All embryos")
+        self.views.addTab(self.quality, "Quality")
+        self.views.addTab(self.limits, "Limits")
+        self.table.row_chosen.connect(self._show_embryo)
+        self.reading.activated.connect(self._draw)
+        self.zoom.activated.connect(self._draw)
+        self.plot.scene().sigMouseClicked.connect(self._clicked)
+        self.views.currentChanged.connect(self._fill_view)
+        self._plot_item: Any = None
+        split = QSplitter(Qt.Orientation.Vertical)
+        split.addWidget(self.table)
+        split.addWidget(self.views)
+        split.setChildrenCollapsible(False)
+        split.setSizes([230, 370])
+        return split
+
+    def refresh(self) -> None:
+        super().refresh()
+        case = self.host.case
+        turn_off(
+            self._outside, self.host.locked or ("" if case and case.embryos else "Add the embryos first.")
+        )
+        turn_off(self._reference, self.host.locked)
+        current = case and self.host.standing(NAME).state == "current" and self.host.stored(NAME)
+        consent = (
+            "" if self.host.export_disclosure.ploidy else "The couple chose not to be told these results."
+        )
+        turn_off(self._export, consent if current else "Run the analysis first.")
+
+    def show_result(self, inputs: Inputs, result: Result) -> None:
+        self._presenter = Presenter(inputs, result, self.host.disclosure)
+        self.table.show_table(self._presenter.results())
+        self.table.selectRow(self.table.current_row or 0)
+        self._show_embryo()
+        self._fill_view()
+
+    def select(self, subject: str) -> None:
+        ids = [embryo.id for embryo in self._presenter.result.embryos] if self._presenter else []
+        if subject in ids:
+            self.views.setCurrentIndex(0)
+            self.table.selectRow(ids.index(subject))
+
+    def _fill_view(self) -> None:
+        if not (shown := self._presenter):
+            return
+        view, nothing = (
+            self.views.currentWidget(),
+            Paragraph(text="No embryo was measured here.", tone="muted"),
+        )
+        if view is self.heat:
+            maps = [shown.heat_map(shown.plotted[at : at + 40]) for at in range(0, len(shown.plotted), 40)]
+            self.heat.show_blocks(maps or [nothing])
+        elif view is self.quality:
+            self.quality.show_blocks([shown.quality() if shown.measured else nothing])
+        elif view is self.limits:
+            unseen = Bullets(items=list(shown.not_assessed()))
+            self.limits.show_blocks([Paragraph(text=shown.limits()), Heading(text="Not assessed"), unseen])
+
+    @property
+    def _embryo(self) -> EmbryoResult:
+        assert self._presenter
+        embryos = self._presenter.result.embryos
+        return embryos[min(self.table.current_row or 0, len(embryos) - 1)]
+
+    def _show_embryo(self) -> None:
+        if not (shown := self._presenter):
+            return
+        embryo = self._embryo
+        self.heading.setText(f"{embryo.name}: {shown.words(embryo.karyotype)}")
+        genotypes = [
+            f"Genotypes: {r.genotypes[0].lower()}{r.genotypes[1:]}"
+            for r in embryo.readings[:1]
+            if r.genotypes
+        ]
+        self.notes.setText(" ".join(shown.notes(embryo) + genotypes))
+        self.notes.setVisible(bool(self.notes.text()))
+        self.reading.set_choices({n: each.label for n, each in enumerate(embryo.readings) if each.profile})
+        self.reading.setVisible(self.reading.count() > 1)
+        self._draw()
+
+    def _draw(self) -> None:
+        assert self._presenter
+        self._plot_item, number = None, self.reading.value()
+        self.zoom.setVisible(number is not None)
+        self._key.setVisible(number is not None)
+        if number is None:
+            self.plot.ci.clear()
+            return
+        reading = self._embryo.readings[number]
+        names = CHROMOSOMES if self._presenter.shows_sex(reading.karyotype) else CHROMOSOMES[: X - 1]
+        self.zoom.set_choices(
+            {0: "Whole genome"} | {n: f"Chromosome {name}" for n, name in enumerate(names, 1)}
+        )
+        self._plot_item = self.plot.show_figure(
+            self._presenter.genome(self._embryo, reading, self.zoom.value(), False)
+        )
+
+    def _clicked(self, event: Any) -> None:
+        if self._plot_item is None or not self._presenter:
+            return
+        at = self._plot_item.getViewBox().mapSceneToView(event.scenePos()).x()
+        chrom = int(np.searchsorted(chromosome_edges(self._presenter.result.build), at))
+        self.zoom.set_value(0 if self.zoom.value() else chrom)
+        self._draw()
+
+    def _export_results(self) -> None:
+        if self._presenter and self.host.case:
+            shown = Presenter(self._presenter.inputs, self._presenter.result, self.host.export_disclosure)
+            self.host.export_table(f"{self.host.case.code} PGT-A", shown.results())

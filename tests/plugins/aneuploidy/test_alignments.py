@@ -1,0 +1,73 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from embryogui.progress import Progress
+from embryogui_plugins.aneuploidy import alignments, fasta
+from embryogui_plugins.aneuploidy.simulation import Biopsy, Change, simulate_run
+
+pysam = pytest.importorskip("pysam")
+
+
+def test_counts_are_those_written_and_those_pysam_reads(bam, tmp_path):
+    run = simulate_run([Biopsy("E", reads=30_000)], 1, width=alignments.WIDTH)
+    path = bam(tmp_path / "E.bam", run, 0, spoilt=500)
+    counts, (duplicates,) = alignments.count_alignments([("E", path)], "GRCh37")
+    assert np.array_equal(counts.reads, run.reads)
+    assert duplicates == pytest.approx(500 / (run.reads.sum() + 500))
+    edges, tally = np.searchsorted(run.chrom, np.arange(1, 26)), np.zeros((4, len(run.chrom)), np.int64)
+    with pysam.AlignmentFile(str(path)) as file:
+        alignments._count_records(file, np.c_[edges[:-1], edges[1:]].tolist(), 20, tally, Progress())
+    assert np.array_equal(tally[0], run.reads[0])
+    assert np.allclose(counts.gc[tally[0] > 0], (tally[2] / np.maximum(tally[3], 1))[tally[0] > 0])
+
+
+def test_one_bam_is_called_with_gc_from_its_reads(cli, bam, tmp_path):
+    run = simulate_run([Biopsy("E", True, [Change("19", 3)], 250_000)], 2, "GRCh38")
+    found = cli("aneuploidy", "--alignments", bam(tmp_path / "E7.bam", run, 0), "--json").json["samples"][
+        "E7"
+    ]
+    assert (found["description"], found["quality"]["gc"]) == ("Trisomy 19", "the reads")
+
+
+def test_a_bam_of_one_locus_is_not_assessed_and_a_cut_one_is_refused(cli, bam, tmp_path):
+    run = simulate_run([Biopsy("E")], 2)
+    run = run.replace(reads=np.where((run.chrom == 20) & (run.start < 4e6), 3000, 0)[None])
+    path = bam(tmp_path / "E.bam", run, 0)
+    found = cli("aneuploidy", "--alignments", path, "--json").json["samples"]["E"]
+    assert (found["status"], found["assessed"], found["events"]) == ("no_result", False, [])
+    path.write_bytes(path.read_bytes()[:90_000])
+    ran = cli("aneuploidy", "--alignments", path)
+    assert ran.code == 2 and "cut short" in ran.err
+
+
+def test_cram_counts_as_its_bam(tmp_path):
+    (tmp_path / "ref.fa").write_text(">chr1\n" + "ACGT" * 60_000 + "\n")
+    header, options = (
+        {"SQ": [{"SN": "chr1", "LN": 240_000}]},
+        {"reference_filename": str(tmp_path / "ref.fa")},
+    )
+    with pysam.AlignmentFile(str(tmp_path / "E.cram"), "wc", header=header, **options) as file:
+        for at in (0, 40, 100_000):
+            line = f"r\t0\tchr1\t{at + 1}\t60\t8M\t*\t0\t0\tACGTACGT\t*"
+            file.write(pysam.AlignedSegment.fromstring(line, file.header))
+    counts, _ = alignments.count_alignments([("E", tmp_path / "E.cram")], "GRCh37", fasta=tmp_path / "ref.fa")
+    assert counts.reads[0, :3].tolist() == [2, 1, 0] and counts.gc[0] == 0.5
+
+
+def test_gc_from_a_fasta(tmp_path, monkeypatch):
+    names = [str(number) for number in range(1, 23)]
+    monkeypatch.setattr(fasta, "LENGTHS", {"GRCh37": dict.fromkeys(names, 12)})
+    (tmp_path / "ref.fa").write_text("".join(f">chr{name} x\nGGca\nATAT\r\nNNNC\n" for name in names))
+    run = simulate_run([Biopsy("E")], 1).replace(chrom=[2, 2, 2], start=[0, 4, 8], end=[4, 8, 12])
+    found = fasta.with_fasta_gc(run, tmp_path / "ref.fa", "GRCh37", Progress())
+    assert found.gc.tolist() == pytest.approx([0.75, 0, np.nan], nan_ok=True)
+
+
+def test_tables_need_no_pysam(tmp_path):
+    simulate_run([Biopsy("E", changes=[Change("21", 3)])], 1).write(tmp_path / "t.tsv")
+    code = "import sys; sys.modules['pysam'] = None; from embryogui.cli import main; main(sys.argv[1:])"
+    words = [sys.executable, "-c", code, "aneuploidy", "--counts", tmp_path / "t.tsv"]
+    assert "Trisomy 21" in subprocess.run(words, capture_output=True, text=True, check=True).stdout

@@ -1,0 +1,50 @@
+"""The pedigree editor, and penetrance by parent of origin."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from embryogui.analysis.hooks import Command, Tab, hookimpl
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from embryogui.analysis.contract import Analysis, Check, Library
+    from embryogui.case.case import Case
+
+
+@hookimpl
+def analyses() -> Sequence[Analysis[Any, Any]]:
+    from embryogui_plugins.pedigree.analysis import Pedigree
+
+    return [Pedigree()]
+
+
+@hookimpl
+def tabs() -> Sequence[Tab]:
+    return [Tab("Pedigree", f"{__name__}.panel:PedigreePanel", ("pedigree",), needs_case=False, order=30)]
+
+
+@hookimpl
+def commands() -> Sequence[Command]:
+    return [
+        Command("pedigree fit", "fit penetrance by parent of origin to families", f"{__name__}.command.fit"),
+        Command(
+            "pedigree draw", "draw families as PDF or SVG, or convert their file", f"{__name__}.command.draw"
+        ),
+    ]
+
+
+@hookimpl
+def demo(case: Case, folder: Path, library: Library) -> Case:
+    from embryogui_plugins.pedigree.simulation import demo_case
+
+    return demo_case(case, library)
+
+
+@hookimpl
+def selfchecks() -> Sequence[Check]:
+    from embryogui_plugins.pedigree.references import checks
+
+    return checks()

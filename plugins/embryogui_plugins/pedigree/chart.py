@@ -1,0 +1,180 @@
+"""What the pedigree takes from a case, and what a given reader may see of it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from embryogui.analysis.contract import CaseView
+from embryogui.case.case import Case
+from embryogui.case.conditions import Condition, Parent
+from embryogui.case.disclosure import Disclosure
+from embryogui.case.findings import CarrierFinding, status_words
+from embryogui.case.people import Family, Person, Sex
+from embryogui.values import Value
+from embryogui_plugins.pedigree.symbols import Mark
+
+if TYPE_CHECKING:
+    from embryogui_plugins.pedigree.shapes import Drawing
+
+NAME = "pedigree"
+Posteriors = Mapping[str, tuple[float, float, float, float]]
+
+
+class Settings(Value):
+    """``condition`` is the id of the one that the drawing follows. ``models`` has each condition's model."""
+
+    condition: str = ""
+    models: dict[str, str] = Field(default_factory=dict)
+    covariates: tuple[str, ...] = ()
+
+
+def followed(case: Case) -> Condition | None:
+    wanted = case.settings_of(NAME, Settings).condition
+    return next(
+        (c for c in case.conditions if c.id == wanted), case.conditions[0] if case.conditions else None
+    )
+
+
+def tested(case: Case, condition: Condition, person: str, parent: Parent) -> bool | None:
+    """A person's result for one parent's variant. That parent has it by definition."""
+    status = condition.status_of(person)
+    stated = status.paternal if parent == "father" else status.maternal
+    return True if stated is None and person == getattr(case, parent) else stated
+
+
+def with_results(case: Case, condition: Condition | None) -> tuple[Family, dict[str, str]]:
+    """The family with each ``carrier`` set from the condition, and the results in words."""
+    words = {True: "positive", False: "negative", None: ""}
+    if condition is None:
+        return case.family, {
+            p.id: f"Test {words[p.carrier]}" for p in case.family.people if p.carrier is not None
+        }
+    people, lines = [], {}
+    stated = {case.father, case.mother, *(status.subject for status in condition.statuses)}
+    for person in case.family.people:
+        carrier = None
+        if person.id in stated:
+            found = {v.parent: tested(case, condition, person.id, v.parent) for v in condition.variants}
+            carrier = True if any(found.values()) else None if None in found.values() else False
+            signs = [f"{parent[0].upper()}{'−+'[has]}" for parent, has in found.items() if has is not None]
+            if signs:
+                lines[person.id] = (
+                    f"Variant {' '.join(signs)}" if len(found) > 1 else f"Test {words[carrier]}"
+                )
+        people.append(person if carrier == person.carrier else person.replace(carrier=carrier))
+    return case.family.replace(people=people), lines
+
+
+class Call(Value):
+    id: str
+    name: str
+    sex: Sex
+    finding: CarrierFinding | None
+
+
+class Chart(Value):
+    """All that the drawing shows. ``shifts`` repeats the dragged positions, which fingerprints leave out."""
+
+    family: Family
+    results: dict[str, str]
+    shifts: dict[str, float]
+    couple: tuple[str, ...]
+    father: str
+    mother: str
+    condition: Condition | None
+    embryos: tuple[Call, ...]
+
+    @classmethod
+    def of(cls, view: CaseView) -> Chart:
+        case, condition = view.case, followed(view.case)
+        family, results = with_results(case, condition)
+        calls = {
+            f.subject: f for f in view.found(CarrierFinding) if condition and f.condition == condition.id
+        }
+        return cls(
+            family=family,
+            results=results,
+            shifts={person.id: person.shift for person in family.people if person.shift},
+            couple=tuple(person.id for person in case.couple),
+            father=case.father,
+            mother=case.mother,
+            condition=condition and condition.replace(statuses=(), direct_tests=()),
+            embryos=tuple(
+                Call(id=e.id, name=e.name, sex=e.sex, finding=calls.get(e.id)) for e in case.embryos
+            ),
+        )
+
+    def sex_of(self, call: Call, disclosure: Disclosure) -> Sex:
+        known: set[Sex] = {call.sex, call.finding.sex if call.finding else "unknown"}
+        known.discard("unknown")
+        shown = disclosure.shows_sex(medical=bool(self.condition and self.condition.x_linked))
+        return known.pop() if shown and len(known) == 1 else "unknown"
+
+    def shown_family(self, disclosure: Disclosure) -> Family:
+        if disclosure.relatives:
+            return self.family
+        withheld: dict[str, object] = {
+            "affected": None,
+            "onset_age": None,
+            "carrier": None,
+            "proband": False,
+            "covariates": {},
+        }
+        return self.family.replace(
+            people=[p if p.id in self.couple else p.replace(**withheld) for p in self.family.people]
+        )
+
+    def drawn(self, disclosure: Disclosure, posteriors: Posteriors | None = None) -> Drawing:
+        from embryogui_plugins.pedigree.drawing import draw
+
+        family, marks = self.shown_family(disclosure), {}
+        for person in family.people:
+            # Even the couple's chances would give away their relatives' results.
+            found = (posteriors or {}).get(person.id) if disclosure.relatives else None
+            result = self.results.get(person.id) if disclosure.relatives or person.id in self.couple else None
+            marks[person.id] = Mark(
+                lines=(result,) if result else (),
+                chances=found and (found[1] + found[3], found[2] + found[3]),
+            )
+        embryos = []
+        for call in self.embryos:
+            status, words = call.finding and call.finding.status, "Not tested" if self.condition else ""
+            if call.finding and self.condition:
+                words = status_words(call.finding.status, self.condition, disclosure.carrier_status)
+                words = "No result" if call.finding.withheld else words.partition(": increased")[0]
+            marks[call.id] = Mark(lines=(words,), embryo=True)
+            embryos.append(
+                Person(
+                    id=call.id,
+                    name=call.name,
+                    sex=self.sex_of(call, disclosure),
+                    father=self.father,
+                    mother=self.mother,
+                    social_parents=self.couple,
+                    carried_by=family.gestational_carrier,
+                    affected=status == "affected",
+                    carrier=status == "carrier" and disclosure.carrier_status,
+                )
+            )
+        drawing = draw(family.replace(people=(*family.people, *embryos)), marks)
+        if self.condition:
+            both = " (F: the father's variant, M: the mother's)" * (len(self.condition.variants) > 1)
+            drawing.key.insert(0, f"Tests and calls are for {self.condition.label}{both}")
+        if not disclosure.relatives:
+            drawing.key.insert(
+                0, "Relatives' statuses and results are withheld, so an open symbol says nothing of them"
+            )
+        return drawing
+
+
+def drawn_alone(family: Family) -> Drawing:
+    """A family that belongs to no case."""
+    from embryogui_plugins.pedigree.drawing import draw
+
+    marks = {
+        result: Mark(lines=(f"Test {word}",)) for result, word in ((True, "positive"), (False, "negative"))
+    }
+    return draw(family, {p.id: marks[p.carrier] for p in family.people if p.carrier is not None})

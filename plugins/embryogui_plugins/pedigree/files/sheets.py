@@ -1,0 +1,235 @@
+"""Pedigrees in tables: spreadsheets, and PED, FAM and LINKAGE files."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from embryogui.case.people import MAX_AGE
+from embryogui.errors import InputError
+from embryogui.tables import Table, key
+from embryogui.tables.cells import is_missing
+from embryogui_plugins.pedigree.files import codes
+from embryogui_plugins.pedigree.files.cohort import MAX_PEOPLE, Cohort, Fields, assemble
+
+# Each role's title, and the headings that it goes by.
+ROLES = {
+    "family": ("Family", "family famid familyid fam pedigree pedigreeid ped pedid kindred familyname case"),
+    "id": ("Person's ID", "id iid indid individ individualid individual indiv personid person subject subjectid"
+           " memberid member patientid sampleid sample name"),
+    "father": ("Father's ID", "father fatherid fathid pat paternalid dad dadid sire pid"),
+    "mother": ("Mother's ID", "mother motherid mothid mat maternalid mom momid mum dam mid"),
+    "sex": ("Sex", "sex gender"),
+    "affected": ("Affected", "affected status aff affectedstatus affection affectionstatus phenotype pheno pheno1 event"
+                 " diseasestatus disease cancer"),
+    "age": ("Age", "age currentage agenow lastage ageatlastfollowup ageatlastcontact"),
+    "onset_age": ("Age at onset", "ageatonset onsetage onset ageofonset ageonset ageatdiagnosis diagnosisage"),
+    "time": ("Age at onset or last seen", "time endage ageatonsetorcensoring ageatevent"),
+    "carrier": ("Test result", "genotype test testresult carrier mgene geno carrierstatus genetictest mutation"),
+    "proband": ("Proband", "proband isproband index indexcase"),
+    "name": ("Name", "name fullname label"),
+    "deceased": ("Deceased", "deceased dead died"),
+    "twins": ("Twin set", "twins twin twinset"),
+    "identical": ("Identical twin set", "identicaltwins mztwin mztwins mz"),
+    "pregnancy": ("Pregnancy or loss", "pregnancy"),
+    "adoption": ("Adoption", "adoption"),
+    "donor": ("Gamete donor", "donor"),
+    "social_1": ("First social parent", "socialparent1"),
+    "social_2": ("Second social parent", "socialparent2"),
+    "carried_by": ("Gestational carrier", "carriedby"),
+}  # fmt: skip
+HEADINGS = ("fid", *(heading for _, headings in ROLES.values() for heading in headings.split()))
+_MOST_COVARIATES = 40
+_PREGNANCIES = ("born", "ongoing", "miscarriage", "termination", "ectopic", "stillbirth")
+
+
+def guess_columns(table: Table) -> dict[str, str]:
+    found = {role: table.find(*headings.split()) for role, (_, headings) in ROLES.items()}
+    # FID is the father in pedtools and QuickPed, and the family in PLINK.
+    if fid := table.find("fid"):
+        role = "family" if found["father"] else "father"
+        found[role] = found[role] or fid
+    return {role: column for role, column in found.items() if column}
+
+
+def _ids(table: Table, column: str | None) -> list[str | None]:
+    """A spreadsheet turns the 3 of a column with blanks into 3.0."""
+    return table.parsed(column, lambda text: re.sub(r"^(\d+)[.,]0$", r"\1", " ".join(text.split())))
+
+
+def _ages(table: Table, column: str | None) -> list[float | None]:
+    ages = table.numbers(column).tolist()
+    for row, age in enumerate(ages):
+        if (age < 0 or age > MAX_AGE) and age not in (-1, -9, -99, 999):
+            raise table.error(row, str(column), f"is not an age from 0 to {MAX_AGE} years")
+    return [age if 0 <= age <= MAX_AGE else None for age in ages]
+
+
+def _covariates(table: Table, columns: Mapping[str, str]) -> Iterator[tuple[str, list[float | None]]]:
+    """Every other column of numbers, of yes and no, or of a few words, which are compared with the first."""
+    for column in [each for each in table.columns if each not in columns.values()][:_MOST_COVARIATES]:
+        if column.startswith("Column "):
+            continue
+        with suppress(InputError):
+            yield column, [None if value != value else value for value in table.numbers(column).tolist()]
+            continue
+        with suppress(InputError):
+            yield column, [None if flag is None else float(flag) for flag in table.flags(column)]
+            continue
+        words = table.parsed(column, str.casefold)
+        if len(levels := sorted(set(filter(None, words)))) <= min(8, len(table) // 3):
+            for level in levels[1:]:
+                yield f"{column} = {level}", [float(word == level) if word else None for word in words]
+
+
+def from_table(table: Table, columns: Mapping[str, str], ped: bool = False) -> Cohort:
+    """``columns`` gives the heading for each role. ``ped`` says that statuses are coded as in a PED file."""
+    for role in ("id", "father", "mother"):
+        if role not in columns:
+            table.require(role)
+            raise InputError(f"Choose the column that has the {ROLES[role][0]}.")
+    if len(table) > MAX_PEOPLE:
+        raise InputError(f"{table.name} has more than the {MAX_PEOPLE:,} people that a cohort may have.")
+    ids, names = _ids(table, columns["id"]), _ids(table, columns.get("family"))
+    for role, values in (("id", ids), ("family", names if any(names) else [])):
+        if None in values:
+            raise table.error(values.index(None), columns[role], f"needs the {ROLES[role][0].lower()}")
+    homes = [name or "1" for name in names]
+    rows = {pair: row for row, pair in enumerate(zip(homes, ids, strict=True))}
+    loosely = {(home, str(each).casefold().lstrip("0")): each for home, each in rows}
+
+    def linked(role: str) -> list[str | None]:
+        """An ID may be typed in another case, or have lost its leading zeros."""
+        return [
+            None
+            if each in (None, "0", "-9", "-1")
+            else each
+            if (home, each) in rows
+            else loosely.get((home, str(each).casefold().lstrip("0")), each)
+            for home, each in zip(homes, _ids(table, columns.get(role)), strict=True)
+        ]
+
+    links = {role: linked(role) for role in ("father", "mother", "carried_by", "social_1", "social_2")}
+    for role in ("carried_by", "social_1", "social_2"):
+        for row, each in enumerate(links[role]):
+            if each and (homes[row], each) not in rows:
+                raise table.error(row, columns[role], "is nobody's ID")
+    fathers, mothers = (
+        [rows[pair] for pair in set(zip(homes, links[role], strict=True)) if pair in rows]
+        for role in ("father", "mother")
+    )
+    sexes = codes.sexes(table, columns.get("sex"), fathers, mothers)
+    if (
+        len(fathers) > 1
+        and {sexes[row] for row in fathers} == {"female"}
+        and {sexes[row] for row in mothers} == {"male"}
+    ):
+        raise InputError(f"{table.name}: every father is female and every mother male. Swap the two columns.")
+    social = [
+        tuple(filter(None, pair)) or None
+        for pair in zip(links.pop("social_1"), links.pop("social_2"), strict=True)
+    ]
+    labels = [name or each for name, each in zip(table.parsed(columns.get("name"), str), ids, strict=True)]
+    fields: dict[str, list[Any]] = {
+        "id": ids,
+        "name": labels,
+        "sex": sexes,
+        "social_parents": social,
+        **links,
+        **_facts(table, columns, ped),
+    }
+    covariates = dict(_covariates(table, columns))
+    if covariates:
+        fields["covariates"] = [_stated(covariates, each) for each in zip(*covariates.values(), strict=True)]
+    fields = {name: values for name, values in fields.items() if values.count(None) < len(values)}
+    families: defaultdict[str, dict[str, Fields]] = defaultdict(dict)
+    for row, values in enumerate(zip(*fields.values(), strict=True)):
+        person = _stated(fields, values)
+        if families[homes[row]].setdefault(person["id"], person) != person:
+            remedy = "Give each person an ID of their own" + (
+                "" if any(names) else ", or add a column “family”"
+            )
+            raise table.error(row, columns["id"], f"is also the ID of an earlier row. {remedy}")
+    return assemble(table.name, families)
+
+
+def _stated(names: Mapping[str, Any], values: tuple[Any, ...]) -> Fields:
+    return {name: value for name, value in zip(names, values, strict=True) if value is not None}
+
+
+def _facts(table: Table, columns: Mapping[str, str], ped: bool) -> dict[str, list[Any]]:
+    column = columns.get
+    ages, onsets, times = (_ages(table, column(role)) for role in ("age", "onset_age", "time"))
+    affected = codes.statuses(table, column("affected"), ped)
+    if "affected" not in columns and "onset_age" in columns:
+        affected = [
+            True if o is not None else None if a is None else False for a, o in zip(ages, onsets, strict=True)
+        ]
+    if "onset_age" not in columns:
+        # A single age is the age at onset of those who are affected.
+        onsets = [
+            t if ill else None for t, ill in zip(times if "time" in columns else ages, affected, strict=True)
+        ]
+    if "time" in columns:
+        ages = [a if ill and a is not None else t for a, t, ill in zip(ages, times, affected, strict=True)]
+    identical, fraternal = (
+        [
+            None if is_missing(text) or key(text) in ("0", "no", "false") else text
+            for text in table.texts(column(role))
+        ]
+        for role in ("identical", "twins")
+    )
+    sets = [twins or (same and f"identical {same}") for same, twins in zip(identical, fraternal, strict=True)]
+    # Sets are told apart by their mother too, so that a plain “yes” marks twins.
+    numbers: dict[tuple[str, str], int] = {}
+    return {
+        "affected": affected,
+        "age": ages,
+        "onset_age": onsets,
+        "carrier": codes.results(table, column("carrier")),
+        **{role: table.flags(column(role)) for role in ("proband", "deceased", "donor")},
+        "twins": [
+            numbers.setdefault((each, mother), len(numbers) + 1) if each else None
+            for each, mother in zip(sets, table.texts(column("mother")), strict=True)
+        ],
+        "identical": [bool(each) or None for each in identical],
+        "pregnancy": table.choices(
+            column("pregnancy"), {"no": "born", "yes": "ongoing"} | {w: w for w in _PREGNANCIES}
+        ),
+        "adoption": table.choices(column("adoption"), {"yes": "in", "in": "in", "out": "out", "no": "no"}),
+    }
+
+
+def _points_to_children(table: Table) -> bool:
+    """Whether the fifth column names one of each parent's children, and is 0 for everyone else."""
+    rows = list(zip(*list(table.cells.values())[:5], strict=True))
+    parents = {(family, each): pair for family, each, *pair, _ in rows}
+    pointers = [(family, each, child) for family, each, _, _, child in rows if child != "0"]
+    return bool(pointers) and all(
+        each in parents.get((family, child), ()) for family, each, child in pointers
+    )
+
+
+def from_ped(table: Table) -> Cohort:
+    """A table with no header: family, ID, father, mother, sex, status, and then markers, which are not read."""
+    width, roles = len(table.columns), ["family", "id", "father", "mother", "sex", "affected"]
+    if width < 4:
+        raise InputError(
+            f"{table.name} is not a pedigree: it needs columns for the ID, father, mother and sex."
+        )
+
+    if width == 4:
+        roles = roles[1:5]
+    elif width >= 10 and _points_to_children(table):
+        # LINKAGE after makeped has three pointers to relatives before the sex, and the proband after it.
+        roles[4:] = ["first child", "paternal sibling", "maternal sibling", "sex", "loop", "affected"]
+    cells = dict(zip(roles, table.cells.values(), strict=False))
+    notes = ["The columns after the status, such as marker genotypes, were not read."] * (width > len(roles))
+    if any(re.fullmatch(r"-?\d+\.\d*[1-9]\d*", text) for text in cells.get("affected", ())):
+        del cells["affected"]
+        notes.append("The sixth column holds measurements, so nobody's status was read.")
+    cohort = from_table(Table(table.name, cells, table.lines), {role: role for role in cells}, ped=True)
+    return cohort.replace(notes=(*cohort.notes, *notes))

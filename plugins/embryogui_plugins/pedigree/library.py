@@ -1,0 +1,143 @@
+"""The project's cohorts and penetrance models."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from embryogui.analysis.contract import CaseView, Document, Library
+from embryogui.case.people import Family
+from embryogui.errors import InputError
+from embryogui.progress import Progress
+from embryogui.tables import key, read_text
+from embryogui_plugins.pedigree.analysis import COHORTS, FITS, MODELS
+from embryogui_plugins.pedigree.chart import with_results
+from embryogui_plugins.pedigree.files.cohort import Cohort
+from embryogui_plugins.pedigree.fitting import fit, with_plain_curves
+from embryogui_plugins.pedigree.model import Assumptions, Fit, Model
+
+
+def _unused(library: Library, name: str, *collections: str) -> str:
+    """Nothing is ever overwritten: a case may rest on it."""
+    taken = {document.key for collection in collections for document in library.documents(collection)}
+    names = (f"{name} ({number})" if number > 1 else name for number in range(1, len(taken) + 2))
+    return next(each for each in names if each not in taken)
+
+
+def save_cohort(library: Library, name: str, cohort: Cohort) -> str:
+    """One family to a line, so that reading it back never holds up the window for long."""
+    name = _unused(library, name, COHORTS)
+    lines = (family.model_dump_json(exclude_defaults=True) for family in cohort.families.values())
+    summary = {"families": list(cohort.families), "people": cohort.size, "covariates": cohort.covariates}
+    library.put(
+        COHORTS, name, "\n".join(lines).encode(), summary | {"notes": cohort.notes, "gene": cohort.gene}
+    )
+    return name
+
+
+def load_families(document: Document, names: Iterable[str]) -> dict[str, Family]:
+    lines = dict(zip(document.summary["families"], document.read().split(b"\n"), strict=True))
+    return {name: Family.model_validate_json(lines[name]) for name in names}
+
+
+def load_chosen(chosen: Sequence[tuple[Document, Sequence[str]]]) -> dict[str, Family]:
+    return {
+        f"{name} of {document.key}" if len(chosen) > 1 else name: family
+        for document, names in chosen
+        for name, family in load_families(document, names).items()
+    }
+
+
+def cohort_of_cases(views: Iterable[CaseView], wanted: str) -> Cohort:
+    """The families of the cases that have an autosomal dominant condition of this gene or name."""
+    families = {}
+    for view in views:
+        for condition in view.case.conditions:
+            if condition.inheritance == "AD" and key(wanted) in {key(condition.gene), key(condition.name)} - {
+                ""
+            }:
+                people = with_results(view.case, condition)[0].people
+                # The cohort outlives an erased case, so it keeps no names or dates of birth.
+                unnamed = (
+                    p.replace(name=str(number), identifier="", birth_date=None)
+                    for number, p in enumerate(people, 1)
+                )
+                families[view.case.code] = view.case.family.replace(people=tuple(unnamed))
+    if not families:
+        raise InputError(f"No case has an autosomal dominant condition called “{wanted}”, or of that gene.")
+    return Cohort(families=families, gene=wanted)
+
+
+def save_model(library: Library, model: Model) -> str:
+    name = _unused(library, model.name or "Model", MODELS, FITS)
+    library.put(MODELS, name, model.replace(name=name).model_dump_json().encode())
+    return name
+
+
+def fit_and_save(
+    library: Library,
+    name: str,
+    families: Mapping[str, Family],
+    assumptions: Assumptions,
+    covariates: Sequence[str],
+    progress: Progress,
+) -> str:
+    Cohort(families=dict(families)).check()
+    found = with_plain_curves(fit(families, assumptions, covariates, progress), families)
+    progress.check()
+    return save_fit(library, name, found)
+
+
+def save_fit(library: Library, name: str, found: Fit) -> str:
+    """A fit that does not identify beta, or did not converge, is kept to be read but is no model for a case."""
+    name = _unused(library, name, MODELS, FITS)
+    found = found.replace(model=found.model.replace(name=name))
+    if found.converged and not found.unidentified:
+        save_model(library, found.model)
+    library.put(FITS, name, found.model_dump_json().encode())
+    return name
+
+
+def read_model(path: Path) -> Model:
+    try:
+        model = Model.model_validate_json(read_text(path))
+    except ValidationError:
+        raise InputError(
+            f"{path.name} is not a penetrance model exported by EmbryoGUI, or is damaged."
+        ) from None
+    return model.replace(name=model.name or path.stem)
+
+
+def published_model(
+    name: str,
+    source: str,
+    assumptions: Assumptions,
+    rows: Sequence[tuple[float, float, float | None]],
+    hazard_ratio: float | None,
+) -> Model:
+    """From rows of age, maternal risk and paternal risk (0 to 1), or a paternal hazard ratio in place of the last."""
+    rows = sorted(rows, key=lambda row: row[0])
+    paternal = [row[2] for row in rows if row[2] is not None]
+    if not rows or len(paternal) != (0 if hazard_ratio else len(rows)):
+        raise InputError(
+            "Give the maternal risk by age, and either the paternal risk at each age or a hazard ratio."
+        )
+    if not all(0 <= risk <= 1 for risk in (*paternal, *(row[1] for row in rows))):
+        raise InputError("A risk lies between 0 and 100%.")
+
+    def hazards(risks: Iterable[float]) -> tuple[float, ...]:
+        return tuple(-math.log(max(1 - risk, 1e-4)) for risk in risks)
+
+    return Model(
+        name=name,
+        source=source,
+        assumptions=assumptions,
+        beta=math.log(hazard_ratio or 1),
+        ages=tuple(row[0] for row in rows),
+        hazards=hazards(row[1] for row in rows),
+        paternal_hazards=hazards(paternal) or None,
+        oldest=rows[-1][0],
+    )

@@ -1,0 +1,239 @@
+"""The pedigree's section of a case's report, and the report of a fit."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from embryogui.case.case import Case
+from embryogui.case.disclosure import Disclosure
+from embryogui.case.people import Person
+from embryogui.report.blocks import Block, Cell, Facts, Figure, Heading, Paragraph, Table
+from embryogui_plugins.pedigree.analysis import Result
+from embryogui_plugins.pedigree.chart import Chart
+from embryogui_plugins.pedigree.model import DECADES, MALE, SIDES, Fit, Interval, Model, Side
+from embryogui_plugins.pedigree.rules import listed
+from embryogui_plugins.pedigree.shapes import PLACE, Drawing
+from embryogui_plugins.pedigree.symbols import percent
+
+_FIGURES = "embryogui_plugins.pedigree.figures"
+_PAGE, _SMALLEST, _TALLEST = 720, 0.55, 800
+_PARENT = {"maternal": "mother", "paternal": "father"}
+
+
+def drawing_blocks(drawing: Drawing) -> list[Block]:
+    """A family too wide to be read on one page goes on in strips, which overlap by one symbol."""
+    strips = max(1, math.ceil((drawing.width - PLACE) / (_PAGE / _SMALLEST - PLACE)))
+    width = (drawing.width - PLACE) / strips + PLACE
+    scale = min(1, _PAGE / width, _TALLEST / drawing.height)
+    lefts = [number * (width - PLACE) for number in range(strips)]
+    return [
+        Figure(
+            draw=f"{_FIGURES}:pedigree",
+            data={"drawing": vars(drawing.between(left, left + width)), "left": left, "width": width},
+            height=math.ceil(drawing.height * scale),
+            caption=f"Part {number} of {strips}, from left to right. " * (strips > 1)
+            + " ".join(f"{words}." for words in drawing.key) * (number == strips),
+        )
+        for number, left in enumerate(lefts, 1)
+    ]
+
+
+def _risks(model: Model, side: Side, ages: list[int], linear: float = 0) -> list[Cell]:
+    return [
+        Cell(
+            text=percent(risk),
+            detail="" if math.isnan(low) or not risk else f"{percent(low)} to {percent(high)}",
+        )
+        for risk, low, high in model.risk(side, ages, linear).T
+    ]
+
+
+def _ages(model: Model) -> list[int]:
+    return [age for age in DECADES[:8] if model.ages[0] <= age <= round(model.oldest)] or [int(model.oldest)]
+
+
+def _reference(model: Model) -> str:
+    values = [f"{c.name} = {c.reference:.4g}" for c in model.covariates if c.name != MALE]
+    return f" They are for {', '.join(values)}." if values else ""
+
+
+def _embryo_blocks(chart: Chart, model: Model, disclosure: Disclosure) -> Iterator[Block]:
+    ages, rows = _ages(model), []
+    male = next((c for c in model.covariates if c.name == MALE), None)
+    sexes = (
+        {"female": -male.effect * male.reference, "male": male.effect * (1 - male.reference)}
+        if male
+        else {"": 0}
+    )
+    carriers: list[tuple[str, list[Side], str]] = []
+    for call in chart.embryos:
+        if call.finding and call.finding.status == "affected":
+            has = (side for side in SIDES if (getattr(call.finding, side) or 0) > 0.5)
+            carriers.append((call.name, list(has), chart.sex_of(call, disclosure)))
+    if not carriers:
+        parents = [v.parent for v in chart.condition.variants] if chart.condition else list(_PARENT.values())
+        carriers = [("Any with the variant", [side], "") for side in SIDES if _PARENT[side] in parents]
+    for name, sides, sex in carriers:
+        for each, linear in ({sex: sexes[sex]} if sex in sexes else sexes).items():
+            title = f"{name}, if {each}" if each and each != sex else name
+            if len(sides) == 1:
+                rows.append([title, _PARENT[sides[0]].capitalize(), *_risks(model, sides[0], ages, linear)])
+            else:
+                rows.append([title, "Both parents", *["Not known"] * len(ages)])
+    yield Heading(text="Risk by age for an embryo that has the variant")
+    yield Table(
+        columns=["Embryo", "Variant from", *(f"By {age}" for age in ages)],
+        rows=rows,
+        caption=f"The chance of onset by each age{', with its 95% interval' * bool(model.band)}, if the person lives "
+        f"that long. The figures are averages over the model's families.{_reference(model)}",
+    )
+
+
+def risk_blocks(chart: Chart, result: Result, disclosure: Disclosure) -> list[Block]:
+    blocks: list[Block] = []
+    if result.withheld and (disclosure.relatives or result.model is None):
+        blocks.append(Paragraph(text=result.withheld, tone="caution"))
+    if (model := result.model) is None:
+        return blocks
+    blocks += [*_embryo_blocks(chart, model, disclosure), curves(model)]
+    if result.posteriors and disclosure.relatives:
+        blocks.append(Heading(text="Who carries the variant"))
+        odd = [p.label for p in chart.family.people if p.affected and p.carrier is False]
+        if odd and not model.assumptions.phenocopy_rate:
+            text = (
+                f"Affected but tested negative: {listed(odd)}. This model has no phenocopies, so it counts them "
+                "as missed carriers. Do not rely on the chances below; use a model with a phenocopy rate."
+            )
+            blocks.append(Paragraph(text=text, tone="caution"))
+        rows = [
+            [p.label, chart.results.get(p.id, "Not tested"), *map(percent, (1 - found[0], *found[1:]))]
+            for p in chart.family.people
+            for found in [result.posteriors[p.id]]
+        ]
+        columns = ["Person", "Result", "Carries it", "From the father", "From the mother", "From both"]
+        caption = "Given the whole family's ages, statuses and tests. A chance is no substitute for a test."
+        blocks.append(Table(columns=columns, rows=rows, caption=caption))
+    return [*blocks, Heading(text="The model"), _assumptions(model)]
+
+
+def case_blocks(chart: Chart, result: Result, disclosure: Disclosure) -> list[Block]:
+    return [
+        *drawing_blocks(chart.drawn(disclosure, result.posteriors)),
+        *risk_blocks(chart, result, disclosure),
+    ]
+
+
+def _assumptions(model: Model) -> Facts:
+    given = model.assumptions
+    items = [
+        ("Model", model.name),
+        ("Source", model.source),
+        ("Allele frequency", f"{given.allele_frequency:g}"),
+        (
+            "Test errors",
+            f"{given.missed_carrier_rate:g} missed carriers, {given.false_carrier_rate:g} false carriers",
+        ),
+        ("Phenocopy rate", f"{given.phenocopy_rate:g}"),
+        ("Probands' onset in the fit", ("Left out", "Kept")[given.keep_probands] * model.stepped),
+    ]
+    return Facts(items=[item for item in items if item[1]])
+
+
+def curves(model: Model, fit: Fit | None = None) -> Figure:
+    pooled, plain = bool(fit and fit.unidentified), fit.plain if fit else ()
+    return Figure(
+        draw=f"{_FIGURES}:penetrance",
+        data={"model": model, "plain": plain, "pooled": pooled},
+        height=260,
+        caption=f"Penetrance{' for both parents together' if pooled else ' by transmitting parent'}"
+        f"{', with 95% bands' * bool(model.band)}."
+        + " Dotted: plain Kaplan-Meier curves of known carriers with a known carrier parent, which are biased"
+        " where the affected are tested more often." * bool(plain),
+    )
+
+
+def _between(interval: Interval, ratio: bool = False) -> str:
+    ends = (
+        "no limit" if end is None else f"{math.exp(min(end, 50)) if ratio else end:.3g}" for end in interval
+    )
+    return " to ".join(ends)
+
+
+def _p(value: float) -> str:
+    return f"{value:.2g}" if value > 1e-12 else "below 1e-12"
+
+
+def model_blocks(model: Model, fit: Fit | None = None) -> list[Block]:
+    ages, pooled = _ages(model), bool(fit and fit.unidentified)
+    rows = {"Either parent": SIDES[0]} if pooled else {_PARENT[side].capitalize(): side for side in SIDES}
+    women = " They are for women." * any(c.name == MALE for c in model.covariates)
+    blocks: list[Block] = [
+        curves(model, fit),
+        Table(
+            columns=["Variant from", *(f"By {age}" for age in ages)],
+            rows=[[name, *_risks(model, side, ages)] for name, side in rows.items()],
+            caption=f"Chances of onset by each age.{women}{_reference(model)}",
+        ),
+    ]
+    if model.covariates:
+        effects = [
+            [
+                "Male sex" if c.name == MALE else c.name,
+                f"{math.exp(min(c.effect, 50)):.3g}",
+                _between(c.interval, ratio=True),
+                "" if c.p_value is None else _p(c.p_value),
+            ]
+            for c in model.covariates
+        ]
+        blocks.append(
+            Table(columns=["Covariate", "Hazard ratio per unit", "95% interval", "p"], rows=effects)
+        )
+    return [*blocks, _assumptions(model)]
+
+
+def fit_blocks(fit: Fit) -> list[Block]:
+    beta = fit.model.beta
+    verdict = (
+        f"Onset is {'later' if beta < 0 else 'earlier'} when the variant comes from the father."
+        if fit.p_value < 0.05
+        else "These families show no clear effect of the transmitting parent."
+    )
+    answer = (
+        f"{verdict} The hazard with a paternal variant is {math.exp(beta):.3g} times that with a maternal one "
+        f"(95% interval {_between(fit.interval, ratio=True)})."
+    )
+    facts = [
+        ("Beta", "Not identified" if fit.unidentified else f"{beta:.4f}"),
+        ("95% profile interval", _between(fit.interval)),
+        ("p-value (likelihood ratio)", _p(fit.p_value)),
+        ("Data", f"{fit.families:,} families, {fit.people:,} people, {fit.events:,} onsets"),
+    ]
+    return [
+        Paragraph(text=fit.unidentified or answer, tone="caution" if fit.unidentified else "info"),
+        *(Paragraph(text=warning, tone="caution") for warning in fit.warnings),
+        Facts(items=facts),
+        *model_blocks(fit.model, fit),
+        Figure(
+            draw=f"{_FIGURES}:convergence",
+            data={"trace": fit.trace},
+            height=150,
+            caption=f"The fit {'converged' if fit.converged else 'had not converged'} "
+            f"after {len(fit.trace) - 1} steps.",
+        ),
+    ]
+
+
+def kinship_table(case: Case, person: str) -> Table:
+    """Everyone's inbreeding and their kinship with one person. The last row is any of the embryos."""
+    from embryogui_plugins.pedigree.graph import kinship
+
+    family = case.family.with_person(Person(name="The embryos", father=case.father, mother=case.mother))
+    matrix, row = kinship(family), [each.id for each in family.people].index(person)
+    return Table(
+        columns=["Person", f"Kinship with {family.people[row].label}", "Inbreeding"],
+        rows=[
+            [each.label, f"{matrix[row, other]:.4g}", f"{2 * matrix[other, other] - 1:.4g}"]
+            for other, each in enumerate(family.people)
+        ],
+    )

@@ -116,10 +116,7 @@ def drawing():
     kept = []
     for steps in (grown(40, seed) for seed in range(20)):
         orders = [[spot.person for spot in draw(family).spots] for family in steps]
-        kept += [
-            [p for p in after if p in before] == before
-            for before, after in pairwise(orders)
-        ]
+        kept += [[p for p in after if p in before] == before for before, after in pairwise(orders)]
     print(f"Additions that kept everyone else in order: {sum(kept)} of {len(kept)}")
 
 
@@ -133,7 +130,8 @@ def real(path):
         )
         repeats += sum(symbol.repeat for symbol in layout.symbols)
     print(
-        f"{crossings.count(0)} of {len(crossings)} families have no crossing; {sum(crossings)} crossings, {repeats} repeats"
+        f"{crossings.count(0)} of {len(crossings)} families have no crossing; "
+        f"{sum(crossings)} crossings, {repeats} repeats"
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -38,11 +39,17 @@ def followed(case: Case) -> Condition | None:
     )
 
 
+def is_source(case: Case, condition: Condition, person: str, parent: Parent) -> bool:
+    """That parent has an inherited variant by definition. A de novo one may have arisen in their child."""
+    variant = condition.variant_of(parent)
+    return person == getattr(case, parent) and variant is not None and variant.origin == "inherited"
+
+
 def tested(case: Case, condition: Condition, person: str, parent: Parent) -> bool | None:
-    """A person's result for one parent's variant. That parent has it by definition."""
+    """A person's result for one parent's variant."""
     status = condition.status_of(person)
     stated = status.paternal if parent == "father" else status.maternal
-    return True if stated is None and person == getattr(case, parent) else stated
+    return True if stated is None and is_source(case, condition, person, parent) else stated
 
 
 def with_results(case: Case, condition: Condition | None) -> tuple[Family, dict[str, str]]:
@@ -66,6 +73,14 @@ def with_results(case: Case, condition: Condition | None) -> tuple[Family, dict[
                 )
         people.append(person if carrier == person.carrier else person.replace(carrier=carrier))
     return case.family.replace(people=people), lines
+
+
+def _aged(person: Person, day: datetime.date) -> Person:
+    """Nobody types an age that their date of birth gives. A fixed day keeps results from going out of date."""
+    if person.age is not None or person.birth_date is None or person.deceased:
+        return person
+    age = (day - person.birth_date).days / 365.25
+    return person.replace(age=round(age, 2)) if 0 <= age < 110 else person
 
 
 class Call(Value):
@@ -95,7 +110,7 @@ class Chart(Value):
             f.subject: f for f in view.found(CarrierFinding) if condition and f.condition == condition.id
         }
         return cls(
-            family=family,
+            family=family.replace(people=[_aged(person, case.opened) for person in family.people]),
             results=results,
             shifts={person.id: person.shift for person in family.people if person.shift},
             couple=tuple(person.id for person in case.couple),

@@ -10,6 +10,7 @@ from embryogui.case.conditions import Condition, Parent
 from embryogui.case.people import Family, Partnership, Person, Sex
 from embryogui.errors import InputError
 from embryogui.values import new_id
+from embryogui_plugins.pedigree.chart import is_source
 from embryogui_plugins.pedigree.layout import MAX_DRAWN
 from embryogui_plugins.pedigree.rules import check_change
 
@@ -84,7 +85,8 @@ def with_partnership(case: Case, pair: Partnership, keep: bool = True) -> Case:
 
 
 def add_partner(case: Case, person_id: str) -> Case:
-    partner = _newcomer(case, _OTHER_SEX[case.family.person(person_id).sex])
+    person = case.family.person(person_id)
+    partner = _newcomer(case, _OTHER_SEX[person.sex], shift=person.shift)
     return with_partnership(with_people(case, [partner]), Partnership(first=person_id, second=partner.id))
 
 
@@ -200,7 +202,7 @@ def with_result(
     case: Case, condition: Condition, parent: Parent, person_id: str, result: bool | None
 ) -> Case:
     """Records a person's test for one parent's variant where linkage reads it too."""
-    if person_id == getattr(case, parent):
+    if is_source(case, condition, person_id, parent):
         if result is False:
             raise InputError(
                 f"{case.name_of(person_id)} is the {parent} whose variant is tested for, so cannot be negative. "

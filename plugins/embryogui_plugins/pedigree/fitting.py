@@ -160,6 +160,11 @@ def _warnings(study: Study, converged: bool) -> Iterator[str]:
         yield "The fit did not converge. Do not rely on its figures."
     if study.contradictions:
         yield f"{_contradict(study.contradictions)} They count as missed carriers. Consider a phenocopy rate."
+    people = [person for _, person in study.genotypes.people]
+    if all(person.carrier is None for person in people):
+        yield "Nobody has a test result, so the fit rests on ages and statuses alone."
+    if not any(person.proband for person in people):
+        yield "Nobody is marked as a proband. If families were found through a patient, penetrance is overstated."
     if study.undated:
         yield f"Affected people with no age at onset, whose status was left out: {study.undated:,}."
     if study.incomplete:

@@ -1,3 +1,5 @@
+import datetime
+
 import numpy as np
 import pytest
 
@@ -104,6 +106,12 @@ def test_what_consent_withholds_leaves_no_trace(family_case):
         report(recessive, model=None, statuses=["carrier"])[1]
         != report(recessive, model=None, statuses=["unaffected"])[1]
     )
+
+
+def test_a_date_of_birth_gives_the_age(family_case):
+    born = family_case.opened - datetime.timedelta(days=13_000)
+    (figure,) = report(edits.changed(family_case, family_case.mother, birth_date=born), model=None)[1]
+    assert "35 y" in {text.text for text in figure.data["drawing"]["texts"]}
 
 
 def test_donors_and_a_gestational_carrier_are_drawn(case):

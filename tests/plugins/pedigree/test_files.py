@@ -26,6 +26,8 @@ def read(tmp_path):
         "1;2;;;Female;50;Affected;Positive\n1;3;1;2;m;41;yes;not tested\n",
         "famID,indID,fatherID,motherID,gender,time,status,mgene\n"
         "1,1,NA,NA,1,70.5,0,0\n1,2,NA,NA,0,50,1,1\n1,3,1.0,2.0,1,41,1,NA\n",
+        HEADER
+        + "a,1.0,0.0,0.0,1.0,70.5,0.0,0.0\nA,2.0,0.0,0.0,2.0,50,1.0,1.0\nA,3.0,1.0,2.0,1.0,41,1.0,-9.0\n",
         "#FID IID PAT MAT SEX AGE PHENO TEST\n1 1 0 0 1 70.5 1 -\n1 2 0 0 2 50 2 +\n1 3 1 2 1 41 2 ?\n",
         "id\tfid\tmid\tsex\tage\taff\tgenotype\n1\t0\t0\t1\t70.5\t1\t0/0\n2\t0\t0\t2\t50\t2\t0/1\n3\t1\t2\t1\t41\t2\t./.\n",
     ],
@@ -71,6 +73,10 @@ def test_a_female_father_is_drawn_with_a_warning_but_never_fitted(cli, tmp_path)
     (path := tmp_path / "a.csv").write_text(CLEAN.replace("1,1,0,0,M", "1,1,0,0,F"))
     assert "cannot be the genetic father" in cli("pedigree", "draw", path, "--out", tmp_path / "a.svg").out
     assert "cannot be the genetic father" in cli("pedigree", "fit", path, "--allele-frequency", 0.1).err
+
+
+def test_ids_may_count_from_zero(read):
+    assert read("id,father,mother\n0,,\n1,,\n2,0,1\n")["2"].father == "0"
 
 
 def test_columns_can_be_named(read):

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from embryogui.case.people import Sex
 from embryogui.errors import InputError
-from embryogui.tables import Table, key
+from embryogui.tables import Table, key, parse_number
 from embryogui.tables.cells import YES_NO
 
-_UNKNOWN = dict.fromkeys(("-9", "-1", "9", "u", "x", "unk", "not known", "missing"))
+_UNKNOWN = dict.fromkeys(("9", "u", "x", "unk", "not known", "missing"))
 SEXES: dict[str, Sex | None] = {
     "male": "male",
     "female": "female",
@@ -43,17 +43,32 @@ RESULTS: dict[str, bool | None] = {
 }
 
 
+def _code(text: str) -> str:
+    try:
+        number = parse_number(text)
+    except ValueError:
+        return text
+    return "" if number in (-1, -9, -99) else f"{number:g}"
+
+
+def coded(table: Table, columns: Iterable[str | None]) -> Table:
+    """The table with 1.0 written as 1 in these columns, and the negative codes for “not known” as blanks."""
+    cells = dict(table.cells)
+    for column in filter(None, columns):
+        plain = {text: _code(text) for text in set(cells[column])}
+        cells[column] = [plain[text] for text in cells[column]]
+    return Table(table.name, cells, table.lines)
+
+
 def _count(table: Table, column: str | None, code: str) -> int:
-    return sum(map(table.texts(column).count, (code, f"{code}.0", f"{code},0")))
+    return table.texts(column).count(code)
 
 
 def sexes(table: Table, column: str | None, fathers: Sequence[int], mothers: Sequence[int]) -> list[Sex]:
     """1 is male and 2 female. Where the codes are 0 and 1, the rows of the parents tell which is which."""
     words, texts = SEXES, table.texts(column)
     if _count(table, column, "0") and not _count(table, column, "2"):
-        zero_fathers, zero_mothers = (
-            sum(texts[row][:1] == "0" for row in rows) for rows in (fathers, mothers)
-        )
+        zero_fathers, zero_mothers = (sum(texts[row] == "0" for row in rows) for rows in (fathers, mothers))
         if 2 * zero_mothers > len(mothers) and 2 * zero_fathers <= len(fathers):
             words = SEXES | {"0": "female"}
         elif 2 * zero_fathers > len(fathers) and 2 * zero_mothers <= len(mothers):
@@ -73,7 +88,7 @@ def statuses(table: Table, column: str | None, ped: bool) -> list[bool | None]:
         "phenotype",
     )
     if twos and zeros >= max(ones, 1) and not ped and not named_as_ped:
-        row = next(row for row, text in enumerate(table.texts(column)) if text[:1] == "2")
+        row = next(row for row, text in enumerate(table.texts(column)) if text == "2")
         raise table.error(row, str(column), "is among 0s and 1s, so a 1 may mean either. Write yes or no")
     if ped or twos or (named_as_ped and not zeros):
         return table.choices(column, STATUSES | {"2": True, "1": False, "0": None})

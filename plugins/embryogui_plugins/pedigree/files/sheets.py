@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
+from unicodedata import normalize
 
 from embryogui.case.people import MAX_AGE
 from embryogui.errors import InputError
@@ -42,6 +43,7 @@ ROLES = {
     "carried_by": ("Gestational carrier", "carriedby"),
 }  # fmt: skip
 HEADINGS = ("fid", *(heading for _, headings in ROLES.values() for heading in headings.split()))
+_CODED = ("sex", "affected", "carrier", "proband", "deceased", "donor", "twins", "identical")
 _MOST_COVARIATES = 40
 _PREGNANCIES = ("born", "ongoing", "miscarriage", "termination", "ectopic", "stillbirth")
 
@@ -57,7 +59,9 @@ def guess_columns(table: Table) -> dict[str, str]:
 
 def _ids(table: Table, column: str | None) -> list[str | None]:
     """A spreadsheet turns the 3 of a column with blanks into 3.0."""
-    return table.parsed(column, lambda text: re.sub(r"^(\d+)[.,]0$", r"\1", " ".join(text.split())))
+    return table.parsed(
+        column, lambda text: re.sub(r"^(\d+)[.,]0$", r"\1", " ".join(normalize("NFKC", text).split()))
+    )
 
 
 def _ages(table: Table, column: str | None) -> list[float | None]:
@@ -93,23 +97,29 @@ def from_table(table: Table, columns: Mapping[str, str], ped: bool = False) -> C
             raise InputError(f"Choose the column that has the {ROLES[role][0]}.")
     if len(table) > MAX_PEOPLE:
         raise InputError(f"{table.name} has more than the {MAX_PEOPLE:,} people that a cohort may have.")
+    table = codes.coded(table, map(columns.get, _CODED))
     ids, names = _ids(table, columns["id"]), _ids(table, columns.get("family"))
     for role, values in (("id", ids), ("family", names if any(names) else [])):
         if None in values:
             raise table.error(values.index(None), columns[role], f"needs the {ROLES[role][0].lower()}")
-    homes = [name or "1" for name in names]
+    spellings: dict[str, str] = {}
+    homes = [spellings.setdefault(name.casefold(), name) if name else "1" for name in names]
     rows = {pair: row for row, pair in enumerate(zip(homes, ids, strict=True))}
     loosely = {(home, str(each).casefold().lstrip("0")): each for home, each in rows}
 
     def linked(role: str) -> list[str | None]:
         """An ID may be typed in another case, or have lost its leading zeros."""
+        parents = _ids(table, columns.get(role))
+        # 0 means nobody, except where IDs count from 0 and that person's own parent is left blank.
+        zero_is_someone = "0" in ids and parents[ids.index("0")] is None
+        nobody = (None, "-9", "-1", None if zero_is_someone else "0")
         return [
             None
-            if each in (None, "0", "-9", "-1")
+            if each in nobody
             else each
             if (home, each) in rows
             else loosely.get((home, str(each).casefold().lstrip("0")), each)
-            for home, each in zip(homes, _ids(table, columns.get(role)), strict=True)
+            for home, each in zip(homes, parents, strict=True)
         ]
 
     links = {role: linked(role) for role in ("father", "mother", "carried_by", "social_1", "social_2")}
@@ -146,8 +156,8 @@ def from_table(table: Table, columns: Mapping[str, str], ped: bool = False) -> C
         fields["covariates"] = [_stated(covariates, each) for each in zip(*covariates.values(), strict=True)]
     fields = {name: values for name, values in fields.items() if values.count(None) < len(values)}
     families: defaultdict[str, dict[str, Fields]] = defaultdict(dict)
-    for row, values in enumerate(zip(*fields.values(), strict=True)):
-        person = _stated(fields, values)
+    for row, cells in enumerate(zip(*fields.values(), strict=True)):
+        person = _stated(fields, cells)
         if families[homes[row]].setdefault(person["id"], person) != person:
             remedy = "Give each person an ID of their own" + (
                 "" if any(names) else ", or add a column “family”"

@@ -77,8 +77,9 @@ def _follow_drags(row: list[list[Symbol]]) -> None:
     """Partners move together, and may change sides. Neighbours give way, so that no symbols ever overlap."""
     wanted, dragged = {}, set()
     for chain in row:
-        places = [symbol.x + symbol.person.shift * (not symbol.repeat) for symbol in chain]
-        if any(symbol.person.shift for symbol in chain if not symbol.repeat):
+        shifts = [symbol.person.shift for symbol in chain if not symbol.repeat] or [0]
+        places = [symbol.x + (shifts[0] if symbol.repeat else symbol.person.shift) for symbol in chain]
+        if any(shifts):
             dragged.add(id(chain))
         if places[0] > places[-1]:
             chain.reverse()

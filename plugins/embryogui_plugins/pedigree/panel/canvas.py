@@ -131,12 +131,11 @@ class Canvas(QGraphicsView):
         """Dropped on their partner, the two change sides. Otherwise partners move together."""
         chain = [spot for spot in self.drawing.spots if spot.chain == held.chain]
         other = next((s for s in chain if s != held and abs(s.x - held.x - places * PLACE) < _REACH), None)
-        if other and len(chain) == 2:
+        if other and len(chain) == 2 and not (held.repeat or other.repeat):
             step = (other.x - held.x) / PLACE
             self.moved.emit({held.person: step, other.person: -step})
         else:
-            own = [spot for spot in chain if not spot.repeat]
-            self.moved.emit({spot.person: places * len(chain) / len(own) for spot in own})
+            self.moved.emit({spot.person: places for spot in chain if not spot.repeat})
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if spot := self._at(event.position()):

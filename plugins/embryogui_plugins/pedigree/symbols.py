@@ -84,7 +84,11 @@ def draw_symbol(drawing: Drawing, person: Person, mark: Mark, x: float, y: float
     points, circle = _outline(person, x, y)
     add(Shape(points, fill="ink" if person.affected else "paper", round=circle))
     if person.affected:
-        explain("Filled: has the variant" if mark.embryo else "Filled: affected")
+        explain(
+            "Filled embryo: has the genotype that causes the condition or the risk"
+            if mark.embryo
+            else "Filled: affected"
+        )
     elif person.carrier:
         explain("Striped: carrier of the variant")
         for down in (-10, -5, 0, 5, 10):

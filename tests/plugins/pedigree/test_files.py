@@ -75,6 +75,10 @@ def test_a_female_father_is_drawn_with_a_warning_but_never_fitted(cli, tmp_path)
     assert "cannot be the genetic father" in cli("pedigree", "fit", path, "--allele-frequency", 0.1).err
 
 
+def test_a_header_outranks_the_name_of_the_file(read):
+    assert read(CLEAN, "a.ped") == read(CLEAN)
+
+
 def test_ids_may_count_from_zero(read):
     assert read("id,father,mother\n0,,\n1,,\n2,0,1\n")["2"].father == "0"
 

@@ -30,6 +30,8 @@ def file_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def read(options: argparse.Namespace, progress: Progress) -> Cohort:
+    if options.out and options.out.resolve() == options.file.resolve():
+        raise InputError(f"{options.out.name} is the file being read. Choose another name for --out.")
     columns = {role: heading for role, _, heading in (each.partition("=") for each in options.column)}
     if not all(role in ROLES and heading for role, heading in columns.items()):
         raise InputError(f"Write --column as ROLE=HEADING, with one of these roles: {', '.join(ROLES)}.")

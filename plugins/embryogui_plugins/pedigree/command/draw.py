@@ -28,8 +28,6 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, progress: Progress) -> Output:
     if f"*{options.out.suffix.lower()})" not in KINDS:
         raise InputError(f"{options.out.name} must end in .pdf, .svg, .ped, .csv or .xlsx.")
-    if options.out.resolve() == options.file.resolve():
-        raise InputError(f"{options.out.name} is the file being read. Choose another name for --out.")
     cohort = read(options, progress)
     lost = export_families(options.out, cohort.families, progress)
     warnings = [*cohort.notes, *cohort.conflicts(), *filter(None, [lost])]

@@ -90,7 +90,7 @@ def statuses(table: Table, column: str | None, ped: bool) -> list[bool | None]:
     if twos and zeros >= max(ones, 1) and not ped and not named_as_ped:
         row = next(row for row, text in enumerate(table.texts(column)) if text == "2")
         raise table.error(row, str(column), "is among 0s and 1s, so a 1 may mean either. Write yes or no")
-    if ped or twos or (named_as_ped and not zeros):
+    if twos or (named_as_ped and (ped or not zeros)):
         return table.choices(column, STATUSES | {"2": True, "1": False, "0": None})
     marked = {key(text) for text in set(table.texts(column))}
     return table.choices(column, STATUSES | {"u": False if "a" in marked and "n" not in marked else None})

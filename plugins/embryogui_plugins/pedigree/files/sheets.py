@@ -90,7 +90,7 @@ def _covariates(table: Table, columns: Mapping[str, str]) -> Iterator[tuple[str,
 
 
 def from_table(table: Table, columns: Mapping[str, str], ped: bool = False) -> Cohort:
-    """``columns`` gives the heading for each role. ``ped`` says that statuses are coded as in a PED file."""
+    """``columns`` gives the heading for each role. ``ped`` says that the table is a PED file."""
     for role in ("id", "father", "mother"):
         if role not in columns:
             table.require(role)
@@ -225,7 +225,7 @@ def _points_to_children(table: Table) -> bool:
 
 def from_ped(table: Table) -> Cohort:
     """A table with no header: family, ID, father, mother, sex, status, and then markers, which are not read."""
-    width, roles = len(table.columns), ["family", "id", "father", "mother", "sex", "affected"]
+    width, roles = len(table.columns), ["family", "id", "father", "mother", "sex", "phenotype"]
     if width < 4:
         raise InputError(
             f"{table.name} is not a pedigree: it needs columns for the ID, father, mother and sex."
@@ -235,11 +235,14 @@ def from_ped(table: Table) -> Cohort:
         roles = roles[1:5]
     elif width >= 10 and _points_to_children(table):
         # LINKAGE after makeped has three pointers to relatives before the sex, and the proband after it.
-        roles[4:] = ["first child", "paternal sibling", "maternal sibling", "sex", "loop", "affected"]
+        roles[4:] = ["first child", "paternal sibling", "maternal sibling", "sex", "loop", "phenotype"]
     cells = dict(zip(roles, table.cells.values(), strict=False))
     notes = ["The columns after the status, such as marker genotypes, were not read."] * (width > len(roles))
-    if any(re.fullmatch(r"-?\d+\.\d*[1-9]\d*", text) for text in cells.get("affected", ())):
-        del cells["affected"]
+    if any(re.fullmatch(r"-?\d+\.\d*[1-9]\d*", text) for text in cells.get("phenotype", ())):
+        del cells["phenotype"]
         notes.append("The sixth column holds measurements, so nobody's status was read.")
-    cohort = from_table(Table(table.name, cells, table.lines), {role: role for role in cells}, ped=True)
+    if set(cells.get("phenotype", ())) == {"0", "1"}:
+        notes.append("As in any PED file, a status of 1 was read as unaffected and 0 as not known.")
+    columns = {"affected" if heading == "phenotype" else heading: heading for heading in cells}
+    cohort = from_table(Table(table.name, cells, table.lines), columns, ped=True)
     return cohort.replace(notes=(*cohort.notes, *notes))

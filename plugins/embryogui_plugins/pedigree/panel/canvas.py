@@ -57,6 +57,8 @@ class Canvas(QGraphicsView):
         self.setSceneRect(0, 0, drawing.width, drawing.height + 10)
         if fresh or self._fitted:
             self.fit(0.6)
+        if fresh and (spot := self.spot_of(self.selected)):
+            self.centerOn(spot.x, spot.y)
         if not fresh and before is not None and (after := self.place_of(self.selected)) is not None:
             self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() + (after - before).x())
             self.verticalScrollBar().setValue(self.verticalScrollBar().value() + (after - before).y())

@@ -18,6 +18,7 @@ DESIGNS = {
     "Run of 24, 2 Mb bins": {"width": 2 * MB},
     "Run of 24, no GC": {"gc": False},
     "Run of 6, no GC": {"size": 6, "gc": False},
+    "Run of 8, no GC, six share a change": {"size": 8, "gc": False, "sharing": 6},
     "Run of 4": {"size": 4},
     "Run of 2": {"size": 2},
     "Run of 4, three share a change": {"size": 4, "sharing": 3},
@@ -88,7 +89,7 @@ def study(samples, rng, size=24, build="GRCh37", width=MB, gc=True, male=None, s
 
 
 if __name__ == "__main__":
-    samples, seed = (int(word) for word in [*sys.argv[1:], *("480", "1")[len(sys.argv) - 1 :]])
+    samples, seed = (int(word) for word in [*sys.argv[1:], *("960", "1")[len(sys.argv) - 1 :]])
     print(
         "| Design | Euploid | Whole | Segment | Mosaic | Failed | Sound, refused | Abnormal, called euploid |"
     )

@@ -53,6 +53,20 @@ def smoothed(values: Floats, bins: Bins) -> Floats:
     return np.asarray(np.convolve(values, kernel / len(kernel), "same"))
 
 
+def gc_loadings(apart: Floats, bins: Bins) -> Floats:
+    """How strongly each sample follows the main smooth pattern in which they differ inside chromosomes."""
+    inside = centred(apart[:, bins.autosomal], bins.chrom[bins.autosomal])
+    between = inside[:, 1:] @ inside[:, :-1].T
+    return np.asarray(np.linalg.eigh(between + between.T)[1][:, -1])
+
+
+def trend(levels: Floats, loadings: Floats) -> Floats:
+    """The part of the samples' levels in a region that follows their loadings, by Siegel's repeated median."""
+    others = ~np.eye(len(levels), dtype=bool)
+    slopes = (levels[:, None] - levels)[others] / ((loadings[:, None] - loadings)[others] + 1e-12)
+    return np.asarray(np.median(np.median(slopes.reshape(len(levels), -1), axis=1)) * loadings)
+
+
 class Reference:
     """The bias that the reference samples share. A sample is never part of its own reference.
 
@@ -75,9 +89,7 @@ class Reference:
         if bins.gc is None and self.size >= 3:
             # With no GC content given, the main way in which the samples differ stands in for it.
             self._apart = (clean - self.mean) * (self._weight > 0)
-            inside = centred(self._apart[:, bins.autosomal], bins.chrom[bins.autosomal])
-            between = inside[:, 1:] @ inside[:, :-1].T
-            self._loadings = np.linalg.eigh(between + between.T)[1][:, -1:]
+            self._loadings = gc_loadings(self._apart, bins)[:, None]
             self._factor = self._loadings[:, 0] @ self._apart
 
     def terms(self, sample: int) -> list[Floats]:

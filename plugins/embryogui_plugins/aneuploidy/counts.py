@@ -139,6 +139,7 @@ def read_counts(path: Path, progress: Progress | None = None) -> Counts:
         raise InputError(f"{table.name} has bins wider than 10 Mb. Count the reads in bins of about 1 Mb.")
     # A bin that is blank for every sample was left out by whatever counted the reads.
     blank = np.isnan(reads)
+    blank[blank.all(axis=1)] = blank[~blank.all(axis=1)].all(axis=0)
     if (partly := blank & ~blank.all(axis=0) & (chrom < 24)).any():
         sample, place = np.argwhere(partly)[0]
         raise table.error(rows[place], columns[sample], "must give a count. Write 0 where there are no reads")
@@ -159,6 +160,8 @@ def read_counts(path: Path, progress: Progress | None = None) -> Counts:
 
 def _has_numbers(texts: Sequence[str]) -> bool:
     """A column of band names or remarks is no sample."""
+    if not any(texts):
+        return True  # A sample with no counts gets no result, and does not vanish.
     some = texts[:: max(1, len(texts) // 50)]
     return sum(bool(re.fullmatch(r"[-+]?\d[\d.,'’\seE+-]*", text)) for text in some) > len(some) / 4
 

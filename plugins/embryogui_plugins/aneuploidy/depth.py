@@ -7,7 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from embryogui.progress import Progress
-from embryogui_plugins.aneuploidy.bias import GC_DISTANCE, Reference, fitted_bias, gc_terms
+from embryogui_plugins.aneuploidy.bias import (
+    GC_DISTANCE,
+    Reference,
+    fitted_bias,
+    gc_loadings,
+    gc_terms,
+    trend,
+)
 from embryogui_plugins.aneuploidy.bins import Bins, Flags, Floats
 from embryogui_plugins.aneuploidy.model import X, Y
 from embryogui_plugins.aneuploidy.noise import Noise, measure_noise, shift, spread
@@ -18,17 +25,23 @@ _ROUNDS = 3
 _GC_SPREAD = 0.03
 # From this many samples, a shift short of a whole copy that they all show is the method's and not theirs.
 _LARGE_RUN = 6
+# Below this many, a whole chromosome that is shifted in all of them could still be either.
+_CERTAIN_RUN = 12
 
 
 @dataclass(frozen=True)
 class Fit:
-    """``ratio`` is corrected depth, 1 at two copies. ``references`` counts the other samples behind it."""
+    """``ratio`` is corrected depth, 1 at two copies. ``references`` counts the other samples behind it.
+
+    ``suspect`` has the chromosomes on which the whole run is shifted, by bias or by an abnormality.
+    """
 
     ratio: Floats
     pieces: list[Piece]
     noise: Noise
     male: bool
     references: int
+    suspect: tuple[int, ...] = ()
 
     def state(self) -> Floats:
         """The ratio that its copy number alone would give."""
@@ -73,6 +86,9 @@ def fit_run(
             fits[row] = replace(
                 run.fit(row, fits[row], reference), references=reference.size - int(sound[row])
             )
+    if not normals and 2 <= reference.size < _CERTAIN_RUN:
+        suspect = run.shifted(np.exp(reference.mean))
+        fits = [replace(fit, suspect=suspect) for fit in fits]
     return run.with_y(fits, references)
 
 
@@ -105,6 +121,18 @@ class _Run:
             slope = noise.waves / _GC_SPREAD / (1 + references) ** 0.6
             noise = replace(noise, offset=noise.offset + (slope * GC_DISTANCE) ** 2)
         return noise
+
+    def shifted(self, reference: Floats) -> tuple[int, ...]:
+        """The chromosomes on which a reference is further from two copies than bias usually takes it."""
+        ratio = without_spikes(reference / reference[self.bins.autosomal].mean())
+        noise, found = self.noise(ratio - 1, 0), []
+        for chrom, own in self.bins.slices.items():
+            level, error = ratio[own].mean(), noise.error(own.stop - own.start, chrom)
+            # With no GC content, bias can explain nearly anything: so a large shift is enough for doubt.
+            large = self.bins.gc is None and not 0.84 < level < 1.33
+            if chrom < Y and (large or (abs(level - 1) >= 0.16 and abs(shift(level)) >= 3 * error)):
+                found.append(chrom)
+        return tuple(found)
 
     def fit(self, row: int, before: Fit | None, reference: Reference | None) -> Fit:
         bins = self.bins
@@ -184,6 +212,8 @@ def _false_shifts(
     shared = [p for chrom in bins.slices if chrom != Y for p in segment(middle, bins, chrom, 2, noise)]
     own = [piece for row in rows for piece in fits[row].pieces]
     regions = {(p.first, p.stop): p.chrom for p in shared + own if p.significant and p.level >= 0.15}
+    by_trend = bins.gc is None and len(rows) >= _LARGE_RUN
+    loadings = gc_loadings(clean[rows] - clean[rows].mean(axis=0), bins) if by_trend else np.zeros(0)
     shifts, taken = np.zeros_like(clean), np.zeros(len(middle), bool)
     for (first, stop), chrom in sorted(regions.items(), key=lambda item: item[0][0] - item[0][1]):
         if taken[first:stop].mean() > 0.5:
@@ -193,6 +223,9 @@ def _false_shifts(
         now = clean[rows, where] - shifts[rows, where]
         raw = now + np.log(np.maximum(states[rows, where], 0.05) / normal[:, None])
         levels = np.log(np.exp(raw).mean(axis=1) / np.exp(clean[rows][:, bins.autosomal]).mean(axis=1))
+        # With no GC content, this is the only record of how GC-rich the region is, so it is kept.
+        slope = trend(levels, loadings) if by_trend else np.zeros(len(rows))
+        levels -= slope
         bias = noise.error(stop - first, chrom)
         whole = where == bins.slices[chrom]
         # With no GC content, a stretch that is extreme in it shifts each sample by an amount of its own.
@@ -200,19 +233,21 @@ def _false_shifts(
         base = _normal_level(levels, bias, normals or graded, whole)
         if base is None:
             base = 0.0
-        elif (
+        elif not by_trend and (
             abs(np.median(levels) - base) < 0.05
             and (states[rows, where] != normal[:, None]).any(axis=1).mean() < 0.5
         ):
             continue
         taken[where] = True
-        shifts[rows, where] += (now.mean(axis=1) - base)[:, None]
+        shifts[rows, where] += (now.mean(axis=1) - base - slope)[:, None]
     return shifts
 
 
 def _in_whole_copies(levels: Floats) -> bool:
-    """Whether these log depths are those of whole numbers of copies."""
-    return bool(np.abs(levels[:, None] - np.log([0.5, 1, 1.5])).min(axis=1).mean() < 0.09)
+    """Whether these log depths are those of whole numbers of copies, or differ as such."""
+    outright = np.abs(levels[:, None] - np.log([0.5, 1, 1.5])).min(axis=1)
+    apart = np.abs(np.abs(levels - np.median(levels))[:, None] - np.log([1, 1.5, 2])).min(axis=1)
+    return bool(outright.mean() < 0.09 or apart.mean() < 0.055)
 
 
 def _normal_level(levels: Floats, bias: float, normals: bool, whole: bool) -> float | None:

@@ -129,7 +129,7 @@ class Presenter:
             "limits": [limits.mosaic_from / 100, limits.aneuploid_from / 100],
             "events": [e for e in karyotype.events if last == Y or not e.on_sex_chromosome],
         }
-        return Figure(draw=f"{_FIGURES}:genome", data=data, height=170)
+        return Figure(draw=f"{_FIGURES}:genome", data=data, height=185)
 
     def heat_map(self, pairs: Sequence[Pair]) -> Figure:
         """It shows departures from normal, and Y only where abnormal, so it tells no one's sex."""

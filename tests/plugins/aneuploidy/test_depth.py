@@ -148,3 +148,20 @@ def test_bad_tables(cli, tmp_path, rows, message):
     (tmp_path / "t.csv").write_text(f"chrom,start,end,E1\n{rows}\n")
     ran = cli("aneuploidy", "--counts", tmp_path / "t.csv")
     assert ran.code == 2 and message in ran.err
+
+
+def test_a_mosaic_in_every_sample_is_not_passed_as_bias():
+    found = said(simulate_run([Biopsy(str(n), n % 2, [Change("5", 2.5)]) for n in range(8)], 1))
+    assert all("whole run is shifted on chromosome 5" in each for each in found)
+
+
+@pytest.mark.parametrize("seed", [12, 17])
+def test_a_run_with_no_gc_learns_it_from_its_samples(seed):
+    run = simulate_run([Biopsy(str(n), n % 2, [Change("22", 3)] * (n < 2)) for n in range(24)], seed)
+    assert said(run.replace(gc=run.gc * np.nan, gc_source="")) == ["Trisomy 22"] * 2 + [NORMAL] * 22
+
+
+def test_a_sample_with_no_counts_does_not_vanish(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("chrom,start,end,E1,E2\n1,0,1000000,5,\n")
+    found = cli("aneuploidy", "--counts", tmp_path / "t.csv", "--build", "GRCh38", "--json").json
+    assert found["samples"]["E2"]["status"] == "no_result"

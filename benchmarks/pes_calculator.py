@@ -39,8 +39,8 @@ KNOWN = {
 
 def in_r(folder, call):
     sources = "".join(f'source("{path}");' for path in sorted(folder.glob("EmbryoSelectionAnalysis_*.R")))
-    script = f"{sources} cat(1000 * system.time({call})[['user.self']])"
-    return float(subprocess.check_output(["Rscript", "-e", script]))
+    script = f"{sources} spent <- system.time({call}); cat(' ', 1000 * spent[['user.self']])"
+    return float(subprocess.check_output(["Rscript", "-e", script]).split()[-1])
 
 
 def main():

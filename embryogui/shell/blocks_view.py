@@ -25,7 +25,9 @@ def _parts(block: Block) -> Iterator[Part]:
         case Facts():
             facts = form_rows()
             for title, value in block.items:
-                facts.addRow(label(title, "muted", wrap=False), label(value))
+                words = label(title, "muted", wrap=False)
+                words.setMinimumWidth(max(160, words.sizeHint().width()))
+                facts.addRow(words, label(value))
             yield facts
         case Table():
             details = any(getattr(cell, "detail", "") for cells in block.rows for cell in cells)

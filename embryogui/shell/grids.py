@@ -1,30 +1,25 @@
-"""Tables on screen: a report's table to read, and a grid to type or paste into."""
+"""A report's table on screen."""
 
 from __future__ import annotations
 
-import csv
-import io
-from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QApplication,
-    QHeaderView,
     QStyle,
     QStyledItemDelegate,
     QTableView,
-    QTableWidget,
-    QTableWidgetItem,
 )
 
 from embryogui.report.blocks import TONE_MARKS, Cell, Table, as_cell
+from embryogui.shell.paste_grid import PasteGrid
 from embryogui.shell.theme import current_theme
 from embryogui.shell.widgets import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
+__all__ = ["Index", "PasteGrid", "TableView"]
 _ROOT = QModelIndex()
 _PADDING = 7
 _WIDEST = 330
@@ -208,78 +203,5 @@ class TableView(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current_row is not None:
             self.opened.emit(self.current_row, self.currentIndex().column())
-        else:
-            super().keyPressEvent(event)
-
-
-class PasteGrid(QTableWidget):
-    """A grid of text that takes a paste from Excel. ``edited`` fires once for a keystroke's worth of change."""
-
-    edited = Signal()
-
-    def __init__(self, columns: Sequence[str], *, grows: bool = True) -> None:
-        super().__init__(0, len(columns))
-        self._grows, self._quiet = grows, False
-        self.setHorizontalHeaderLabels(list(columns))
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.horizontalHeader().setDefaultAlignment(
-            Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-        )
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(28)
-        self.itemChanged.connect(self._changed)
-
-    def _changed(self) -> None:
-        if not self._quiet:
-            self.edited.emit()
-
-    def texts(self) -> list[list[str]]:
-        items = ([self.item(r, c) for c in range(self.columnCount())] for r in range(self.rowCount()))
-        return [[item.text().strip() if item else "" for item in cells] for cells in items]
-
-    def set_texts(self, rows: Sequence[Sequence[str]]) -> None:
-        self.setRowCount(len(rows))
-        self._put([(r, c, text) for r, cells in enumerate(rows) for c, text in enumerate(cells)])
-
-    def _put(self, cells: Sequence[tuple[int, int, str]], typed: bool = False) -> None:
-        self._quiet = True
-        for r, c, text in cells:
-            if (item := self.item(r, c)) is None:
-                self.setItem(r, c, QTableWidgetItem(text))
-            elif not typed or item.flags() & Qt.ItemFlag.ItemIsEditable:
-                item.setText(text)
-        self._quiet = False
-        if typed:
-            self.edited.emit()
-
-    def paste(self, text: str) -> None:
-        rows = list(csv.reader(io.StringIO(text.strip("\r\n"), newline=None), delimiter="\t"))[:1000]
-        top, left = max(self.currentRow(), 0), max(self.currentColumn(), 0)
-        titles = [
-            item.text().casefold()
-            for c in range(self.columnCount())
-            if (item := self.horizontalHeaderItem(c))
-        ]
-        if rows and rows[0] and all(cell.strip().casefold() in titles for cell in rows[0]):
-            places = [titles.index(cell.strip().casefold()) for cell in rows.pop(0)]
-        else:
-            places = list(range(left, self.columnCount()))
-        if self._grows:
-            self.setRowCount(max(self.rowCount(), top + len(rows)))
-        room = rows[: self.rowCount() - top]
-        self._put(
-            [
-                (top + r, c, t.strip())
-                for r, cells in enumerate(room)
-                for c, t in zip(places, cells, strict=False)
-            ],
-            True,
-        )
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Paste):
-            self.paste(QApplication.clipboard().text())
-        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self._put([(item.row(), item.column(), "") for item in self.selectedItems()], True)
         else:
             super().keyPressEvent(event)

@@ -1,0 +1,50 @@
+"""The chance that a blastocyst is euploid, from a nomogram (Liu et al. 2022)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from embryogui.analysis.hooks import Command, Tab, hookimpl
+
+if TYPE_CHECKING:
+    from embryogui.analysis.contract import Analysis, Check
+    from embryogui.case.case import Case
+
+
+@hookimpl
+def analyses() -> Sequence[Analysis[Any, Any]]:
+    from embryogui_plugins.euploidy.analysis import Euploidy
+
+    return [Euploidy()]
+
+
+@hookimpl
+def tabs() -> Sequence[Tab]:
+    return [
+        Tab("Euploidy", f"{__name__}.panel.page:EuploidyPanel", ("euploidy",), needs_case=False, order=40)
+    ]
+
+
+@hookimpl
+def commands() -> Sequence[Command]:
+    return [
+        Command(
+            "euploidy predict", "each blastocyst's chance of being euploid", f"{__name__}.predict_command"
+        ),
+        Command("euploidy fit", "train and validate a model on tested embryos", f"{__name__}.fit_command"),
+    ]
+
+
+@hookimpl
+def demo(case: Case) -> Case:
+    from embryogui_plugins.euploidy.examples import with_demo
+
+    return with_demo(case)
+
+
+@hookimpl
+def selfchecks() -> Sequence[Check]:
+    from embryogui_plugins.euploidy.examples import checks
+
+    return checks()

@@ -1,0 +1,101 @@
+"""The prediction as an analysis of a case."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from embryogui.analysis.contract import Analysis, CaseView
+from embryogui.case.disclosure import Disclosure
+from embryogui.case.findings import EuploidChanceFinding, Finding
+from embryogui.errors import NotReady
+from embryogui.progress import Progress
+from embryogui.report.blocks import Block
+from embryogui.values import Value
+from embryogui_plugins.euploidy import library
+from embryogui_plugins.euploidy.entries import Entry, Typed, embryo_entries
+from embryogui_plugins.euploidy.model import Model
+from embryogui_plugins.euploidy.prediction import Prediction, predict, ranked
+
+
+class Inputs(Value):
+    """``cycles`` has each cycle's name by its id."""
+
+    model: Model
+    cycles: dict[str, str]
+    embryos: tuple[Entry, ...]
+
+
+class Result(Value):
+    predictions: dict[str, Prediction]
+
+
+def inputs_for(view: CaseView, model: Model) -> Inputs:
+    used = {variable.key for variable in model.variables}
+    entries = embryo_entries(view, [variable for variable in model.variables if not variable.standard])
+    return Inputs(
+        model=model,
+        cycles={cycle.id: cycle.name for cycle in view.case.cycles if cycle.embryos},
+        embryos=tuple(
+            e.replace(values={name: e.values[name] for name in sorted(used & e.values.keys())})
+            for e in entries
+        ),
+    )
+
+
+def predict_case(inputs: Inputs) -> Result:
+    """Embryos are ranked within their cycle."""
+    found: dict[str, Prediction] = {}
+    for cycle in inputs.cycles:
+        embryos = [embryo for embryo in inputs.embryos if embryo.cycle == cycle]
+        values = {
+            v.key: np.array([e.values.get(v.key, np.nan) for e in embryos]) for v in inputs.model.variables
+        }
+        predictions = [
+            Prediction(measured=embryo.measured) if embryo.measured else each
+            for embryo, each in zip(embryos, predict(inputs.model, values, len(embryos)), strict=True)
+        ]
+        found |= zip((embryo.id for embryo in embryos), ranked(predictions), strict=True)
+    return Result(predictions=found)
+
+
+class Euploidy(Analysis[Inputs, Result]):
+    name = "euploidy"
+    title = "Chance of being euploid"
+    inputs_type, result_type = Inputs, Result
+    reads, publishes = ("ploidy",), ("euploid_chance",)
+    order = 40
+
+    def gather(self, view: CaseView) -> Inputs:
+        if not view.case.embryos:
+            raise NotReady("Add the cycle's embryos.", "embryos")
+        title = view.case.settings_of(self.name, Typed).model or library.current(view.library)
+        if (model := library.models(view.library).get(title)) is None:
+            raise NotReady(f"The model “{title}” is not in this project. Choose another in the Euploidy tab.")
+        inputs = inputs_for(view, model)
+        if not any(len(embryo.values) == len(model.variables) for embryo in inputs.embryos):
+            lacking = ", ".join(
+                v.label.lower() for v in model.variables if v.key not in inputs.embryos[0].values
+            )
+            raise NotReady(f"Fill in the form of the Euploidy tab: {lacking}.")
+        return inputs
+
+    def run(self, inputs: Inputs, progress: Progress) -> Result:
+        return predict_case(inputs)
+
+    def findings(self, inputs: Inputs, result: Result) -> Sequence[Finding]:
+        return [
+            EuploidChanceFinding(subject=embryo, probability=each.p, interval=each.interval)
+            for embryo, each in result.predictions.items()
+            if each.p is not None
+        ]
+
+    def settings_used(self, inputs: Inputs) -> Sequence[tuple[str, str]]:
+        return [("Model", inputs.model.title)]
+
+    def report(self, inputs: Inputs, result: Result, disclosure: Disclosure) -> Sequence[Block]:
+        from embryogui_plugins.euploidy.report import section
+
+        untested = any(not each.measured for each in result.predictions.values())
+        return section(inputs, result) if disclosure.ploidy and untested else ()

@@ -1,0 +1,88 @@
+"""A case's ranked embryos and their nomogram."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from embryogui.report.blocks import Block, Cell, Facts, Figure, Heading, Paragraph, Table
+from embryogui_plugins.euploidy.model import Model
+from embryogui_plugins.euploidy.prediction import Prediction, at_least_one
+
+if TYPE_CHECKING:
+    from embryogui_plugins.euploidy.analysis import Inputs, Result
+
+FIGURES = "embryogui_plugins.euploidy.figures"
+CAUTION = "This is a prediction. It is no genetic test, no chance of a live birth, and no ground to discard an embryo."
+
+
+def chance_words(p: float) -> str:
+    return "<1%" if p < 0.005 else ">99%" if p > 0.995 else f"{p:.0%}"
+
+
+def cells(prediction: Prediction) -> list[str]:
+    """Its chance, interval and rank."""
+    if prediction.measured:
+        return [f"Tested: {prediction.measured}", "", ""]
+    if prediction.p is None:
+        return ["No prediction", "", ""]
+    interval = " to ".join(map(chance_words, prediction.interval)) if prediction.interval else "Not known"
+    return [chance_words(prediction.p), interval, f"{prediction.rank or ''}" + " (tied)" * prediction.tied]
+
+
+def cycle_words(predictions: Sequence[Prediction]) -> str:
+    if any(each.measured == "euploid" for each in predictions):
+        return "At least one embryo of this cycle has been tested as euploid."
+    predicted = sum(each.p is not None for each in predictions)
+    if not predicted or (chance := at_least_one(predictions)) is None:
+        return "No embryo of this cycle has a prediction."
+    left_out = sum(each.p is None and not each.measured for each in predictions)
+    return (
+        f"The chance that at least one embryo is euploid is about {chance_words(chance)}"
+        + f", leaving out {left_out} with no prediction" * bool(left_out)
+        + "."
+        + " Siblings tend to be alike, so it may be lower." * (predicted > 1)
+    )
+
+
+def about(model: Model) -> Facts:
+    facts = {"Model": model.title, "Outcome": model.outcome, "Source": model.source, "Data": model.size}
+    return Facts(items=[*facts.items(), ("Limits", model.limits or "None stated")])
+
+
+def nomogram(model: Model, values: Mapping[str, float] | None = None, marked: str = "") -> Figure:
+    return Figure(
+        draw=f"{FIGURES}:draw_nomogram",
+        data={"model": model.replace(study=None), "values": values or {}},
+        height=min(34 * (len(model.variables) + 3) + 20, 880),
+        caption="Read each value's points on the top rule, add them up, and read the chance under the total."
+        + f" The marks are those of {marked}." * bool(marked),
+    )
+
+
+def section(inputs: Inputs, result: Result) -> list[Block]:
+    blocks: list[Block] = [Paragraph(text=CAUTION, tone="caution")]
+
+    def order(embryo_id: str) -> tuple[int, float]:
+        found = result.predictions[embryo_id]
+        return {"euploid": 0, "": 1}.get(found.measured, 2), -(found.p or 0)
+
+    embryos = sorted(inputs.embryos, key=lambda embryo: order(embryo.id))
+    for cycle, name in inputs.cycles.items():
+        own = [(embryo, result.predictions[embryo.id]) for embryo in embryos if embryo.cycle == cycle]
+        rows: list[list[str | Cell]] = [
+            [embryo.name, embryo.grade, *cells(found), "; ".join([*embryo.problems.values(), *found.remarks])]
+            for embryo, found in own
+        ]
+        age = own[0][0].values.get("female_age")
+        blocks += [
+            Heading(text=name + (f": eggs retrieved at age {age:g}" if age else "")),
+            Paragraph(text=cycle_words([found for _, found in own])),
+            Table(
+                columns=["Embryo", "Grade", "Chance of being euploid", "95% interval", "Rank", "Remarks"],
+                rows=rows,
+            ),
+        ]
+    best = next((embryo for embryo in embryos if result.predictions[embryo.id].p is not None), None)
+    marked = nomogram(inputs.model, best.values, best.name) if best else nomogram(inputs.model)
+    return [*blocks, Heading(text="Nomogram"), marked, Heading(text="The model"), about(inputs.model)]

@@ -25,6 +25,13 @@ def heading_keys(heading: str) -> set[str]:
     return {key(heading), key(re.sub(r"[(\[].*?[)\]]", "", heading))} - {""}
 
 
+def _word(text: str) -> str:
+    """A number keeps its sign and its point: ``1.0`` is ``1``, and neither is ``-1`` or ``10``."""
+    if re.fullmatch(r"[-+−]?\d+([.,]\d+)?", text):
+        return f"{float(text.replace('−', '-').replace(',', '.')):g}"
+    return key(text) or text
+
+
 @dataclass(frozen=True)
 class Table:
     """``cells`` has each column's trimmed text, ``lines`` each row's number in the file, and ``preamble``
@@ -65,7 +72,7 @@ class Table:
 
     def error(self, row: int, column: str, problem: str) -> InputError:
         """An error for one cell; ``problem`` continues a sentence that starts with the cell's text."""
-        text = self.cells[column][row]
+        text = " ".join(self.cells[column][row].split())
         what = f"“{text[:60]}”" if text else "the empty cell"
         return InputError(f"{self.name}, row {self.lines[row]}, column “{column}”: {what} {problem}.")
 
@@ -103,16 +110,12 @@ class Table:
 
     def choices(self, column: str | None, meanings: Mapping[str, T]) -> list[T | None]:
         """Each cell's meaning, matched whatever its case and spacing."""
-        known = {key(word) or word: meaning for word, meaning in meanings.items()}
+        known = {_word(word): meaning for word, meaning in meanings.items()}
 
         def meaning_of(text: str) -> T:
-            word = key(re.sub(r"(?<=\d)[.,]0+$", "", text)) or text
-            # A sign is no punctuation: -1 must not read as 1.
-            if text in meanings:
-                return meanings[text]
-            if word not in known or re.match(r"[-−]\d", text):
+            if _word(text) not in known:
                 raise ValueError(f"is not one of: {', '.join(list(meanings)[:12])}")
-            return known[word]
+            return known[_word(text)]
 
         return self.parsed(column, meaning_of)
 

@@ -98,6 +98,10 @@ def test_an_unclear_number_names_its_row_and_the_cause(cell, cause):
         parse_table(f"name,x\na,1\n\nb,{cell}\n").numbers("x")
 
 
+def test_coded_choices_keep_their_sign():
+    assert parse_table("a,x\nb,1.0\nc,-1\n").choices("x", {"1": "yes", "-1": "unknown"}) == ["yes", "unknown"]
+
+
 def test_missing_cells_are_not_zero():
     assert all(map(math.isnan, parse_table("name,x\na,NA\nb,\nc,-\nd\n").numbers("x")))
 

@@ -55,6 +55,14 @@ SCENARIOS = {
     "uniparental disomy": Design(carriers=MOTHER, troubles=two("uniparental")),
     "contamination": Design(carriers=MOTHER, troubles=two("contamination")),
     "failed": Design(troubles=two("failed")),
+    "20x": Design(depth=20),
+    "20x, 300 SNPs": Design(depth=20, spacing=8000),
+    "wrong mother": Design(wrong_mother=True),
+    "wrong mother, 0.1x": Design(wrong_mother=True, depth=0.1, direct_reads=False),
+    "wrong mother, one embryo": Design(wrong_mother=True, embryos=1, child=None),
+    "crossover, all 2x": Design(amplified_adults=True, troubles=two("crossover")),
+    "crossover, donor": Design(troubles=two("crossover")),
+    "crossover, long dropout": Design(stretch=(50_000, 200_000), dropout=0.25, troubles=two("crossover")),
 }
 
 
@@ -79,7 +87,7 @@ def one_family(job):
     truths = {tube.name: tube for tube in family.tubes}
     return [
         (
-            truths[e.name].trouble,
+            "wrong mother" if design.wrong_mother else truths[e.name].trouble,
             truths[e.name].carries[parent],
             call.p,
             call.category,

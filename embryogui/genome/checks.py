@@ -13,37 +13,32 @@ from embryogui.case.people import Sex
 from embryogui.genome.chains import Chain, Member, Observations, Part
 from embryogui.genome.explanations import GENOME_WIDE, TRACE, Explanation, Trouble, explanations
 from embryogui.genome.forward_backward import Singles
-from embryogui.genome.genotypes import NO_PROBE, UNLISTED
+from embryogui.genome.genotypes import Genotypes
 from embryogui.genome.inheritance import Inheritance
-from embryogui.genome.makeup import EGG, PARENTS, SPERM
+from embryogui.genome.makeup import EGG, PARENTS, SPERM, Meiosis
 from embryogui.genome.noise import Floats, Noise
+from embryogui.genome.quality import MIN_CALL_RATE, Quality, qualities
 from embryogui.progress import Progress
 
 # A sample is flagged when the chance that it is unsound passes this.
 SUSPICION = 0.1
 MIN_READ_SHARE = 0.01
-MIN_CALL_RATE = 0.6
 _SAME_EMBRYO_ODDS = 1e5
+_SURELY_UNRELATED = 20.0
 _SHARED_RUN = 10_000
 _OPPOSITE = np.isin(np.arange(16), (0b0011, 0b1100))
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """``evidence`` is each explanation's log-likelihood less the first's, and ``chances`` its posterior.
-
-    ``call_rate`` is the share of sites with reads or a call. ``mendelian_errors`` is the share of those at
-    which a child or embryo has an allele that the parents lack, or surely lacks one that it must have.
-    """
+    """``evidence`` is each explanation's log-likelihood less the first's, and ``chances`` its posterior."""
 
     trouble: Trouble | None
     best: Explanation
     noise: Noise
     evidence: Mapping[Explanation, float]
     chances: Mapping[Explanation, float]
-    call_rate: float
-    depth: float | None
-    mendelian_errors: float | None
+    quality: Quality
 
     def chance_of(self, trouble: Trouble) -> float:
         return sum(chance for each, chance in self.chances.items() if each.trouble == trouble)
@@ -62,29 +57,47 @@ class Verdict:
 
 
 def check_family(
-    model: Inheritance, progress: Progress | None = None, elsewhere: Mapping[Member, Verdict] | None = None
+    model: Inheritance,
+    progress: Progress | None = None,
+    elsewhere: Mapping[Member, Verdict] | None = None,
+    every_site: Genotypes | None = None,
 ) -> list[Verdict]:
     """Fit the model, and give each member's verdict. Unsound members end up ``silent`` in the model.
 
     ``elsewhere`` holds verdicts from other chromosomes, which add to the evidence on identity, contamination
     and whole sets of chromosomes. For a genome, check a few thousand sites and then ``apply_verdicts``.
+    ``every_site`` is the model's genotypes before ``marker_sites`` left out those whose ALT the parents lack.
     """
     progress, elsewhere = progress or Progress(), elsewhere or {}
-    for number, member in enumerate(model.members):
-        if member in elsewhere and elsewhere[member].trouble:
+    counted = qualities(
+        model.genotypes if every_site is None else every_site, model.members, model.x_chromosome
+    )
+    for number, (part, quality) in enumerate(zip(model.parts, counted, strict=True)):
+        # Fitting is slow to lower a dropout rate, so it starts from what is already known.
+        if ((known := elsewhere.get(part.member)) and known.trouble) or quality.excluded:
             model.silent.add(number)
-    verdicts: list[Verdict] = []
+        elif known and known.quality.depth is None:
+            model.set_makeup(number, part.makeup, known.noise)
+        elif part.noise.length and quality.dropout is not None and quality.dropout < part.noise.total_dropout:
+            half = max(quality.dropout / 2, 0.01)
+            model.set_makeup(number, part.makeup, replace(part.noise, dropout=half, lost=half))
+    first_noise, verdicts = [part.noise for part in model.parts], list[Verdict]()
+    blamed: dict[int, Verdict] = {}
+
+    def judge(number: int) -> Verdict:
+        progress.check()
+        return blamed.get(number) or _judge(
+            model, number, counted[number], elsewhere.get(model.members[number])
+        )
+
     # An unsound sample misleads the others, so the fit starts again without it and all are judged again.
     for start, end in ((0, 0.6), (0.6, 0.85), (0.85, 1)):
+        for number in set(range(len(model.parts))) - model.silent:
+            model.set_makeup(number, model.parts[number].makeup, first_noise[number])
         model.fit(progress.part(start, (start + end) / 2))
-
-        def judge(number: int) -> Verdict:
-            progress.check()
-            return _judge(model, number, elsewhere.get(model.members[number]))
-
         with ThreadPoolExecutor(2) as pool:
             verdicts = list(pool.map(judge, range(len(model.members))))
-        verdicts = _blame(model, verdicts)
+        _blame(model, verdicts, blamed)
         before = set(model.silent), [part.makeup.copies for part in model.parts]
         apply_verdicts(model, verdicts)
         if before == (model.silent, [part.makeup.copies for part in model.parts]):
@@ -105,75 +118,130 @@ def apply_verdicts(model: Inheritance, verdicts: Sequence[Verdict]) -> None:
         model.set_makeup(number, makeup, verdict.noise)
 
 
-def _blame(model: Inheritance, verdicts: list[Verdict]) -> list[Verdict]:
+def _blame(model: Inheritance, verdicts: list[Verdict], blamed: dict[int, Verdict]) -> None:
     """A parent looks unrelated to a child who is not theirs. The parent is in doubt only where two or more
-    relatives agree with each other and not with the parent."""
+    relatives do not fit; a lone child takes the flag itself. The ``blamed`` stay so, since silencing one
+    side of a mismatch would acquit the other."""
+    parents = [number for number, member in enumerate(model.members) if member.role in PARENTS]
+    # Where both parents look wrong, a child who fits neither is the likelier cause.
+    excuse = "unrelated" if all(verdicts[number].trouble for number in parents) else None
     for number, member in enumerate(model.members):
-        if member.role in PARENTS and verdicts[number].trouble == "not_this_family":
-            kin = [
-                verdict
-                for part, verdict in zip(model.parts, verdicts, strict=True)
-                if any(copy.parent == member.role for copy in part.makeup.copies) and part.member != member
-            ]
-            excused = sum(verdict.best.detail == "unrelated" for verdict in kin)
-            if len(kin) - excused < 2:
-                verdicts[number] = replace(
-                    verdicts[number], trouble=None, best=next(iter(verdicts[number].evidence))
+        if member.role not in PARENTS or verdicts[number].trouble != "not_this_family" or number in blamed:
+            continue
+        kin = [
+            other
+            for other, part in enumerate(model.parts)
+            if other != number and any(copy.parent == member.role for copy in part.makeup.copies)
+            if verdicts[other].best.detail != excuse and verdicts[other].trouble != "failed_amplification"
+        ]
+        odds = max(verdicts[number].evidence.values())
+        if len(kin) >= 2 or verdicts[number].quality.excluded:
+            blamed[number] = verdicts[number]
+            continue
+        verdicts[number] = replace(verdicts[number], trouble=None, best=next(iter(verdicts[number].evidence)))
+        for other in kin if odds > _SURELY_UNRELATED else ():
+            verdict = verdicts[other]
+            if verdict.trouble != "not_this_family":
+                strangers = [each for each in verdict.evidence if each.trouble == "not_this_family"]
+                best = next((each for each in strangers if member.role in each.detail), strangers[0])
+                verdict = replace(
+                    verdict, trouble=best.trouble, best=best, evidence={**verdict.evidence, best: odds}
                 )
-    return verdicts
+            blamed[other] = verdicts[other] = verdict
 
 
-def _judge(model: Inheritance, number: int, elsewhere: Verdict | None) -> Verdict:
+def _judge(model: Inheritance, number: int, quality: Quality, elsewhere: Verdict | None) -> Verdict:
     part = model.parts[number]
     options = explanations(part.member.role, model.x_chromosome, part.member.sex)
-    chain, prior = model.chain([number], plain=part.member.role in PARENTS)
-
-    def fit(each: Part) -> float:
-        return Chain([each], model.positions).log_likelihood(prior)
-
-    parts = [replace(part, makeup=option.makeup) for option in options]
-    fits = np.array([fit(each) for each in parts])
+    # The local prior was learnt from the parents' own genotypes, and would vouch for a wrong parent.
+    prior = model.site_chances(part.observations.sites, [number], plain=part.member.role in PARENTS)
     priors = np.log([option.prior for option in options]) + _from_elsewhere(options, elsewhere)
-    # The noise was fitted to one account, so its strongest rivals get noise of their own.
-    current = next((n for n, option in enumerate(options) if option.makeup == part.makeup), 0)
-    rivals = [
-        n for n in np.argsort(-fits - priors) if n != current and options[n].makeup.contamination != TRACE
-    ]
-    for rival in rivals[:3] if len(chain.sites) else ():
-        if fits[rival] + priors[rival] > min((fits + priors).max() - 12, fits[0]) or rival == 0:
-            refitted = parts[rival]
-            for _ in range(3):
-                chain = Chain([refitted], model.positions)
-                refitted = chain.refitted(chain.solve(prior, count=True))
-            if (better := fit(refitted)) > fits[rival]:
-                parts[rival], fits[rival] = refitted, better
+    parts, fits = _fit_each(model, part, options, priors, prior)
+    if len(options[int(np.argmax(fits + priors))].makeup.copies) > 1 and not model.thin:
+        _lean_to_one_parent(fits, options, part.noise, quality)
     if model.shared.mean() > 0.7:
         # A sound child can then be homozygous throughout, or just like a parent. Accounts that say so outright
         # gain a little at each site of unsure phase, which is no evidence.
         alike = [option.trouble in ("monosomy", "uniparental_disomy") for option in options]
-        fits[alike] -= 0.004 * len(chain.sites)
+        fits[alike] -= 0.004 * len(prior)
     leader = int(np.argmax(fits + priors))
-    if options[leader].trouble is None:
-        for stranger, odds in _stranger_odds(model, parts[leader], options, prior).items():
-            if (odds := odds + 3 * _excess_crossovers(model, number)) > 0:
-                fits[stranger] = max(fits[stranger], fits[leader] + 2 * odds)
+    for stranger, odds in _second_test(model, number, parts[leader], options, leader, quality, prior).items():
+        fits[stranger] = max(fits[stranger], fits[leader] + odds)
     chances = np.exp(fits + priors - (fits + priors).max())
     chances /= chances.sum()
     unsound = np.array([option.trouble is not None for option in options])
     best = int(np.argmax(np.where(unsound == (chances[unsound].sum() > SUSPICION), chances, -1)))
-    call_rate, depth, errors = _quality(model, number)
     verdict = Verdict(
         options[best].trouble,
         options[best],
         parts[best].noise,
         dict(zip(options, (fits - fits[0]).tolist(), strict=True)),
         dict(zip(options, chances.tolist(), strict=True)),
-        call_rate,
-        depth,
-        errors,
+        quality,
     )
     failed = _failed(verdict) or (elsewhere is not None and elsewhere.trouble == "failed_amplification")
     return replace(verdict, trouble="failed_amplification") if failed else verdict
+
+
+def _fit_each(
+    model: Inheritance, part: Part, options: Sequence[Explanation], priors: Floats, prior: Singles
+) -> tuple[list[Part], Floats]:
+    """The sample under each explanation, and its log-likelihood."""
+    parts = [replace(part, makeup=option.makeup) for option in options]
+    fits = np.array([Chain([each], model.positions).log_likelihood(prior) for each in parts])
+    # The noise was fitted to one account, so its strongest rivals get noise of their own.
+    ranked = np.argsort(-fits - priors)
+    rivals = [
+        n for n in ranked if options[n].makeup != part.makeup and options[n].makeup.contamination != TRACE
+    ]
+    for rival in rivals[:3] if len(prior) else ():
+        if fits[rival] + priors[rival] > min((fits + priors).max() - 12, fits[0]) or rival == 0:
+            chain = Chain([parts[rival]], model.positions)
+            for _ in range(3):
+                chain = Chain([chain.refitted(chain.solve(prior, count=True))], model.positions)
+            if (better := chain.log_likelihood(prior)) > fits[rival]:
+                parts[rival], fits[rival] = chain.parts[0], better
+    return parts, fits
+
+
+def _lean_to_one_parent(fits: Floats, options: Sequence[Explanation], noise: Noise, quality: Quality) -> None:
+    """Uneven amplification can mimic a doubled haplotype, but favours neither parent, so the difference between
+    the parents counts too. These shares of it put the line between sound and trisomic samples in simulation;
+    long stretches leave too few to draw it on."""
+    doubled = [
+        n for n, option in enumerate(options) if option.trouble == "trisomy" and "twice" in option.detail
+    ]
+    share = 0.3 if quality.deeper else 0.1 * min(1, 25_000 / max(noise.length, 1))
+    fits[doubled] += share * (fits[doubled] - fits[doubled].min(initial=np.inf))
+
+
+def _second_test(
+    model: Inheritance,
+    number: int,
+    part: Part,
+    options: Sequence[Explanation],
+    leader: int,
+    quality: Quality,
+    prior: Singles,
+) -> dict[int, float]:
+    """The log odds against the leading account of each with a stranger's chromosome, where other signs favour it."""
+    trouble = options[leader].trouble
+    if trouble == "not_this_family" or (
+        trouble not in (None, "maternal_contamination") and quality.stray_odds < 8
+    ):
+        return {}
+    odds = _stranger_odds(model, part, options, prior)
+    if trouble not in (None, "maternal_contamination"):
+        # No wrong number of the parents' own chromosomes gives alleles that the parents lack.
+        return {max(odds, key=lambda each: odds[each]): quality.stray_odds}
+    # Contamination hides the father's haplotype and scrambles the mother's, and so proves less.
+    hints = 3 * _excess_crossovers(model, number, (SPERM,) if trouble else part.makeup.meioses)
+    hints += quality.stray_odds - 10 * bool(trouble)
+    for each in odds:
+        if quality.excluded or (not trouble and options[each].detail == f"not the {quality.lacks}'s"):
+            odds[each] = max(odds[each], _SURELY_UNRELATED)
+    # The test takes a tenth or so of the sites, and so understates what they say.
+    return {each: 2 * (value + hints) for each, value in odds.items() if value + hints > 0}
 
 
 def _stranger_odds(
@@ -209,9 +277,8 @@ def _stranger_odds(
     return dict(zip(strangers, odds.tolist(), strict=True))
 
 
-def _excess_crossovers(model: Inheritance, number: int) -> float:
+def _excess_crossovers(model: Inheritance, number: int, meioses: Sequence[Meiosis]) -> float:
     """How many more than chance, or one bad stretch, would give."""
-    meioses = model.parts[number].makeup.meioses
     steps = np.diff(model.positions.morgans)
     expected = steps[steps < 10].sum() * sum(meiosis.rate for meiosis in meioses)
     return max(0.0, float(sum(len(model.crossovers(number, each)) for each in meioses) - 2 - 3 * expected))
@@ -227,36 +294,23 @@ def _from_elsewhere(options: Sequence[Explanation], elsewhere: Verdict | None) -
         fit = known.get((option.trouble, option.detail), 0.0)
         everywhere = option.trouble is None or option.trouble in GENOME_WIDE
         odds[number] = fit if everywhere else np.logaddexp(0, fit + np.log(0.1))
+        if (
+            elsewhere
+            and option.trouble == elsewhere.trouble == "not_this_family"
+            and option.detail == elsewhere.best.detail
+        ):
+            odds[number] += _SURELY_UNRELATED
     return odds
 
 
 def _failed(verdict: Verdict) -> bool:
-    if verdict.depth is not None:
-        return verdict.call_rate < MIN_READ_SHARE
+    if verdict.quality.depth is not None:
+        return verdict.quality.call_rate < MIN_READ_SHARE
     # An array calls noise too, and those calls then look like a stranger's.
-    poor = verdict.call_rate < MIN_CALL_RATE and (
+    poor = verdict.quality.call_rate < MIN_CALL_RATE and (
         verdict.trouble is not None or verdict.noise.false_alleles > 0.15
     )
-    return verdict.call_rate < MIN_READ_SHARE or poor
-
-
-def _quality(model: Inheritance, number: int) -> tuple[float, float | None, float | None]:
-    member = model.members[number]
-    own = model.genotypes.samples([member.row])
-    observed, depth = own.observed[0], own.depth[0]
-    assayed = max(1, int((own.call[0] != NO_PROBE).sum()))
-    call_rate = float((observed | (own.call[0] == UNLISTED) * (not member.amplified)).sum() / assayed)
-    mean_depth = float(depth.mean()) if depth.any() else None
-    parents = [each.row for each in model.members if each.role in PARENTS]
-    if member.role not in ("child", "embryo") or len(parents) < 2:
-        return call_rate, mean_depth, None
-    couple = model.genotypes.samples(parents).sure_calls(8)
-    judged = observed & (couple >= 0).all(axis=0)
-    seen, sure = own.simple_calls()[0], own.sure_calls(8)[0]
-    wrong = ((couple == 0).all(axis=0) & (seen > 0)) | ((couple == 2).all(axis=0) & (seen < 2))
-    if not model.x_chromosome:
-        wrong |= ((couple == 0).any(axis=0) & (sure == 2)) | ((couple == 2).any(axis=0) & (sure == 0))
-    return call_rate, mean_depth, float(wrong[judged].mean()) if judged.sum() >= 20 else None
+    return verdict.quality.call_rate < MIN_READ_SHARE or poor
 
 
 def same_embryo_odds(model: Inheritance) -> dict[tuple[int, int], float]:
@@ -281,10 +335,10 @@ def same_embryo(odds: float) -> bool | None:
 
 
 def shared_haplotype(model: Inheritance, site: int) -> tuple[int, int] | None:
-    """The sites between which the parents share a haplotype around this one: a megabase and 100 sites or
+    """The sites between which the parents share a haplotype around this one: a megabase and 250 sites or
     more in which they are all but never opposite homozygotes."""
     chance = model.site_chances()[:, :16] @ _OPPOSITE
     left, right = (int(np.searchsorted(side.cumsum(), 2.5)) for side in (chance[site::-1], chance[site:]))
     first, last = max(site - left, 0), min(site + right, len(chance) - 1)
     span = model.positions.locus[last] - model.positions.locus[first]
-    return (first, last) if span >= 1_000_000 and last - first >= 100 else None
+    return (first, last) if span >= 1_000_000 and last - first >= 250 else None

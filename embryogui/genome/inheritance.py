@@ -43,6 +43,8 @@ _BACKGROUND_CM_PER_MB = 0.3
 # Men cross over in the first pseudoautosomal region about 2.5 times as often as its map says.
 _PSEUDOAUTOSOMAL_RATE = 2.5
 _SURE = 0.95
+_FEW = 12
+_DONOR_SPACING = 8_000
 # While a thinly read couple's haplotypes are first sorted out, crossovers fall only this far apart.
 _COARSE_MORGANS = 0.15
 
@@ -62,7 +64,13 @@ def marker_sites(genotypes: Genotypes, members: Sequence[Member]) -> NDArray[np.
     calls, sure = genotypes.simple_calls(), genotypes.sure_calls()
     parents = [member.row for member in members if member.role in PARENTS and not member.amplified]
     neither = (sure[parents] == 0).sum(axis=0) == 2
-    return np.asarray((calls[parents] > 0).any(axis=0) | (((calls > 0).sum(axis=0) >= 2) & ~neither))
+    markers = (calls[parents] > 0).any(axis=0) | (((calls > 0).sum(axis=0) >= 2) & ~neither)
+    if len(couple := [member.row for member in members if member.role in PARENTS]) == 1:
+        # A donor's unknown alleles come in runs, which dense sites would count many times over.
+        sites = np.flatnonzero(markers)
+        bins = genotypes.locus[sites] // _DONOR_SPACING * 2 + (calls[couple[0], sites] == 1)
+        markers[np.delete(sites, np.unique(bins, return_index=True)[1])] = False
+    return np.asarray(markers)
 
 
 def map_positions(locus: NDArray[np.int64], build: Build) -> Positions:
@@ -96,6 +104,9 @@ class Inheritance:
         # Members that are fitted but not listened to, as their samples are unsound.
         self.silent: set[int] = set()
         self._pinned: dict[int, set[Meiosis]] = {}
+        rows = [member.row for member in members if member.role in PARENTS]
+        # Whether a parent is unsampled, or read too thinly for sure genotypes.
+        self.thin = len(rows) < 2 or (genotypes.samples(rows).sure_calls(8) >= 0).mean(axis=1).min() < 0.5
         self._restart()
 
     def _part(self, member: Member, always: Sequence[int]) -> Part:
@@ -149,11 +160,20 @@ class Inheritance:
         belief /= (belief @ np.ones(CONFIGURATIONS, np.float32))[:, None]
         return np.asarray(belief)
 
-    def chain(self, numbers: Sequence[int], plain: bool = False) -> tuple[Chain, Singles]:
+    def chain(self, numbers: Sequence[int]) -> tuple[Chain, Singles]:
         """The joint chain of these members, and what the others say of its sites."""
         pinned = {meiosis for number in numbers for meiosis in self._pinned.get(number, ())}
         chain = Chain([self.parts[number] for number in numbers], self.positions, pinned)
-        return chain, self.site_chances(chain.sites, numbers, plain)
+        if not self.thin or len(self.members) > _FEW:
+            return chain, self.site_chances(chain.sites, numbers)
+        # Here one sample may be most of what is known of a haplotype. A prior learnt from it would make its
+        # first guess confirm itself, so the prior is learnt without it.
+        chances = self.site_chances(None, numbers, plain=True)
+        reweighted = chances / plain_prior(self.x_chromosome)
+        for _ in range(2):
+            chances = reweighted * self._local_prior(chances)
+            chances /= chances.sum(axis=1, keepdims=True)
+        return chain, chances[chain.sites]
 
     def update(self, number: int, fit_noise: bool = False, fit_length: bool = False) -> float:
         """Solve one member's chain and pass on its messages. The result is how far its haplotypes moved."""
@@ -211,7 +231,7 @@ class Inheritance:
                 self._pinned.setdefault(number, set()).add(meiosis)
                 if len(heard) == 1:
                     lasting.setdefault(number, set()).add(meiosis)
-        if self._thin():
+        if self.thin:
             self._sort_out_haplotypes(order, lasting, progress)
         for sweep in range(sweeps):
             moved = 0.0
@@ -228,19 +248,14 @@ class Inheritance:
             if sweep >= (5 if fit_noise else 2) and moved < 0.003 and not rephased:
                 break
 
-    def _thin(self) -> bool:
-        rows = [member.row for member in self.members if member.role in PARENTS]
-        return len(rows) < 2 or bool(
-            (self.genotypes.samples(rows).sure_calls(8) >= 0).mean(axis=1).min() < 0.5
-        )
-
     def _sort_out_haplotypes(
         self, order: Sequence[int], lasting: dict[int, set[Meiosis]], progress: Progress
     ) -> None:
-        """Without the parents' genotypes, the first chains would cross over at every run of like alleles."""
+        """Without the parents' genotypes, the first chains would explain every run of like alleles by a
+        crossover or a dropout stretch. So they begin with next to no crossovers, and with no stretches."""
         fine = self.positions
         steps = np.floor((fine.morgans - fine.morgans[:1]) / _COARSE_MORGANS) * _COARSE_MORGANS
-        self.positions = fine._replace(morgans=steps)
+        self.positions = Positions(np.arange(len(steps)) << 32, steps)
         try:
             for sweep in range(4):
                 for number in order:
@@ -252,10 +267,14 @@ class Inheritance:
         finally:
             self.positions = fine
 
+    def _local_prior(self, chances: Singles) -> Singles:
+        heard = [n for n, part in enumerate(self.parts) if part.makeup.meioses and n not in self.silent]
+        return local_prior(chances, self.x_chromosome, len(heard))
+
     def _learn_prior(self) -> None:
         shared = shared_haplotypes(self.site_chances(plain=True), self.x_chromosome)
         self.shared[:] = shared.any(axis=1)
-        self._log_prior = np.log(with_sharing(local_prior(self.site_chances(), self.x_chromosome), shared))
+        self._log_prior = np.log(with_sharing(self._local_prior(self.site_chances()), shared))
 
     def _meioses(self, number: int, parent: Parent) -> list[Meiosis]:
         return [meiosis for meiosis in self.parts[number].makeup.meioses if meiosis.parent == parent]

@@ -21,8 +21,9 @@ CONFIGURATIONS = 18
 ALLELES = (np.arange(16)[:, None] >> np.arange(4)) & 1
 FIRST_HAPLOTYPE: dict[Parent, int] = {"father": 0, "mother": 2}
 PARENTS: tuple[Parent, ...] = ("father", "mother")
-# A marker's allele frequency is Beta(a, a) with this a; a disease allele is rare outside the couple.
-FREQUENCY_SHAPE = 0.7
+# The chance that a stranger's copy has ALT, by the couple's number of ALT alleles. It lies between what
+# sequencing and arrays of rarer SNPs give. A disease allele is rare outside the couple.
+_STRANGERS_ALT = np.array([0.07, 0.2, 0.5, 0.8, 0.91])
 _RARE = 0.01
 BALANCED, LOST, SKEWED, GARBLED = range(4)
 
@@ -146,10 +147,9 @@ def levels_of(makeup: Makeup, stretches: bool, rare: bool = False) -> tuple[NDAr
     for drawn in product((0, 1), repeat=len(outside) + (makeup.foreign > 0)):
         alleles = ALLELES[:, held]
         alleles[:, :, outside] = drawn[: len(outside)]
-        chance, seen = np.ones(16), ALLELES.sum(axis=1)
-        for number, allele in enumerate(drawn):
-            alt = _RARE if rare else (FREQUENCY_SHAPE + seen) / (2 * FREQUENCY_SHAPE + 4 + number)
-            chance, seen = chance * (alt if allele else 1 - alt), seen + allele
+        chance, alt = np.ones(16), _RARE if rare else _STRANGERS_ALT[ALLELES.sum(axis=1)]
+        for allele in drawn:
+            chance, alt = chance * (alt if allele else 1 - alt), (5 * alt + allele) / 6
         added = makeup.contamination * ALLELES[:, 2:].mean(axis=1) + makeup.foreign * sum(
             drawn[len(outside) :]
         )

@@ -42,6 +42,7 @@ class Design:
     depth: float = 2.0
     child: bool | None = True
     wrong_status: bool = False
+    wrong_mother: bool = False
     grandparent: bool = False
     sperm: int = 0
     polar_bodies: bool = False
@@ -169,8 +170,9 @@ class _Simulation:
         if design.related:
             self.founders[2, number == number[middle]] = self.founders[0, number == number[middle]]
         self.founders[1, self.on_x] = self.founders[0, self.on_x]
+        polymorphic = self.founders.any(axis=0).mean()
         self.mismapped = np.where(
-            rng.random(len(self.locus)) < 0.02, rng.uniform(0.2, 0.6, len(self.locus)), np.nan
+            rng.random(len(self.locus)) < 0.04 * polymorphic, rng.uniform(0.2, 0.6, len(self.locus)), np.nan
         )
         self.mismapped[list(self.site.values())] = np.nan
         self.tubes: list[tuple[Tube, NDArray[Any], NDArray[Any], NDArray[Any]]] = []
@@ -274,7 +276,10 @@ class _Simulation:
     def family(self) -> SimulatedFamily:
         design, founders, first = self.design, self.founders, self.design.carriers[0]
         self.add(Tube("father", "father", design.amplified_adults, "M"), list(founders[:2]))
-        self.add(Tube("mother", "mother", design.amplified_adults, "F"), list(founders[2:4]))
+        self.add(
+            Tube("mother", "mother", design.amplified_adults, "F"),
+            list(founders[6:8] if design.wrong_mother else founders[2:4]),
+        )
         if design.child is not None:
             paths = {
                 parent: self.meiosis(parent, design.child if parent in self.site else None)

@@ -13,7 +13,7 @@ from embryogui.genome.forward_backward import Singles
 from embryogui.genome.makeup import ALLELES, CONFIGURATIONS
 
 # By the number of ALT alleles in the couple, then the two artefacts.
-_USUAL = np.array([0.05, 0.38, 0.24, 0.17, 0.15, 0.005, 0.005])
+_USUAL = np.array([0.05, 0.37, 0.24, 0.17, 0.14, 0.005, 0.025])
 _ALT_COUNT = np.array([*ALLELES.sum(axis=1), 5, 6])
 # The nine pairs of genotypes, then the two artefacts.
 _PAIR = np.array([*(3 * ALLELES[:, :2].sum(axis=1) + ALLELES[:, 2:].sum(axis=1)), 9, 10])
@@ -33,11 +33,20 @@ def plain_prior(x_chromosome: bool) -> Singles:
     return np.asarray(possible * (_USUAL / np.bincount(_ALT_COUNT, possible))[_ALT_COUNT] + 1e-30, np.float32)
 
 
-def local_prior(chances: Singles, x_chromosome: bool) -> Singles:
-    """[site, configuration], not normalised: the pairs of genotypes that the neighbours' ``chances`` show."""
+def local_prior(chances: Singles, x_chromosome: bool, witnesses: int) -> Singles:
+    """[site, configuration], not normalised: the pairs of genotypes that the neighbours' ``chances`` show.
+
+    A region is taken to be bad only as far as there are ``witnesses``, samples besides the parents: with one,
+    a bad region cannot be told from a wrong tube.
+    """
     plain = plain_prior(x_chromosome)
     pairs, seen = plain @ _IN_PAIR, chances @ _IN_PAIR
     near = np.maximum(sum(_sides(seen, _NEAR)), 0) + _PLAIN_SITES * pairs
+    # Artefacts also come singly, so clean neighbours must not make one less likely than it is overall.
+    usual = np.maximum(seen[:, 9:].mean(axis=0), 0.005)
+    ceiling = pairs[9:] + min(0.02 * max(witnesses - 1, 0), 0.12)
+    weight = 2 * _NEAR + _PLAIN_SITES
+    near[:, 9:] = np.minimum(np.maximum(near[:, 9:], weight * usual), weight * ceiling)
     return np.asarray((near @ _IN_PAIR.T) * (plain / pairs[_PAIR]))
 
 

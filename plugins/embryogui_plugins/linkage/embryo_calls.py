@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from embryogui.case.conditions import Condition, Parent
 from embryogui.case.findings import PloidyFinding
@@ -11,7 +12,7 @@ from embryogui.case.people import Sex
 from embryogui.genome.makeup import EGG, SPERM
 from embryogui_plugins.linkage.groups import Group
 from embryogui_plugins.linkage.inputs import Settings, TestedEmbryo
-from embryogui_plugins.linkage.region import FittedRegion
+from embryogui_plugins.linkage.region import FLANK, FittedRegion
 from embryogui_plugins.linkage.remarks import remark
 from embryogui_plugins.linkage.results import EmbryoCall, ParentCall, Remark
 from embryogui_plugins.linkage.status import CLEARED, ESTABLISHED, status
@@ -45,6 +46,8 @@ class Caller:
 
     def call(self, embryo: TestedEmbryo, group: Group) -> EmbryoCall:
         for flag in self.family_flags:
+            # Against a wrong parent, any account of an embryo's chromosomes is void.
+            group.flags = [each for each in group.flags if each.name in ("failed_amplification", flag.name)]
             group.withhold(flag)
         if embryo.ploidy:
             self._weigh_ploidy(embryo.ploidy, group)
@@ -83,7 +86,8 @@ class Caller:
     def _traces(self, group: Group) -> Iterator[Remark]:
         for number in group.members:
             verdict = self.region.verdicts[number]
-            if not verdict.trouble and verdict.best.detail:
+            # Array calls cannot tell a trace from noise.
+            if not verdict.trouble and verdict.best.detail and verdict.quality.depth:
                 yield remark(
                     "traces",
                     f"In {self.region.tubes[number].label}, {verdict.best.detail}. The model allows for it.",
@@ -126,13 +130,23 @@ class Caller:
         markers = region.markers(parent, group.members)
         if not by_sex and parent not in site.locus.site.on_both:
             self._note_limits(group, parent, markers)
-        if (
-            group.contaminated
-            and p <= ESTABLISHED
-            and verdicts[0].chance_of("maternal_contamination") < 1 - CLEARED
+        # A contaminated sample can show that the father's variant is there, but is never trusted to clear it.
+        if (group.contaminated and p <= ESTABLISHED) or (
+            not by_sex and self._double_crossover(group, parent)
         ):
             return ParentCall(p=None, markers=markers)
         return ParentCall(p=p if self._direct_test_allows(group, parent, p) else None, markers=markers)
+
+    def _double_crossover(self, group: Group, parent: Parent) -> bool:
+        """Two crossovers this close are far rarer than a stretch of bad data, which no call should rest on."""
+        region = self.region
+        at, meiosis = region.positions[region.sites[parent]], SPERM if parent == "father" else EGG
+        spans = [region.positions[list(each)] for each in region.model.crossovers(group.members[0], meiosis)]
+        if not any(a[0] <= at <= b[1] and b[0] - a[1] < FLANK / 2 for a, b in pairwise(spans)):
+            return False
+        text = f"The {parent}'s haplotypes seem to cross over on both sides of the variant, which is hardly possible."
+        group.notes.append(remark("double_crossover", text))
+        return True
 
     def _note_limits(self, group: Group, parent: Parent, markers: tuple[int, int]) -> None:
         for where in crossovers_near(self.region, group.members[0], parent):

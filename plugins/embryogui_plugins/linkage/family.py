@@ -139,10 +139,10 @@ def _sample_checks(region: FittedRegion) -> Iterator[SampleCheck]:
     for tube, verdict in zip(region.tubes, region.verdicts, strict=True):
         yield SampleCheck(
             tube=tube.id,
-            call_rate=verdict.call_rate,
-            depth=verdict.depth,
+            call_rate=verdict.quality.call_rate,
+            depth=verdict.quality.depth,
             dropout=verdict.noise.total_dropout if len(verdict.best.makeup.copies) > 1 else None,
             false_alleles=verdict.noise.false_alleles,
-            mendelian_errors=verdict.mendelian_errors,
+            mendelian_errors=verdict.quality.mendelian_errors,
             flag=flag_of(verdict, tube.label),
         )

@@ -80,7 +80,7 @@ def _sort_embryo(region: FittedRegion, group: Group, survey: Survey) -> None:
     flags = {number: flag for number in every if (flag := flag_of(verdicts[number], tubes[number].label))}
     biopsies = [number for number in every if tubes[number].role == "embryo"]
     sound = sorted(
-        (number for number in biopsies if number not in flags), key=lambda n: -verdicts[n].call_rate
+        (number for number in biopsies if number not in flags), key=lambda n: -verdicts[n].quality.call_rate
     )
     bodies = [number for number in every if number not in biopsies and number not in flags]
     wrong = [number for number in biopsies if number in flags and verdicts[number].trouble not in _WEAK]

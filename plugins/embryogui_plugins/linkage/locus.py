@@ -24,7 +24,7 @@ from embryogui.genome.noise import Floats
 # A stated status is taken as all but certain, until the other evidence opposes it by more than 3 to 1.
 _STATUS_ERROR, _DOUBTED_STATUS_ERROR, _OPPOSED = 1e-7, 0.01, 0.03
 # A direct test of amplified DNA loses a given allele, or shows one that is not there.
-TEST_DROPOUT, TEST_FALSE = 0.07, 0.005
+TEST_DROPOUT, TEST_FALSE = 0.07, 0.003
 # The share of a mosaic parent's gametes with the haplotype that also have the variant.
 _MOSAIC_SHARES = (0.05, 0.25, 0.5, 0.75, 0.99)
 
@@ -238,7 +238,7 @@ def _read_likelihoods(part: Part, code: int) -> Floats:
         noise = replace(
             noise,
             dropout=max(part.noise.dropout, 2 * TEST_DROPOUT),
-            false_alleles=max(part.noise.false_alleles, 2 * TEST_FALSE),
+            false_alleles=max(part.noise.false_alleles / 2, TEST_FALSE),
             overdispersion=max(part.noise.overdispersion, 0.2),
         )
     return np.asarray(

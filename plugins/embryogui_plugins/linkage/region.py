@@ -91,10 +91,10 @@ def fit_region(
         for site in settings.excluded_sites
         if site.what.split(":")[0] == condition.chrom
     ]
-    sites = loaded.sites.sites(
+    every = loaded.sites.sites(
         within(loaded.sites.locus, [around(condition, max(CHECK_REACH, settings.window_mb * 1e6), build)])
     )
-    sites = sites.sites(marker_sites(sites, members) & ~np.isin(sites.locus, [*excluded, *variants.values()]))
+    sites = every.sites(marker_sites(every, members) & ~np.isin(every.locus, [*excluded, *variants.values()]))
     if not within(sites.locus, [window]).any():
         raise InputError(
             f"The files have no SNPs of this family within {settings.window_mb:g} Mb of "
@@ -117,8 +117,10 @@ def fit_region(
     )
     wide = around(condition, max(float(distance[order[: enough + 1]].max()), settings.window_mb * 1e6), build)
     widened = within(sites.locus, [wide]).sum() > 1.3 * within(sites.locus, [window]).sum()
-    model = model_of(wide if widened else window)
-    verdicts = check_family(model, progress.part(0, 0.9), survey.verdicts)
+    model = model_of(checked := wide if widened else window)
+    verdicts = check_family(
+        model, progress.part(0, 0.9), survey.verdicts, every.sites(within(every.locus, [checked]))
+    )
     if widened:
         model = model_of(window)
         apply_verdicts(model, verdicts)

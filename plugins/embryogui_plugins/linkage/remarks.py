@@ -30,6 +30,7 @@ _KINDS: dict[str, tuple[str, Secret]] = {
     "copy_number_nearby": ("Copy number change on this chromosome", "ploidy"),
     "excluded": ("Excluded", ""),
     "crossover": ("Crossover near the variant", ""),
+    "double_crossover": ("Double crossover around the variant", ""),
     "few_markers": ("Few markers", ""),
     "direct_test_dropout": ("Dropout in the direct test", "carrier_status"),
     "needs_direct_test": ("Needs a direct test", ""),
@@ -65,7 +66,7 @@ def flag_of(verdict: Verdict, label: str) -> Remark | None:
     detail = verdict.best.detail
     stranger = "is unrelated to the rest of the family" if detail == "unrelated" else f"is {detail} child"
     words = {
-        "failed_amplification": f"has too few sound data (call rate {verdict.call_rate:.0%})",
+        "failed_amplification": f"has too few sound data (call rate {verdict.quality.call_rate:.0%})",
         "not_this_family": f"{stranger}, by its genotypes. Check the tubes' labels",
         "maternal_contamination": f"is contaminated: {detail}",
         "trisomy": f"seems to have three copies here: {detail}",

@@ -39,14 +39,14 @@ def members_of(tubes: Sequence[Tube]) -> list[Member]:
 def survey(loaded: Loaded, progress: Progress) -> Survey:
     members, same = members_of(loaded.tubes), _copies(loaded)
     markers, chosen = marker_sites(loaded.sites, members), []
-    for region in loaded.survey:
+    for region in (autosomes := [region for region in loaded.survey if region.chrom != "X"]):
         sites = np.flatnonzero(markers & within(loaded.sites.locus, [region]))
-        if region.chrom != "X" and len(sites) >= _MIN_SITES:
+        if len(sites) >= _MIN_SITES:
             chosen.append(sites[:: -(-len(sites) // _MAX_SITES)])
     if not chosen:
         return Survey(same=same, parents_exchanged=_parents_exchanged(loaded))
     model = Inheritance(loaded.sites.sites(np.sort(np.concatenate(chosen))), members, loaded.build)
-    verdicts = check_family(model, progress)
+    verdicts = check_family(model, progress, None, loaded.sites.sites(within(loaded.sites.locus, autosomes)))
     told = {
         pair: answer
         for pair, odds in same_embryo_odds(model).items()
@@ -56,7 +56,7 @@ def survey(loaded: Loaded, progress: Progress) -> Survey:
     known = {
         member: verdict
         for member, verdict in zip(members, verdicts, strict=True)
-        if verdict.trouble != "failed_amplification" or verdict.call_rate > 0.1
+        if verdict.trouble != "failed_amplification" or verdict.quality.call_rate > 0.1
     }
     return Survey(known, told | same, len(chosen), _parents_exchanged(loaded))
 
@@ -80,4 +80,4 @@ def _parents_exchanged(loaded: Loaded) -> bool:
     for tube, calls in zip(loaded.tubes, on_x.sure_calls(), strict=True):
         if tube.role in ("father", "mother") and not tube.amplified and (calls > 0).sum() >= 30:
             share[tube.role] = (calls == 1).sum() / (calls > 0).sum()
-    return len(share) == 2 and bool(share["father"] > 0.25 and share["mother"] < 0.1)
+    return len(share) == 2 and bool(share["father"] > max(0.3, 3 * share["mother"]))

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+from embryogui.errors import InputError
+from embryogui.genome import builds
+from embryogui.genome.genes import find_gene, genes_in
+from embryogui.genome.maps import centimorgans
+
+
+@pytest.mark.parametrize(
+    ("name", "build", "chrom", "inside"),
+    [
+        ("hbb", "GRCh37", "11", 5_248_232),  # The sickle variant, rs334.
+        ("HBB", "GRCh38", "11", 5_227_002),
+        ("CFTR", "GRCh38", "7", 117_559_590),  # F508del.
+        (" MMACHC ", "GRCh37", "1", 45_974_001),
+        ("HD", "GRCh37", "4", 3_076_604),  # HTT's earlier symbol.
+    ],
+)
+def test_genes_hold_their_best_known_variants(name, build, chrom, inside):
+    gene = find_gene(name, build)
+    assert gene.chrom == chrom and gene.start <= inside <= gene.end
+    assert gene in genes_in(chrom, inside, inside, build)
+
+
+@pytest.mark.parametrize("name", ["", "NOSUCHGENE", ".*", "BRCA"])
+def test_an_unknown_gene_is_none(name):
+    assert find_gene(name, "GRCh38") is None
+
+
+@pytest.mark.parametrize("chrom", builds.CHROMOSOMES[:-1])
+def test_maps_rise_and_agree_between_builds(chrom):
+    lengths = []
+    for build in builds.BUILDS:
+        cm = centimorgans(chrom, np.linspace(1, builds.LENGTHS[build][chrom], 2000), build)
+        assert (np.diff(cm) >= 0).all()
+        assert builds.CENTROMERES[build][chrom][1] < builds.LENGTHS[build][chrom]
+        lengths.append(cm[-1] - cm[0])
+    assert 55 < lengths[0] < 300 and lengths[0] == pytest.approx(lengths[1], abs=6)
+
+
+def test_the_build_comes_from_lengths_and_not_from_names():
+    assert builds.build_from_lengths({"chr1": 249_250_621}, "f") == "GRCh37"
+    assert builds.build_from_lengths({"1": 248_956_422, "MT": 16_569}, "f") == "GRCh38"
+    assert builds.build_from_lengths({"1": 5_000_000}, "f") is None
+    with pytest.raises(InputError, match="neither"):
+        builds.build_from_lengths({str(number): 1000 for number in range(1, 23)}, "f")
+
+
+def test_builds_must_agree():
+    assert builds.agreed_build(None, {"a": None, "b": "GRCh38"}) == "GRCh38"
+    for stated, files in (
+        (None, {"a": "GRCh37", "b": "GRCh38"}),
+        ("GRCh37", {"b": "GRCh38"}),
+        (None, {"a": None}),
+    ):
+        with pytest.raises(InputError, match="build"):
+            builds.agreed_build(stated, files)
+
+
+def test_a_window_on_x_stops_at_the_pseudoautosomal_boundary():
+    assert builds.inherited_together("X", 600_000, "GRCh38").end == 2_781_479
+    assert builds.inherited_together("X", 3_000_000, "GRCh37").start == 2_699_521

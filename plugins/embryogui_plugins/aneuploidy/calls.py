@@ -147,7 +147,9 @@ def judge(fit: Fit, bins: Bins, limits: Limits, quality: Quality, *, alleles_eve
             reason = f"bias could hide a change of chromosome {', '.join(list(dict.fromkeys(unsure))[:5])}{lacking}"
         elif fit.suspect:
             names = ", ".join(CHROMOSOMES[chrom - 1] for chrom in fit.suspect)
-            reason = f"the whole run is shifted on chromosome {names}. Only a panel of normals can show why"
+            reason = f"the whole run is shifted on chromosome {names}" + (
+                lacking or ". Add a panel of normals"
+            )
         elif holes and (lost or fit.references < 2):
             reason = f"no data at {holes}: every copy is lost there, or the file is incomplete"
     if holes and not reason:

@@ -88,8 +88,40 @@ def fit_run(
             )
     if not normals and 2 <= reference.size < _CERTAIN_RUN:
         suspect = run.shifted(np.exp(reference.mean))
+        if bins.gc is None:
+            # A sample that departs from the reference towards two copies may be the only normal one.
+            level = reference.mean - reference.mean[bins.autosomal].mean()
+            opposed = {
+                p for fit in fits for p in fit.pieces if _undoes(p, float(level[p.first : p.stop].mean()))
+            }
+            suspect = tuple(sorted({*suspect, *(p.chrom for p in opposed), *_contested(fits, level, bins)}))
+            fits = [
+                replace(
+                    fit, pieces=[p._replace(significant=False) if p in opposed else p for p in fit.pieces]
+                )
+                for fit in fits
+            ]
         fits = [replace(fit, suspect=suspect) for fit in fits]
     return run.with_y(fits, references)
+
+
+def _undoes(piece: Piece, reference: float) -> bool:
+    """Whether a piece takes back much of the reference's log shift there."""
+    change = np.log(max(piece.copies, 0.1) / piece.normal)
+    return bool(piece.significant and piece.level >= 0.2 and -reference / change > 0.35)
+
+
+def _contested(fits: list[Fit], reference: Floats, bins: Bins) -> list[int]:
+    """The autosomes with 10 Mb where the reference is shifted, and a sample that is not called there is not."""
+    size = max(1, round(10 / bins.width))
+    kernel = np.ones(size) / size
+    shared, found = np.convolve(reference, kernel, "same"), np.zeros(len(reference), bool)
+    for fit in fits:
+        own = np.log(np.maximum(np.convolve(fit.ratio / np.maximum(fit.state(), 0.05), kernel, "same"), 0.05))
+        bound = max(0.22, 4 * fit.noise.of_mean(size) ** 0.5)
+        found |= (np.abs(shared) > 0.2) & (-own * np.sign(shared) > bound)
+    found[: size // 2] = False  # The window runs off the genome there.
+    return [int(chrom) for chrom in np.unique(bins.chrom[found & bins.autosomal])]
 
 
 def _coarse(fit: Fit) -> Floats:

@@ -107,7 +107,7 @@ def main(words: list[str]) -> int:
         install("[dev]")
         return subprocess.call([str(PYTHON), "-m", "pytest", "-q", "-n", "auto", *words[1:]], cwd=HERE)
     install("")
-    words = words or (["demo"] if has_display() else ["demo", "--report", "demo.pdf"])
+    words = words or ["demo"]
     return subprocess.call([str(PYTHON), "-P", "-m", "embryogui", *(words if words != ["open"] else [])])
 
 

@@ -6,6 +6,7 @@ import argparse
 import importlib
 import io
 import json
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -59,7 +60,17 @@ def _is_project(word: str) -> bool:
     return word.endswith(SUFFIX) or (word not in _BUILT_IN and Path(word).is_file())
 
 
+def _has_display() -> bool:
+    return sys.platform != "linux" or any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    )
+
+
 def _window(project: Path | None, demo: bool = False) -> int:
+    if not _has_display():
+        raise InputError(
+            "There is no display for a window. “embryogui --help” lists the commands that need none."
+        )
     try:
         from embryogui.shell.start import run_window
     except ImportError as error:
@@ -101,7 +112,9 @@ def _command(words: list[str]) -> int:
     module.arguments(parser)
     options = parser.parse_args(words[len(command.name.split()) :], argparse.Namespace(report=None))
     if command.name == "demo" and not options.out and not options.json:
-        return _window(options.project, demo=True)
+        if _has_display():
+            return _window(options.project, demo=True)
+        options.out = Path("demo.pdf")
     progress = Progress(_Narrator())
     output: Output = module.run(options, progress)
     _deliver(output, options, progress)

@@ -136,7 +136,7 @@ class Analysis(ABC, Generic[Inputs, Result]):
         return [
             (title, ("no", "yes")[value] if isinstance(value, bool) else str(value))
             for title, value in values
-            if isinstance(value, int | float | str)
+            if isinstance(value, int | float | str) and value != ""
         ]
 
     @abstractmethod

@@ -61,6 +61,7 @@ def proposed(case: Case, file: DataFile, name: str) -> Assignment | None:
         named = role in (*EMBRYO_ROLES, "child", "relative")
         stated = sample.subject if sample.material == "tissue" else sample.id
         status = case.conditions[0].status_of(stated) if len(case.conditions) == 1 else None
+        tubes = [biopsy.id for biopsy in case.embryo(sample.subject).biopsies] if role == "embryo" else []
         return Assignment(
             file,
             name,
@@ -70,6 +71,7 @@ def proposed(case: Case, file: DataFile, name: str) -> Assignment | None:
             amplified=sample.amplified,
             paternal=status.paternal if status else None,
             maternal=status.maternal if status else None,
+            biopsy=tubes.index(sample.biopsy) + 1 if sample.file == file.id and sample.biopsy in tubes else 0,
         )
     if any(sample.file == file.id for sample in case.samples):
         return None

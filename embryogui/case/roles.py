@@ -70,6 +70,8 @@ class Assignment:
     amplified: bool | None = None
     paternal: bool | None = None
     maternal: bool | None = None
+    # Counted from 1; 0 leaves it to be worked out.
+    biopsy: int = 0
 
 
 def assign(
@@ -78,7 +80,7 @@ def assign(
     """Add files and their samples, making the relatives, embryos and biopsies that they call for.
 
     Stated statuses go to the case's condition, if it has just one. ``earlier`` has the samples that these rows
-    replace, by file and name: their ids and tubes carry over, and a blank then clears a stated status.
+    replace, by file and name: their ids carry over, and a blank then clears a stated status.
     """
     for (_, role), count in Counter((row.file.id, row.role) for row in rows).items():
         if count > 1 and role.endswith(("father", "mother")):
@@ -92,9 +94,7 @@ def assign(
         case = case.with_file(row.file).replace(build=case.build or row.file.build)
         case, subject = _embryo_for(case, row) if row.role in EMBRYO_ROLES else _person_for(case, row)
         biopsy, before = None, (earlier or {}).get((row.file.id, row.sample))
-        if before and before.subject == subject and before.biopsy and row.role == "embryo":
-            biopsy = before.biopsy
-        elif row.role == "embryo":
+        if row.role == "embryo":
             case, biopsy = _biopsy_for(case, case.embryo(subject), row)
         sample = Sample(
             id=before.id if before else new_id(),
@@ -156,18 +156,22 @@ def _embryo_for(case: Case, row: Assignment) -> tuple[Case, str]:
 
 
 def _biopsy_for(case: Case, embryo: Embryo, row: Assignment) -> tuple[Case, str]:
-    """A sample is of the tube that bears its name; else of the first with no data of this kind; else new."""
+    """The biopsy that the row names, or else the likeliest. A new one is recorded where there is none."""
     own = [s for s in case.samples if s.subject == embryo.id and s.biopsy]
-    taken = {s.biopsy for s in own if case.file(s.file).kind == row.file.kind}
+    alike = [s for s in own if case.file(s.file).kind == row.file.kind]
+    taken = {s.biopsy for s in alike}
     candidates = [
         *(b.id for b in embryo.biopsies if b.tube.casefold() == row.sample.casefold()),
-        *(s.biopsy for s in own if s.name == row.sample and s.biopsy),
+        *(s.biopsy for s in reversed(own) if s.name == row.sample and s.biopsy not in taken),
         *(b.id for b in embryo.biopsies if b.id not in taken),
+        # One tube's data may come in several files, one for each locus.
+        *(s.biopsy for s in reversed(alike) if s.name == row.sample),
     ]
-    if candidates:
-        return case, candidates[0]
-    biopsy = Biopsy()
-    return case.with_embryo(embryo.replace(biopsies=(*embryo.biopsies, biopsy))), biopsy.id
+    if candidates and not row.biopsy:
+        return case, str(candidates[0])
+    number = row.biopsy or len(embryo.biopsies) + 1
+    biopsies = (*embryo.biopsies, *(Biopsy() for _ in range(number - len(embryo.biopsies))))
+    return case.with_embryo(embryo.replace(biopsies=biopsies)), biopsies[number - 1].id
 
 
 def _person_for(case: Case, row: Assignment) -> tuple[Case, str]:

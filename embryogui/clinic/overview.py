@@ -131,7 +131,12 @@ class Overview:
         tone: Tone = "bad" if finding.status == "affected" else "caution"
         if not_affected(finding.status):
             tone = "good" if finding.status == "unaffected" or not self._disclosure.carrier_status else "info"
-        return Cell(text=words, tone=tone, detail="See its flags" if finding.flags else "")
+        # A flag may come from the chromosome result.
+        return Cell(
+            text=words,
+            tone=tone,
+            detail="See its remarks" * (bool(finding.flags) and self._disclosure.ploidy),
+        )
 
     def _ploidy_columns(self) -> Iterator[Column]:
         source, found = self._ploidy

@@ -88,6 +88,10 @@ class Project:
             undo.pop_all()
         return cls(database, passphrase, lock)
 
+    def work_as(self, name: str) -> None:
+        """Laboratories share logins, so the history can also have the name of whoever is at the keyboard."""
+        self.user = f"{name} ({getpass.getuser()})" if name else getpass.getuser()
+
     def close(self) -> None:
         self.database.close()
         if self._lock:

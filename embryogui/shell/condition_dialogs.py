@@ -62,6 +62,7 @@ class ConditionForm(QWidget):
             title = label(position.accessibleName(), wrap=False)
             for across, widget in enumerate((title, position, at_gene, *self._details[parent])):
                 variants.addWidget(widget, place, across)
+        variants.setColumnMinimumWidth(0, 122)
         variants.setColumnStretch(1, 5)
         variants.setColumnStretch(3, 4)
         self.locus = Banner()

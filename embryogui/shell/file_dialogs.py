@@ -31,7 +31,7 @@ class RolesDialog(Dialog):
         )
         self.add(self.roles, grow=self.roles)
         self.roles.show_files(case, files)
-        self.resize(1060, 560)
+        self.resize(1100, 560)
 
 
 def add_files(desk: Desk, parent: QWidget, paths: Sequence[Path] = ()) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from embryogui.errors import InputError
 from embryogui.progress import Progress
@@ -139,6 +139,15 @@ class Laboratory:
 
     def signers(self) -> None:
         SignersDialog(self._desk, self._parent).open()
+
+    def work_as(self) -> None:
+        project, name = self._desk.project, QComboBox(editable=True)
+        name.addItems(["", *signers.signers(project)])
+        dialog = Dialog(
+            self._parent, "Who is working?", "Use", lambda: project.work_as(name.currentText().strip())
+        )
+        dialog.add(label(f"The history now records changes as made by {project.user}.", "muted"), name)
+        dialog.open()
 
     def history(self) -> None:
         dialog, table = (

@@ -54,7 +54,7 @@ class NewCase(Dialog):
         self._back = button("Back", lambda: self._go(self._pages.currentIndex() - 1))
         self.buttons.insertWidget(2, self._back)
         self.add(self._pages, grow=self._pages)
-        self.resize(1060, 610)
+        self.resize(1100, 610)
         self.finished.connect(self._stop_reading)
         desk.runner.ticked.connect(self._show_progress)
         self._read(paths)

@@ -16,7 +16,7 @@ from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
 from embryogui.shell import choosers
 from embryogui.shell.forms import YES_NO, Choice
-from embryogui.shell.widgets import Banner, button, column, label, row
+from embryogui.shell.widgets import Banner, button, column, label, row, tooltip
 
 _UNUSED = "unused"
 _ROLES: dict[str | None, str] = dict([(None, "Choose…"), *ROLE_NAMES.items(), (_UNUSED, "Not of this case")])
@@ -26,6 +26,7 @@ _COLUMNS = (
     "File",
     "Role",
     "Embryo or name",
+    "Biopsy",
     "Sex",
     "Amplified",
     "Has father's\nvariant",
@@ -40,9 +41,18 @@ class RoleRow:
         self.file, self.sample, self._case = file, sample, case
         self.role, self.sex = Choice(_ROLES), Choice(_SEXES)
         self.of = QComboBox(editable=True)
+        self.biopsy = Choice({0: "Auto"} | {number: str(number) for number in range(1, 10)})
         self.amplified = Choice({True: "Yes", False: "No"})
         self.paternal, self.maternal = Choice(YES_NO), Choice(YES_NO)
-        self.editors = (self.role, self.of, self.sex, self.amplified, self.paternal, self.maternal)
+        self.editors = (
+            self.role,
+            self.of,
+            self.biopsy,
+            self.sex,
+            self.amplified,
+            self.paternal,
+            self.maternal,
+        )
         self.role.currentIndexChanged.connect(self._role_changed)
         self._role_changed()
 
@@ -56,6 +66,7 @@ class RoleRow:
         self.of.setEnabled(named)
         self.amplified.set_value(role in AMPLIFIED_ROLES)
         self.amplified.setEnabled(role not in (None, _UNUSED))
+        self.biopsy.setEnabled(role == "embryo")
         self.sex.setEnabled(role in ("child", "relative", "embryo"))
         for status in (self.paternal, self.maternal):
             status.setEnabled(role not in (None, _UNUSED, "father", "mother"))
@@ -67,6 +78,7 @@ class RoleRow:
         if assignment.amplified is not None:
             self.amplified.set_value(assignment.amplified)
         self.sex.set_value(assignment.sex)
+        self.biopsy.set_value(assignment.biopsy)
         self.paternal.set_value(assignment.paternal)
         self.maternal.set_value(assignment.maternal)
 
@@ -77,6 +89,7 @@ class RoleRow:
             return None
         made = Assignment(self.file, self.sample, self.role.value(), self.of.currentText().strip())
         stated = {
+            "biopsy": self.biopsy,
             "sex": self.sex,
             "amplified": self.amplified,
             "paternal": self.paternal,
@@ -95,12 +108,14 @@ class RolesTable(QWidget):
         self._table = QTableWidget(0, len(_COLUMNS))
         self._table.setHorizontalHeaderLabels(list(_COLUMNS))
         self._table.verticalHeader().hide()
+        self._table.setWordWrap(False)
+        self._table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self._table.horizontalHeader().setDefaultAlignment(
             Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
         )
         self._table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        for across, width in enumerate((130, 170, 140, 105, 80, 105, 105), 1):
+        for across, width in enumerate((130, 170, 135, 66, 102, 76, 102, 102), 1):
             self._table.setColumnWidth(across, width)
         self._note, self._hint = Banner(), label("", "muted")
         self.finder = QLineEdit(placeholderText="Type a sample's name and press Tab")
@@ -128,8 +143,8 @@ class RolesTable(QWidget):
             elif any(file.id == used for used, _ in known):
                 made.role.set_value(_UNUSED)
         only = case.conditions[0] if len(case.conditions) == 1 else None
-        self._table.setColumnHidden(6, not (only and only.variant_of("father")))
-        self._table.setColumnHidden(7, not (only and only.variant_of("mother")))
+        self._table.setColumnHidden(7, not (only and only.variant_of("father")))
+        self._table.setColumnHidden(8, not (only and only.variant_of("mother")))
         statuses = " Say which relatives have the variant: that sets the phase." * bool(only)
         self._hint.setText(f"Roles are guessed from names. Check each one.{statuses}")
 
@@ -142,6 +157,7 @@ class RolesTable(QWidget):
         self._table.setRowCount(place + 1)
         for across, text in enumerate((name, file.name)):
             self._table.setItem(place, across, item := QTableWidgetItem(text))
+            item.setToolTip(tooltip(text))
             item.setFlags(Qt.ItemFlag.ItemIsEnabled)
         for across, editor in enumerate(made.editors, 2):
             editor.setAccessibleName(f"{_COLUMNS[across]} of {name}")

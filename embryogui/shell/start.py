@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import gc
-import os
 import sys
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
-from embryogui.errors import InputError
 from embryogui.logs import describe
 from embryogui.shell.theme import apply_theme, current_theme, load_fonts
 from embryogui.shell.window import Window
@@ -38,12 +36,6 @@ class Collector(QObject):
 
 
 def make_application() -> QApplication:
-    if sys.platform == "linux" and not any(
-        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
-    ):
-        raise InputError(
-            "There is no display for a window. Try “embryogui demo --report demo.pdf”, or --help."
-        )
     application = QApplication(["EmbryoGUI"])
     load_fonts(application)
     apply_theme(application, current_theme())

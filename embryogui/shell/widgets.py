@@ -122,6 +122,7 @@ class Banner(QFrame):
         if self.property("tone") != tone:
             self.setProperty("tone", tone)
             self.style().polish(self)
+        self.updateGeometry()
         if not text or self.parent():
             self.setVisible(bool(text))
 

@@ -107,6 +107,20 @@ def test_confirming_roles_unchanged_changes_nothing():
     assert reassign(case, [file], [proposed(case, file, name) for name in file.samples]) == case
 
 
+def test_a_rebiopsy_of_the_same_name_is_kept_apart_where_it_is_recorded():
+    def add(case, **options):
+        return assign(case, [Assignment(vcf("E1"), "E1", "embryo", **options)])
+
+    def tubes(case):
+        return [[biopsy.id for biopsy in case.embryos[0].biopsies].index(s.biopsy) for s in case.samples]
+
+    case = add(make_case(embryos=1))
+    assert tubes(add(case)) == [0, 0]
+    assert tubes(add(case, biopsy=2)) == [0, 1]
+    embryo = case.embryos[0]
+    assert tubes(add(case.with_embryo(embryo.replace(biopsies=[*embryo.biopsies, Biopsy()])))) == [0, 1]
+
+
 def test_a_donor_provides_the_eggs_and_is_not_of_the_couple():
     case = with_couple(None, Person(name="P"), Person(name="Q"), "donor", "partner")
     assert case.donated == ["Eggs"]

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from embryogui.analysis.hooks import Tab, hookimpl
 from embryogui.case.roles import role_of
@@ -167,10 +167,14 @@ def test_cycles_embryos_consent_and_direct_tests_are_edited(workstation):
     workstation.click("Save")
     (test,) = workstation.case.conditions[0].direct_tests
     assert (test.embryo, test.present) == (workstation.case.embryos[1].id, False)
+    workstation.menu("Who is working")
+    workstation.type(workstation.dialog.findChild(QLineEdit), "Operator A")
+    workstation.click("Use")
     workstation.click("Edit…")
     workstation.click("Carrier status")
     workstation.click("Save")
     assert not workstation.case.consent.carrier_status
+    assert workstation.desk.project.history(workstation.case.id)[0].who.startswith("Operator A (")
 
 
 def test_names_stay_text_on_screen_and_in_a_spreadsheet(workstation, tmp_path):

@@ -1,0 +1,64 @@
+"""Redraw the manual's pictures of the window from the simulated demo. It needs a display, or ``xvfb-run``."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+from embryogui.shell.start import Window, make_application
+
+PICTURES = Path(__file__).resolve().parents[1] / "docs" / "pictures"
+
+
+def main():
+    application, window = make_application(), Window()
+    window.resize(1366, 768)
+    window.show()
+
+    def take(name, widget=window):
+        for _ in range(3):
+            application.processEvents()
+            while window.runner.jobs.active:
+                time.sleep(0.01)
+                application.processEvents()
+        if name:
+            widget.grab().save(str(PICTURES / f"{name}.png"))
+
+    window.opener.demo()
+    take("")
+    from embryogui.shell.new_case import NewCase
+
+    page, case = window.page, window.page.desk.case
+    for name, tab in {"overview": "Overview", "linkage-tab": "Linkage", "report": "Report"}.items():
+        page.tabs.show_tab(tab)
+        take(name)
+    wizard, (condition,) = NewCase(page.desk, page, [Path(case.files[0].path)]), case.conditions
+    wizard.show()
+    for line, text in (
+        (wizard.couple.code, "DEMO-2"),
+        *(
+            (form.editors["name"], p.name)
+            for form, p in zip((wizard.couple.patient, wizard.couple.partner), case.couple, strict=True)
+        ),
+        (wizard.condition.name, condition.name),
+        (wizard.condition.gene, condition.gene),
+        *((wizard.condition.positions[variant.parent], variant.label) for variant in condition.variants),
+    ):
+        line.setText(text)
+    wizard.condition.inheritance.set_value(condition.inheritance)
+    wizard.condition.gene.editingFinished.emit()
+    take("new-case", wizard)
+    for _ in range(3):
+        wizard.ok.click()
+    for row in wizard.roles.rows:
+        if row.role.value() == "child":
+            row.paternal.set_value(True)
+            row.maternal.set_value(True)
+    take("samples", wizard)
+    window.close()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ |= {"EMBRYOGUI_HOME": home, "LOGNAME": "demo"}
+        main()

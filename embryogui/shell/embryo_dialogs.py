@@ -86,12 +86,13 @@ class EmbryoDialog(Dialog):
         if desk.disclosure.shows_sex(medical=any(each.x_linked for each in desk.open_case.conditions)):
             titles["sex"] = "Sex, if known"
         titles |= {
-            "resolution": "How disagreeing biopsies were resolved",
             "fate": "Fate",
-            "fate_date": "Date of that",
+            "fate_date": "Date of transfer or disposal",
             "transfer_reason": "Reason for transfer",
             "prenatal_confirmation": "Prenatal confirmation",
         }
+        if len(embryo.biopsies) > 1:
+            titles["resolution"] = "If the biopsies disagree, how that was resolved"
         self.form = ValueForm(Embryo, titles)
         self.form.set_value(embryo)
         self.biopsies = PasteGrid(_BIOPSY_COLUMNS)

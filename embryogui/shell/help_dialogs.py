@@ -6,8 +6,8 @@ import re
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QTextCursor
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QImage, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
 from embryogui import __version__
@@ -60,15 +60,21 @@ class Manual(Dialog):
 
     def _show(self, page: Path) -> None:
         self._page = page
-        self.browser.setSearchPaths([str(page.parent)])
-        self.browser.setMarkdown(page.read_text(encoding="utf-8"))
-        document = self.browser.document()
-        cursor = document.find("\ufffc")
-        while not cursor.isNull():
-            picture = cursor.charFormat().toImageFormat()
-            picture.setWidth(_PICTURE_WIDTH)
-            cursor.setCharFormat(picture)
-            cursor = document.find("\ufffc", cursor)
+        text, document = page.read_text(encoding="utf-8"), self.browser.document()
+        document.setMarkdown(text)
+        for name in re.findall(r"!\[[^]]*\]\(([^)]+)\)", text):
+            picture = QImage(str(page.parent / name))
+            width = min(picture.width(), _PICTURE_WIDTH)
+            fitted = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), fitted)
+        block = document.begin()
+        while block.isValid():
+            cursor, layout = QTextCursor(block), block.blockFormat()
+            if not cursor.currentTable() and not layout.nonBreakableLines():
+                layout.setTopMargin(16 if layout.headingLevel() else 5)
+                layout.setBottomMargin(5)
+                cursor.setBlockFormat(layout)
+            block = block.next()
         self.browser.moveCursor(QTextCursor.MoveOperation.Start)
 
 

@@ -92,6 +92,9 @@ QPushButton:disabled {{ background: {t.window}; border-color: {t.line}; color: {
 QPushButton::menu-indicator {{ subcontrol-position: right center; right: 3px; }}
 QLineEdit {{ background: {t.surface}; border: 1px solid {t.line}; border-radius: 4px; padding: 4px 5px; }}
 QComboBox {{ min-height: 27px; }}
+QCheckBox::indicator:unchecked {{
+    width: 12px; height: 12px; background: {t.surface}; border: 1px solid {t.muted}; border-radius: 2px;
+}}
 QLineEdit:focus {{ border-color: {t.accent}; }}
 QLineEdit:disabled {{ background: {t.window}; }}
 QAbstractItemView QLineEdit {{ padding: 0 3px; border-radius: 0; }}
@@ -100,7 +103,7 @@ QTabWidget::pane {{ border: none; border-top: 1px solid {t.line}; }}
 QTabBar::tab {{ padding: 7px 11px; color: {t.muted}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {t.text}; border-bottom-color: {t.accent}; }}
 QTabBar::tab:hover {{ color: {t.text}; }}
-QTableView, QListView, QTreeView {{ border: 1px solid {t.line}; gridline-color: {t.line}; }}
+QTableView, QListView, QTreeView, QPlainTextEdit {{ border: 1px solid {t.line}; gridline-color: {t.line}; }}
 QHeaderView::section {{
     background: {t.window}; border: none; border-bottom: 1px solid {t.line}; padding: 5px 6px; color: {t.muted};
 }}

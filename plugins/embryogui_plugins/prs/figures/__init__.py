@@ -1,0 +1,1 @@
+"""Drawing functions for the screen and the PDF."""

@@ -1,0 +1,1 @@
+"""The Polygenic scores tab."""

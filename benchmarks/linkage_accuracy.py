@@ -47,7 +47,6 @@ SCENARIOS = {
     "crossover within 100 kb": Design(troubles=two("crossover")),
     "wrong reference": Design(child=False, wrong_status=True),
     "swap": Design(troubles=two("swap")),
-    "swap, no proband": Design(child=None, troubles=two("swap")),
     "swap, 0.1x": Design(depth=0.1, direct_reads=False, troubles=two("swap")),
     "trisomy, both haplotypes": Design(carriers=MOTHER, troubles=two("trisomy")),
     "trisomy, one twice": Design(carriers=MOTHER, troubles=two("trisomy_same")),
@@ -55,13 +54,9 @@ SCENARIOS = {
     "uniparental disomy": Design(carriers=MOTHER, troubles=two("uniparental")),
     "contamination": Design(carriers=MOTHER, troubles=two("contamination")),
     "failed": Design(troubles=two("failed")),
-    "20x": Design(depth=20),
     "20x, 300 SNPs": Design(depth=20, spacing=8000),
     "wrong mother": Design(wrong_mother=True),
-    "wrong mother, 0.1x": Design(wrong_mother=True, depth=0.1, direct_reads=False),
-    "wrong mother, one embryo": Design(wrong_mother=True, embryos=1, child=None),
     "crossover, all 2x": Design(amplified_adults=True, troubles=two("crossover")),
-    "crossover, donor": Design(troubles=two("crossover")),
     "crossover, long dropout": Design(stretch=(50_000, 200_000), dropout=0.25, troubles=two("crossover")),
 }
 

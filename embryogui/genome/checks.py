@@ -99,13 +99,15 @@ def check_family(
             verdicts = list(pool.map(judge, range(len(model.members))))
         _blame(model, verdicts, blamed)
         before = set(model.silent), [part.makeup.copies for part in model.parts]
+        fitted = [part.makeup for part in model.parts]
         apply_verdicts(model, verdicts)
         if before == (model.silent, [part.makeup.copies for part in model.parts]):
             break
     else:
         model.fit(fit_noise=False)
-    for number in range(len(model.members)):
-        model.update(number)
+    for number, makeup in enumerate(fitted):
+        if model.parts[number].makeup != makeup:
+            model.update(number)
     return verdicts
 
 
@@ -194,10 +196,13 @@ def _fit_each(
     rivals = [
         n for n in ranked if options[n].makeup != part.makeup and options[n].makeup.contamination != TRACE
     ]
-    for rival in rivals[:3] if len(prior) else ():
-        if fits[rival] + priors[rival] > min((fits + priors).max() - 12, fits[0]) or rival == 0:
+    # Contamination hides the father's haplotype, and must not pass for a wrong father for want of a fair hearing.
+    owed = [n for n in rivals if options[n].trouble == "maternal_contamination" and options[n].makeup.foreign]
+    owed = owed if options[ranked[0]].detail == "not the father's" else []
+    for rival in dict.fromkeys([*rivals[:3], *owed] if len(prior) else ()):
+        if fits[rival] + priors[rival] > min((fits + priors).max() - 12, fits[0]) or rival in (0, *owed):
             chain = Chain([parts[rival]], model.positions)
-            for _ in range(3):
+            for _ in range(6 if rival in owed else 3):
                 chain = Chain([chain.refitted(chain.solve(prior, count=True))], model.positions)
             if (better := chain.log_likelihood(prior)) > fits[rival]:
                 parts[rival], fits[rival] = chain.parts[0], better
@@ -237,6 +242,11 @@ def _second_test(
     # Contamination hides the father's haplotype and scrambles the mother's, and so proves less.
     hints = 3 * _excess_crossovers(model, number, (SPERM,) if trouble else part.makeup.meioses)
     hints += quality.stray_odds - 10 * bool(trouble)
+    odds = {
+        each: value
+        for each, value in odds.items()
+        if not trouble or options[each].detail != "not the father's"
+    }
     for each in odds:
         if quality.excluded or (not trouble and options[each].detail == f"not the {quality.lacks}'s"):
             odds[each] = max(odds[each], _SURELY_UNRELATED)

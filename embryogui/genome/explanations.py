@@ -92,6 +92,11 @@ def _contaminated(copies: tuple[Copy, ...], sex: Sex = "unknown") -> list[Explan
 def _offspring() -> list[Explanation]:
     sound = (PATERNAL, MATERNAL)
     found = [Explanation(None, "", Makeup(sound), 1.0), *_contaminated(sound)]
+    # Culture medium may hold more of the egg's haplotype than of the sperm's, beside the mother's and strangers'.
+    uneven = Makeup((*sound, MATERNAL), 0.3, 0.15)
+    found.append(
+        Explanation("maternal_contamination", "most of the DNA is from the mother's side", uneven, 0.001)
+    )
     for side, own, other, both in (
         ("mother", MATERNAL, PATERNAL, BOTH["mother"]),
         ("father", PATERNAL, MATERNAL, BOTH["father"]),

@@ -12,6 +12,10 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
 
 
+# Rows of the table are spread out over configurations and states once, and kept in about this many numbers.
+_KEPT = 1 << 18
+
+
 @compiled(fastmath=True, error_model="numpy", inline="always")
 def _step(weights: Floats, stay: Floats, site: int, sizes: Ints, chances: Floats, forwards: bool) -> None:
     """Along each axis the state stays, or else is drawn afresh from that axis's ``chances``."""
@@ -19,15 +23,42 @@ def _step(weights: Floats, stay: Floats, site: int, sizes: Ints, chances: Floats
     for axis in range(len(sizes)):
         size, kept = sizes[axis], stay[site, axis]
         block, inner = inner, inner // size
-        for start in range(0, len(weights), block):
-            for first in range(start, start + inner):
-                total = 0.0
-                for value in range(size):
-                    total += weights[first + value * inner] * (1.0 if forwards else chances[axis, value])
-                total *= 1 - kept
-                for value in range(size):
-                    fresh = total * (chances[axis, value] if forwards else 1.0)
-                    weights[first + value * inner] = weights[first + value * inner] * kept + fresh
+        start = 0
+        while start < len(weights):
+            # Unsigned indices spare numba its test for negative ones.
+            if size == 2:
+                first, second = chances[axis, 0] * (1 - kept), chances[axis, 1] * (1 - kept)
+                for at in range(start, start + inner):
+                    a, b = weights[np.uint32(at)], weights[np.uint32(at + inner)]
+                    mixed = a * first + b * second
+                    weights[np.uint32(at)] = a * kept + ((a + b) * first if forwards else mixed)
+                    weights[np.uint32(at + inner)] = b * kept + ((a + b) * second if forwards else mixed)
+            else:
+                for at in range(start, start + inner):
+                    total = 0.0
+                    for value in range(size):
+                        total += weights[np.uint32(at + value * inner)] * (
+                            1.0 if forwards else chances[axis, value]
+                        )
+                    total *= 1 - kept
+                    for value in range(size):
+                        place = np.uint32(at + value * inner)
+                        weights[place] = weights[place] * kept + total * (
+                            chances[axis, value] if forwards else 1.0
+                        )
+            start += block
+
+
+@compiled(fastmath=True, error_model="numpy", inline="always")
+def _row(table: Floats, columns: Ints, code: int, rows: Floats, held: Ints) -> int:
+    """The place in ``rows`` that holds this code's [configuration, state]."""
+    place = code if code < len(held) else code % len(held)
+    if held[place] != code:
+        held[place] = code
+        for g in range(columns.shape[0]):
+            for state in range(columns.shape[1]):
+                rows[place, g, state] = table[code, np.uint32(columns[g, state])]
+    return place
 
 
 @compiled(fastmath=True, error_model="numpy")
@@ -54,16 +85,18 @@ def forward_backward(
     """
     sites, (configurations, states), full = len(codes), columns.shape, len(posterior) > 0
     weights, emitted = np.full(states, 1.0 / states), np.empty(states)
+    held = np.full(max(1, min(len(table), _KEPT // columns.size)), -1, np.int32)
+    rows = np.empty((len(held), configurations, states))
     log_likelihood, scale = 0.0, 1.0
     for site in range(sites):
         _step(weights, stay, site, sizes, chances, True)
         emitted[:] = 0.0
-        code = codes[site]
+        row = _row(table, columns, codes[site], rows, held)
         for g in range(configurations):
             chance = prior[site, g]
             if chance > negligible:
                 for state in range(states):
-                    emitted[state] += chance * table[code, np.uint32(columns[g, state])]
+                    emitted[state] += chance * rows[row, g, state]
         total = 0.0
         for state in range(states):
             if full:
@@ -87,10 +120,11 @@ def forward_backward(
             emitted[state] /= total
             posterior[site, state] = emitted[state] * emission[site, state]
             weights[state] = weights[state] / ahead + 1e-36
+        row = _row(table, columns, code, rows, held)
         for g in range(configurations):
             likelihood, chance = 0.0, prior[site, g]
             for state in range(states):
-                likelihood += emitted[state] * table[code, np.uint32(columns[g, state])]
+                likelihood += emitted[state] * rows[row, g, state]
             message[site, g] = likelihood
             if len(counts) and chance * likelihood > 1e-4:
                 for state in range(states):

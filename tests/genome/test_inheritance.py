@@ -140,8 +140,9 @@ def test_thin_embryos_genotypes_are_imputed_along_a_chromosome(phased):
     markers = marker_sites(family.genotypes, members)
     model = Inheritance(family.genotypes.sites(markers), members, "GRCh37")
     model.fit()
-    # Where both parents are heterozygous, one child may not show the phase.
+    # Where both parents are heterozygous, one child may not show the phase; a mis-mapped site shows nothing.
     phasable = (family.dosage[:2, markers] == 1).sum(axis=0) == 1
+    phasable &= (family.genotypes.simple_calls()[:3] == family.dosage[:3]).all(axis=0)[markers]
     truth = family.dosage[:, markers][:, phasable]
     embryos, expected = (
         [n for n, member in enumerate(members) if member.role == "embryo"],
@@ -149,7 +150,7 @@ def test_thin_embryos_genotypes_are_imputed_along_a_chromosome(phased):
     )
     found = np.array([model.dosage(number)[phasable] for number in embryos]) - expected
     true = truth[[members[number].row for number in embryos]] - expected
-    assert np.corrcoef(found.ravel(), true.ravel())[0, 1] > 0.95
+    assert np.corrcoef(found.ravel(), true.ravel())[0, 1] > 0.97
 
 
 def test_a_references_crossover_is_not_put_on_every_embryo():

@@ -55,7 +55,9 @@ class FittedRegion:
         return np.asarray(chances)
 
     def informative(self, parent: Parent) -> NDArray[np.bool_]:
-        """Where this parent is heterozygous and the other is not."""
+        """Where this parent is heterozygous and the other is not, or is a donor of whom nothing is known."""
+        if not set(PARENTS) <= {tube.role for tube in self.tubes}:
+            return np.asarray(self.heterozygous[:, PARENTS.index(parent)] + self.heterozygous[:, 2] > 0.7)
         return self.heterozygous[:, PARENTS.index(parent)] > 0.7
 
     def markers(self, parent: Parent, members: Sequence[int] | None = None) -> tuple[int, int]:

@@ -69,7 +69,8 @@ def flag_of(verdict: Verdict, label: str) -> Remark | None:
         "failed_amplification": f"has too few sound data (call rate {verdict.quality.call_rate:.0%})",
         "not_this_family": f"{stranger}, by its genotypes. Check the tubes' labels",
         "maternal_contamination": f"is contaminated: {detail}",
-        "trisomy": f"seems to have three copies here: {detail}",
+        "trisomy": f"seems to have three copies here: {detail}"
+        + ". Heavy maternal contamination can look the same" * detail.startswith("both of the mother"),
         "monosomy": f"shows {detail}",
         "uniparental_disomy": f"has two copies here, {detail}",
         "not_haploid": f"should have one haplotype, but shows {detail}",

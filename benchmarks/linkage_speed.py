@@ -19,7 +19,7 @@ from embryogui.genome.simulation import Design, simulate_family
 READ_WITH_PYSAM = """
 import sys, pysam
 for record in pysam.VariantFile(sys.argv[1]):
-    [sample["AD"] for sample in record.samples.values()]
+    [dict(sample) for sample in record.samples.values()]
 """
 READ_A_BAM = """
 import sys, pathlib
@@ -73,9 +73,8 @@ def command(folder):
             Path(sys.executable).with_name("embryogui"), *words, "--json", repeats=repeats
         )
         peer = timed(sys.executable, "-c", READ_WITH_PYSAM, vcf, repeats=repeats)[0]
-        print(
-            f"| {embryos} | {'2x' if thin else '30x'} | {len(family.genotypes)} | {wall:.2f} | {cpu:.2f} | {memory:.0f} | {peer:.2f} |"
-        )
+        cells = embryos, "2x" if thin else "30x", len(family.genotypes), wall, cpu, memory, peer
+        print("| {} | {} | {} | {:.2f} | {:.2f} | {:.0f} | {:.2f} |".format(*cells))
 
 
 def bam(folder):

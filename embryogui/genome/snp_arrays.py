@@ -287,11 +287,11 @@ def _chromosome(text: str) -> int:
 @lru_cache(maxsize=1000)
 def _call(text: str) -> int:
     """Both alleles' ASCII codes in one number. A lone allele is a haploid call; indels are no markers."""
-    text = re.sub(r"[.,]0+$", "", text.upper())
+    text = re.sub(r"[.,]0+$", "", text.upper().replace("−", "-"))
     letters = re.sub("[/| ]", "", _NUMBERED.get(text, text))
     if re.fullmatch("[ABCGT]{1,2}", letters) and text not in _UNCALLED:
         return ord(letters[0]) << 8 | ord(letters[-1])
-    if text in _UNCALLED or re.fullmatch("[ABCGTID.-]+|ZEROCN", letters):
+    if text in _UNCALLED or re.fullmatch(r"[ABCGTID-]+|\.+|ZEROCN", letters):
         return 0
     raise ValueError("is not a call such as AB, AG, 0, 1, 2 or NC")
 

@@ -61,13 +61,14 @@ def locus_plot(
 ) -> Locus:
     """The tracks of these tubes' copies from these parents, each with at ``most`` so many points.
 
-    A sample that failed its checks has no haplotypes to show, but for a contaminated one's."""
-    unsound = {c.tube for c in result.samples if c.flag and c.flag.name != "maternal_contamination"}
+    A sample that failed its checks has no haplotypes to show, but for a contaminated one's paternal."""
+    flags = {check.tube: check.flag.name for check in result.samples if check.flag}
     lanes = [
         _lane(result, tube, track, most)
         for tube in tubes
         for track in result.evidence.tracks
-        if track.tube == tube.id and track.parent in parents and tube.id not in unsound
+        if track.tube == tube.id and track.parent in parents
+        if tube.id not in flags or (flags[tube.id], track.parent) == ("maternal_contamination", "father")
     ]
     return Locus(
         chrom=condition.chrom,

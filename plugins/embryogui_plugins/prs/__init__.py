@@ -3,15 +3,56 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-from embryogui.analysis.hooks import Command, Tab, hookimpl
+from embryogui.analysis.hooks import Command, Contents, Tab, hookimpl
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from embryogui.analysis.contract import Analysis, Check, Library
+    from embryogui.case.case import Case
+
+
+@hookimpl
+def analyses() -> Sequence[Analysis[Any, Any]]:
+    from embryogui_plugins.prs.analysis import PolygenicScores
+
+    return [PolygenicScores()]
 
 
 @hookimpl
 def tabs() -> Sequence[Tab]:
-    return [Tab("Polygenic scores", f"{__name__}.panel.page:ScoresTab", needs_case=False, order=50)]
+    return [Tab("Polygenic scores", f"{__name__}.panel.page:ScoresTab", ("prs",), needs_case=False, order=50)]
 
 
 @hookimpl
 def commands() -> Sequence[Command]:
-    return []
+    return [
+        Command("prs score", "give people and embryos their polygenic scores", f"{__name__}.score_command"),
+        Command("prs risk", "give the risk by age at percentiles of a score", f"{__name__}.risk_command"),
+        Command("prs build", "build a score from a study", f"{__name__}.building.build_command"),
+        Command("prs validate", "compare scores in a cohort", f"{__name__}.building.validate_command"),
+    ]
+
+
+@hookimpl
+def inspect_file(path: Path) -> Contents | None:
+    from embryogui_plugins.prs.plink import plink_contents
+
+    return plink_contents(path)
+
+
+@hookimpl
+def demo(case: Case, folder: Path, library: Library) -> Case:
+    from embryogui_plugins.prs.examples import demo_case
+
+    return demo_case(case, folder)
+
+
+@hookimpl
+def selfchecks() -> Sequence[Check]:
+    from embryogui_plugins.prs.building.references import checks
+    from embryogui_plugins.prs.examples import reference_checks
+
+    return [*reference_checks(), *checks()]

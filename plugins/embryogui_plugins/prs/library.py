@@ -10,7 +10,9 @@ import numpy as np
 from isal import isal_zlib
 
 from embryogui.analysis.contract import Document, Library
+from embryogui.case.samples import Build
 from embryogui_plugins.prs.score import Score, ScoreInfo
+from embryogui_plugins.prs.shipped import OVARIAN, ovarian_info, ovarian_score
 
 SCORES = "prs.scores"
 
@@ -45,3 +47,17 @@ def load_score(document: Document) -> Score:
     arrays = {name: np.load(buffer, allow_pickle=False) for name in names}
     frequencies = {name: arrays.pop(f"frequency {number}") for number, name in enumerate(populations)}
     return Score(ScoreInfo.model_validate(info), **arrays, frequencies=frequencies, words=dict(words))
+
+
+def infos(library: Library) -> dict[str, ScoreInfo]:
+    """By key. The shipped score, which serves both builds, is under its bare ID."""
+    kept = {
+        document.key: ScoreInfo.model_validate(document.summary) for document in library.documents(SCORES)
+    }
+    return {OVARIAN: ovarian_info()} | kept
+
+
+def score_at(library: Library, key: str, build: Build | None) -> Score:
+    """``build`` chooses between the shipped score's positions."""
+    found = (load_score(document) for document in library.documents(SCORES) if document.key == key)
+    return next(found, None) or ovarian_score(build or "GRCh38")

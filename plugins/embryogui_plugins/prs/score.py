@@ -17,6 +17,7 @@ from embryogui.values import Value
 Floats = NDArray[np.float64]
 Codes = NDArray[np.uint64]
 
+GENERAL = "Reference population"
 GENES = ("BRCA1", "BRCA2")
 # A word of up to eight letters is its own bytes; a longer one is a hash with this bit set.
 HASHED, HASH_FACTOR = 1 << 63, 1099511628211
@@ -37,7 +38,6 @@ class Status(IntEnum):
     AMBIGUOUS = 9
     UNPLACED = 10
     UNSUPPORTED = 11
-    DUPLICATE = 12
 
 
 STATUS_WORDS = {
@@ -53,18 +53,21 @@ STATUS_WORDS = {
     Status.AMBIGUOUS: "Strand or allele ambiguous",
     Status.UNPLACED: "No position or ID in the score",
     Status.UNSUPPORTED: "Not on a chromosome that is scored",
-    Status.DUPLICATE: "Repeats an earlier row",
 }
 
 
 class Reference(Value):
-    """The score's mean and SD in one population. ``odds_ratio`` is per SD, where it has been measured there."""
+    """The score's mean and SD in one population. ``odds_ratio`` is per SD, where it has been measured there.
+
+    With ``slopes`` the mean is mean + Σ slope × principal component, and ``sd`` is what that leaves.
+    """
 
     population: str = Field(min_length=1)
     mean: float = Field(allow_inf_nan=False)
     sd: float = Field(gt=0, allow_inf_nan=False)
     odds_ratio: float | None = Field(default=None, gt=0, le=20)
     source: str = ""
+    slopes: tuple[float, ...] = ()
 
 
 class ScoreInfo(Value):

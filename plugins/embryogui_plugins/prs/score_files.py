@@ -18,10 +18,9 @@ from embryogui.genome.builds import build_from_text, chromosome_number
 from embryogui.progress import Progress
 from embryogui.saving import save_bytes
 from embryogui.tables import key, parse_number
-from embryogui_plugins.prs.score import Floats, Reference, Score, ScoreInfo, word_code, word_codes
+from embryogui_plugins.prs.score import GENERAL, Floats, Reference, Score, ScoreInfo, word_code, word_codes
 from embryogui_plugins.prs.score_columns import Columns, read_columns
 
-GENERAL = "Reference population"
 _POPULATIONS = {
     **dict.fromkeys(("eur", "european"), "European"),
     **dict.fromkeys(("afr", "african"), "African"),
@@ -38,7 +37,7 @@ _UNSCORABLE = {
 
 
 def population_name(text: str) -> str:
-    return _POPULATIONS.get(key(text), text.strip())
+    return _POPULATIONS.get(key(text), text.strip().capitalize() if text.islower() else text.strip())
 
 
 def read_score(path: Path | str, progress: Progress | None = None) -> Score:
@@ -120,13 +119,15 @@ def _from_vcf(columns: Columns) -> Columns:
 def _refuse_what_cannot_be_scored(columns: Columns, effect: NDArray[np.uint64]) -> None:
     def spelled(row: int) -> str:
         code = int(effect[row])
+        if code == ord("P") and "name" in columns.arrays:  # "Present": the ID names the haplotype.
+            code = int(columns.arrays["name"][row])
         return columns.words.get(code) or code.to_bytes(8, "little").strip(b"\0").decode(errors="replace")
 
     kinds = {text: columns.arrays[flag] != 0 for flag, text in _UNSCORABLE.items() if flag in columns.arrays}
     if found := [text for text, rows in kinds.items() if rows.any()]:
         rows = np.flatnonzero(np.any(list(kinds.values()), axis=0))
         raise InputError(
-            f"{columns.table.name} has {len(rows):,} rows of {' and '.join(found)}, such as "
+            f"{columns.table.name} has {' and '.join(found)} in {len(rows):,} of its rows, such as "
             f"“{spelled(rows[0])}”, which cannot be scored from genotypes at single sites. Without them it "
             "would be another score: choose one made of SNPs and indels."
         )
@@ -245,7 +246,7 @@ def _references(path: Path, preamble: Sequence[str], head: Mapping[str, str]) ->
 
 def catalog_text(score: Score) -> str:
     """The score in the PGS Catalog's format 2, with its reference means and SDs in the header."""
-    info, references = score.info, score.info.references
+    info, references = score.info, [each for each in score.info.references if not each.slopes]
     head: dict[str, Any] = {
         "format_version": "2.0",
         "pgs_id": info.id,

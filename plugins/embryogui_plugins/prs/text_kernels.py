@@ -80,7 +80,7 @@ def split_cells(
             elif kind == FLAG:
                 code = code_of(text, start, end)
                 cells[slot, row] = code == _TRUE
-                row = row if code == _TRUE or code == _FALSE or code == 0 else -2
+                row = row if np.int64(code) in (_TRUE, _FALSE, 0) else -2
             else:
                 numbers[slot, row] = value
                 row = row if parsed == end or code_of(text, start, end) == 0 else -2

@@ -2,19 +2,37 @@
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QTabWidget, QVBoxLayout
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QTabWidget
 
 from embryogui.shell.host import Host
 from embryogui.shell.panel import Panel
+from embryogui.shell.widgets import column
+from embryogui_plugins.prs.panel.building.page import BuildingPage
+from embryogui_plugins.prs.panel.case_page import CasePage
+from embryogui_plugins.prs.panel.library_page import LibraryPage
 
 
 class ScoresTab(Panel):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self.pages = QTabWidget()
-        QVBoxLayout(self).addWidget(self.pages)
+        self.case_page, self.library, self.pages = CasePage(host), LibraryPage(host), QTabWidget()
+        self.pages.addTab(self.case_page, "This case")
+        self.pages.addTab(self.library, "Library")
+        self.pages.addTab(BuildingPage(host), "Build and validate")
         self.pages.currentChanged.connect(self.refresh)
+        self.setLayout(column(self.pages, margin=6))
 
     def refresh(self) -> None:
-        if page := self.pages.currentWidget():
-            page.refresh()  # type: ignore[attr-defined]
+        self.pages.setTabEnabled(0, self.host.case is not None)
+        self.pages.currentWidget().refresh()  # type: ignore[attr-defined]
+
+    def reveal(self, subject: str) -> None:
+        self.pages.setCurrentIndex(0)
+
+    def take_files(self, paths: Sequence[Path]) -> bool:
+        if taken := self.pages.currentWidget() is self.library and not self.host.locked:
+            self.library.add(paths)
+        return taken

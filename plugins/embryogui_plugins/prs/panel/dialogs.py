@@ -1,0 +1,180 @@
+"""Describing a score, standardising it in a cohort, and importing rates."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, model_validator
+from PySide6.QtWidgets import QWidget
+
+from embryogui.case.samples import Build
+from embryogui.errors import InputError
+from embryogui.progress import Progress
+from embryogui.shell import choosers
+from embryogui.shell.forms import Choice, ValueForm, form_rows
+from embryogui.shell.host import Host
+from embryogui.shell.widgets import Dialog, button, label, row
+from embryogui.values import Value
+from embryogui_plugins.prs.cohort import MIN_PEOPLE, with_cohort
+from embryogui_plugins.prs.library import SCORES, add_score, score_at
+from embryogui_plugins.prs.plink import genotype_file
+from embryogui_plugins.prs.rates import DEATH, Who, add_rates, read_rates
+from embryogui_plugins.prs.score import GENERAL, Reference, ScoreInfo
+
+
+class _About(Value):
+    trait: str = Field(default="", title="Trait or disease")
+    build: Build | None = Field(default=None, title="Build of its positions")
+    gene: str = Field(default="", title="For carriers of the gene")
+    hazard_ratio: float | None = Field(default=None, gt=0, le=20, title="their hazard ratio per SD is")
+
+
+class _Figures(Value):
+    mean: float | None = Field(default=None, title="Mean")
+    sd: float | None = Field(default=None, gt=0, title="SD")
+    odds_ratio: float | None = Field(default=None, gt=0, le=20, title="Odds ratio per SD")
+    source: str = Field(default="", title="Source of these figures")
+
+    @model_validator(mode="after")
+    def _together(self) -> Self:
+        if (self.mean is None) != (self.sd is None) or (self.odds_ratio and self.sd is None):
+            raise ValueError("Give both the mean and the SD.")
+        return self
+
+
+class _Table(Value):
+    disease: str = Field(
+        default="", title="Disease", description=f"As scores name it, or “{DEATH}” for mortality."
+    )
+    gene: str = Field(
+        default="", title="In carriers of the gene", description="Empty for the general population."
+    )
+    sex: Who = Field(default="both", title="Sex")
+
+
+def _on_a_worker(dialog: Dialog, host: Host, title: str, work: Callable[[Progress], object]) -> bool:
+    def done(_: object) -> None:
+        dialog.accept()
+        host.reload()
+
+    dialog.ok.setEnabled(False)
+    host.submit(title, work, done, dialog.fail, for_case=False, owner=dialog)
+    return False
+
+
+def edit_score(parent: QWidget, host: Host, key: str, info: ScoreInfo) -> None:
+    references = {each.population: each for each in info.references}
+    names = dict.fromkeys([*references, GENERAL, "European", "African", "East Asian", "South Asian"])
+    about, figures, population = (
+        ValueForm(_About),
+        ValueForm(_Figures),
+        Choice({name: name for name in names}),
+    )
+    about.reset(_About(trait=info.trait, build=info.build))
+    showing = [next(iter(names))]
+
+    def keep() -> None:
+        typed, name = figures.value(), showing[0]
+        if typed.mean is None:
+            references.pop(name, None)
+        else:
+            slopes = references[name].slopes if name in references else ()
+            references[name] = Reference(population=name, slopes=slopes, **typed.model_dump())
+
+    def show() -> None:
+        known = references.get(showing[0])
+        figures.reset(_Figures(**known.model_dump(exclude={"population", "slopes"})) if known else _Figures())
+
+    def switch() -> None:
+        try:
+            keep()
+        except InputError as error:
+            population.set_value(showing[0])
+            dialog.fail(str(error))
+        else:
+            showing[0] = population.value()
+            show()
+
+    def commit() -> bool:
+        keep()
+        typed, case = about.value(), host.case
+        if bool(gene := typed.gene.strip().upper()) != bool(typed.hazard_ratio):
+            raise InputError("Give both the gene and its hazard ratio.")
+        ratios = info.hazard_ratios | ({gene: typed.hazard_ratio} if typed.hazard_ratio else {})
+
+        def work(progress: Progress) -> None:
+            score = score_at(host.library, key, typed.build or (case.build if case else None))
+            changes = {"references": tuple(references.values()), "hazard_ratios": ratios}
+            changed = score.with_info(
+                trait=typed.trait.strip(), build=typed.build or score.info.build, **changes
+            )
+            if add_score(host.library, changed) != key:
+                host.library.delete(SCORES, key)
+
+        return _on_a_worker(dialog, host, f"Saving {info.id}", work)
+
+    dialog = Dialog(parent, "Edit the score", commit=commit)
+    known = ", ".join(f"{gene} {ratio:g}" for gene, ratio in info.hazard_ratios.items())
+    dialog.add(about, label(f"Hazard ratios so far: {known or 'none'}.", "muted"))
+    dialog.add(label("Published figures", "heading"), form_rows(("Population", population)), figures)
+    population.activated.connect(lambda _: switch())
+    show()
+    dialog.open()
+
+
+def add_cohort(parent: QWidget, host: Host, key: str) -> None:
+    genotypes: list[Path] = []
+    tables: list[Path] = []
+    build = host.case.build if host.case else None
+
+    def chooser(text: str, paths: list[Path], most: int | None) -> None:
+        def choose() -> None:
+            paths[:] = choosers.choose_files(dialog, text)[:most]
+            names.setText(", ".join(path.name for path in paths))
+
+        names = label("", "muted")
+        dialog.add(row(button(f"{text}…", choose), names, grow=names))
+
+    def work(progress: Progress) -> None:
+        file = genotype_file(genotypes[0]) if genotypes else None
+        score = score_at(host.library, key, (file.build if file else None) or build)
+        add_score(host.library, with_cohort(score, file, tables, progress))
+
+    dialog = Dialog(
+        parent,
+        "Add a reference cohort",
+        "Standardise",
+        lambda: _on_a_worker(dialog, host, "Scoring the cohort", work),
+    )
+    dialog.add(
+        label(
+            f"Give the genotypes of at least {MIN_PEOPLE} unrelated people, or a table of their sums (columns "
+            "IID and SUM). Tables may add each person's Population, and principal components PC1 to PC4."
+        )
+    )
+    chooser("Choose genotypes", genotypes, 1)
+    chooser("Choose tables", tables, None)
+    dialog.open()
+
+
+def import_rates(parent: QWidget, host: Host) -> None:
+    if (path := choosers.choose_file(parent, "A table of rates by age")) is None:
+        return
+    form = ValueForm(_Table)
+    form.reset(_Table())
+
+    def commit() -> bool:
+        if not (typed := form.value()).disease.strip():
+            raise InputError("Name the disease.")
+        disease = DEATH if typed.disease.strip().lower() in ("death", "mortality") else typed.disease
+
+        def work(progress: Progress) -> None:
+            add_rates(host.library, read_rates(path, disease, typed.gene, typed.sex))
+
+        return _on_a_worker(dialog, host, f"Reading {path.name}", work)
+
+    dialog = Dialog(parent, "Import rates", "Import", commit)
+    dialog.add(label("The table needs a column of ages and one such as “rate per 100,000”.", "muted"), form)
+    dialog.open()

@@ -1,0 +1,73 @@
+"""What scoring stores."""
+
+from __future__ import annotations
+
+from embryogui.arrays import Array
+from embryogui.case.samples import Build, Role
+from embryogui.values import Value
+from embryogui_plugins.prs.inputs import Secret
+from embryogui_plugins.prs.score import ScoreInfo
+
+
+class Curve(Value):
+    """``risk`` is cumulative, by each birthday from birth; ``average`` is that of the group as a whole."""
+
+    disease: str
+    gene: str
+    sex: str
+    per_sd: float
+    source: str
+    mortality: bool
+    risk: tuple[float, ...]
+    average: tuple[float, ...]
+
+    @property
+    def group(self) -> str:
+        people = {"female": "women", "male": "men"}.get(self.sex, "people")
+        return f"{people} with a {self.gene} variant" if self.gene else f"{people} in general"
+
+
+class Scored(Value):
+    """``covered`` is the share of the score's variance that the data settle. ``reason`` says why the sum, the
+    percentile or the risk is missing; ``secret`` names what it would give away."""
+
+    subject: str
+    name: str
+    role: Role
+    sum: float | None = None
+    sd: float | None = None
+    covered: float | None = None
+    called: int = 0
+    population: str = ""
+    z: float | None = None
+    z_sd: float = 0.0
+    percentile: float | None = None
+    odds_ratio: float | None = None
+    curve: Curve | None = None
+    reason: str = ""
+    secret: Secret = ""
+
+
+class Matching(Value):
+    """Each row's ``score.Status`` in the files of these people, and how many rows have each."""
+
+    names: tuple[str, ...]
+    counts: tuple[int, ...]
+    status: Array
+    couple: bool = True
+
+
+class ScoreResult(Value):
+    """``question``: a file of variants alone leaves sites out, and nobody has said what that means."""
+
+    info: ScoreInfo
+    matched: int
+    people: tuple[Scored, ...]
+    matchings: tuple[Matching, ...]
+    question: bool = False
+
+
+class Result(Value):
+    build: Build | None
+    scores: tuple[ScoreResult, ...]
+    phase: str = ""

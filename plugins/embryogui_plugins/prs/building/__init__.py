@@ -1,0 +1,1 @@
+"""Building polygenic scores from genotypes or summary statistics, and validating them."""

@@ -142,9 +142,12 @@ class Caller:
         region = self.region
         at, meiosis = region.positions[region.sites[parent]], SPERM if parent == "father" else EGG
         spans = [region.positions[list(each)] for each in region.model.crossovers(group.members[0], meiosis)]
-        if not any(a[0] <= at <= b[1] and b[0] - a[1] < FLANK / 2 for a, b in pairwise(spans)):
+        # With thinly read parents, the stretch between the two may be the true haplotype, and the rest wrong.
+        if not any(
+            b[0] - a[1] < 2 * FLANK and (region.model.thin or a[0] <= at <= b[1]) for a, b in pairwise(spans)
+        ):
             return False
-        text = f"The {parent}'s haplotypes seem to cross over on both sides of the variant, which is hardly possible."
+        text = f"The {parent}'s haplotypes seem to cross over twice within 2 Mb, which points to bad data."
         group.notes.append(remark("double_crossover", text))
         return True
 

@@ -30,7 +30,7 @@ _KINDS: dict[str, tuple[str, Secret]] = {
     "copy_number_nearby": ("Copy number change on this chromosome", "ploidy"),
     "excluded": ("Excluded", ""),
     "crossover": ("Crossover near the variant", ""),
-    "double_crossover": ("Double crossover around the variant", ""),
+    "double_crossover": ("Double crossover", ""),
     "few_markers": ("Few markers", ""),
     "direct_test_dropout": ("Dropout in the direct test", "carrier_status"),
     "needs_direct_test": ("Needs a direct test", ""),

@@ -170,3 +170,13 @@ def test_exclusions(study):
     family.case = family.case.with_settings("linkage", settings)
     result = family.result()
     assert names(result.embryos[0].flags) == ["excluded"] and site not in result.evidence.positions
+
+
+def test_a_short_stretch_of_the_other_haplotype_around_the_variant_clears_nobody(study):
+    family = study(embryos=6, depth=6, direct_reads=False)
+    carrier, healthy, sites = family.one(True), family.one(False), family.family.genotypes
+    near = np.abs(sites.position - family.family.variants[0].position) < 150_000
+    for reads in sites.data:
+        reads[family.row(carrier), near] = reads[family.row(healthy), near]
+    embryo = family.calls()[carrier]
+    assert embryo.status == "inconclusive" and "double_crossover" in names(embryo.notes)

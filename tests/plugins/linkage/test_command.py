@@ -127,7 +127,7 @@ def test_bad_input_gets_one_message(cli, shared, words, message):
     assert (ran.code, ran.out, ran.err.count("\n")) == (2, "", 1) and re.search(message, ran.err)
 
 
-@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("number", ["1", "[23]"])
 def test_the_reference_simulations_agree_with_their_truth_or_are_withheld(cli, shared, number):
     cleared = []
     for folder in sorted(shared.glob(f"linkage/simulated/*-{number}")):

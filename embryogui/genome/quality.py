@@ -55,7 +55,12 @@ class _Counts(NamedTuple):
 
 def qualities(genotypes: Genotypes, members: Sequence[Member], x_chromosome: bool = False) -> list[Quality]:
     parents = [number for parent in PARENTS for number, member in enumerate(members) if member.role == parent]
-    couple = genotypes.samples([members[number].row for number in parents]).sure_calls(_SURE_DEPTH)
+    theirs = genotypes.samples([members[number].row for number in parents])
+    couple = theirs.sure_calls(_SURE_DEPTH)
+    # An amplified parent's bare call may rest on one read, and so is no ground to doubt anyone.
+    couple[
+        np.array([members[number].amplified for number in parents], bool)[:, None] & (theirs.depth == 0)
+    ] = -1
     several = len(np.unique(genotypes.chrom)) >= 3
     found, counts = [], {}
     for number, member in enumerate(members):

@@ -87,7 +87,8 @@ class JobTray(QFrame):
         runner.ticked.connect(self._update)
 
     def _update(self) -> None:
-        jobs = [job for job in self._runner.jobs.active if job.title]
+        # A cancelled job can no longer store anything, though its worker may still be compiling a kernel.
+        jobs = [job for job in self._runner.jobs.active if job.title and not job.cancelled]
         for job in self._rows.keys() - jobs:
             widget = self._rows.pop(job)[0]
             widget.hide()
@@ -101,6 +102,6 @@ class JobTray(QFrame):
                 self._rows[job] = boxed(row(*parts, grow=message)), message, bar
                 self._list.addWidget(self._rows[job][0])
             _, message, bar = self._rows[job]
-            message.setText("Stopping" if job.cancelled else job.message)
+            message.setText(job.message)
             bar.setValue(round(200 * job.fraction))
         self.setVisible(bool(jobs))

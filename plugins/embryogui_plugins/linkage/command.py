@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, get_args
 
@@ -70,20 +67,6 @@ def _variant(text: str, origin: Origin) -> Variant:
     return parse_variant(parent, where).replace(origin=origin)
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Loading numba makes many objects that last, and looking for garbage among them took a fifth of a run."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        if collecting:
-            gc.enable()
-
-
-@_without_collection()
 def run(options: argparse.Namespace, progress: Progress) -> Output:
     variants = tuple(_variant(text, options.origin) for text in options.variant)
     condition = Condition(inheritance=options.inheritance, variants=variants, gene=options.gene)

@@ -154,14 +154,9 @@ def sample_table(inputs: Inputs, result: ConditionResult, disclosure: Disclosure
             if not check.flag or check.flag in flags:
                 figures = ["–" if check.depth is None else f"{check.depth:.1f}×"]
                 figures += ["–" if rate is None else f"{rate:.1%}" for rate in rates]
-        rows.append(
-            [
-                Cell(text=tube.label, detail=tube.name * (tube.name.casefold() != tube.label.casefold())),
-                ROLE_NAMES[tube.role],
-                *figures,
-                verdict,
-            ]
-        )
+        name = Cell(text=tube.label, detail=tube.name * (tube.name.casefold() != tube.label.casefold()))
+        named = disclosure.relatives or not _is_relative(tube)
+        rows.append([name if named else "Withheld", ROLE_NAMES[tube.role], *figures, verdict])
     return Table(
         columns=[
             "Sample",

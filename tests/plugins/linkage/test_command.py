@@ -194,3 +194,17 @@ def test_the_illumina_trios_child_is_a_sound_male(cli, shared, tmp_path):
     words = "--inheritance", "XLR", "--variant", "mother=X:69000000", "--build", "GRCh37"
     (child,) = linkage(cli, files, tmp_path / "sheet.csv", *words).json["embryos"].values()
     assert (child["sex"], child["flags"]) == ("male", [])
+
+
+def test_bare_calls_of_thin_amplified_parents_are_no_mismatch(shared, cli, tmp_path):
+    folder = shared / "linkage/simulated/grandparent-1"
+    truth = json.loads((folder / "truth.json").read_text())
+    files = rewrite(
+        gzip.decompress((folder / "family.vcf.gz").read_bytes()).decode().splitlines(), "GT", tmp_path
+    )
+    found = linkage(cli, files, folder / "samples.csv", *truth["arguments"].split()).json["embryos"]
+    expected = {
+        name: "affected" if each["carries"]["father"] else "unaffected"
+        for name, each in truth["embryos"].items()
+    }
+    assert {name: each["status"] for name, each in found.items()} == expected

@@ -25,6 +25,7 @@ from embryogui.genome.site_prior import plain_prior
 from embryogui.progress import Progress
 from embryogui_plugins.prs import matching
 from embryogui_plugins.prs.matching import CALLED, FILLED, LOST, SPAN, SUM, UNFILLED
+from embryogui_plugins.prs.neighbours import CLASSES, sharpen
 from embryogui_plugins.prs.score import Floats, Score, Status
 from embryogui_plugins.prs.scoring import Tally, X, frequencies_of, row_variances, single_x
 
@@ -108,16 +109,17 @@ def score_embryos(
         if not len(needed):
             return [(rows, np.zeros((2, len(family.embryos)))) for rows in own]
         quiet = Progress(lambda *_: progress.step(sum(finished) / len(family.sites)))
-        model = _fit(replace(family, sites=family.sites.sites(sites), members=members), verdicts, quiet)
+        here = family.sites.sites(slice(sites[0], sites[-1] + 1))
+        model = _fit(replace(family, sites=here, members=members), verdicts, quiet)
+        needed = np.union1d(needed, sites[_unphased(model, here, family)])
         chances, paths = _extend(model, family.sites.sites(needed), family, quiet)
         found = []
         for score, (at, of_alt), rows in zip(scores, places, own, strict=True):
             rows = rows[np.argsort(at[rows], kind="stable")]
             where = np.searchsorted(needed, at[rows])
-            # A site that fails in every sample is left to the parents' own calls.
-            rows, where = (each[chances[where, :16].sum(axis=1) > 0.5] for each in (rows, where))
             values = np.where(of_alt[rows, None], score.values(rows), score.values(rows)[:, ::-1])
-            found.append((rows, _moments(chances[where, :16], values, paths[:, :, where])))
+            usual = np.where(of_alt[rows], score.frequency[rows], 1 - score.frequency[rows])
+            found.append((rows, _moments(chances[where], values, usual, paths[:, :, where])))
         finished.append(len(sites))
         return found
 
@@ -173,6 +175,17 @@ def _fit(family: Family, verdicts: Sequence[Verdict], progress: Progress) -> Inh
     return model
 
 
+def _unphased(model: Inheritance, sites: Genotypes, family: Family) -> NDArray[np.bool_]:
+    """The sites whose parental genotypes are of a class that is often left unphased: neighbours can help."""
+    couple = [member.row for parent in PARENTS for member in family.members if member.role == parent]
+    chances, found = model.site_chances(), np.zeros(len(sites), bool)
+    calls = sites.samples([couple[0], couple[-1]]).simple_calls()
+    for (father, mother), own in CLASSES.items():
+        if chances[:, own].max(axis=1).sum() < 0.98 * chances[:, own].sum():
+            found |= (calls[0] == father) & (calls[1] == mother)
+    return found
+
+
 def _extend(
     model: Inheritance, sites: Genotypes, family: Family, progress: Progress
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
@@ -208,16 +221,20 @@ def _extend(
     further_chances /= further_chances.sum(axis=1, keepdims=True)
     # At a marker the model knows more: which copy had dropped out there.
     _, mine, theirs = np.intersect1d(sites.locus, model.genotypes.locus, True, return_indices=True)
-    further_chances[mine] = model.site_chances(theirs)
+    further_chances[mine] = model.site_chances(theirs, plain=True)
+    sharpen(further_chances, sites.locus, plain_prior(False))
     return further_chances, np.array([[path(n, meiosis) for meiosis in (SPERM, EGG)] for n in family.embryos])
 
 
-def _moments(chances: NDArray[Any], values: Floats, paths: NDArray[Any]) -> Floats:
+def _moments(chances: NDArray[Any], values: Floats, frequency: Floats, paths: NDArray[Any]) -> Floats:
     """[mean or variance, embryo] of the sum of rows in genome order, whose ``values`` go by copies of ALT.
 
     Given the haplotypes, sites are independent. A doubtful crossover moves a whole run of them together.
+    A site that mis-maps in everyone says nothing, so there ALT has its ``frequency`` in the population.
     """
-    copies = ((chances / chances.sum(axis=1, keepdims=True)) @ _COPIES.reshape(16, -1)).reshape(-1, 4, 3)
+    p = np.nan_to_num(frequency, nan=matching.TYPICAL_FREQUENCY)
+    unread = chances[:, 16:].sum(axis=1, keepdims=True) * np.stack([(1 - p) ** 2, 2 * p * (1 - p), p**2], 1)
+    copies = (chances[:, :16] @ _COPIES.reshape(16, -1)).reshape(-1, 4, 3) + unread[:, None]
     means = np.einsum("rsc,rc->sr", copies, values)
     variances = np.maximum(np.einsum("rsc,rc->sr", copies, values**2) - means**2, 0)
     found = np.zeros((2, len(paths)))

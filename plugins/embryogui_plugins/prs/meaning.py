@@ -21,7 +21,7 @@ def reference_for(info: ScoreInfo, subject: Subject, inputs: Inputs) -> Referenc
     between its parents'."""
     if not info.references:
         return "The score has no reference population, so only its sum is given."
-    if subject.role == "embryo":
+    if subject.role in ("embryo", "child") and any(s.role in ("father", "mother") for s in inputs.subjects):
         parents = [
             reference_for(info, each, inputs) for each in inputs.subjects if each.role in ("father", "mother")
         ]

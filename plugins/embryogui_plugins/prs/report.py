@@ -17,8 +17,8 @@ from embryogui_plugins.prs.risk import percentile
 from embryogui_plugins.prs.score import STATUS_WORDS, Score
 
 RESEARCH = (
-    "Research only. Polygenic scores are not validated for choosing embryos, and professional societies advise "
-    "against that use. A low score never changes a PGT-M result."
+    "Polygenic scores are research. They are not validated for choosing embryos, and professional societies "
+    "advise against that use. A low score never changes a PGT-M result."
 )
 QUESTION = (
     "A VCF lists variants only. Are the sites that it leaves out reference, because the whole genome was read, "

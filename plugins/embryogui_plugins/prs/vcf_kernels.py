@@ -82,6 +82,7 @@ def vcf_sites(
     name, ref, alt = np.empty(count, _u), np.empty(count, _u), np.empty(count, _u)
     dose, ploidy = np.empty((count, samples), np.float32), np.empty((count, samples), np.int8)
     found, entry = (locus, end, name, ref, alt, failed, dose, ploidy), 0
+    tabs = np.empty(len(slots) + 1, np.uint64)
     for row in np.flatnonzero(alleles):
         at, first = starts[row, ALT], starts[row, REF]
         verdict = np.int64(code_of(text, starts[row, FILTER], starts[row, INFO] - 1))
@@ -100,11 +101,54 @@ def vcf_sites(
             if _no_allele(text, at):
                 alt[entry] = 0
                 end[entry] += max(block_ends(text, starts[row : row + 1])[0] - position[row], 0)
-            sampled = entry < 64 or entry % 16 == 0
-            if not _doses(text, starts, row, allele, slots, dose, ploidy, entry, depth, sampled):
+            sampled = entry < 64 or entry % 64 == 0
+            done = not sampled and _plain_calls(text, starts, row, allele, slots, dose, ploidy, entry, tabs)
+            if not done and not _doses(text, starts, row, allele, slots, dose, ploidy, entry, depth, sampled):
                 return row, found
             at, entry = following, entry + 1
     return -1, found
+
+
+@compiled(inline="always")
+def _plain_calls(
+    text: Bytes,
+    starts: Ints,
+    row: int,
+    allele: int,
+    slots: NDArray[np.int64],
+    dose: NDArray[np.float32],
+    ploidy: NDArray[np.int8],
+    entry: int,
+    tabs: Codes,
+) -> bool:
+    """``_doses`` for the usual record, with no branch that depends on a sample: diploid calls such as 0/1,
+    no DS, and no field that is 0 or 0,0, as a depth might be. False for any other record."""
+    first, start, stop = _u(starts[row, FORMAT]), _u(starts[row, SAMPLES]), _u(starts[row, END] - 1)
+    one, two, odd = _u(1), _u(2), text[first] != 71 or text[first + _u(1)] != 84  # GT
+    for at in range(first, start - one):
+        odd |= (text[at] == 68) & (text[at + one] == 83)  # DS
+    count, most = _u(0), _u(len(slots))
+    for at in range(start - one, stop):
+        tabs[min(count, most)] = at + one
+        count += _u(text[at] == _TAB)
+    for at in range(start, stop - one):
+        zero = (text[at] == _COLON) & (text[at + one] == _ZERO)
+        after = text[at + two]
+        odd |= zero & ((after == _COLON) | (after <= 13))
+    for at in range(start, stop - _u(3)):
+        zeros = (text[at + one] == _ZERO) & (text[at + two] == _COMMA) & (text[at + _u(3)] == _ZERO)
+        odd |= zeros & (text[at] == _COLON)
+    if odd or count != most or tabs[most - one] + two >= stop:
+        return False
+    for number, slot in enumerate(slots):
+        at = tabs[number]
+        a, between, b, after = text[at], text[at + one], text[at + two], text[at + _u(3)]
+        odd |= (a < _ZERO) | (b < _ZERO) | ((between != _SLASH) & (between != _BAR))
+        odd |= (after != _COLON) & (after > 13)
+        if slot >= 0:
+            dose[entry, slot] = np.int64(a == _ZERO + allele) + np.int64(b == _ZERO + allele)
+            ploidy[entry, slot] = 2
+    return not odd
 
 
 @compiled(inline="always")

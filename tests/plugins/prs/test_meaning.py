@@ -1,0 +1,84 @@
+"""Risks against the paper, and reference cohorts against pgsc_calc."""
+
+import csv
+import gzip
+
+import numpy as np
+import pytest
+
+from embryogui.errors import InputError
+from embryogui.progress import Progress
+from embryogui_plugins.prs.cohort import read_components, with_cohort
+from embryogui_plugins.prs.rates import read_rates
+from embryogui_plugins.prs.risk import RiskModel, odds_ratio
+from embryogui_plugins.prs.shipped import ovarian_score
+
+from .files import score_file
+
+
+def test_the_papers_16_brca_risks(cli, shared):
+    for row in csv.DictReader((shared / "prs/expected/brca_risk_by_80.csv").read_text().splitlines()):
+        words = (
+            "prs",
+            "risk",
+            "--json",
+            "--gene",
+            row["gene"],
+            "--ratio",
+            row["HR"],
+            "--percentile",
+            "1",
+            "99",
+        )
+        for extra, column, tolerance in (
+            (["--no-mortality"], "paper_p{}", 0.25),
+            ([], "calc_p{}_with_mortality", 0.4),
+        ):
+            found = [100 * each["risk"]["80"] for each in cli(*words, *extra).json["rows"]]
+            assert found == pytest.approx([float(row[column.format(p)]) for p in (1, 99)], abs=tolerance)
+
+
+def test_risks_average_to_the_incidence_and_deaths_compete():
+    incidence = np.full(80, 0.01)
+    assert RiskModel(incidence, 1.6).curve(0, 1)[-1] == pytest.approx(1 - np.exp(-0.8), abs=1e-3)
+    assert RiskModel(incidence, 1, 2 * incidence).curve(0)[-1] == pytest.approx((1 - np.exp(-2.4)) / 3)
+
+
+def test_odds_ratio_against_a_simulated_middle_quintile():
+    z = np.sort(np.random.default_rng(1).normal(size=500_000))
+    assert odds_ratio(2, 1.5) == pytest.approx(1.5**2 / np.mean(1.5 ** z[200_000:300_000]), rel=2e-3)
+
+
+def test_rates_take_their_unit_from_the_heading(tmp_path):
+    (path := tmp_path / "rates.csv").write_text("Age group;Rate per 100,000\n0-39;2,5\n40-69;50\n70+;120\n")
+    assert read_rates(path, "Prostate cancer").yearly()[[0, 39, 40, 79]] == pytest.approx(
+        [2.5e-5, 2.5e-5, 5e-4, 1.2e-3]
+    )
+    path.write_text("age,rate\n0,2.5\n70,120\n")
+    with pytest.raises(InputError, match="Give its unit"):
+        read_rates(path, "Prostate cancer")
+
+
+def test_adjustment_by_principal_components_agrees_with_pgsc_calc(shared):
+    folder = shared / "prs/ancestry"
+    score = with_cohort(
+        ovarian_score("GRCh38"), None, [folder / "aggregated_scores.txt", folder / "ref.pcs"], Progress()
+    )
+    (fitted,) = [each for each in score.info.references if each.slopes]
+    components = read_components(folder / "target.pcs")
+    lines = gzip.decompress((folder / "pgsc_calc_adjusted.txt.gz").read_bytes()).decode().splitlines()
+    rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["sampleset"] == "hgdp"]
+    found = [
+        (float(r["SUM"]) - fitted.mean - np.dot(fitted.slopes, components[r["IID"]])) / fitted.sd
+        for r in rows
+    ]
+    assert len(rows) > 900 and found == pytest.approx([float(row["Z_norm1"]) for row in rows], abs=0.02)
+
+
+def test_a_cohort_of_genotypes_standardises_a_score(cli, shared, tmp_path):
+    bed = shared / "prs/genotypes/1000G_eur_chr22.bed"
+    bim = bed.with_suffix(".bim").read_text().splitlines()[::200]
+    path = score_file(tmp_path, [f"22 {at} {a} {b} 0.1" for _, _, _, at, a, b in map(str.split, bim)])
+    found = cli("prs", "score", "--json", "--genotypes", bed, "--score", path, "--cohort", bed).json
+    z = [each["z"] for each in found["scores"]["score"]["samples"].values()]
+    assert (np.mean(z), np.std(z, ddof=1)) == pytest.approx((0, 1), abs=1e-9)

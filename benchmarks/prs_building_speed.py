@@ -1,14 +1,13 @@
 """Whole-process times of ``prs build`` beside cv.glmnet and PRS-CS, and their growth.
 
-python benchmarks/prs_building_speed.py WORK_FOLDER PRSCS_FOLDER [lasso] [s4] [growth]
+python benchmarks/prs_building_speed.py WORK_FOLDER PRSCS_FOLDER PRSCS_PYTHON [lasso] [s4] [growth]
 
-The peers are timed for their fitting alone, without their start or their reading of files.
+The peers are timed for their fitting alone, without their start or their reading of files. PRS-CS needs a
+Python with numpy before 2.4.
 """
 
+import subprocess
 import sys
-import time
-from contextlib import redirect_stdout
-from io import StringIO
 from pathlib import Path
 
 import numpy as np
@@ -18,15 +17,18 @@ from prs_building_cohorts import STUDIES, glmnet, prepared, study, timed
 
 PRS = Path(__file__).resolve().parents[2] / "shared/data/prs"
 PANEL = PRS / "genotypes/1000G_eur_chr22.bed"
+PRSCS = """
+import sys, time, numpy, mcmc_gtb
+table = dict(numpy.load(sys.argv[1] + ".npz")); blocks = [table[f"arr_{i}"] for i in range(3)]
+wall, cpu, sizes = time.perf_counter(), time.process_time(), [len(block) for block in blocks]
+mcmc_gtb.mcmc(1, 0.5, 0.01, table, 455000, blocks, sizes, 1000, 500, 5, 22, sys.argv[1], *["FALSE"] * 3, 1)
+print(f"PRS-CS {time.perf_counter() - wall:.1f} s, {time.process_time() - cpu:.1f} s of CPU", file=sys.stderr)
+"""
 
 
 def show(title, *words):
     command = Path(sys.executable).with_name("embryogui"), "prs", "build", "--out", work / "score.txt", *words
-    print(
-        title,
-        "{:.1f} s, {:.1f} s of CPU, {:.0f} MB".format(*min(timed(*command) for _ in range(2))),
-        flush=True,
-    )
+    print(title, "{:.1f} s, {:.1f} s of CPU, {:.0f} MB".format(*timed(*command)), flush=True)
 
 
 def lasso():
@@ -37,9 +39,6 @@ def lasso():
 
 
 def s4():
-    sys.path.append(sys.argv[2])
-    import mcmc_gtb
-
     rows = pd.read_csv(PRS / "building/ukb_height_chr22.fastGWA.gz", sep="\t").query("POS < 19912358")
     rows.to_csv(work / "three_blocks.tsv", sep="\t", index=False)
     given = "--method", "s4", "--sumstats", work / "three_blocks.tsv", "--ld-panel", PANEL
@@ -51,13 +50,11 @@ def s4():
     blocks = [
         np.corrcoef(part.T) for part in np.split(x, rows.POS.searchsorted([17674295, 18296088]), axis=1)
     ]
-    table = dict(rows.assign(BP=rows.POS, MAF=rows.AF1, BETA=rows.BETA / rows.SE / 455_000**0.5).items())
-    wall, cpu, sizes = time.perf_counter(), time.process_time(), [len(block) for block in blocks]
-    with redirect_stdout(StringIO()):
-        options = 1000, 500, 5, 22, str(work / "prscs"), "FALSE", "FALSE", "FALSE", 1
-        mcmc_gtb.mcmc(1, 0.5, 0.01, table, 455_000, blocks, sizes, *options)
-    print(
-        f"PRS-CS, {len(rows)} SNPs: {time.perf_counter() - wall:.1f} s, {time.process_time() - cpu:.1f} s of CPU"
+    table = {"SNP": rows.SNP, "A1": rows.A1, "A2": rows.A2, "BP": rows.POS, "MAF": rows.AF1}
+    table["BETA"] = rows.BETA / rows.SE / 455_000**0.5
+    np.savez(work / "prscs.npz", *blocks, **{name: column.tolist() for name, column in table.items()})
+    subprocess.run(
+        [sys.argv[3], "-c", PRSCS, (work / "prscs").absolute()], cwd=sys.argv[2], stdout=subprocess.DEVNULL
     )
 
 
@@ -65,6 +62,28 @@ def growth():
     height = "--sumstats", PRS / "building/ukb_height_chr22.fastGWA.gz", "--ld-panel", PANEL
     for method in ("stepwise", "ldpred", "s4"):
         show(f"{method}, height on chromosome 22", "--method", method, *height)
+    # The same chromosome ten times over.
+    rows, bim = (
+        pd.read_csv(height[1], sep="\t"),
+        pd.read_csv(PANEL.with_suffix(".bim"), sep="\t", header=None),
+    )
+    tenfold = pd.concat([rows.assign(CHR=chrom, SNP=".") for chrom in range(1, 11)])
+    tenfold.to_csv(work / "ten.tsv", sep="\t", index=False)
+    tenfold = pd.concat([bim.replace({0: {22: chrom}}) for chrom in range(1, 11)])
+    tenfold.to_csv(work / "ten.bim", sep="\t", index=False, header=False)
+    (work / "ten.fam").write_bytes(PANEL.with_suffix(".fam").read_bytes())
+    (work / "ten.bed").write_bytes(PANEL.read_bytes() + 9 * PANEL.read_bytes()[3:])
+    show(
+        "s4, ten times that", "--method", "s4", "--sumstats", work / "ten.tsv", "--ld-panel", work / "ten.bed"
+    )
+    for method in ("elastic-net", "mcp"):
+        show(
+            f"{method}, 10,000 × 3,000",
+            "--method",
+            method,
+            "--genotypes",
+            prepared(work, next(iter(STUDIES))) / "train.bed",
+        )
     large = study(work / "many_people", 60_000, 3000, 30, 0.1, 8)
     show("lasso, 60,000 × 3,000", "--method", "lasso", "--genotypes", large / "train.bed")
 
@@ -72,5 +91,5 @@ def growth():
 if __name__ == "__main__":
     work = Path(sys.argv[1])
     for part in (lasso, s4, growth):
-        if part.__name__ in sys.argv[3:] or not sys.argv[3:]:
+        if part.__name__ in sys.argv[4:] or not sys.argv[4:]:
             part()

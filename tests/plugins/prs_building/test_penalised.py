@@ -75,6 +75,7 @@ def test_windows_overlap_by_500_kb_and_keep_to_a_chromosome():
 def test_every_method_predicts_new_people_as_cross_validation_said(study, built, method):
     found = built(method, "--genotypes", study.bed)
     auc = roc_auc_score(study.test_case, study.test_x @ found.weights)
+    assert not found.like_chance
     assert auc > 0.65 and found.tuning == "cross-validation" and found.auc == pytest.approx(auc, abs=0.04)
     (reference,), controls = read_score(found.path).info.references, study.x[~study.case] @ found.weights
     assert (reference.mean, reference.sd) == pytest.approx((controls.mean(), controls.std(ddof=1)), abs=1e-5)
@@ -83,7 +84,8 @@ def test_every_method_predicts_new_people_as_cross_validation_said(study, built,
 def test_screening_inside_the_folds_finds_nothing_in_noise(built, tmp_path):
     copies, case = simulate(400, 1500, seed=5)
     bed = write_plink(tmp_path / "noise.bed", copies, np.random.default_rng(0).permutation(case))
-    assert built("lasso", "--genotypes", bed, "--penalty", 1.5).auc < 0.57
+    found = built("lasso", "--genotypes", bed, "--penalty", 1.5)
+    assert found.auc < 0.57 and found.like_chance
 
 
 def test_the_grid_widens_for_many_small_effects(built, tmp_path):

@@ -16,8 +16,10 @@ def saved(table, path, sep="\t"):
     return path
 
 
-def test_stepwise_equals_exact_joint_regression(study, built):
-    found = built("stepwise", "--sumstats", study.gwas, "--ld-panel", study.bed, "--p-threshold", 0.01)
+@pytest.mark.parametrize("lacking", [[], ["N", "AF1"]])
+def test_stepwise_equals_exact_joint_regression(study, built, tmp_path, lacking):
+    gwas = saved(study.statistics.drop(columns=lacking), tmp_path / "gwas.tsv")
+    found = built("stepwise", "--sumstats", gwas, "--ld-panel", study.bed, "--p-threshold", 0.01)
     chosen = np.flatnonzero(found.weights)
     exact = np.linalg.lstsq(np.column_stack([study.x[:, chosen], np.ones(2000)]), study.case, rcond=None)[0]
     assert len(chosen) > 4 and found.weights[chosen] == pytest.approx(exact[:-1], abs=2e-5)
@@ -116,6 +118,7 @@ def in_other_formats(table):
     yield pd.concat([plink.assign(TEST="PC1", OR=9), plink]), "\t"
     yield table.drop(columns=["CHR", "POS", "SE", "BETA"]).assign(OR=ratio, P=p, A1="a", A2="g"), ";"
     yield table.assign(A1="T", A2="C", CHR="chr1")[::-1], " "
+    yield table.drop(columns=["A1", "A2", "AF1"]).assign(Allele1="G", Allele2="A", AF_Allele2=table.AF1), "\t"
     yield table.assign(POS=table.POS + 20_000), ","
 
 

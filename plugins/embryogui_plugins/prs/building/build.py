@@ -67,6 +67,10 @@ def check(request: Request) -> None:
         raise InputError(
             "Summary statistics need an LD panel: genotypes of the study's ancestry (--ld-panel)."
         )
+    if (request.phenotypes or request.covariates) and not request.genotypes:
+        raise InputError("Phenotypes and covariates belong to genotypes (--genotypes).")
+    if (request.validation or request.sumstats) and not set(request.methods) & set(FROM_STATISTICS):
+        raise InputError("Only stepwise, LDpred and S4 take summary statistics or a validation set.")
     if len({path.resolve() for path in request.sumstats}) < len(request.sumstats):
         raise InputError("One file of summary statistics is given twice, which would count its people twice.")
 
@@ -107,7 +111,7 @@ def build(request: Request, progress: Progress) -> Outcome:
         controls = study and source.path == study.cohort.path
         people = study.cohort.of_people(~study.case) if study and controls else source
         score = _score(request, method, weights, people, "controls" if controls else "people", genome, part)
-        built.append(Built(method, score, *weights[2:]))
+        built.append(Built(method, score, *weights[2:], _is_chance(weights, study)))
     if not any(each.score for each in built):
         raise InputError(
             "No SNP was selected: the data show too little signal for these settings. "
@@ -118,6 +122,15 @@ def build(request: Request, progress: Progress) -> Outcome:
             "The files do not tell their genome build, so the score states none. Set it (--build)."
         )
     return Outcome(built, record.facts, record.notes, record.matching)
+
+
+def _is_chance(found: Weights, study: Study | None) -> bool:
+    """Whether the best trial is within 2.5 standard errors of no signal."""
+    if (z := found.best.merit) is None or found.tuning == "validation set":
+        return False
+    if study and found.tuning == "cross-validation":
+        z = (z - 0.5) * (12 * len(study.case) * float(study.case.var())) ** 0.5
+    return z < 2.5
 
 
 def _prepare(
@@ -148,8 +161,9 @@ def _prepare(
         judge = People("cross-validation", study, folds, [~each for each in trained[1:]], snps, quality)
     else:
         panel = cohorts[request.ld_panel or request.genotypes or Path()].at_most(MOST_PEOPLE)
-        snps, whole, quality, size = _statistics(request, panel, record, progress)
-        own, tune_on = len(panel) >= 0.9 * size, tune_on or study
+        snps, whole, quality, size, own = _statistics(request, panel, record, progress)
+        # As many people as the statistics have are probably the same ones, who would reward overfitting.
+        tune_on = tune_on or (study if study and not 0.9 < len(study.cohort) / size < 1.1 else None)
         record.facts.append(("LD panel", f"{panel.path.name}: {len(panel):,} people"))
         if len(request.sumstats) > 1 and not settings.region_p_threshold:
             settings = settings.replace(region_p_threshold=REGION_P)
@@ -179,8 +193,8 @@ def _prepare(
 
 def _statistics(
     request: Request, panel: Cohort, record: _Record, progress: Progress
-) -> tuple[Index, Evidence, Floats, float]:
-    """The panel's SNPs that the studies cover, in order, their evidence and quality, and the studies' size."""
+) -> tuple[Index, Evidence, Floats, float, bool]:
+    """The SNPs in order, their evidence and quality, the studies' size, and whether the panel is their own."""
     studies, count = [], len(request.sumstats)
     for number, path in enumerate(request.sumstats):
         statistics = read_statistics(path, progress.part(0.8 * number / count, 0.8 * (number + 1) / count))
@@ -195,17 +209,26 @@ def _statistics(
     snps, beta, se, sizes = met.snps[order], met.beta[order], met.se[order], met.size[order]
     if request.settings.sample_size:
         sizes = np.full(len(snps), request.settings.sample_size)
+    own = _same_people(panel, snps, se, progress)
     if np.isnan(sizes).all():
-        # On the log odds scale this is a quarter of a balanced study's size, and for a trait of SD 1 all of it.
+        # 1/(2p(1 - p) SE²) is a quarter of a balanced case-control study's size.
         p = frequencies(panel, snps, progress)
-        sizes = np.full(len(snps), 4 * np.median(1 / (2 * p * (1 - p) * se**2)))
+        sizes = np.full(len(snps), len(panel) if own else 4 * np.median(1 / (2 * p * (1 - p) * se**2)))
         record.notes.append(
             "The statistics give no study size, so it was estimated from the standard errors."
         )
     size = float(np.nanmedian(sizes))
     # With this in place of the SE, z/√N is the SNP's correlation with the trait, and joint effects are exact.
     se = np.sqrt(se**2 + beta**2 / np.nan_to_num(sizes, nan=size).clip(10))
-    return snps, Evidence((beta / se).astype(np.float32), se.astype(np.float32)), met.quality[order], size
+    evidence = Evidence((beta / se).astype(np.float32), se.astype(np.float32))
+    return snps, evidence, met.quality[order], size, own or 0.9 < len(panel) / size < 1.1
+
+
+def _same_people(panel: Cohort, snps: Index, se: Floats, progress: Progress) -> bool:
+    """In a linear model a SNP's SE goes as one over its SD in the study, which no other people share exactly."""
+    step = -(-len(snps) // 200)
+    logs = np.log(panel.read(snps[::step], progress).std(axis=1).clip(1e-3) * se[::step])
+    return bool(len(logs) >= 10 and np.median(np.abs(logs - np.median(logs))) < 0.0015)
 
 
 def _score(

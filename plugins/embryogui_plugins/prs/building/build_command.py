@@ -90,6 +90,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
             "values": built.best.spelled,
             "tuning": built.tuning,
             "held_out_z" if built.tuning == "split statistics" else "auc": built.best.merit,
+            "like_chance": built.like_chance,
             "notes": built.notes,
         }
     if options.left_out:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,10 @@ from embryogui_plugins.prs.score import Floats
 MOST_PEOPLE = 20_000
 _MOST_SNPS, _MOST_IN_A_GIVEN_BLOCK = 3000, 10_000
 _BAND = 256
+# A panel of n people has its correlations multiplied by exp(-rate × cM / n). The gentle rate is Wen and
+# Stephens's (2010), for Ne = 11,400. Samplers chase every chance correlation, and in simulations with panels of
+# 500 people predict better with one ten times as strong.
+GENTLE, STRONG = 114.0, 1140.0
 
 
 def standardised(cohort: Cohort, snps: Index, progress: Progress) -> Singles:
@@ -67,8 +72,8 @@ def read_blocks(path: Path) -> Index:
 class Linkage:
     """Rows are places in ``snps``, which is in the genome's order.
 
-    A panel that is ``own`` is about as large as the study, and so tells its LD. A smaller one's correlations
-    are partly noise, and fade with distance as in Wen and Stephens (2010).
+    A panel that is ``own`` is the study's people, or as many, and so tells its LD. Any other's correlations
+    are partly noise, and fade with distance.
     """
 
     panel: Cohort
@@ -77,11 +82,11 @@ class Linkage:
     own: bool
     edges: Index | None = None
 
-    @property
+    @cached_property
     def locus(self) -> Index:
         return self.panel.variants.locus[self.snps]
 
-    def correlations(self, rows: Index, progress: Progress) -> Singles:
+    def correlations(self, rows: Index, progress: Progress, rate: float = GENTLE) -> Singles:
         x = standardised(self.panel, self.snps[rows], progress)
         r = np.zeros((len(x), len(x)), np.float32)
         for start in range(0, len(x), 2 * _BAND):
@@ -90,14 +95,13 @@ class Linkage:
             r[start:end, :end] = x[start:end] @ x[:end].T
             r[:start, start:end] = r[start:end, :start].T
         if not self.own and self.edges is None:
-            r *= self.fading(rows, rows)
+            r *= self.fading(rows, rate)
         np.fill_diagonal(r, 1)
         return r
 
-    def fading(self, rows: Index, columns: Index) -> Singles:
-        """exp(-4 Ne c / 2m), for Ne = 11,400, c Morgans and m haplotypes."""
-        cm = (self.cm * 114 / len(self.panel)).astype(np.float32)
-        return np.asarray(np.exp(-np.abs(cm[rows, None] - cm[columns])))
+    def fading(self, rows: Index, rate: float) -> Singles:
+        cm = ((self.cm[rows] - self.cm[rows[0]]) * rate / len(self.panel)).astype(np.float32)
+        return np.asarray(np.exp(-np.abs(cm[:, None] - cm)))
 
     def blocks(self, rows: Index, progress: Progress) -> list[Index]:
         """Chromosomes, or the given blocks, halved where the least LD crosses until they are small enough."""
@@ -139,7 +143,7 @@ class Linkage:
             variance = d + signals[:, None] * d**2
             misfit += (np.log(variance) + (z[stretch] @ vectors) ** 2 / variance).sum(axis=2).min(axis=1)
         # Short stretches hide much of a small panel's noise.
-        return max(float(shares[misfit.argmin()]), 0 if self.own else min(0.1, 50 / len(self.panel)))
+        return max(float(shares[misfit.argmin()]), 0 if self.own else min(0.1, 15 / len(self.panel)))
 
     def mean_ld_score(self, blocks: Sequence[Index], progress: Progress) -> float:
         """The mean over SNPs of Σr², less what the panel's noise adds, in a sample of the blocks."""

@@ -12,6 +12,7 @@ import numpy as np
 from embryogui.genome.compiled import compiled
 from embryogui.progress import Progress
 from embryogui_plugins.prs.building.cohort import Index, Singles
+from embryogui_plugins.prs.building.ld import STRONG
 from embryogui_plugins.prs.building.summary_method import Evidence, Problem, Values
 from embryogui_plugins.prs.score import Floats
 
@@ -49,6 +50,8 @@ def _sweeps(
 
 
 class LDpred:
+    fading = STRONG
+
     def __init__(self, problem: Problem, progress: Progress) -> None:
         self._problem, settings, z = problem, problem.settings, problem.whole.z
         if not (h2 := settings.h2):

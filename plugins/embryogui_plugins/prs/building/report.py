@@ -40,7 +40,10 @@ def building_blocks(outcome: Outcome) -> list[Block]:
         rows.append(cells)
     tunings = ", ".join(dict.fromkeys(each.tuning for each in outcome.built)).replace("given", "the user")
     sources = dict.fromkeys(each.score.info.references[0].source for each in outcome.built if each.score)
+    weak = ", ".join(METHODS[each.method] for each in outcome.built if each.like_chance)
     blocks: list[Block] = [
+        *[Paragraph(text=f"{weak}: no better than chance in held-out data. Do not use it.", tone="caution")]
+        * bool(weak),
         Table(
             columns=["Method", "Score", "SNPs", "Values", "Held out", "Mean (SD)"],
             rows=rows,

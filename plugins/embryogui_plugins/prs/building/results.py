@@ -49,6 +49,7 @@ class Built:
     trials: Sequence[Trial]
     best: Trial
     notes: Sequence[str]
+    like_chance: bool
 
 
 class Matching(NamedTuple):

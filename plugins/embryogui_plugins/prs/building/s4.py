@@ -10,6 +10,7 @@ import numpy as np
 
 from embryogui.progress import Progress
 from embryogui_plugins.prs.building.cohort import Index, Singles
+from embryogui_plugins.prs.building.ld import STRONG
 from embryogui_plugins.prs.building.s4_kernels import gibbs, select
 from embryogui_plugins.prs.building.summary_method import Evidence, Problem, Values
 from embryogui_plugins.prs.building.sumstats import p_of, z_of
@@ -23,6 +24,8 @@ _ROUGH_ITERATIONS, _BATCH = 80, 20
 
 
 class S4:
+    fading = STRONG
+
     def __init__(self, problem: Problem, progress: Progress) -> None:
         self._problem, given = problem, problem.settings
         usual = float(np.median(1.2 * problem.quality / np.square(problem.whole.se, dtype=float)))

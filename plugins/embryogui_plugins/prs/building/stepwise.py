@@ -9,6 +9,7 @@ import numpy as np
 
 from embryogui.progress import Progress
 from embryogui_plugins.prs.building.cohort import Index, Singles
+from embryogui_plugins.prs.building.ld import GENTLE
 from embryogui_plugins.prs.building.summary_method import Evidence, Problem, Values
 from embryogui_plugins.prs.building.sumstats import z_of
 from embryogui_plugins.prs.score import Floats
@@ -56,6 +57,8 @@ def select(
 
 
 class Stepwise:
+    fading = GENTLE
+
     def __init__(self, problem: Problem, progress: Progress) -> None:
         self._problem, given = problem, problem.settings.p_threshold
         self.grid = [{"p": p} for p in ([given] if given else _THRESHOLDS)]
@@ -71,7 +74,7 @@ class Stepwise:
         linkage, looser = self._problem.linkage, self._problem.settings.region_p_threshold
         z, locus, noise = evidence.z[rows].astype(float), linkage.locus[rows], None
         if not linkage.own:
-            noise = linkage.fading(rows, rows) ** 2 / np.float32(len(linkage.panel))
+            noise = linkage.fading(rows, self.fading) ** 2 / np.float32(len(linkage.panel))
             r = self._problem.trusted(r)
         theta = np.zeros((len(grid), len(z)))
         for number, values in enumerate(grid):

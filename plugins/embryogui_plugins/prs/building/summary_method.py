@@ -48,6 +48,7 @@ class Problem:
 
 class Method(Protocol):
     grid: list[Values]
+    fading: float
 
     def __init__(self, problem: Problem, progress: Progress) -> None: ...
 

@@ -106,6 +106,9 @@ def _tables(path: Path, progress: Progress) -> Iterator[Table]:
 
 def _columns(table: Table, words: dict[int, str]) -> tuple[np.ndarray, ...]:
     found = {name: table.find(*headings) for name, headings in _HEADINGS.items()}
+    if saige := table.find("af allele2"):
+        # SAIGE alone tests its second allele.
+        found |= {"effect": table.require("allele2"), "other": table.require("allele1"), "frequency": saige}
 
     def numbers(name: str) -> Floats:
         if column := found[name]:

@@ -126,7 +126,7 @@ def _fitted(
     tasks = [(number, grid) for number in range(len(sets))]
     for done, rows in enumerate(blocks):
         part = progress.part(done / len(blocks), (done + 1) / len(blocks))
-        r = problem.linkage.correlations(rows, part)
+        r = problem.linkage.correlations(rows, part, method.fading)
         yield rows, np.array(side_by_side(partial(fit, r, rows), tasks, part))
 
 

@@ -73,6 +73,7 @@ class Carriers(_Dictating):
                 condition=inputs.condition,
                 status="inconclusive" if status in withheld else status,
                 withheld=withheld.get(status, ""),
+                sample_failed=status in withheld,
                 sex="female",
             )
             for embryo, status in result.statuses.items()

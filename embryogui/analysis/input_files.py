@@ -17,6 +17,10 @@ from embryogui.progress import Progress
 _INDEXES = (".tbi", ".csi", ".bai", ".crai", ".idx", ".fai", ".gzi", ".md5")
 
 
+class Unrecognised(InputError):
+    pass
+
+
 def identify(path: Path | str, registry: Registry | None = None) -> DataFile:
     """Look inside a file, without its checksum. Plugins are asked about what the core cannot read."""
     from embryogui.genome.files import inspect
@@ -29,7 +33,7 @@ def identify(path: Path | str, registry: Registry | None = None) -> DataFile:
     for plugin in registry.names if registry else ():
         if registry and (contents := registry.call(plugin, "inspect_file", path=path)):
             return data_file(path, contents)
-    raise InputError(
+    raise Unrecognised(
         f"{path.name} is not a kind of file that can be analysed. "
         "Add VCF, BCF, BAM or CRAM files, SNP array exports, or tables of bin counts."
     )
@@ -63,10 +67,11 @@ def with_checksum(file: DataFile, progress: Progress | None = None) -> DataFile:
 
 def record_files(
     paths: Sequence[Path], registry: Registry, known: Sequence[DataFile], progress: Progress
-) -> list[DataFile]:
+) -> tuple[list[DataFile], list[Path]]:
     """Identify files and take their checksums. One that the case already has, by place or content, keeps its id.
 
     A folder stands for the files in it, and indexes are passed over, as they are found beside their files.
+    Files of no known kind, such as a sample sheet, are returned apart, unless there is nothing else.
     """
     listed = [inner for path in paths for inner in (sorted(path.iterdir()) if path.is_dir() else [path])]
     wanted = [path for path in listed if not path.is_dir() and path.suffix.lower() not in _INDEXES]
@@ -75,10 +80,15 @@ def record_files(
             "There is no data file among these. Add the file itself; its index is found beside it."
         )
     files: dict[str, DataFile] = {}
+    others: dict[Path, Unrecognised] = {}
     for index, path in enumerate(wanted):
         part = progress.part(index / len(wanted), (index + 1) / len(wanted))
         part.step(0, path.name)
-        file = with_checksum(identify(path, registry), part)
+        try:
+            file = with_checksum(identify(path, registry), part)
+        except Unrecognised as error:
+            others[path] = error
+            continue
         same = (
             each.id
             for each in known
@@ -86,7 +96,9 @@ def record_files(
         )
         file = file.replace(id=next(same, file.id))
         files[file.id] = file
-    return list(files.values())
+    if not files:
+        raise others[wanted[0]]
+    return list(files.values()), list(others)
 
 
 def files_in(value: object) -> Iterator[DataFile]:

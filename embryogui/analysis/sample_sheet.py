@@ -15,6 +15,7 @@ from embryogui.tables import Table, read_table
 
 SAMPLE = ("sample", "sample id", "sample name", "id", "name")
 ROLE = ("role", "relationship", "relation", "sample type", "type")
+_LARGEST_SHEET = 1_000_000
 SEXES: dict[str, Sex] = {
     **dict.fromkeys(("male", "m", "1", "xy", "man", "boy"), "male"),
     **dict.fromkeys(("female", "f", "2", "xx", "woman", "girl"), "female"),
@@ -30,6 +31,14 @@ _ROLES: dict[str, Role] = {
     "pb1": "polar_body_1",
     "pb2": "polar_body_2",
 }
+
+
+def is_sample_sheet(path: Path) -> bool:
+    try:
+        table = read_table(path, SAMPLE + ROLE) if path.stat().st_size < _LARGEST_SHEET else None
+        return bool(table and table.find(*SAMPLE) and table.find(*ROLE))
+    except InputError:
+        return False
 
 
 def read_sample_sheet(path: Path | str, files: Sequence[DataFile]) -> list[Assignment]:

@@ -82,6 +82,9 @@ def proposed(case: Case, file: DataFile, name: str) -> Assignment | None:
     guess, embryo = guess_role(name), guess_embryo(case, name)
     if embryo and guess in (None, "sperm"):
         guess = "embryo"
+    if guess == "embryo" and not embryo and case.cycles[-1].embryos:
+        # A sequencing run's table also holds other couples' embryos.
+        return None
     return (
         Assignment(file, name, guess, embryo.name if embryo and guess in EMBRYO_ROLES else "")
         if guess

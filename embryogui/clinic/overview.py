@@ -31,7 +31,6 @@ _OUT_OF_DATE = Cell(text="Out of date", tone="caution", detail="Run the analysis
 _NOT_RUN = Cell(text="Not run yet", tone="muted")
 _NOT_TESTED = Cell(text="Not tested", tone="muted")
 _NONE = Cell(text="–", tone="muted")
-_PLOIDY_TONES: dict[str, Tone] = {"euploid": "good", "aneuploid": "bad"}
 FATES = {"stored": "Stored", "transferred": "Transferred", "discarded": "Discarded", "donated": "Donated"}
 
 
@@ -138,18 +137,28 @@ class Overview:
             detail="See its remarks" * (bool(finding.flags) and self._disclosure.ploidy),
         )
 
+    def _ploidy_cell(self, finding: PloidyFinding) -> Cell:
+        words = finding.status.replace("_", " ").capitalize()
+        if finding.status != "euploid":
+            return Cell(
+                text=words,
+                tone="bad" if finding.status == "aneuploid" else "caution",
+                detail=finding.description,
+            )
+        # Depth cannot tell whose DNA it counts: a contaminated or swapped tube reads as euploid too.
+        carriers = (found[finding.subject] for _, found in self._carriers.values())
+        if any(isinstance(each, CarrierFinding) and each.sample_failed for each in carriers):
+            return Cell(text="Euploid, in doubt", tone="caution", detail="A sample failed its checks")
+        return Cell(text=words, tone="good")
+
     def _ploidy_columns(self) -> Iterator[Column]:
         source, found = self._ploidy
         cells = []
-        for each in (found[embryo.id] for embryo in self.case.embryos):
-            if isinstance(each, PloidyFinding):
-                words, tone = (
-                    each.status.replace("_", " ").capitalize(),
-                    _PLOIDY_TONES.get(each.status, "caution"),
-                )
-                cells.append(Cell(text=words, tone=tone, detail="" if tone == "good" else each.description))
-            else:
-                cells.append(self._absent(source, each))
+        for embryo in self.case.embryos:
+            each = found[embryo.id]
+            cells.append(
+                self._ploidy_cell(each) if isinstance(each, PloidyFinding) else self._absent(source, each)
+            )
         yield Column("Chromosomes", cells, source)
         source, chances = self._latest(EuploidChanceFinding, "")
         cells = []

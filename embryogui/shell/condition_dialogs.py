@@ -138,9 +138,7 @@ class ConditionForm(QWidget):
             statuses=self._condition.statuses if self._condition else (),
             direct_tests=self._condition.direct_tests if self._condition else (),
         )
-        return case.with_condition(condition).replace(
-            build=build or next((f.build for f in case.files if f.build), None)
-        )
+        return case.with_condition(condition).replace(build=build or (case.build if case.files else None))
 
 
 class ConditionDialog(Dialog):

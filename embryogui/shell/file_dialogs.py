@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 
 from embryogui.analysis.input_files import record_files, with_checksum
 from embryogui.case.case import Case
-from embryogui.case.roles import reassign
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
 from embryogui.progress import Progress
@@ -22,15 +21,19 @@ from embryogui.shell.widgets import Dialog
 
 class RolesDialog(Dialog):
     def __init__(
-        self, desk: Desk, parent: QWidget, case: Case, files: Sequence[DataFile], action: str
+        self,
+        desk: Desk,
+        parent: QWidget,
+        case: Case,
+        files: Sequence[DataFile],
+        action: str,
+        others: Sequence[Path] = (),
     ) -> None:
         super().__init__(parent, f"Confirm the samples of case {case.code}", "Confirm")
         self.roles = RolesTable()
-        self.on_commit = lambda: desk.apply(
-            action, lambda c: reassign(c, files, self.roles.assignments()), case.id
-        )
+        self.on_commit = lambda: desk.apply(action, self.roles.applied, case.id)
         self.add(self.roles, grow=self.roles)
-        self.roles.show_files(case, files)
+        self.roles.show_files(case, files, others)
         self.resize(1100, 560)
 
 
@@ -42,10 +45,11 @@ def add_files(desk: Desk, parent: QWidget, paths: Sequence[Path] = ()) -> None:
         return
     case = desk.open_case
 
-    def confirm_roles(files: list[DataFile]) -> None:
+    def confirm_roles(found: tuple[list[DataFile], list[Path]]) -> None:
+        files, others = found
         # The files go to the case that they were added to, whichever is on screen by now.
         names = ", ".join(file.name for file in files[:3]) + " and more" * (len(files) > 3)
-        RolesDialog(desk, parent, desk.project.case(case.id), files, f"Added {names}").open()
+        RolesDialog(desk, parent, desk.project.case(case.id), files, f"Added {names}", others).open()
 
     work = partial(record_files, paths, desk.workspace.registry, case.files)
     desk.runner.submit(f"Reading files: {case.code}", work, confirm_roles, owner=parent)

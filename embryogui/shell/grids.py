@@ -22,7 +22,7 @@ Index = QModelIndex | QPersistentModelIndex
 __all__ = ["Index", "PasteGrid", "TableView"]
 _ROOT = QModelIndex()
 _PADDING = 7
-_WIDEST = 330
+_ENOUGH, _WIDEST = 185, 420
 
 
 def _marked(cell: Cell) -> str:
@@ -97,12 +97,12 @@ class _Painter(QStyledItemDelegate):
             box.translate(0, box.height())
         painter.restore()
 
-    def width_of(self, cell: Cell, plain: QFont) -> int:
-        main = QFontMetrics(plain if cell.tone in ("plain", "muted") else self.strong).horizontalAdvance(
-            _marked(cell)
-        )
+    def widths_of(self, cell: Cell, plain: QFont) -> tuple[int, int]:
+        """The room for its first line, and for both."""
+        font = plain if cell.tone in ("plain", "muted") else self.strong
+        main = QFontMetrics(font).horizontalAdvance(_marked(cell))
         detail = QFontMetrics(self.small).horizontalAdvance(cell.detail) if self._details else 0
-        return max(main, min(detail, 210)) + 2 * _PADDING + 2
+        return main + 2 * _PADDING, max(main, min(detail, 260)) + 2 * _PADDING + 2
 
 
 class TableView(QTableView):
@@ -116,7 +116,8 @@ class TableView(QTableView):
 
     def __init__(self, *, details: bool = False, fit: bool = False) -> None:
         super().__init__()
-        self._model, self._fit, self._wanted = _Model(self), fit, [0]
+        self._model, self._fit = _Model(self), fit
+        self._titles, self._needed, self._wanted = list[int](), list[int](), list[int]()
         self._painter = _Painter(self, self._model, details)
         self.setModel(self._model)
         self.setItemDelegate(self._painter)
@@ -128,9 +129,9 @@ class TableView(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(44 if details else 28)
         header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        wrapping = Qt.AlignmentFlag(Qt.TextFlag.TextWordWrap.value)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | wrapping)
         header.setHighlightSections(False)
-        header.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.selectionModel().currentRowChanged.connect(self._chosen)
         self.doubleClicked.connect(lambda index: self.opened.emit(index.row(), index.column()))
 
@@ -154,44 +155,37 @@ class TableView(QTableView):
         self._model.beginResetModel()
         self._model.table = table
         self._model.endResetModel()
-        self._wanted = [
-            min(
-                _WIDEST,
-                max(
-                    min(self.fontMetrics().horizontalAdvance(title) + 18, 230),
-                    *(
-                        self._painter.width_of(as_cell(cells[index]), self.font())
-                        for cells in table.rows[:60]
-                    ),
-                    40,
-                ),
-            )
-            for index, title in enumerate(table.columns)
-        ]
+        self._titles = [self.fontMetrics().horizontalAdvance(title) + 18 for title in table.columns]
+        self._needed, self._wanted = [], []
+        for index, (words, title) in enumerate(zip(table.columns, self._titles, strict=True)):
+            cells = [self._painter.widths_of(as_cell(row[index]), self.font()) for row in table.rows[:60]]
+            longest = max(map(self.fontMetrics().horizontalAdvance, words.split()), default=0) + 18
+            self._needed.append(min(_ENOUGH, max(40, longest, title * 5 // 8, *(main for main, _ in cells))))
+            self._wanted.append(min(_WIDEST, max(self._needed[-1], title, *(both for _, both in cells))))
         self._share_width()
         if chosen is not None and chosen < len(table.rows):
             self.selectRow(chosen)
 
     def _share_width(self) -> None:
-        """Spare room is shared. Wide columns shrink, to a point, before the table scrolls sideways."""
-        room, widths = self.viewport().width(), self._wanted
-        for widest in range(_WIDEST, 140, -5):
-            widths = [min(width, widest) for width in self._wanted]
-            if sum(widths) <= room:
-                break
-        spare = max(0, room - sum(widths))
+        """Second lines and headings give way first, then long text, before the table scrolls sideways."""
+        room, needed, wanted = self.viewport().width(), sum(self._needed), sum(self._wanted)
+        if room >= wanted:
+            widths = [width * room // wanted for width in self._wanted]
+        else:
+            share = max(0, room - needed) / max(wanted - needed, 1)
+            widths = [
+                int(low + share * (high - low)) for low, high in zip(self._needed, self._wanted, strict=True)
+            ]
         for index, width in enumerate(widths):
-            self.setColumnWidth(index, width + spare * width // max(sum(widths), 1))
+            self.setColumnWidth(index, width)
+        wraps = any(title > width + 4 for title, width in zip(self._titles, widths, strict=True))
+        self.horizontalHeader().setFixedHeight(self.fontMetrics().height() * (1 + wraps) + 14)
         if self._fit:
             scrolls = self.horizontalScrollBar().sizeHint().height() * (sum(widths) > room)
             self.setFixedHeight(self.height_for(min(len(self.table.rows), 40)) + scrolls)
 
     def height_for(self, rows: int) -> int:
-        return (
-            self.horizontalHeader().sizeHint().height()
-            + rows * self.verticalHeader().defaultSectionSize()
-            + 2
-        )
+        return self.horizontalHeader().height() + rows * self.verticalHeader().defaultSectionSize() + 2
 
     def sizeHint(self) -> QSize:
         return QSize(sum(self._wanted), self.height_for(min(len(self.table.rows), 12)))

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 from embryogui.analysis.input_files import record_files
 from embryogui.analysis.jobs import Job
 from embryogui.case.case import Case
-from embryogui.case.roles import reassign
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
 from embryogui.report.blocks import Table
@@ -33,6 +32,7 @@ class NewCase(Dialog):
         super().__init__(parent, "New case", "Next")
         self._desk = desk
         self.files: list[DataFile] = []
+        self._others: list[Path] = []
         self._reading: list[Job] = []
         self.setAcceptDrops(True)
         self.couple, self.condition = CoupleForm(None), ConditionForm(None, None)
@@ -92,10 +92,10 @@ class NewCase(Dialog):
         if step == 2 and self._reading:
             raise InputError("The files are still being read.")
         if step == 3 or (step == 2 and not self.files):
-            self._desk.add_case(reassign(case, self.files, self.roles.assignments()) if self.files else case)
+            self._desk.add_case(self.roles.applied(case) if self.files else case)
             return True
         if step == 2:
-            self.roles.show_files(case, self.files)
+            self.roles.show_files(case, self.files, self._others)
         self._go(step + 1)
         return False
 
@@ -108,7 +108,9 @@ class NewCase(Dialog):
             work = partial(record_files, paths, self._desk.workspace.registry, ())
             self._reading.append(self._desk.runner.submit("", work, self._were_read, self.fail, owner=self))
 
-    def _were_read(self, files: list[DataFile]) -> None:
+    def _were_read(self, found: tuple[list[DataFile], list[Path]]) -> None:
+        files, others = found
+        self._others = list(dict.fromkeys(self._others + others))
         self.files = list({file.path: file for file in self.files + files}.values())
         self._go(min(self._pages.currentIndex(), 2))
 

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
-from embryogui.analysis.sample_sheet import read_sample_sheet
+from embryogui.analysis.sample_sheet import is_sample_sheet, read_sample_sheet
 from embryogui.case.case import Case
 from embryogui.case.guessing import proposed
-from embryogui.case.roles import AMPLIFIED_ROLES, EMBRYO_ROLES, ROLE_NAMES, Assignment
+from embryogui.case.roles import AMPLIFIED_ROLES, EMBRYO_ROLES, ROLE_NAMES, Assignment, reassign
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
 from embryogui.shell import choosers
 from embryogui.shell.forms import YES_NO, Choice
-from embryogui.shell.widgets import Banner, button, column, label, row, tooltip
+from embryogui.shell.widgets import Banner, boxed, button, column, label, row, tooltip
 
 _UNUSED = "unused"
 _ROLES: dict[str | None, str] = dict([(None, "Choose…"), *ROLE_NAMES.items(), (_UNUSED, "Not of this case")])
@@ -126,9 +127,14 @@ class RolesTable(QWidget):
             button("Use a sample sheet…", self._sheet),
             grow=self._hint,
         )
-        self.setLayout(column(tools, self.finder, self._note, self._table, grow=self._table))
+        self.build = Choice({None: "Choose…", "GRCh37": "GRCh37 (hg19)", "GRCh38": "GRCh38 (hg38)"})
+        self._build_row = boxed(
+            row(label("These files do not tell their genome build. It is", wrap=False), self.build, None)
+        )
+        self.setLayout(column(tools, self._build_row, self.finder, self._note, self._table, grow=self._table))
 
-    def show_files(self, case: Case, files: Sequence[DataFile]) -> None:
+    def show_files(self, case: Case, files: Sequence[DataFile], others: Sequence[Path] = ()) -> None:
+        """``others`` came with the files and are no data; one of them may be the sample sheet."""
         self._case, self._files, self.rows = case, files, []
         self._table.setRowCount(0)
         samples = [(file, name) for file in files for name in file.samples]
@@ -147,6 +153,17 @@ class RolesTable(QWidget):
         self._table.setColumnHidden(8, not (only and only.variant_of("mother")))
         statuses = " Say which relatives have the variant: that sets the phase." * bool(only)
         self._hint.setText(f"Roles are guessed from names. Check each one.{statuses}")
+        self._asks_build = not any(file.build for file in (*files, *case.files))
+        self.build.set_value(case.build)
+        self._build_row.setVisible(self._asks_build)
+        sheets = [path for path in others if is_sample_sheet(path)]
+        if len(sheets) == 1:
+            self._use_sheet(sheets[0])
+        if skipped := [path.name for path in others if [path] != sheets]:
+            self._note.say(
+                f"{self._note.text()} Not added, being of no known kind: {', '.join(skipped[:8])}.".strip(),
+                "caution",
+            )
 
     def _row(self, file: DataFile, name: str) -> RoleRow:
         for each in self.rows:
@@ -181,16 +198,25 @@ class RolesTable(QWidget):
 
     def _sheet(self) -> None:
         if path := choosers.choose_file(self, "Choose the sample sheet"):
-            try:
-                assignments = read_sample_sheet(path, self._files)
-            except InputError as error:
-                self._note.say(str(error), "bad")
-                return
-            for each in self.rows:
-                each.role.set_value(_UNUSED)
-            for assignment in assignments:
-                self._row(assignment.file, assignment.sample).show(assignment)
-            self._note.say(f"Roles are now as in {path.name}.")
+            self._use_sheet(path)
 
-    def assignments(self) -> list[Assignment]:
-        return [assignment for each in self.rows if (assignment := each.assignment())]
+    def _use_sheet(self, path: Path) -> None:
+        try:
+            assignments = read_sample_sheet(path, self._files)
+        except InputError as error:
+            self._note.say(str(error), "bad")
+            return
+        for each in self.rows:
+            each.role.set_value(_UNUSED)
+        for assignment in assignments:
+            self._row(assignment.file, assignment.sample).show(assignment)
+        self._note.say(f"Roles are as in {path.name}.")
+
+    def applied(self, case: Case) -> Case:
+        if self._asks_build:
+            if self.build.value() is None:
+                raise InputError("Choose the genome build of these files.")
+            case = case.replace(build=self.build.value())
+        return reassign(
+            case, self._files, [assignment for each in self.rows if (assignment := each.assignment())]
+        )

@@ -41,7 +41,8 @@ def test_a_sample_finds_its_embryo_by_tube_and_e1_is_not_e10():
     case = make_case(embryos=1).with_embryo(Embryo(name="B", biopsies=(Biopsy(tube="T-77"),)))
     assert proposed(case, vcf(), "run3_T77").of == "B"
     assert proposed(case, vcf(), "E1_PB1").of == "E1"
-    assert proposed(case, vcf(), "E10").of == ""
+    assert proposed(case, vcf(), "E10") is None
+    assert proposed(make_case(embryos=0), vcf(), "E10").role == "embryo"
 
 
 @pytest.mark.parametrize("text", ["1:45974001:C:T", "chr1:45,974,001 c>t", "Chr01:g.45974001C>T"])

@@ -42,6 +42,16 @@ def test_untested_never_reads_as_euploid_or_unaffected(workspace):
     assert [cell.text for cell in as_table(found.columns()).rows[1][2:]] == ["Not tested", "Not tested"]
 
 
+def test_a_tube_that_failed_its_checks_is_not_plainly_euploid(workspace):
+    case = dictate(
+        dictate(make_case(embryos=2), "carriers", "unaffected", "swapped"), "ploidy", "euploid", "euploid"
+    )
+    assert [row[3].text for row in as_table(overview(workspace, case).columns()).rows] == [
+        "Euploid",
+        "Euploid, in doubt",
+    ]
+
+
 def test_an_out_of_date_result_is_neither_shown_nor_suitable(workspace):
     case = dictate(dictate(make_case(embryos=1), "carriers", "unaffected"), "ploidy", "euploid")
     assert verdicts(overview(workspace, case)) == ["suitable"]

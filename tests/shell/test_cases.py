@@ -97,6 +97,25 @@ def test_a_dropped_file_is_added_undone_and_located(workstation, vcf, tmp_path):
         assert files.table.table.rows[0][4].text == state
 
 
+def test_a_dropped_folder_brings_its_sample_sheet_and_asks_for_a_build_that_no_file_tells(
+    workstation, tmp_path
+):
+    (folder := tmp_path / "run").mkdir()
+    (folder / "family.vcf").write_text(VCF.replace(",length=249250621", ""))
+    (folder / "sheet.csv").write_text("Sample;Role;Maternal variant\nX17;child;yes\nMum;mother;\n")
+    (folder / "notes.txt").write_text("Nothing to see")
+    drop(workstation.start(make_case(), PLUGINS).window, folder)
+    workstation.settle()
+    assert "no known kind: notes.txt" in workstation.texts(workstation.dialog)
+    workstation.click("Confirm")
+    assert "Choose the genome build" in workstation.dialog.problem.text()
+    workstation.pick(workstation.dialog.roles.build, "GRCh38 (hg38)")
+    workstation.click("Confirm")
+    case = workstation.case
+    assert ([sample.name for sample in case.samples], case.build) == (["Mum", "X17"], "GRCh38")
+    assert case.conditions[0].status_of(case.children[0].id).maternal
+
+
 def test_a_result_goes_to_its_own_case_whichever_is_on_screen(workstation, qtbot):
     first, second = dictate(make_case("First"), "carriers", "affected", seconds=0.3), make_case("Second")
     workstation.start(second, PLUGINS).desk.add_case(first)

@@ -1,0 +1,37 @@
+"""``format-1.embryo`` is the simulated demo, analysed and signed, as format 1 saved it. Never write it again."""
+
+import shutil
+from pathlib import Path
+
+from embryogui.analysis.registry import Registry
+from embryogui.clinic import signing
+from embryogui.clinic.case_report import CaseReport
+from embryogui.clinic.workspace import Workspace
+from embryogui.progress import Progress
+from embryogui.project.signers import signature
+from embryogui.project.store import Project
+
+ANALYSES = {"linkage", "aneuploidy", "pedigree", "euploidy", "prs", "pes"}
+
+
+def test_a_project_of_format_1_opens_whole(workstation, tmp_path, pdf_text):
+    path = Path(shutil.copy(Path(__file__).with_name("format-1.embryo"), tmp_path))
+    workspace = Workspace(project := Project.open(path, "format one"), Registry())
+    page = workstation.window.show_project(workspace)
+    case = project.case(project.id_of("DEMO-1"))
+    assert (project.clinic.name, len(case.embryos), len(case.files)) == ("Demonstration laboratory", 8, 3)
+    records = project.records(case.id)
+    assert records.keys() == ANALYSES
+    statuses = {case.name_of(finding.subject): finding.status for finding in records["linkage"].findings}
+    assert (statuses["E1"], statuses["E2"], statuses["E7"]) == ("affected", "carrier", "unaffected")
+    report = CaseReport(workspace, case.replace(left_out=()), Progress())
+    assert not report.failed
+    (issue,) = signing.issues(project, case.id)
+    assert "Signed, version 1" in pdf_text(signing.issued_pdf(project, case.id, issue.version))
+    assert signing.alerts(project, case) == []
+    assert signature(project, "Signer A", "password of Signer A").name == issue.review.reviewer.name
+    assert project.history(case.id)[-1].action == "Created the demo case"
+    page.desk.show_case(case.id)
+    for _, tab in workspace.registry.tabs:
+        workstation.tab(tab.title)
+    assert not workstation.notice

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -118,8 +119,11 @@ def _scored(score: Score, file: DataFile, progress: Progress) -> tuple[Score, di
             f"{file.name} covers {covered:.0%} of the variance of {score.info.id}, and a reference cohort "
             f"must cover {MIN_COVERED:.0%}."
         )
-    arrays = {name: value[rows] for name, value in vars(score).items() if isinstance(value, np.ndarray)}
-    kept = replace(score, **arrays | {"frequency": counted[rows]}, frequencies={})
+    arrays: dict[str, Any] = {
+        name: value[rows] for name, value in vars(score).items() if isinstance(value, np.ndarray)
+    }
+    arrays["frequency"] = counted[rows]
+    kept = replace(score, **arrays, frequencies={})
     note = [f"{(~rows).sum():,} variants that the reference cohort lacks were left out."] * int(
         not rows.all()
     )

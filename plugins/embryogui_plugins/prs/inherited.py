@@ -57,7 +57,7 @@ def phased_parents(family: Family) -> list[Member]:
     for member in family.members:
         if member.role in PARENTS:
             own = family.sites.samples([member.row])
-            if np.count_nonzero(own.phase) > 0.8 * max(np.count_nonzero(own.simple_calls() == 1), 10):
+            if np.count_nonzero(own.phase) > 0.8 * max(int((own.simple_calls() == 1).sum()), 10):
                 found.append(replace(member, role=f"phased_{member.role}", amplified=False))
     return found
 

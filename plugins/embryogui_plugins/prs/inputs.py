@@ -48,7 +48,7 @@ class Settings(Value):
     absent: Absent = Field(
         default="ask",
         title="Sites that a VCF does not list",
-        json_schema_extra={"labels": dict(ABSENT_WORDS)},
+        json_schema_extra={"labels": {str(name): words for name, words in ABSENT_WORDS.items()}},
     )
     mortality: bool = Field(default=True, title="Allow for death from other causes")
     fasta: str = Field(

@@ -23,13 +23,13 @@ _FILTERED, _MISMATCH, _AMBIGUOUS = int(Status.FILTERED), int(Status.MISMATCH), i
 
 
 @compiled(inline="always")
-def complement(base: int) -> int:
+def complement(base: Any) -> int:
     """Of one base's code; -1 for anything else."""
     return 84 if base == 65 else 65 if base == 84 else 71 if base == 67 else 67 if base == 71 else -1
 
 
 @compiled(inline="always")
-def _side(effect: int, other: int, ref: int, alt: int) -> int:
+def _side(effect: Any, other: Any, ref: Any, alt: Any) -> int:
     """Which of the row's alleles the entry's REF is, if they agree."""
     if effect == ref and (other == alt or other == 0 or alt == 0):
         return EFFECT_IS_REFERENCE
@@ -63,7 +63,7 @@ def match(
         first = np.int64(name[start]) if by_name else locus[start]
         last = first if by_name else end[start]
         if not (0 < place < len(keys) and keys[place - 1] < first <= keys[place]):
-            place = np.searchsorted(keys, first)
+            place = int(np.searchsorted(keys, first))
         while place < len(keys) and keys[place] <= last:
             row, inside, place = order[place], keys[place] > first, place + 1
             if _MATCHED <= status[row] <= _HOMOZYGOUS:

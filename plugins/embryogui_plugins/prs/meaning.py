@@ -95,7 +95,7 @@ def with_risk(
             )
     elif not (ratio := reference.odds_ratio):
         return found.replace(reason="No risk is given: the score's effect in this ancestry is unknown.")
-    assert rates is not None
+    assert rates and ratio and found.z is not None
     tables = inputs.rates if inputs.settings.mortality else ()
     return found.replace(curve=curve_of(rates, ratio, found.z, found.z_sd, tables))
 

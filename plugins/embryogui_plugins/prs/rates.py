@@ -94,6 +94,8 @@ def read_rates(
     for row, (at, rate) in enumerate(zip(table.parsed(age, start), table.numbers(column) / per, strict=True)):
         if at is None or at in steps:
             raise table.error(row, age, "must be an age that no other row has")
+        if np.isnan(rate):
+            raise table.error(row, column, "must give a rate, or 0")
         if not 0 <= rate <= (0.2 if at < LAST_AGE else 1):
             raise table.error(row, column, "is not a yearly rate. Give its unit, as in “rate per 100,000”")
         steps[at] = float(rate)

@@ -143,8 +143,8 @@ def _plain_columns(path: Path) -> Columns | None:
         cells = np.zeros((len(chosen), sum(counts)), np.uint64)
 
         def split(half: int) -> tuple[int, NDArray[np.int64]]:
-            first = half * counts[0]
-            return split_cells(letters, *spans[half], ord(separator), kinds, slots, cells, first)
+            (start, stop), first = spans[half], half * counts[0]
+            return split_cells(letters, start, stop, ord(separator), kinds, slots, cells, first)
 
         (middle_row, early), (rows, late) = pool.map(split, (0, 1))
     if middle_row != counts[0] or rows < 0:

@@ -49,8 +49,7 @@ def read_score(path: Path | str, progress: Progress | None = None) -> Score:
     canrisk = "logoddsratio" in map(key, columns.table.columns) and "ref" in arrays
     effect = arrays.get("effect", arrays.get("alt"))
     if effect is None:
-        columns.table.require("effect_allele")
-        raise AssertionError
+        effect = word_codes(columns.table.texts(columns.table.require("effect_allele")))
     if not len(effect):
         raise InputError(f"{path.name} lists no variants.")
     _refuse_what_cannot_be_scored(columns, effect)
@@ -133,6 +132,8 @@ def _refuse_what_cannot_be_scored(columns: Columns, effect: NDArray[np.uint64]) 
         )
     odd = np.flatnonzero((effect != 65) & (effect != 67) & (effect != 71) & (effect != 84))
     for row in odd[np.unique(effect[odd], return_index=True)[1]]:
+        if not effect[row]:
+            raise InputError(f"{columns.row(row)} has no effect allele. Give it one, or remove the row.")
         if not re.fullmatch(r"[ACGTN]+|[ID*-]|<.*>", spelled(row).upper()):
             raise InputError(
                 f"{columns.row(row)}: the effect allele “{spelled(row)[:40]}” is not written in A, C, G and T. "
@@ -178,7 +179,7 @@ def _weights(columns: Columns, head: Mapping[str, str]) -> tuple[Floats, Floats 
         columns.table.require("effect_weight")
     weight = np.full(len(dosages[0]), np.nan) if weight is None else weight
     ratios = "weight" not in arrays or key(head.get("weighttype", "")) in _RATIOS
-    ratios = ratios or ("weight_type" in arrays and np.isin(arrays["weight_type"], word_codes(_RATIOS)).all())
+    ratios = ratios or bool(np.isin(arrays.get("weight_type", 0), word_codes(_RATIOS)).all())
     if "weight" in arrays and ratios:
         # Some of the Catalog's files say OR and hold logarithms, which no ratio's sign or size could be.
         logged = "ratio" in arrays and np.allclose(np.exp(weight), arrays["ratio"], rtol=0.02, equal_nan=True)

@@ -240,16 +240,18 @@ class _Sums:
         chance = np.where(side > 0, side - 1, prior * p**2 / (prior * p**2 + (1 - prior) * (1 - p) ** 2))
         orderly = seen[1] == 0 and seen[0] > 0
         self.status[rows] = np.where((side > 0) | orderly, status, Status.HOMOZYGOUS)
-        share = np.where((side == 0) & orderly, 0, chance)
+        unfilled = (side == 0) & np.isnan(self.frequencies[0, rows]) & (not orderly)
+        share = np.where((side == 0) & (orderly | unfilled), 0, chance)
         self._add(
             rows, np.where(sets > 0, 0, np.nan).astype(np.float32), np.where(sets, sets, 2).astype(np.int8)
         )
         values = self.score.values(rows)
         gaps = np.take_along_axis(values, sets.astype(np.intp), axis=1) - values[:, :1]
         self.totals[SUM] += share @ gaps
+        self.totals[matching.UNFILLED] += (chance * unfilled) @ gaps
         self.totals[[FILLED, LOST]] += (chance * (1 - chance) + (chance - share) ** 2) @ gaps**2
         for place, number in enumerate(self.kept):
-            self.doses[place, rows] += np.where(share % 1 == 0, share * sets[:, number], np.nan)
+            self.doses[place, rows] += np.where((share % 1 == 0) & ~unfilled, share * sets[:, number], np.nan)
 
 
 class _Party:

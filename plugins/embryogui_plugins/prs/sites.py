@@ -82,7 +82,8 @@ class Reader:
                 continue
             if held is not None:
                 same = int(np.argmax(np.append(sites.locus != held.locus[0], True)))
-                held = Sites(*(np.concatenate([a, b[:same]]) for a, b in zip(held, sites, strict=True)))
+                pairs: Any = zip(held, sites.part(slice(same)), strict=True)
+                held = Sites._make(map(np.concatenate, pairs))
                 if same == len(sites.locus):
                     continue
                 yield held
@@ -131,8 +132,8 @@ class Reader:
         files = Plink(self.path)
         columns, (locus, name, alt, ref) = self._columns(files.samples), files.variants()
         self.males = files.males[columns]
-        chosen = may_be_wanted(wanted.bits, locus.view(np.uint64)) | may_be_wanted(wanted.bits, name)
-        chosen = np.flatnonzero(chosen & (locus > 0))
+        passing = may_be_wanted(wanted.bits, locus.view(np.uint64)) | may_be_wanted(wanted.bits, name)
+        chosen = np.flatnonzero(passing & (locus > 0))
         chosen, step = chosen[np.argsort(locus[chosen], kind="stable")], _CELLS // len(columns) + 1
         for start in range(0, len(chosen), step):
             progress.step(start / len(chosen))

@@ -83,7 +83,9 @@ def vcf_sites(
     dose, ploidy = np.empty((count, samples), np.float32), np.empty((count, samples), np.int8)
     found, entry = (locus, end, name, ref, alt, failed, dose, ploidy), 0
     tabs = np.empty(len(slots) + 1, np.uint64)
-    for row in np.flatnonzero(alleles):
+    for row in range(len(chrom)):
+        if not alleles[row]:
+            continue
         at, first = starts[row, ALT], starts[row, REF]
         verdict = np.int64(code_of(text, starts[row, FILTER], starts[row, INFO] - 1))
         for allele in range(1, alleles[row] + 1):

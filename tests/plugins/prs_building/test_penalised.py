@@ -76,6 +76,7 @@ def test_every_method_predicts_new_people_as_cross_validation_said(study, built,
     found = built(method, "--genotypes", study.bed)
     auc = roc_auc_score(study.test_case, study.test_x @ found.weights)
     assert not found.like_chance
+    assert list(found.table.rsID) == [f"snp{number}" for number in np.flatnonzero(found.weights)]
     assert auc > 0.65 and found.tuning == "cross-validation" and found.auc == pytest.approx(auc, abs=0.04)
     (reference,), controls = read_score(found.path).info.references, study.x[~study.case] @ found.weights
     assert (reference.mean, reference.sd) == pytest.approx((controls.mean(), controls.std(ddof=1)), abs=1e-5)

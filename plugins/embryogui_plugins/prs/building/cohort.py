@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -116,6 +116,16 @@ class Cohort(Roster):
         return total / UNIT
 
 
+def _variants(locus: Any, names: Sequence[str], effect: Sequence[str], other: Sequence[str]) -> Variants:
+    words: dict[int, str] = {}
+    codes = word_codes(names, words)
+    # Codes forget letter case, and other programs match IDs exactly.
+    words |= {
+        code: name for code, name in zip(codes.tolist(), names, strict=True) if code and name[:2] != "rs"
+    }
+    return Variants(locus, codes, word_codes(effect, words), word_codes(other, words), words)
+
+
 def _bed(path: Path) -> Path | None:
     """A PLINK set goes by any of its three files, or by its stem."""
     stem = path.with_suffix("") if path.suffix in (".bed", ".bim", ".fam") else path
@@ -165,10 +175,8 @@ def _plink(path: Path) -> Cohort:
 
     names, which = np.unique(bed.chromosome, return_inverse=True)
     chrom = np.array([chromosome_number(name) for name in names])[which]
-    words: dict[int, str] = {}
-    ids, effect, other = (word_codes(each.tolist(), words) for each in (bed.sid, bed.allele_1, bed.allele_2))
     locus = np.where((chrom > 0) & (bed.bp_position > 0), loci(chrom, bed.bp_position), 0)
-    variants = Variants(locus, ids, effect, other, words)
+    variants = _variants(locus, bed.sid.tolist(), bed.allele_1.tolist(), bed.allele_2.tolist())
     cm = bed.cm_position if bed.cm_position.any() else None
     return Cohort(path, "plink", bed.iid, bed.fid, bed.pheno, None, variants, cm, fetch, np.arange(people))
 
@@ -209,7 +217,5 @@ def _vcf(roster: Roster, progress: Progress) -> Cohort:
     weakref.finalize(fetch, spool.close)
     if not texts:
         raise InputError(f"{path.name} has no variants that passed its filters.")
-    words: dict[int, str] = {}
-    names, effect, other = (word_codes(column, words) for column in zip(*texts, strict=True))
-    variants = Variants(np.concatenate(places), names, effect, other, words)
+    variants = _variants(np.concatenate(places), *zip(*texts, strict=True))
     return Cohort(**vars(roster), variants=variants, centimorgans=None, fetch=fetch, people=people)

@@ -50,7 +50,7 @@ def _sweeps(
 
 
 class LDpred:
-    fading = STRONG
+    fading, hedges = STRONG, 1
 
     def __init__(self, problem: Problem, progress: Progress) -> None:
         self._problem, settings, z = problem, problem.settings, problem.whole.z

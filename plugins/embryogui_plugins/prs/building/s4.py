@@ -18,13 +18,13 @@ from embryogui_plugins.prs.score import Floats
 
 # Each a and b, with the φ_j of a typical SNP that are tried. The paper's pair suits many small effects,
 # and the horseshoe a few large ones.
-_PRIORS = {(2.75, 2.0): (0.7, 0.15, 0.03), (0.5, 0.5): (0.2, 0.04, 0.008, 0.001, 0.0001)}
+_PRIORS = {(2.75, 2.0): (0.8, 0.2, 0.04), (0.5, 0.5): (0.3, 0.07, 0.015, 0.002, 0.0001)}
 _TYPICAL = (3.0, 1.0, 0.3, 0.08, 0.02, 0.005, 0.001)
 _ROUGH_ITERATIONS, _BATCH = 80, 20
 
 
 class S4:
-    fading = STRONG
+    fading, hedges = STRONG, 3
 
     def __init__(self, problem: Problem, progress: Progress) -> None:
         self._problem, given = problem, problem.settings
@@ -53,9 +53,9 @@ class S4:
         starts = np.append(np.unique(group[kept], return_index=True)[1], len(kept))
         r, z = problem.trusted(r[np.ix_(kept, kept)]), z[kept]
         scale = 1.2 * quality[kept] / np.square(evidence.se[rows[kept]], dtype=float)
-        iterations = (
-            min(problem.settings.iterations, _ROUGH_ITERATIONS) if rough else problem.settings.iterations
-        )
+        # Trials that are averaged share the iterations.
+        iterations = problem.settings.iterations
+        iterations = min(iterations, _ROUGH_ITERATIONS) if rough else max(_BATCH, iterations // len(grid))
         seeds = np.random.default_rng([problem.settings.seed, rows[0]]).integers(
             2**31, size=iterations // _BATCH
         )

@@ -57,7 +57,7 @@ def select(
 
 
 class Stepwise:
-    fading = GENTLE
+    fading, hedges = GENTLE, 1
 
     def __init__(self, problem: Problem, progress: Progress) -> None:
         self._problem, given = problem, problem.settings.p_threshold

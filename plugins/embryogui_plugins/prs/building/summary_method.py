@@ -47,8 +47,11 @@ class Problem:
 
 
 class Method(Protocol):
+    """``fading`` is the rate at which another panel's LD fades, and ``hedges`` how many trials may be averaged."""
+
     grid: list[Values]
     fading: float
+    hedges: int
 
     def __init__(self, problem: Problem, progress: Progress) -> None: ...
 

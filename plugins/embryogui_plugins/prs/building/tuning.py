@@ -142,14 +142,22 @@ def tuned_weights(method: Method, problem: Problem, judge: Judge | None, progres
         if isinstance(total, np.ndarray):
             pairs, tuning = zip(method.grid, judge.merits(total), strict=True), judge.tuning
             trials = [Trial(values=values, merit=merit) for values, merit in pairs]
-    best, theta = max(trials, key=lambda trial: trial.merit or 0), np.zeros(len(problem.whole.z))
+    ranked, theta = sorted(trials, key=lambda trial: -(trial.merit or 0)), np.zeros(len(problem.whole.z))
+    best, notes = ranked[0], []
+    # Split statistics rank close trials no better than by chance, so S4 hedges among its best.
+    count = method.hedges if tuning == "split statistics" else 1
+    grid = [trial.values for trial in trials if trial in ranked[:count]]
+    if len(grid) > 1:
+        notes.append(f"The weights are the mean of the {len(grid)} best trials.")
     progress.step(0.7, "Fitting the whole study")
-    for rows, found in _fitted(method, problem, [problem.whole], [best.values], False, progress.part(0.7, 1)):
-        theta[rows] = found[0, 0]
+    for rows, found in _fitted(method, problem, [problem.whole], grid, False, progress.part(0.7, 1)):
+        theta[rows] = found[0].mean(axis=0)
     rows, linkage = np.flatnonzero(theta), problem.linkage
     if isinstance(method, Stepwise) and linkage.own and 0 < len(rows) <= min(len(linkage.panel) / 5, 3000):
         # The study's own people tell even the chance correlations between blocks, so the joint fit can be exact.
         r = linkage.correlations(rows, progress).astype(float)
         if np.linalg.eigvalsh(r)[0] > 0.01:
             theta[rows] = np.linalg.solve(r, problem.whole.z[rows])
-    return Weights(linkage.snps[rows], theta[rows] * problem.whole.se[rows], tuning or "given", trials, best)
+    return Weights(
+        linkage.snps[rows], theta[rows] * problem.whole.se[rows], tuning or "given", trials, best, notes
+    )

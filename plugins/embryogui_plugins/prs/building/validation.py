@@ -27,7 +27,7 @@ from embryogui_plugins.prs.score import Floats, Score
 
 # What a column of the table of people can be, and the headings that it goes by.
 ROLES: dict[str, tuple[str, tuple[str, ...]]] = {
-    "status": ("Case or control", STATUS),
+    "status": ("Case or control", (*STATUS, "column 3")),
     "ancestry": ("Ancestry", ("ancestry", "population", "superpop", "ethnicity")),
     "gene": ("Gene, for carriers", ("gene", "carrier")),
     "age": ("Age at diagnosis or last seen", ("age", "age at diagnosis", "age at censoring", "time")),
@@ -153,7 +153,7 @@ def _in_order(table: Table, roster: Roster) -> Table:
     """A row for each genotyped person, which is empty for one whom the table lacks."""
     rows = outcomes.rows_of(table, roster).tolist()
     cells = {title: [texts[row] if row >= 0 else "" for row in rows] for title, texts in table.cells.items()}
-    if roster.status is not None and not table.find(*STATUS):
+    if roster.status is not None and not table.find(*ROLES["status"][1]):
         cells["phenotype"] = roster.status.tolist()
     return Table(table.name, cells, [table.lines[row] for row in rows])
 

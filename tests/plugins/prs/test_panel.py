@@ -1,14 +1,17 @@
 """The tab, through real clicks."""
 
-from embryogui.analysis.input_files import with_checksum
+import pytest
+
+from embryogui.analysis.input_files import identify, with_checksum
 from embryogui.case.case import Case
 from embryogui.case.embryos import Embryo
 from embryogui.case.findings import ScoreFinding
+from embryogui.case.roles import Assignment, assign
 from embryogui.shell.forms import ValueForm
 from embryogui_plugins.prs.examples import demo_case
 from embryogui_plugins.prs.library import infos
 
-from .files import score_file
+from .files import score_file, vcf_file
 
 
 def test_a_case_is_scored_and_exported(workstation, tmp_path, pdf_text):
@@ -63,3 +66,15 @@ def test_the_library_works_with_no_case(workstation, tmp_path):
     workstation.click("Remove")
     workstation.click("Remove")
     assert list(infos(tab.host.library)) == ["OCAC_36"]
+
+
+def test_the_question_about_unlisted_sites_is_answered_with_a_click(workstation, tmp_path):
+    vcf = with_checksum(identify(vcf_file(tmp_path, ["1 22468215 . C T . . GT 0/1"], "M")))
+    workstation.start(assign(Case.for_couple("C2"), [Assignment(vcf, "M", "mother")]), plugins=["prs"])
+    workstation.tab("Polygenic scores")
+    workstation.click("Run")
+    assert [each.percentile for each in workstation.desk.view.found(ScoreFinding)] == [None]
+    workstation.click("They are reference")
+    (found,) = workstation.desk.view.found(ScoreFinding)
+    assert found.z == pytest.approx((0.0808 + 0.259) / 0.315)
+    assert "lists variants only" not in workstation.texts()

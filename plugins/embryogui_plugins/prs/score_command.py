@@ -48,13 +48,17 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--variants", type=Path, metavar="TABLE", help="write the status of every row of every score")
 
 
+def _sample_name(person: Subject) -> str:
+    return next((tube.data[0][1] for tube in person.tubes if tube.role != "sperm"), person.name)
+
+
 def _inputs(options: argparse.Namespace, files: Sequence[DataFile]) -> Inputs:
     if options.samples:
         from embryogui.analysis.sample_sheet import case_from_sheet
 
         found = subjects_of(CaseView(case_from_sheet(files, options.samples, options.build)))
         subjects = [
-            each if each.role == "embryo" else each.replace(name=each.tubes[0].data[0][1]) for each in found
+            each if each.role == "embryo" else each.replace(name=_sample_name(each)) for each in found
         ]
     else:
         data: dict[str, list[tuple[str, str]]] = {}

@@ -19,8 +19,8 @@ from embryogui_plugins.prs.text_kernels import code_of
 
 FILTER_BITS = 1 << 28
 _TAB, _COLON, _COMMA, _DOT, _SLASH, _BAR, _ZERO = b"\t:,./|0"
-_GT, _DS, _DP, _AD, _MIN_DP, _PASS, _REF_CALL = map(
-    word_code, ("GT", "DS", "DP", "AD", "MIN_DP", "PASS", "RefCall")
+_GT, _GQ, _DS, _DP, _AD, _MIN_DP, _PASS, _REF_CALL = map(
+    word_code, ("GT", "GQ", "DS", "DP", "AD", "MIN_DP", "PASS", "RefCall")
 )
 _X = 23
 _u = np.uint64  # An unsigned index spares numba its test for a negative one.
@@ -166,19 +166,22 @@ def _doses(
     depth: NDArray[np.float64],
     sampled: bool,
 ) -> bool:
-    """DS where it is given, else GT. A reference call with no reads is no call."""
+    """DS where it is given, else GT. A reference call with no reads is no call, and nor is a block
+    of quality 0."""
+    gq, block = -1, _no_allele(text, starts[row, ALT])
     gt, ds, reads, field, first = -1, -1, -1, 0, starts[row, FORMAT]
     for at in range(first, starts[row, SAMPLES]):
         if text[at] == _COLON or text[at] == _TAB:
             key = np.int64(code_of(text, first, at))
             gt, ds = field if key == _GT else gt, field if key == _DS else ds
+            gq = field if key == _GQ and block else gq
             reads = field if key in (_DP, _MIN_DP) or (key == _AD and reads < 0) else reads
             field, first = field + 1, at + 1
     at, stop = starts[row, SAMPLES], starts[row, END] - 1
     for slot in slots:
         if at > stop:
             return False
-        copies, sets, given, seen, field, last = np.nan, 2, np.nan, np.nan, 0, max(gt, ds, reads)
+        copies, sets, given, seen, field, last = np.nan, 2, np.nan, np.nan, 0, max(gt, ds, reads, gq)
         while slot >= 0:
             if field == gt:
                 copies, sets, plain = 0.0, 0, True
@@ -195,6 +198,8 @@ def _doses(
                 copies, sets = copies if sets <= 2 else np.nan, 1 if sets == 1 and copies >= 0 else 2
                 if not plain and not sampled:
                     last = ds
+            elif field == gq and text[at] == _ZERO and text[at + 1] != _DOT:
+                copies = np.nan
             elif field == ds:
                 for item in range(allele):
                     given, at = number_at(text, at)

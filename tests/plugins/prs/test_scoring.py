@@ -162,15 +162,22 @@ def test_a_variant_only_vcf_raises_a_question(score, tmp_path):
 
 
 def test_gvcf_blocks_are_reference_only_where_they_have_reads(score, tmp_path):
-    rows = ["1 10 G A 1 0.5 A", "1 25 C T 10 0.5 C", "1 45 C T 100 0.1 T", "1 99 C T 1000 0.1 T"]
+    rows = [
+        "1 10 G A 1 0.5 A",
+        "1 25 C T 10 0.5 C",
+        "1 45 C T 100 0.1 T",
+        "1 55 C T 1 0.5 T",
+        "1 99 C T 1000 0.1 T",
+    ]
     records = [
         "1 10 . A G,<NON_REF> . . GT:DP 0/1:30",
         "1 11 . T <NON_REF> . END=30 GT:DP:MIN_DP 0/0:30:22",
         "1 31 . T <NON_REF> . END=50 GT:DP:MIN_DP 0/0:0:0",
+        "1 51 . T <NON_REF> . END=60 GT:DP:GQ 0/0:3:0",
     ]
     found = score(vcf_file(tmp_path, records, "A"), score_file(tmp_path, rows, f"{WITH_FREQUENCY} ref"))
-    assert column(found) == approx([1 + 20 + 20 + 200])
-    assert [found["statuses"][name] for name in ("matched", "block", "uncalled", "absent")] == [1, 1, 1, 1]
+    assert column(found) == approx([1 + 20 + 20 + 1 + 200])
+    assert [found["statuses"][name] for name in ("matched", "block", "uncalled", "absent")] == [1, 1, 2, 1]
 
 
 def test_a_block_does_not_say_which_allele_is_the_reference(score, tmp_path):

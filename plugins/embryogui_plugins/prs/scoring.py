@@ -364,7 +364,7 @@ def _check_build(sums: _Sums, counts: NDArray[Any], build: Build | None) -> None
     info, matched = sums.score.info, counts[Status.MATCHED : Status.REFERENCE].sum()
     if info.build and build:
         return
-    if info.build and sums.moved > max(2, matched / 2):
+    if info.build and sums.moved > matched / 2:
         evidence = "their variants have the same IDs at other positions"
     elif counts[Status.MISMATCH] >= max(10, matched):
         evidence = "they have other alleles at most of the positions that they share"

@@ -4,9 +4,7 @@ People are mosaics of the 600 haplotypes of 20:1-4 Mb in Debian's shapeit4-examp
 gives come as further, independent chromosomes.
 """
 
-import os
 import subprocess
-import time
 from functools import cache
 from pathlib import Path
 
@@ -85,11 +83,12 @@ def study(folder, people, snps, causal, h2, seed, *, per_chromosome=3000, min_ma
 
 def timed(*command):
     """Wall seconds, CPU seconds and peak megabytes of one process."""
-    start = time.perf_counter()
-    child = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-    _, status, used = os.wait4(child.pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+    # A child of this large process would inherit its peak memory; one of GNU time does not.
+    ran = subprocess.run(
+        ["/usr/bin/time", "-f", "%e %U %S %M", *map(str, command)], capture_output=True, check=True
+    )
+    wall, user, system, kilobytes = map(float, ran.stderr.split()[-4:])
+    return wall, user + system, kilobytes / 1024
 
 
 def glmnet(folder):

@@ -79,17 +79,25 @@ class Regression:
         self._codes, self._heavier, self._null, self._progress = codes, heavier, null, progress
         self._scale = se / np.float32(UNIT)
         self._blocks: list[tuple[slice, Singles, Singles]] = []
+        self._scratch = np.empty((_BLOCK, codes.shape[1]), np.float32)
         weighted, root = (null.design * null.weight).T, np.sqrt(null.weight)
         for start in range(0, len(codes), _BLOCK):
             progress.check()
             rows = slice(start, start + _BLOCK)
-            x = codes[rows].astype(np.float32)
+            x = self._unpacked(rows)
             # The covariates' share of each SNP, which moves with it at no penalty.
             share = x @ weighted
-            x -= np.dot(share, null.design)
+            for own, part in zip(x, share, strict=True):
+                own -= np.dot(part, null.design)
             x *= root
             gram = x @ x.T * np.outer(self._scale[rows], self._scale[rows])
             self._blocks.append((rows, share, gram))
+
+    def _unpacked(self, rows: slice) -> Singles:
+        """Into the same memory each time: a fresh array costs more than the arithmetic on it."""
+        x = self._scratch[: len(self._codes[rows])]
+        x[:] = self._codes[rows]
+        return x
 
     def fit(self, lams: Floats, kappas: Floats, start: Fits | None = None, tolerance: float = 0.02) -> Fits:
         """One fit for each λ and κ. Each ends once a pass moves it by under ``tolerance`` for each SNP."""
@@ -108,7 +116,7 @@ class Regression:
             shrunk = lams[live] / stiff[:, 0], kappas[live] / stiff[:, 0]
             for rows, share, gram in self._blocks:
                 self._progress.check()
-                x, new = self._codes[rows].astype(np.float32), own[:, rows].copy()
+                x, new = self._unpacked(rows), own[:, rows].copy()
                 gradient = np.ascontiguousarray((x @ working.T).T) * self._scale[rows]
                 _descend(gram, gradient, new, self._heavier[rows], *shrunk, tolerance / 2)
                 change = (new - own[:, rows]) * self._scale[rows]

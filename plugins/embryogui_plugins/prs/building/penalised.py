@@ -22,6 +22,7 @@ from embryogui_plugins.prs.score import Floats
 WINDOW, OVERLAP = 5_500_000, 500_000
 # Genotypes held at once by one fold, at a byte each.
 MOST_GENOTYPES = 4_000_000_000
+_QUICK_GENOTYPES = 25_000_000
 
 
 def _tenths(first: int, last: int, step: int = 1) -> list[float]:
@@ -174,7 +175,12 @@ def _kappas(method: str, settings: Settings) -> list[float]:
 
 def penalised_weights(method: str, study: Study, settings: Settings, progress: Progress) -> Weights:
     cohort, snps = study.cohort, study.cohort.autosomal()
-    trained = [np.ones(len(cohort), bool), *make_folds(study.case, settings.folds, settings.seed)]
+    # In a small study the luck of the folds moves the best λ, and more rounds cost little.
+    rounds = range(min(3, max(1, _QUICK_GENOTYPES // (len(cohort) * len(snps)))))
+    splits = (
+        fold for each in rounds for fold in make_folds(study.case, settings.folds, settings.seed + each)
+    )
+    trained = [np.ones(len(cohort), bool), *splits]
     nulls = [NullModel.fit(study.case, study.covariates, each) for each in trained]
     z, se = score_tests(cohort, snps, nulls, progress.part(0, 0.1))
     whole, *folds = (Training(cohort, snps, *each) for each in zip(nulls, z, se, strict=True))

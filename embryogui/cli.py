@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import gc
 import importlib
 import io
@@ -116,8 +117,9 @@ def _command(words: list[str]) -> int:
         if _has_display():
             return _window(options.project, demo=True)
         options.out = Path("demo.pdf")
-    # Imports make many objects that last, and looking for garbage among them took a fifth of a short run.
+    # Imports make many objects that last, and searching them for garbage, now and at exit, took a fifth of a short run.
     gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     progress = Progress(_Narrator())
     output: Output = module.run(options, progress)
     _deliver(output, options, progress)

@@ -65,7 +65,7 @@ class Records:
 
     def ends(self, rows: NDArray[Any]) -> Ints:
         """INFO's END, or else the position."""
-        return np.asarray(np.maximum(_ends(self.text, self.starts[rows]), self.position[rows]))
+        return np.asarray(np.maximum(block_ends(self.text, self.starts[rows]), self.position[rows]))
 
     def calls(self, rows: NDArray[Any], alleles: NDArray[Any], columns: NDArray[Any], samples: int) -> Calls:
         """Parse the sample ``columns`` (0-based, distinct) of these rows, in a file of ``samples`` samples.
@@ -106,7 +106,7 @@ def scan(block: bytes, name: str) -> Records:
 
 
 @compiled()
-def _chromosome(text: Bytes, at: int, end: int) -> int:
+def chromosome_at(text: Bytes, at: int, end: int) -> int:
     if end - at > 3 and text[at] | 32 == 99 and text[at + 1] | 32 == 104 and text[at + 2] | 32 == 114:
         at += 3  # "chr"
     if end - at == 1 and 120 <= text[at] | 32 <= 121:
@@ -134,7 +134,7 @@ def _records(
         at = start
         while at < end and text[at] != _TAB:
             at += 1
-        chrom[count] = _chromosome(text, start, at)
+        chrom[count] = chromosome_at(text, start, at)
         at += 1
         number = 0
         while at < end and _ZERO <= text[at] <= _ZERO + 9 and number < 1 << 31:
@@ -156,18 +156,18 @@ def _records(
 
 
 @compiled()
-def _ends(text: Bytes, starts: Ints) -> Ints:
+def block_ends(text: Bytes, starts: Ints) -> Ints:
     ends = np.zeros(len(starts), np.int32)
     for row in range(len(starts)):
         for at in range(starts[row, INFO], starts[row, FORMAT] - 5):
             after_separator = text[at - 1] == _TAB or text[at - 1] == 59
             if after_separator and text[at] == 69 and text[at + 1] == 78 and text[at + 3] == 61:  # "END="
-                ends[row] = _number_at(text, at + 4)[0]
+                ends[row] = number_at(text, at + 4)[0]
     return ends
 
 
 @compiled()
-def _number_at(text: Bytes, at: int) -> tuple[float, int]:
+def number_at(text: Bytes, at: int) -> tuple[float, int]:
     """A decimal number (NaN if there is none) and where it ends."""
     sign, value, scale, digits = 1.0, 0.0, 1.0, 0
     if text[at] == 45:
@@ -238,7 +238,7 @@ def _samples(
                         small[3, row, slot] = 1 if first_is_allele else 2
                     at += 1
                 while key > _GT:
-                    value, at = _number_at(text, at)
+                    value, at = number_at(text, at)
                     if np.isnan(value):
                         pass
                     elif key in (_RO, _RD) or (key == _AD and item == 0 and not varscan):

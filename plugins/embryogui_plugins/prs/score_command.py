@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import argparse
-import atexit
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +15,7 @@ from embryogui.progress import Progress
 from embryogui.report.blocks import Block, Paragraph
 from embryogui_plugins.prs import report
 from embryogui_plugins.prs.inputs import Inputs, Settings, Subject, Tube, subjects_of
+from embryogui_plugins.prs.pipeline import analyse
 from embryogui_plugins.prs.plink import genotype_file
 from embryogui_plugins.prs.rates import shipped_rates
 from embryogui_plugins.prs.results import Result, Scored
@@ -111,20 +109,6 @@ def _scores(options: argparse.Namespace, inputs: Inputs, progress: Progress) -> 
     return list(scores.values())
 
 
-@contextmanager
-def _no_collecting() -> Iterator[None]:
-    """Numba makes a great many lasting objects. Searching them for garbage, now and at exit, is a tenth of
-    the time that a genome takes."""
-    enabled = gc.isenabled()
-    gc.disable()
-    atexit.register(gc.freeze)
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
 def run(options: argparse.Namespace, progress: Progress) -> Output:
     # A shell's pattern such as family.* brings the .bim, the .fam and indexes along.
     paths = [p.with_suffix(".bed") if p.suffix in (".bim", ".fam") else p for p in options.genotypes]
@@ -132,11 +116,8 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     if not paths:
         raise InputError("Give the genotype files themselves; an index is found beside its file.")
     inputs = _inputs(options, [genotype_file(path) for path in paths])
-    with _no_collecting():
-        from embryogui_plugins.prs.pipeline import analyse
-
-        scores = _scores(options, inputs, progress)
-        result = analyse(inputs, scores, progress)
+    scores = _scores(options, inputs, progress)
+    result = analyse(inputs, scores, progress)
     if options.variants:
         _write_variants(options.variants, scores, result)
     summary: list[Block] = []

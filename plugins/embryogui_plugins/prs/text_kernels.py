@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.genome.compiled import compiled
-from embryogui.genome.vcf_scan import Bytes, _chromosome, _number_at
+from embryogui.genome.vcf_scan import Bytes, chromosome_at, number_at
 from embryogui_plugins.prs.score import HASH_FACTOR, HASHED, Codes
 from embryogui_plugins.prs.score_columns import CHROMOSOME, FLAG, NAME, WORD
 
@@ -58,7 +58,7 @@ def split_cells(
             start, kind, slot = at, kinds[column], slots[column]
             value = np.nan
             if kind and kind not in (WORD, NAME, CHROMOSOME, FLAG):
-                value, at = _number_at(text, at)
+                value, at = number_at(text, at)
             parsed = at
             while text[np.uint64(at)] != separator and text[np.uint64(at)] != 10:
                 at += 1
@@ -73,7 +73,7 @@ def split_cells(
                 if kind == WORD and end - start > 8:
                     long_words.append((signed[slot, row], start, end))
             elif kind == CHROMOSOME:
-                number = _chromosome(text, start, end)
+                number = chromosome_at(text, start, end)
                 if not number and code_of(text, start, end):
                     number = 23 if code_of(text, start, end) in (0x5958, 0x3532) else -1  # XY, 25
                 signed[slot, row] = number

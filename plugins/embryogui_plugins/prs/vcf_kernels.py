@@ -11,9 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.genome.compiled import compiled
-from embryogui.genome.vcf_scan import ALT, END, FILTER, FORMAT, ID, INFO, QUAL, REF, SAMPLES, Bytes, Ints
-from embryogui.genome.vcf_scan import _ends as block_ends
-from embryogui.genome.vcf_scan import _number_at as number_at
+from embryogui.genome.vcf_scan import (
+    ALT,
+    END,
+    FILTER,
+    FORMAT,
+    ID,
+    INFO,
+    QUAL,
+    REF,
+    SAMPLES,
+    Bytes,
+    Ints,
+    block_ends,
+    number_at,
+)
 from embryogui_plugins.prs.score import Codes, word_code
 from embryogui_plugins.prs.text_kernels import code_of
 

@@ -96,6 +96,10 @@ def install(extra: str) -> None:
     ):
         if subprocess.call(command, stdout=sys.stderr):
             sys.exit("The installation failed; the lines above say why.")
+    # pip compiles the libraries, but not a checkout's own source, and Python may be told not to.
+    sources = [str(HERE / folder) for folder in ("embryogui", "plugins") if (HERE / folder).is_dir()]
+    if sources:
+        subprocess.call([str(PYTHON), "-m", "compileall", "-qq", *sources])
     stamp.touch()
 
 

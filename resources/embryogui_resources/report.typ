@@ -66,11 +66,15 @@
 // Columns share the page by their longest word and their usual length.
 #let shares(item) = item.columns.enumerate().map(((index, title)) => {
   let texts = item.rows.slice(0, calc.min(60, item.rows.len())).map(row => row.at(index)).map(value => {
-    if type(value) == str { value } else { value.text + " " + value.detail }
+    if type(value) == str { value } else { value.text }
   })
   let word = calc.max(..(title, ..texts).map(t => t.split(" ")).flatten().map(w => w.clusters().len()))
   let longest = calc.max(0, ..texts.map(t => t.clusters().len()))
-  calc.max(calc.min(word, 22) + 4, calc.min(calc.pow(longest + 1, 0.8) * 1.5, 45))
+  let detail = calc.max(0, ..item.rows.slice(0, texts.len()).map(row => row.at(index)).map(value => {
+    if type(value) == str { 0 } else { value.detail.len() }
+  }))
+  let lines = calc.min(calc.pow(longest + 1, 0.8) * 1.9 + 2, 45)
+  calc.max(calc.min(word, 22) + 4, lines, calc.min(detail * 0.8, 26))
 })
 
 #let draw(item) = if item.kind == "heading" {

@@ -171,7 +171,7 @@ class Score:
 
     def spelled(self, codes: Codes) -> list[str]:
         def spell(code: int) -> str:
-            if code >= HASHED:
+            if code >= HASHED or code in self.words:
                 return self.words.get(code, "")
             if code and not code & 0xFF:
                 return f"rs{code >> 8}"

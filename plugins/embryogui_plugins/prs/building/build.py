@@ -26,7 +26,7 @@ from embryogui_plugins.prs.building.harmonising import (
 from embryogui_plugins.prs.building.ld import MOST_PEOPLE, Linkage, map_positions, read_blocks
 from embryogui_plugins.prs.building.outcomes import Study, load_study
 from embryogui_plugins.prs.building.penalised import penalised_weights
-from embryogui_plugins.prs.building.results import Built, BuiltScore, Matching, Outcome, Weights
+from embryogui_plugins.prs.building.results import Built, Matching, Outcome, Weights
 from embryogui_plugins.prs.building.settings import FROM_GENOTYPES, FROM_STATISTICS, METHODS, Request
 from embryogui_plugins.prs.building.stepwise import REGION_P
 from embryogui_plugins.prs.building.summary_method import Evidence, Problem
@@ -268,6 +268,6 @@ def _score(
         for code in np.concatenate([v.name, v.effect, v.other]).tolist()
         if code in v.words
     }
-    return BuiltScore(
+    return Score(
         info, v.locus, v.name, v.effect, v.other, weights, frequencies(people, snps, progress), words=used
     )

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import tempfile
-import weakref
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from isal import isal_zlib
 from numpy.typing import NDArray
 
 from embryogui.case.samples import Build
@@ -182,12 +181,12 @@ def _plink(path: Path) -> Cohort:
 
 
 def _vcf(roster: Roster, progress: Progress) -> Cohort:
-    """Each ALT is a variant. The dosages (DS, or else GT) are spooled to a file that has no name."""
+    """Each ALT is a variant. The dosages (DS, or else GT) are kept compressed in memory, never on disk."""
     from embryogui.genome import htslib, vcf_scan, vcf_text
 
     path, binary, people = roster.path, roster.kind == "bcf", np.arange(len(roster))
     places, texts = [], []
-    spool = tempfile.TemporaryFile()  # noqa: SIM115
+    packed: list[bytes] = []
     for block in htslib.bcf_blocks(path) if binary else vcf_text.blocks(path, None, progress):
         progress.check()
         records, rows, alleles = vcf_scan.scan(block, path.name), [], []
@@ -204,17 +203,21 @@ def _vcf(roster: Roster, progress: Progress) -> Cohort:
         calls = records.calls(np.array(rows, int), np.array(alleles, int), people, len(people))
         dosage = np.where(calls.ploidy > 0, calls.copies, np.float32(np.nan))
         dosage = np.where(np.isnan(calls.dosage), dosage, calls.dosage.clip(0, 2))
-        spool.write(np.nan_to_num(np.rint(dosage * UNIT), nan=MISSING).astype(np.uint8).tobytes())
+        codes = np.nan_to_num(np.rint(dosage * UNIT), nan=MISSING).astype(np.uint8)
+        packed.append(isal_zlib.compress(codes.tobytes(), 1))
         places.append(loci(records.chrom[rows], records.position[rows]))
-    spool.flush()
+    firsts = np.cumsum([0, *map(len, places)])
 
     def fetch(rows: Index, columns: Index) -> Bytes:
-        # Mapped afresh, so that the pages that were read do not stay in memory.
-        return np.array(
-            np.memmap(spool, np.uint8, "r", shape=(len(texts), len(people)))[rows].take(columns, 1)
+        found, blocks = (
+            np.empty((len(rows), len(columns)), np.uint8),
+            np.searchsorted(firsts, rows, "right") - 1,
         )
+        for block in np.unique(blocks).tolist():
+            codes = np.frombuffer(isal_zlib.decompress(packed[block]), np.uint8).reshape(-1, len(people))
+            found[blocks == block] = codes[rows[blocks == block] - firsts[block]].take(columns, 1)
+        return found
 
-    weakref.finalize(fetch, spool.close)
     if not texts:
         raise InputError(f"{path.name} has no variants that passed its filters.")
     variants = _variants(np.concatenate(places), *zip(*texts, strict=True))

@@ -10,19 +10,9 @@ from numpy.typing import NDArray
 
 from embryogui.values import Value
 from embryogui_plugins.prs.building.cohort import Index
-from embryogui_plugins.prs.score import Codes, Score
+from embryogui_plugins.prs.score import Score
 
 Tuning = Literal["cross-validation", "validation set", "split statistics", "given"]
-
-
-class BuiltScore(Score):
-    """Spells each ID as the genotypes did."""
-
-    def spelled(self, codes: Codes) -> list[str]:
-        return [
-            self.words.get(code, word)
-            for code, word in zip(codes.tolist(), super().spelled(codes), strict=True)
-        ]
 
 
 class Trial(Value):

@@ -12,10 +12,13 @@ from embryogui.case.roles import ROLE_NAMES, Assignment, assign
 from embryogui.case.samples import Build, DataFile, Role
 from embryogui.errors import InputError
 from embryogui.tables import Table, read_table
+from embryogui.tables.cells import YES_NO
 
 SAMPLE = ("sample", "sample id", "sample name", "id", "name")
 ROLE = ("role", "relationship", "relation", "sample type", "type")
 _LARGEST_SHEET = 1_000_000
+_HAS = YES_NO | dict.fromkeys(("positive", "present", "detected"), True)
+_HAS |= dict.fromkeys(("negative", "absent", "not detected"), False)
 SEXES: dict[str, Sex] = {
     **dict.fromkeys(("male", "m", "1", "xy", "man", "boy"), "male"),
     **dict.fromkeys(("female", "f", "2", "xx", "woman", "girl"), "female"),
@@ -49,7 +52,9 @@ def read_sample_sheet(path: Path | str, files: Sequence[DataFile]) -> list[Assig
         raise InputError(f"{table.name} lists no samples.")
     roles = table.choices(role_column, _ROLES)
     sexes = table.choices(table.find("sex", "gender"), SEXES)
-    paternal, maternal = (table.flags(table.find(f"{side} variant")) for side in ("paternal", "maternal"))
+    paternal, maternal = (
+        table.choices(table.find(f"{side} variant"), _HAS) for side in ("paternal", "maternal")
+    )
     amplified = table.flags(table.find("amplified", "wga"))
     of_embryo = table.parsed(table.find("of embryo", "embryo"), str)
     assignments: list[Assignment] = []

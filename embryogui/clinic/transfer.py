@@ -37,7 +37,10 @@ def copy_anonymously(source: Project, case_id: str, target: Project) -> Case:
 
 
 def without_identifiers(case: Case) -> Case:
-    """Keeps the family's shape and statuses, the conditions, the embryos' grades and the analyses' settings."""
+    """Keeps the family's shape and statuses, the conditions and the embryos' grades.
+
+    The analyses' settings go too, as they hold free text and paths.
+    """
     people = [_unnamed(person, number) for number, person in enumerate(case.family.people, 1)]
     numbers = {embryo.id: number for number, embryo in enumerate(case.embryos, 1)}
     cycles = [
@@ -55,17 +58,7 @@ def without_identifiers(case: Case) -> Case:
         )
         for number, cycle in enumerate(case.cycles, 1)
     ]
-    kept = (
-        "simulated",
-        "patient",
-        "partner",
-        "mother",
-        "father",
-        "consent",
-        "build",
-        "conditions",
-        "settings",
-    )
+    kept = ("simulated", "patient", "partner", "mother", "father", "consent", "build", "conditions")
     return Case(
         code=f"Anonymous {new_id()[:6]}",
         family=case.family.replace(people=people),

@@ -85,8 +85,8 @@ class Records:
         move = QCheckBox("Then erase it from this project")
         anonymous.toggled.connect(move.setDisabled)
         note = (
-            "Without identifiers, the copy keeps the family's shape, conditions, grades and settings. Names, "
-            "IDs, dates, notes, files, results and reports stay here. A rare variant can still identify a family."
+            "Without identifiers, the copy keeps the family's shape, conditions and grades. Names, IDs, "
+            "dates, notes, settings, files, results and reports stay here. A rare variant can still identify a family."
         )
 
         def copied(_: None) -> None:

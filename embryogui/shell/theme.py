@@ -91,7 +91,7 @@ QPushButton[primary="true"]:focus {{ border-color: {t.text}; }}
 QPushButton:disabled {{ background: {t.window}; border-color: {t.line}; color: {t.muted}; }}
 QPushButton::menu-indicator {{ subcontrol-position: right center; right: 3px; }}
 QLineEdit {{ background: {t.surface}; border: 1px solid {t.line}; border-radius: 4px; padding: 4px 5px; }}
-QComboBox {{ min-height: 27px; }}
+QComboBox {{ min-height: 22px; }}
 QCheckBox::indicator:unchecked {{
     width: 12px; height: 12px; background: {t.surface}; border: 1px solid {t.muted}; border-radius: 2px;
 }}

@@ -52,7 +52,7 @@ def test_a_variant_as_people_write_it(text):
 
 def test_a_sample_sheet_gives_the_same_family_in_any_row_order(tmp_path):
     lines = [
-        *("dad,Father,,", "mum,MOTHER,,", "kid,child,Yes,", "gran,maternal grandmother,no,"),
+        *("dad,Father,,", "mum,MOTHER,,", "kid,child,Yes,", "gran,maternal grandmother,Not detected,"),
         *("E1,embryo,,", "E1b,embryo,,E1", "P,polar_body_1,,E1", "S,sperm,,"),
     ]
     file = vcf("S", "P", "E1b", "E1", "gran", "kid", "mum", "dad")

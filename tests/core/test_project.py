@@ -170,6 +170,7 @@ def test_a_case_moves_whole_or_without_identifiers(workspace, tmp_path):
     source, case = workspace.project, make_case("Findable-1", patient="Findable")
     case = case.with_embryo(case.embryos[0].replace(name="Findable E", storage="Findable", grade="4AB"))
     case = dictate(case.replace(notes="Findable", requester="Findable"), "carriers", "affected")
+    case = dictate(case, "scores", fault="Findable")
     source.save_case(case, "Created Findable")
     workspace.run(case.id, "carriers", Progress())
     with Project.create(tmp_path / "whole.embryo", None) as target:

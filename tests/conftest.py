@@ -210,7 +210,7 @@ class Workstation:
 
         names = [str(path) for path in paths]
         for dialog, answer in {
-            "getOpenFileNames": (names, ""),
+            "getOpenFileNames": (list(filter(None, names)), ""),
             "getOpenFileName": (names[0], ""),
             "getSaveFileName": (names[-1], ""),
             "getExistingDirectory": names[0],

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 from embryogui.analysis.input_files import record_files
 from embryogui.analysis.jobs import Job
 from embryogui.case.case import Case
+from embryogui.case.embryos import Cycle
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
 from embryogui.report.blocks import Table
@@ -20,6 +21,7 @@ from embryogui.shell.condition_dialogs import ConditionForm
 from embryogui.shell.couple_form import CoupleForm
 from embryogui.shell.desk import Desk
 from embryogui.shell.embryo_dialogs import EmbryoGrid
+from embryogui.shell.forms import ValueForm
 from embryogui.shell.grids import TableView
 from embryogui.shell.roles_table import RolesTable
 from embryogui.shell.widgets import Dialog, boxed, button, column, label, row
@@ -37,6 +39,7 @@ class NewCase(Dialog):
         self.setAcceptDrops(True)
         self.couple, self.condition = CoupleForm(None), ConditionForm(None, None)
         self.embryos, self.roles = EmbryoGrid(None), RolesTable()
+        self.cycle = ValueForm(Cycle, {"retrieval_date": "Egg retrieval"})
         self._file_table, self._bar = TableView(), QProgressBar(maximum=100, textVisible=False)
         hint = label(
             "Drop VCF, BCF, BAM, CRAM, array or count files here. They can also be added later.", "muted"
@@ -46,7 +49,7 @@ class NewCase(Dialog):
         self._pages = QStackedWidget()
         for page in (
             boxed(column(self.couple, optional, self.condition, None)),
-            self.embryos,
+            boxed(column(row(self.cycle, None), self.embryos, grow=self.embryos)),
             boxed(column(tools, self._bar, self._file_table, grow=self._file_table)),
             self.roles,
         ):
@@ -84,7 +87,7 @@ class NewCase(Dialog):
         if self._desk.project.id_of(case.code):
             raise InputError(f"The project already has a case “{case.code}”. Choose another ID.")
         case = case if self.condition.is_blank else self.condition.applied(case)
-        return self.embryos.applied(case) if step else case
+        return self.embryos.applied(case.replace(cycles=[self.cycle.value()])) if step else case
 
     def commit(self) -> bool:
         step = self._pages.currentIndex()

@@ -49,6 +49,7 @@ def test_the_guided_path_makes_a_case(workstation, vcf, qtbot):
     workstation.settle()
     assert "outside its gene" in wizard.condition.locus.text()
     workstation.click("Next")
+    workstation.type(wizard.cycle.editors["retrieval_date"], "2026-05-01")
     QApplication.clipboard().setText("Embryo\tTube ID\tWitness\nFirst\tT9\tW\nSecond\tT10\tW\n")
     qtbot.keyClick(wizard.embryos.grid, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
     workstation.click("Next")
@@ -69,7 +70,7 @@ def test_the_guided_path_makes_a_case(workstation, vcf, qtbot):
         "dad": ("father", "Partner"),
     }
     assert (case.build, case.conditions[0].status_of(case.children[0].id).maternal) == ("GRCh37", True)
-    assert case.embryos[1].biopsies[0].witness == "W"
+    assert (case.embryos[1].biopsies[0].witness, str(case.cycles[0].retrieval_date)) == ("W", "2026-05-01")
 
 
 def test_a_dropped_file_is_added_undone_and_located(workstation, vcf, tmp_path):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from embryogui.analysis.contract import CaseView
 from embryogui.errors import InputError
 from embryogui.tables import Table, key
-from embryogui.tables.cells import YES_NO
+from embryogui.tables.cells import YES_NO, is_missing
 from embryogui_plugins.euploidy.columns import (
     match_columns,
     own_variable,
@@ -22,8 +22,8 @@ from embryogui_plugins.euploidy.columns import (
     read_predictors,
 )
 from embryogui_plugins.euploidy.entries import embryo_entries
-from embryogui_plugins.euploidy.model import MAX_TERMS, Floats, Variable
-from embryogui_plugins.euploidy.predictors import FIELDS, OF_GRADE, PREDICTORS
+from embryogui_plugins.euploidy.model import MAX_TERMS, Floats, Model, Variable
+from embryogui_plugins.euploidy.predictors import FIELDS, OF_GRADE, PREDICTORS, Predictor
 
 Mosaics = Literal["not-euploid", "euploid", "leave-out"]
 MOSAICS: dict[Mosaics, str] = {
@@ -62,6 +62,12 @@ class Cohort:
     # The name under which each variable's coefficient is reported.
     names: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    def logits_of(self, model: Model) -> Floats:
+        """Another model's log odds. A column of the same name counts only if it is coded in the same way."""
+        codings = {variable.key: (variable.standard, variable.levels) for variable in self.candidates}
+        alike = [v.key for v in model.variables if codings.get(v.key) == (v.standard, v.levels)]
+        return model.logits({name: self.values[name] for name in alike}, len(self.euploid))[0]
 
 
 def _cohort(
@@ -122,20 +128,30 @@ def from_table(
             raise table.error(
                 row, columns["patient"], "must name the patient, as validation holds out whole patients"
             )
+    coded = [column for name, column in columns.items() if _has_own_codes(table, column, FIELDS.get(name))]
+    columns = {name: column for name, column in columns.items() if column not in coded}
     values = {} if exactly else read_predictors(table, columns)
     own: dict[str, Variable] = {}
     names = {name: column for name, column in columns.items() if name in PREDICTORS}
-    notes = []
+    notes = [
+        f"“{column}” has numbers of its own, which were taken as they are." for column in coded if not exactly
+    ]
     if set(exactly) & {columns["outcome"], columns["patient"]}:
         raise InputError("The outcome and the patient cannot also be predictors.")
-    spare = [column for column in table.columns if column not in columns.values()] if others else []
+    spare = [
+        column for column in table.columns if column not in columns.values() and (others or column in coded)
+    ]
     for column in exactly or spare[:MAX_TERMS]:
         if exactly and (standard := _as_standard(table, column)):
             values |= standard
             names |= dict.fromkeys(standard, column) if len(standard) == 1 else {}
             continue
         variable = own_variable(table, column)
-        if not exactly and (_NO_PREDICTOR.search(column.lower()) or len(variable.levels) > 12):
+        if (
+            not exactly
+            and column not in coded
+            and (_NO_PREDICTOR.search(column.lower()) or len(variable.levels) > 12)
+        ):
             notes.append(
                 f"“{column}” was not tried: it looks like a label, or like something known only after testing."
             )
@@ -150,6 +166,31 @@ def from_table(
     return cohort
 
 
+def _has_own_codes(table: Table, column: str, predictor: Predictor | None) -> bool:
+    """Whether a predictor is written in numbers whose meaning only the laboratory knows: grades as 1 to 3."""
+    if predictor is None or own_variable(table, column).levels or predictor.key == "biopsy_day":
+        return False
+    texts = {text for text in table.texts(column) if not is_missing(text)}
+    if predictor.key == "fragmentation":
+        return texts <= set("01234")
+    if predictor.levels:
+        return "Yes" not in predictor.levels or not texts <= {"0", "1", "0.0", "1.0"}
+    try:
+        raw = table.numbers(column, percent=True)
+    except InputError:
+        return False  # The predictor's own reader knows units, and names a bad cell.
+    return _on_own_scale(raw, predictor, spill=0.1)
+
+
+def _on_own_scale(raw: Floats, predictor: Predictor, spill: float) -> bool:
+    """Most values are impossible, or over ``spill`` of them lie a little past the limits. A wild one is a slip."""
+    beyond = np.nan_to_num(np.maximum(predictor.low - raw, raw - predictor.high)) / (
+        predictor.high - predictor.low
+    )
+    outside = np.mean(beyond > 0)
+    return bool(outside > 0.5 or (outside > spill and beyond.max() < 0.5))
+
+
 def _as_standard(table: Table, column: str) -> dict[str, Floats]:
     """The paper's predictors in a column, unless reading it as such would change the meaning of its numbers."""
     name = next((name for name, matched in match_columns(table).items() if matched == column), "")
@@ -162,7 +203,7 @@ def _as_standard(table: Table, column: str) -> dict[str, Floats]:
     predictor = FIELDS[name]
     if numeric:
         raw = table.numbers(column, percent=True)
-        rescaled = np.sum((raw < predictor.low) | (raw > predictor.high)) > 0.1 * len(raw)
+        rescaled = _on_own_scale(raw, predictor, spill=0)
         if predictor.levels or rescaled or (predictor.is_rate and not np.any(raw > 3)):
             return {}
     return {name: read_predictor(table, column, predictor)}

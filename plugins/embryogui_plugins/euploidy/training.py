@@ -163,9 +163,7 @@ def _study(
         within_cycle=float(np.mean(ranking)) if ranking else None,
         calibration=bootstrap(procedure, full, plan.seed, progress.part(0.1, 1)) if plan.thorough else None,
         net_benefit=net_benefit(held_out, y),
-        comparison=compare(
-            procedure, held_out, ranks.mean(0), current.logits(cohort.values, len(y))[0], current.title
-        )
+        comparison=compare(procedure, held_out, ranks.mean(0), cohort.logits_of(current), current.title)
         if current
         else None,
     )
@@ -223,7 +221,7 @@ def train(cohort: Cohort, plan: Plan, current: Model | None, progress: Progress)
 
 def recalibrate(cohort: Cohort, plan: Plan, base: Model, current: Model, progress: Progress) -> Model:
     """Keep ``base``'s ranking and fit its level: logit = a + b logit_base, with b = 1 in a small cohort."""
-    logits = base.logits(cohort.values, len(cohort.euploid))[0]
+    logits = cohort.logits_of(base)
     rows = ~np.isnan(logits)
     if not rows.any():
         needed = ", ".join(variable.label.lower() for variable in base.variables)

@@ -101,6 +101,13 @@ def test_of_two_collinear_predictors_one_stays_and_a_giveaway_is_left_out(fit):
     assert any("“score” was left out" in note for note in found["notes"])
 
 
+def test_grades_in_a_laboratorys_own_numbers_are_fitted_but_never_taken_for_the_defaults(fit):
+    lettered = like_the_paper(600, seed=2)
+    numbered = lettered.assign(ICM=lettered.ICM.map(ord) - 64, TE=lettered.TE.map(ord) - 64)
+    assert fit(numbered).json["coefficients"]["TE"] == pytest.approx(fit(lettered).json["coefficients"]["TE"])
+    assert "No embryo has all that the model needs" in fit(numbered, "--recalibrate").err
+
+
 def test_separation_gives_firths_estimate(fit):
     """For a two-by-two table, Firth's method adds one half to each cell."""
     frame = pd.DataFrame({"x": [0] * 40 + [1] * 12, "Result": [1] * 22 + [0] * 30, "Patient": range(52)})

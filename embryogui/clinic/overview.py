@@ -21,7 +21,7 @@ from embryogui.case.findings import (
     not_affected,
     status_words,
 )
-from embryogui.clinic.suitability import PENDING, Pending, Suitability, judge
+from embryogui.clinic.suitability import PENDING, Pending, Suitability, in_doubt, judge
 from embryogui.project.clinic import Clinic
 from embryogui.report.blocks import Cell, Table, Tone
 
@@ -145,9 +145,7 @@ class Overview:
                 tone="bad" if finding.status == "aneuploid" else "caution",
                 detail=finding.description,
             )
-        # Depth cannot tell whose DNA it counts: a contaminated or swapped tube reads as euploid too.
-        carriers = (found[finding.subject] for _, found in self._carriers.values())
-        if any(isinstance(each, CarrierFinding) and each.sample_failed for each in carriers):
+        if in_doubt(finding, (found[finding.subject] for _, found in self._carriers.values())):
             return Cell(text="Euploid, in doubt", tone="caution", detail="A sample failed its checks")
         return Cell(text=words, tone="good")
 

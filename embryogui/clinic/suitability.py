@@ -55,10 +55,20 @@ def judge(
     carriers = list(carriers)
     grounds = [g for condition, finding in carriers for g in _on_carrier(condition, finding, clinic, consent)]
     grounds += _on_ploidy(ploidy, clinic)
+    if in_doubt(ploidy, (finding for _, finding in carriers)):
+        grounds.append(Ground("counselling", "Chromosome result in doubt", True))
     if not carriers and ploidy is None:
         grounds = [Ground("retest", "No genetic test")]
     verdict = next((each for each in _RANK if any(g.verdict == each for g in grounds)), _RANK[-1])
     return Suitability(verdict, tuple(ground for ground in grounds if ground.verdict == verdict))
+
+
+def in_doubt(
+    ploidy: PloidyFinding | Pending | None, carriers: Iterable[CarrierFinding | Pending | None]
+) -> bool:
+    """Depth cannot tell whose DNA it counts: a contaminated or swapped tube reads as euploid too."""
+    euploid = isinstance(ploidy, PloidyFinding) and ploidy.status == "euploid"
+    return euploid and any(isinstance(each, CarrierFinding) and each.sample_failed for each in carriers)
 
 
 def _on_carrier(

@@ -3,11 +3,13 @@ import itertools
 import pytest
 
 from embryogui.case.disclosure import Consent
+from embryogui.case.findings import CarrierFinding, PloidyFinding
 from embryogui.clinic.exports import outgoing_overview
 from embryogui.clinic.overview import as_table
-from embryogui.clinic.suitability import check_transfer
+from embryogui.clinic.suitability import check_transfer, judge
 from embryogui.errors import InputError
 from embryogui.progress import Progress
+from embryogui.project.clinic import Clinic
 from embryogui.report.text import as_text
 from support import dictate, make_case
 
@@ -50,6 +52,13 @@ def test_a_tube_that_failed_its_checks_is_not_plainly_euploid(workspace):
         "Euploid",
         "Euploid, in doubt",
     ]
+
+
+def test_a_doubtful_euploid_is_not_plainly_suitable_where_polar_bodies_gave_the_call():
+    (condition,) = make_case().conditions
+    called = CarrierFinding(subject="e", condition=condition.id, status="unaffected", sample_failed=True)
+    ploidy = PloidyFinding(subject="e", status="euploid")
+    assert judge([(condition, called)], ploidy, Clinic(), Consent()).verdict == "counselling"
 
 
 def test_an_out_of_date_result_is_neither_shown_nor_suitable(workspace):

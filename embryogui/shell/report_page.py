@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
@@ -40,7 +40,9 @@ from embryogui.shell.widgets import (
 
 @dataclass(frozen=True)
 class Preview:
-    pages: list[QImage]
+    """``pages`` are PNGs. They stay bytes until the main thread shows them."""
+
+    pages: list[bytes]
     checksum: str
     obstacle: str
     review: signing.Review | None
@@ -51,9 +53,7 @@ def _preview(workspace: Workspace, case: Case, progress: Progress) -> Preview:
     project, report = workspace.project, CaseReport(workspace, case, progress)
     issue = signing.issue_of(project, report)
     review = issue.review if issue else signing.review_of(project, report)
-    pages = [
-        QImage.fromData(page) for page in to_pictures(signing.as_report(report, review, issue), progress)
-    ]
+    pages = to_pictures(signing.as_report(report, review, issue), progress)
     return Preview(pages, signing.checksum(report), signing.obstacle(project, report), review, issue)
 
 
@@ -141,10 +141,7 @@ class ReportPage(Panel):
 
     def _show(self, preview: Preview) -> None:
         self.preview = preview
-        for page in preview.pages:
-            picture = label()
-            picture.setPixmap(QPixmap.fromImage(page))
-            self._pages.addWidget(picture, alignment=Qt.AlignmentFlag.AlignHCenter)
+        self._add_page(preview)
         if preview.issue:
             self.state.say(f"Signed and locked as version {preview.issue.version}.", "good")
         elif preview.obstacle:
@@ -156,6 +153,14 @@ class ReportPage(Panel):
         obstacle = self._desk.locked or preview.obstacle
         turn_off(self._review, obstacle or ("It has been reviewed." if preview.review else ""))
         turn_off(self._authorise, obstacle or ("" if preview.review else "A reviewer signs first."))
+
+    def _add_page(self, preview: Preview) -> None:
+        """One page for each turn of the event loop, so that a long report stalls nothing."""
+        if self.preview is preview and self._pages.count() < len(preview.pages):
+            picture = label()
+            picture.setPixmap(QPixmap.fromImage(QImage.fromData(preview.pages[self._pages.count()])))
+            self._pages.addWidget(picture, alignment=Qt.AlignmentFlag.AlignHCenter)
+            QTimer.singleShot(0, self, partial(self._add_page, preview))
 
     def _sign(self, authorising: bool) -> None:
         if len(signers(self._desk.project)) < 2:

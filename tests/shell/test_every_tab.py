@@ -1,5 +1,8 @@
 """Every plugin's tab in every state, with names that look like markup."""
 
+import subprocess
+import sys
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGraphicsTextItem, QGraphicsView, QLabel, QPushButton, QTabWidget
@@ -86,3 +89,21 @@ def test_names_stay_text_in_every_tab_and_section(workstation, tmp_path, pdf_tex
     text = pdf_text(tmp_path / "out.pdf").replace(" ", "")
     assert text.count(MARKED.format("E1")) > 6
     assert '="E1"' not in text
+
+
+_IMPORT_PANELS = """
+import gc, pkgutil
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication
+application = QApplication([])
+import embryogui.shell.project_page
+from embryogui.analysis.registry import Registry
+for _, tab in Registry().tabs:
+    pkgutil.resolve_name(tab.panel)
+print([type(each).__name__ for each in gc.get_objects() if isinstance(each, QObject)])
+"""
+
+
+def test_what_a_worker_imports_creates_no_qt_object():
+    ran = subprocess.run([sys.executable, "-c", _IMPORT_PANELS], capture_output=True, text=True)
+    assert ran.stdout.strip() == "['QApplication']", ran.stderr

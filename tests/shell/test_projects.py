@@ -95,7 +95,7 @@ def test_the_passphrase_and_the_laboratorys_details_change(workstation, tmp_path
     workstation.click("Choose a logo…")
     workstation.click("Save")
     assert workstation.desk.clinic.residual_risk == 0.4
-    page = workstation.tab("Report").preview.pages[0]
+    page = QImage.fromData(workstation.tab("Report").preview.pages[0])
     assert any(page.pixelColor(page.width() - 100, y).name() == "#ff00ff" for y in range(200))
 
 

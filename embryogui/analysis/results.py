@@ -33,6 +33,10 @@ class Record(Value):
     files: tuple[DataFile, ...]
     findings: tuple[Finding, ...]
 
+    def is_shown_in(self, case: Case) -> bool:
+        """Research enters the overview and the report only once the user has added it."""
+        return not self.research or self.analysis in case.research
+
 
 @dataclass(frozen=True)
 class Outcome:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import datetime
+import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from embryogui.analysis.results import Record, Standing
@@ -38,7 +40,7 @@ def sections(case: Case, standings: Mapping[str, Standing]) -> dict[str, str]:
     found = {
         name: standing.record.title
         for name, standing in standings.items()
-        if standing.record and (not standing.record.research or name in case.research)
+        if standing.record and standing.record.is_shown_in(case)
     }
     return found | {SUMMARY: "Summary for the couple", APPENDIX: "Appendix: inputs, settings and versions"}
 
@@ -191,10 +193,12 @@ class CaseReport:
             settings = "; ".join(f"{label}: {value}" for label, value in self._settings.get(name, ()))
             yield Facts(items=made + [("Settings", settings)] * bool(settings))
 
-    def content(self) -> str:
-        """Everything that is signed for, as text to compare."""
+    @cached_property
+    def checksum(self) -> str:
+        """Of everything that is signed for."""
         frame = letterhead(TITLE, [*self.first_page, *self.rest], self.clinic, self.case)
-        return json.dumps(frame.model_dump(mode="json", exclude={"dates", "software"}), sort_keys=True)
+        content = json.dumps(frame.model_dump(mode="json", exclude={"dates", "software"}), sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()
 
     def report(self, signatures: Sequence[Block], **marks: Any) -> Report:
         return letterhead(TITLE, [*self.first_page, *signatures, *self.rest], self.clinic, self.case).replace(

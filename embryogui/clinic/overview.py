@@ -18,12 +18,11 @@ from embryogui.case.findings import (
     NoteFinding,
     PloidyFinding,
     ScoreFinding,
-    not_affected,
-    status_words,
 )
 from embryogui.clinic.suitability import PENDING, Pending, Suitability, in_doubt, judge
 from embryogui.project.clinic import Clinic
-from embryogui.report.blocks import Cell, Table, Tone
+from embryogui.report.blocks import Cell, Table
+from embryogui.report.statuses import status_cell
 
 F = TypeVar("F", CarrierFinding, PloidyFinding, EuploidChanceFinding, ScoreFinding, NoteFinding)
 
@@ -62,7 +61,7 @@ class Overview:
 
     def _findings(self, kind: type[F]) -> Iterator[tuple[str, F]]:
         for name, standing in self._standings.items():
-            if standing.record and (not standing.record.research or name in self.case.research):
+            if standing.record and standing.record.is_shown_in(self.case):
                 yield from ((name, f) for f in standing.record.findings if isinstance(f, kind))
 
     def _latest(
@@ -126,16 +125,9 @@ class Overview:
             return Cell(
                 text="No result", tone="caution", detail=finding.withheld if inside else "Call withheld"
             )
-        words = status_words(finding.status, condition, self._disclosure.carrier_status)
-        tone: Tone = "bad" if finding.status == "affected" else "caution"
-        if not_affected(finding.status):
-            tone = "good" if finding.status == "unaffected" or not self._disclosure.carrier_status else "info"
         # A flag may come from the chromosome result.
-        return Cell(
-            text=words,
-            tone=tone,
-            detail="See its remarks" * (bool(finding.flags) and self._disclosure.ploidy),
-        )
+        detail = "See its remarks" * (bool(finding.flags) and self._disclosure.ploidy)
+        return status_cell(finding.status, condition, self._disclosure, detail)
 
     def _ploidy_cell(self, finding: PloidyFinding) -> Cell:
         words = finding.status.replace("_", " ").capitalize()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime
-import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 
 from embryogui.analysis.results import Record
@@ -49,21 +48,17 @@ def issued_pdf(project: Project, case_id: str, version: int) -> bytes:
     return pdf
 
 
-def checksum(report: CaseReport) -> str:
-    return hashlib.sha256(report.content().encode()).hexdigest()
-
-
 def review_of(project: Project, report: CaseReport) -> Review | None:
     """The reviewer's signature, unless the content has changed since."""
     stored = project.database.value("SELECT review FROM reviews WHERE case_id = ?", report.case.id)
     review = Review.model_validate_json(stored) if stored else None
-    return review if review and review.content == checksum(report) else None
+    return review if review and review.content == report.checksum else None
 
 
 def issue_of(project: Project, report: CaseReport) -> Issue | None:
     """The latest signed version, if it still says what a new report would."""
     latest = issues(project, report.case.id)[-1:]
-    return latest[0] if latest and latest[0].review.content == checksum(report) else None
+    return latest[0] if latest and latest[0].review.content == report.checksum else None
 
 
 def obstacle(project: Project, report: CaseReport) -> str:
@@ -87,7 +82,7 @@ def _ready(workspace: Workspace, case_id: str, seen: str, progress: Progress) ->
     report = CaseReport(workspace, workspace.project.case(case_id), progress)
     if problem := obstacle(workspace.project, report):
         raise InputError(problem)
-    if checksum(report) != seen:
+    if report.checksum != seen:
         raise InputError("The report has changed since this preview. Read it again before signing.")
     return report
 

@@ -17,7 +17,7 @@ from pydantic import Field
 from embryogui import __version__
 from embryogui.errors import InputError
 from embryogui.progress import Progress
-from embryogui.report.blocks import Block, Figure
+from embryogui.report.blocks import Block
 from embryogui.values import Value
 
 NOT_A_DEVICE = "EmbryoGUI supports a qualified person's decision. It is not a certified medical device."
@@ -51,10 +51,6 @@ def to_pdf(report: Report, progress: Progress) -> bytes:
 def to_pictures(report: Report, progress: Progress) -> list[bytes]:
     """A PNG of each page."""
     return _print("png", [report.model_dump(mode="json")], progress)
-
-
-def to_svg(figure: Figure, progress: Progress) -> bytes:
-    return _print("svg", [figure.model_dump(mode="json")], progress)[0]
 
 
 def _print(form: str, items: list[dict[str, Any]], progress: Progress) -> list[bytes]:

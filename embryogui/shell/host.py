@@ -15,8 +15,8 @@ from embryogui.analysis.results import Standing
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
 from embryogui.progress import Progress
-from embryogui.report.blocks import Block, Figure, Paragraph, Table
-from embryogui.report.document import NOT_A_DEVICE, to_pdf, to_svg
+from embryogui.report.blocks import Block, Paragraph, Table
+from embryogui.report.document import NOT_A_DEVICE, to_pdf
 from embryogui.saving import save_bytes
 from embryogui.shell import choosers
 
@@ -154,6 +154,3 @@ class Host:
             save_bytes(path, to_pdf(report.replace(status="Not signed"), progress))
 
         self.export(f"{case.code} {title}" if case else title, choosers.PDF, write)
-
-    def export_svg(self, name: str, figure: Figure) -> None:
-        self.export(name, "SVG (*.svg)", lambda path, progress: save_bytes(path, to_svg(figure, progress)))

@@ -49,6 +49,13 @@ def add_plot(layout: Any, theme: Theme, *, title: str = "", x: str = "", y: str 
     return plot
 
 
+def add_fixed_plot(layout: Any, theme: Theme, **options: Any) -> Any:
+    """``add_plot`` for a figure that the mouse neither pans nor zooms."""
+    plot = add_plot(layout, theme, **options)
+    plot.setMouseEnabled(False, False)
+    return plot
+
+
 def add_text(
     plot: Any,
     text: str,

@@ -34,8 +34,6 @@ def _draw(block: dict[str, Any]) -> str:
 
 
 def _files(form: str, item: dict[str, Any]) -> list[bytes]:
-    if form == "svg":
-        return [_draw(item).encode()]
     for block in item["blocks"]:
         if block["kind"] == "figure":
             block["svg"] = _draw(block)

@@ -54,7 +54,7 @@ def _preview(workspace: Workspace, case: Case, progress: Progress) -> Preview:
     issue = signing.issue_of(project, report)
     review = issue.review if issue else signing.review_of(project, report)
     pages = to_pictures(signing.as_report(report, review, issue), progress)
-    return Preview(pages, signing.checksum(report), signing.obstacle(project, report), review, issue)
+    return Preview(pages, report.checksum, signing.obstacle(project, report), review, issue)
 
 
 class ReportPage(Panel):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QTabWidget
 
 from embryogui.analysis.hooks import Tab
 from embryogui.logs import describe
@@ -33,6 +33,7 @@ class _Slot:
     make: Callable[[Host], Panel] | None
     stack: QStackedWidget
     empty: EmptyState
+    offer: QPushButton
     panel: Panel | None = None
     fault: str = ""
     wanted: str = ""
@@ -59,7 +60,8 @@ class Tabs(QTabWidget):
         self.refresh()
 
     def _add(self, tab: Tab, make: Callable[[Host], Panel] | None) -> None:
-        slot = _Slot(tab, make, QStackedWidget(), EmptyState("", "", button("New case…", self._new_case)))
+        offer = button("New case…", self._new_case)
+        slot = _Slot(tab, make, QStackedWidget(), EmptyState("", "", offer), offer)
         slot.stack.addWidget(slot.empty)
         self._slots.append(slot)
         self.addTab(slot.stack, tab.title.replace("&", "&&"))
@@ -115,9 +117,7 @@ class Tabs(QTabWidget):
     def _say(self, slot: _Slot, title: str, text: str, offer: bool = False) -> None:
         slot.empty.title.setText(title)
         slot.empty.text.setText(text)
-        for child in slot.empty.findChildren(QWidget):
-            if child.inherits("QPushButton"):
-                child.setVisible(offer and not self._desk.locked)
+        slot.offer.setVisible(offer and not self._desk.locked)
         slot.stack.setCurrentWidget(slot.empty)
 
     def _import(self, slot: _Slot) -> None:

@@ -28,7 +28,7 @@ def pdf_of(workspace, case):
 
 
 def seen(workspace, case):
-    return signing.checksum(CaseReport(workspace, case, Progress()))
+    return CaseReport(workspace, case, Progress()).checksum
 
 
 def review(workspace, case, amendment="", password="first password"):

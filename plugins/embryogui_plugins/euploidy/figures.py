@@ -9,7 +9,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from embryogui.shell.plots import add_legend, add_plot, add_text, faded
+from embryogui.shell.plots import add_fixed_plot, add_legend, add_text, faded
 from embryogui.shell.theme import Theme
 from embryogui_plugins.euploidy.model import Model
 from embryogui_plugins.euploidy.nomogram import Nomogram, round_steps
@@ -18,18 +18,12 @@ from embryogui_plugins.euploidy.study import Study
 _CHANCES = np.array([0.5, 0.1, 0.3, 0.7, 0.9, 0.2, 0.4, 0.6, 0.8, 0.05, 0.95, 0.02, 0.98, 0.01])
 
 
-def _bare(layout: Any, theme: Theme, **options: Any) -> Any:
-    plot = add_plot(layout, theme, **options)
-    plot.setMouseEnabled(False, False)
-    return plot
-
-
 class NomogramPlot:
     """The rules are drawn once; ``mark`` only moves an embryo's marks."""
 
     def __init__(self, layout: Any, model: Model, theme: Theme) -> None:
         self._nomogram, self._theme = Nomogram(model), theme
-        self._plot = plot = _bare(layout, theme)
+        self._plot = plot = add_fixed_plot(layout, theme)
         plot.hideAxis("left")
         plot.hideAxis("bottom")
         self._total = total = sum(self._nomogram.widths.values()) or 100
@@ -92,7 +86,7 @@ def draw_study(layout: Any, data: Any, theme: Theme) -> None:
     def panel(
         x: str, y: str, corner: tuple[int, int], curves: Mapping[str, Any], diagonal: bool = True
     ) -> Any:
-        plot = _bare(layout, theme, x=x, y=y)
+        plot = add_fixed_plot(layout, theme, x=x, y=y)
         add_legend(plot, theme, corner)
         styles = (Qt.PenStyle.DashLine, Qt.PenStyle.SolidLine)
         for (name, curve), colour, style in zip(
@@ -128,7 +122,7 @@ def draw_study(layout: Any, data: Any, theme: Theme) -> None:
 def draw_correlations(layout: Any, data: Any, theme: Theme) -> None:
     """The lower triangle, with each row numbered so that the columns need no words."""
     matrix, count = np.array(data["correlations"]), len(data["labels"])
-    plot = _bare(layout, theme)
+    plot = add_fixed_plot(layout, theme)
     rows, columns = np.tril_indices(count, -1)
     brushes = [faded(theme.normal if r > 0 else theme.disease, 0.7 * abs(r)) for r in matrix[rows, columns]]
     plot.addItem(pg.BarGraphItem(x=columns, y=-rows, width=1, height=1, brushes=brushes, pen=theme.line))

@@ -7,21 +7,14 @@ from typing import Any
 
 from embryogui.case.conditions import Condition, Parent
 from embryogui.case.disclosure import Disclosure
-from embryogui.case.findings import CarrierStatus, not_affected, status_words
 from embryogui.case.roles import ROLE_NAMES
-from embryogui.report.blocks import Cell, Table, Tone
+from embryogui.report.blocks import Cell, Table
+from embryogui.report.statuses import status_cell
 from embryogui_plugins.linkage.inputs import Inputs, Tube
 from embryogui_plugins.linkage.remarks import disclosed, title
 from embryogui_plugins.linkage.results import ConditionResult, EmbryoCall, Evidence, ParentCall
 from embryogui_plugins.linkage.status import Category
 
-_TONES: dict[CarrierStatus, Tone] = {
-    "unaffected": "good",
-    "carrier": "info",
-    "not_affected": "info",
-    "affected": "bad",
-    "inconclusive": "caution",
-}
 CATEGORY_WORDS: dict[Category, str] = {
     "normal": "Normal",
     "normal_risk": "Normal, at risk",
@@ -72,9 +65,8 @@ def _is_relative(tube: Tube) -> bool:
 
 
 def _status(embryo: EmbryoCall, condition: Condition, disclosure: Disclosure) -> Cell:
-    tone = "good" if not_affected(embryo.status) and not disclosure.carrier_status else _TONES[embryo.status]
     sex = embryo.sex.capitalize() if embryo.sex != "unknown" and disclosure.shows_sex(medical=True) else ""
-    return Cell(text=status_words(embryo.status, condition, disclosure.carrier_status), tone=tone, detail=sex)
+    return status_cell(embryo.status, condition, disclosure, sex)
 
 
 def _call(call: ParentCall) -> Cell:

@@ -10,7 +10,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from embryogui.shell.plots import add_legend, add_plot, add_text, faded
+from embryogui.shell.plots import add_fixed_plot, add_legend, add_text, faded
 from embryogui.shell.theme import Theme
 from embryogui_plugins.pes.report import percent
 from embryogui_plugins.pes.results import Curve, Gain
@@ -23,17 +23,12 @@ _AXES = {
 _STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
 
 
-def _bare(plot: Any) -> Any:
-    plot.setMouseEnabled(False, False)
-    return plot
-
-
 class Icons:
     """Children with and without screening: filled ones are affected."""
 
     def __init__(self, layout: Any, theme: Theme) -> None:
         self._theme, self._total = theme, 0
-        self._plots = [_bare(add_plot(layout, theme, title=" ")) for _ in range(2)]
+        self._plots = [add_fixed_plot(layout, theme, title=" ") for _ in range(2)]
         self._dots = [
             [pg.ScatterPlotItem(pen=None, brush=b) for b in (theme.line, theme.disease)] for _ in range(2)
         ]
@@ -67,7 +62,7 @@ class Curves:
     def __init__(self, layout: Any, theme: Theme) -> None:
         self._items: dict[str, tuple[Any, ...]] = {}
         for name, (title, _) in _AXES.items():
-            plot = _bare(add_plot(layout, theme, x=title, y="Relative reduction (%)" * (name == "embryos")))
+            plot = add_fixed_plot(layout, theme, x=title, y="Relative reduction (%)" * (name == "embryos"))
             if name == "cut_off":
                 add_legend(plot, theme, (4, 1))
             lines, dots = [], []
@@ -109,7 +104,7 @@ def draw_liability(layout: Any, data: Any, theme: Theme) -> None:
     """The paper's Figure 1A: liability at a low, a middling and a high score."""
     normal, spread = NormalDist(), sqrt(1 - data["r2"])
     threshold = -normal.inv_cdf(data["prevalence"])
-    plot = _bare(add_plot(layout, theme, x="Liability (SD)"))
+    plot = add_fixed_plot(layout, theme, x="Liability (SD)")
     plot.hideAxis("left")
     x = np.unique(np.append(np.linspace(-4, max(4, threshold + 1), 200), threshold))
     for level, (title, share) in enumerate(
@@ -137,8 +132,8 @@ def draw_paper(layout: Any, data: Any, theme: Theme) -> None:
     for place, (strategy, axis, words) in enumerate(rows):
         top = max(max(values) for curves in data[strategy].values() for values in curves)
         for across, (title, curves) in enumerate(data[strategy].items()):
-            plot = _bare(
-                add_plot(layout, theme, title=title, x=words, y=measure * (not across), row=place, col=across)
+            plot = add_fixed_plot(
+                layout, theme, title=title, x=words, y=measure * (not across), row=place, col=across
             )
             if (place, across) == (0, 0 if data["absolute"] else len(data[strategy]) - 1):
                 add_legend(plot, theme, (-2, 1))

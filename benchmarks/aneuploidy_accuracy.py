@@ -5,10 +5,10 @@ from collections import Counter
 
 import numpy as np
 
-from embryogui.genome.builds import LENGTHS
-from embryogui_plugins.aneuploidy.calls import call_run
-from embryogui_plugins.aneuploidy.model import MB, Limits
-from embryogui_plugins.aneuploidy.simulation import Biopsy, Change, simulate_run
+from embryogui.depth.simulation import Biopsy, Change, simulate_run
+from embryogui.genome.builds import LENGTHS, MB
+from embryogui_plugins.aneuploidy.inputs import Limits
+from embryogui_plugins.aneuploidy.method.calls import call_run
 
 KINDS = ("euploid", "whole", "segment", "mosaic", "failed")
 DESIGNS = {

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pysam
 
+from embryogui.depth.simulation import Biopsy, simulate_run
 from embryogui.genome.builds import LENGTHS
-from embryogui_plugins.aneuploidy.simulation import Biopsy, simulate_run
 
 
 def write_bam(path, run):

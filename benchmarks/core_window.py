@@ -15,7 +15,7 @@ BARE = (
     "from PySide6.QtWidgets import *; application = QApplication([]); "
     "window = QMainWindow(); window.resize(1366, 768)"
 )
-OURS = "import embryogui.cli; from embryogui.shell.start import *; application = make_application(); window = Window()"
+OURS = "import embryogui.cli; from embryogui.window.start import *; application = make_application(); window = Window()"
 PASSPHRASE = "benchmark"
 
 
@@ -56,26 +56,26 @@ def show(title, times):
 
 def jobs(window, folder):
     from embryogui.analysis.registry import Registry
-    from embryogui.clinic.demo import make_demo
-    from embryogui.clinic.exports import export_report
+    from embryogui.laboratory.demo import make_demo
+    from embryogui.laboratory.exports import export_report
     from embryogui.progress import Progress
 
     page = window.show_project(make_demo(folder / "demo.embryo", PASSPHRASE, Registry(), Progress()))
-    desk = page.desk
-    timed(window, lambda: desk.show_case(desk.project.cases()[0].id))
+    state = page.state
+    timed(window, lambda: state.show_case(state.project.cases()[0].id))
     show("Run all, the first time", timed(window, page.run_all))
-    for name, standing in desk.standings.items():
+    for name, standing in state.standings.items():
         if standing.inputs:
-            show(f"Run {name} again", timed(window, lambda name=name: desk.run(name)))
-    desk.run("linkage")
+            show(f"Run {name} again", timed(window, lambda name=name: state.run(name)))
+    state.run("linkage")
     time.sleep(0.1)
     show("Cancel linkage", timed(window, window.runner.jobs.active[-1].cancel))
-    case_id, pdf = desk.case.id, folder / "demo.pdf"
+    case_id, pdf = state.case.id, folder / "demo.pdf"
     show(
         "Export the PDF",
         timed(
             window,
-            lambda: window.runner.submit("PDF", lambda p: export_report(desk.workspace, case_id, pdf, p)),
+            lambda: window.runner.submit("PDF", lambda p: export_report(state.workspace, case_id, pdf, p)),
         ),
     )
     for place in range(page.tabs.count()):
@@ -83,13 +83,13 @@ def jobs(window, folder):
             f"First showing of {page.tabs.tabText(place)}",
             timed(window, lambda place=place: page.tabs.setCurrentIndex(place)),
         )
-    return desk.project, desk.case
+    return state.project, state.case
 
 
 def sizes(window, folder, source, case):
     """Copies of the demo case. The newest 20 have its results too; the rest keep their small records only."""
     from embryogui.analysis.registry import Registry
-    from embryogui.clinic.workspace import Workspace
+    from embryogui.laboratory.workspace import Workspace
     from embryogui.project.store import Project
 
     results = source.database.rows("SELECT analysis, record, inputs, result FROM results")
@@ -118,7 +118,7 @@ def sizes(window, folder, source, case):
             for n in range(10)
         )
         switching = statistics.median(
-            timed(window, lambda n=n, page=page: page.desk.show_case(f"c{n}"))[0] for n in range(10)
+            timed(window, lambda n=n, page=page: page.state.show_case(f"c{n}"))[0] for n in range(10)
         )
         times = ", ".join(
             f"{what} {1000 * s:.0f} ms"
@@ -129,7 +129,7 @@ def sizes(window, folder, source, case):
 
 def main():
     start_times()
-    from embryogui.shell.start import Window, make_application
+    from embryogui.window.start import Window, make_application
 
     application = make_application()
     window = Window()

@@ -13,10 +13,10 @@ import pandas as pd
 
 from embryogui.progress import Progress
 from embryogui.tables import read_table
-from embryogui_plugins.euploidy.cohort import from_table
-from embryogui_plugins.euploidy.model import Term
-from embryogui_plugins.euploidy.procedure import Procedure
-from embryogui_plugins.euploidy.validation import bootstrap
+from embryogui_plugins.euploidy.method.cohort import from_table
+from embryogui_plugins.euploidy.method.model import Term
+from embryogui_plugins.euploidy.method.procedure import Procedure
+from embryogui_plugins.euploidy.method.validation import bootstrap
 
 RMS = """suppressMessages(library(rms)); d <- read.csv("{}"); d$patient <- NULL
 f <- lrm(y ~ ., d, x=TRUE, y=TRUE); spent <- system.time({{v <- validate(f, B=500); calibrate(f, B=500)}})
@@ -65,16 +65,16 @@ def form(folder):
     from embryogui.analysis.registry import Registry
     from embryogui.case.case import Case
     from embryogui.case.embryos import Embryo
-    from embryogui.clinic.workspace import Workspace
+    from embryogui.laboratory.workspace import Workspace
     from embryogui.project.store import Project
-    from embryogui.shell.start import Window, make_application
+    from embryogui.window.start import Window, make_application
 
     application, window, case = make_application(), Window(), Case.for_couple("B")
     for number in range(12):
         case = case.with_embryo(Embryo(name=f"E{number}", grade="4" + "ABC"[number % 3] + "B"))
     window.show()
     page = window.show_project(Workspace(Project.create(folder / "b.embryo", None), Registry()))
-    page.desk.add_case(case)
+    page.state.add_case(case)
     page.tabs.show_tab("Euploidy")
     while page.tabs.panel is None:
         application.processEvents()

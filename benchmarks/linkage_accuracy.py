@@ -17,7 +17,7 @@ import numpy as np
 from embryogui.case.case import Case
 from embryogui.case.samples import DataFile
 from embryogui.genome.builds import Region
-from embryogui.genome.simulation import Design, simulate_family
+from embryogui.inheritance.simulation import Design, simulate_family
 from embryogui_plugins.linkage.examples import analyse_simulated, with_family
 
 PANEL = "/usr/share/doc/shapeit4/examples/test/reference.vcf.gz"

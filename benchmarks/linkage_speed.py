@@ -14,7 +14,7 @@ import numpy as np
 import pysam
 
 from embryogui.genome.builds import Region
-from embryogui.genome.simulation import Design, simulate_family
+from embryogui.inheritance.simulation import Design, simulate_family
 
 READ_WITH_PYSAM = """
 import sys, pysam
@@ -24,7 +24,7 @@ for record in pysam.VariantFile(sys.argv[1]):
 READ_A_BAM = """
 import sys, pathlib
 from embryogui.genome.builds import Region
-from embryogui.genome.reading import Source, read_genotypes
+from embryogui.formats.family import Source, read_genotypes
 read_genotypes([Source(pathlib.Path(path), "alignments", "") for path in sys.argv[1:]], [Region("20", 1, 3_000_000)])
 """
 
@@ -121,10 +121,10 @@ def viewer(folder):
     from embryogui.analysis.input_files import identify, with_checksum
     from embryogui.analysis.registry import Registry
     from embryogui.case.case import Case
-    from embryogui.clinic.workspace import Workspace
+    from embryogui.laboratory.workspace import Workspace
     from embryogui.project.store import Project
-    from embryogui.shell.start import make_application
-    from embryogui.shell.window import Window
+    from embryogui.window.main_window import Window
+    from embryogui.window.start import make_application
     from embryogui_plugins.linkage.examples import with_family
 
     family = simulate_family(Design("AR", ("father", "mother"), spacing=45, embryos=30), 1)
@@ -133,12 +133,12 @@ def viewer(folder):
     window.resize(1366, 768)
     window.show()
     window.show_project(Workspace(Project.create(folder / "p.embryo", None), Registry()))
-    window.page.desk.add_case(
+    window.page.state.add_case(
         with_family(Case.for_couple("C"), family, with_checksum(identify(folder / "f.vcf")))
     )
     tabs, start = window.page.tabs, time.perf_counter()
     tabs.setCurrentIndex([tabs.tabText(n) for n in range(tabs.count())].index("Linkage"))
-    window.page.desk.run("linkage")
+    window.page.state.run("linkage")
     while window.runner.jobs.active or not getattr(tabs.panel, "_stored", None):
         application.processEvents()
         time.sleep(0.02)
@@ -168,8 +168,8 @@ def viewer(folder):
 
 
 def genome(folder):
-    from embryogui.genome.chains import Member
-    from embryogui.genome.inheritance import Inheritance, marker_sites
+    from embryogui.inheritance.chains import Member
+    from embryogui.inheritance.model import Inheritance, marker_sites
 
     family = simulate_family(
         Design(regions=(Region("1", 1_000_000, 249_000_000),), spacing=600, embryos=12, depth=0.1), 1

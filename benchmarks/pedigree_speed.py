@@ -18,12 +18,12 @@ from embryogui.case.case import Case
 from embryogui.case.people import Person
 from embryogui.progress import Progress
 from embryogui_plugins.pedigree import edits
-from embryogui_plugins.pedigree.drawing import draw
+from embryogui_plugins.pedigree.drawing.family import draw
 from embryogui_plugins.pedigree.files.reading import read_pedigree
 from embryogui_plugins.pedigree.files.writing import write_families
-from embryogui_plugins.pedigree.fitting import Study, fit
 from embryogui_plugins.pedigree.layout import lay_out
-from embryogui_plugins.pedigree.simulation import STUDY, simulate
+from embryogui_plugins.pedigree.method.fitting import Study, fit
+from embryogui_plugins.pedigree.method.simulation import STUDY, simulate
 
 
 def timed(work, repeats=1):

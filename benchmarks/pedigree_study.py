@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from lifelines import CoxPHFitter
 
-from embryogui_plugins.pedigree.fitting import fit
+from embryogui_plugins.pedigree.method.fitting import fit
+from embryogui_plugins.pedigree.method.simulation import SCENARIOS, STUDY, paper_model, simulate
 from embryogui_plugins.pedigree.model import SIDES
-from embryogui_plugins.pedigree.simulation import SCENARIOS, STUDY, paper_model, simulate
 
 CASES = {"A": (100, -0.6), "B": (400, -0.6), "C": (100, -1.2)}
 AGES = [30, 50, 70]

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from embryogui_plugins.pes.calculator import gain_of
-from embryogui_plugins.pes.scenario import Scenario
-from embryogui_plugins.pes.selection import Selection
+from embryogui_plugins.pes.method.calculator import gain_of
+from embryogui_plugins.pes.method.scenario import Scenario
+from embryogui_plugins.pes.method.selection import Selection
 
 USUAL = {"prevalence": 0.05, "r2": 0.1, "h2": 0.4, "embryos": 5, "excluded_fraction": 0.02}
 WHOLE = (

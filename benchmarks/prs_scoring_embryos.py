@@ -14,14 +14,14 @@ from pathlib import Path
 import numpy as np
 
 from embryogui.genome.builds import LENGTHS, Region
-from embryogui.genome.chains import Member
-from embryogui.genome.simulation import Design, _Simulation, simulate_family
+from embryogui.inheritance.chains import Member
+from embryogui.inheritance.simulation import Design, _Simulation, simulate_family
 from embryogui.progress import Progress
-from embryogui_plugins.prs.inherited import Family, check_samples, score_embryos
-from embryogui_plugins.prs.matching import FILLED, SUM
-from embryogui_plugins.prs.score import Score, ScoreInfo
-from embryogui_plugins.prs.score_files import write_score
-from embryogui_plugins.prs.scoring import Tally
+from embryogui_plugins.prs.embryos.inherited import Family, check_samples, score_embryos
+from embryogui_plugins.prs.scores.files import write_score
+from embryogui_plugins.prs.scores.score import Score, ScoreInfo
+from embryogui_plugins.prs.scoring.matching import FILLED, SUM
+from embryogui_plugins.prs.scoring.people import Tally
 
 SOURCES = {
     "child": {},
@@ -75,8 +75,8 @@ def study(source, depth, seed):
     sites = simulated.genotypes
     members = tuple(Member(row, t.role, t.amplified, t.name) for row, t in enumerate(simulated.tubes))
     family = Family(sites, members, tuple(m.row for m in members if m.role == "embryo"), "GRCh37")
-    verdicts = check_samples(family, Progress())
-    sound = tuple(n for n in family.embryos if not verdicts[n].trouble)
+    assessments = check_samples(family, Progress())
+    sound = tuple(n for n in family.embryos if not assessments[n].trouble)
     usable = [well_mapped(simulated, seed)] * 20 + [True] * 20
     scores, rows = zip(*(random_score(simulated, rng, 0.02, each) for each in usable), strict=True)
     calls = sites.simple_calls()[:2].astype(np.float32)
@@ -84,7 +84,9 @@ def study(source, depth, seed):
         tuple(Tally(np.zeros(6), 1, np.ones(len(own), np.uint8), doses=c[own], locus=s.locus) for c in calls)
         for s, own in zip(scores, rows, strict=True)
     ]
-    tallies = score_embryos(replace(family, embryos=sound), verdicts, scores, parents, ("", ""), Progress())
+    tallies = score_embryos(
+        replace(family, embryos=sound), assessments, scores, parents, ("", ""), Progress()
+    )
     totals = np.array([[tally.totals for tally in each] for each in tallies])
     truth = [simulated.dosage[list(sound)][:, own] @ s.weight for s, own in zip(scores, rows, strict=True)]
     return np.array([truth, totals[..., SUM], np.sqrt(totals[..., FILLED])]), len(family.embryos) - len(sound)

@@ -94,5 +94,5 @@ if __name__ == "__main__":
     timed("plink2", ["plink2", "--vcf", vcf, *theirs, "--out", folder / "plink"], 2)
     timed("one score", [*ours, folder / "score.txt"])
     timed("ten scores", [*ours, *sorted(folder.glob("score?.txt"))])
-    reading = "import sys; from embryogui_plugins.prs.score_files import *; [*map(read_score, sys.argv[1:])]"
+    reading = "import sys; from embryogui_plugins.prs.scores.files import *; [*map(read_score, sys.argv[1:])]"
     timed("reading ten scores alone", [sys.executable, "-c", reading, *sorted(folder.glob("score?.txt"))])

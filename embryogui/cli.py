@@ -74,7 +74,7 @@ def _window(project: Path | None, demo: bool = False) -> int:
             "There is no display for a window. “embryogui --help” lists the commands that need none."
         )
     try:
-        from embryogui.shell.start import run_window
+        from embryogui.window.start import run_window
     except ImportError as error:
         raise InputError(f"Qt cannot start here: {error}. Run start.py to install its libraries.") from None
     return run_window(project, demo)
@@ -86,7 +86,7 @@ def _command(words: list[str]) -> int:
 
     registry = Registry()
     commands = [
-        *(Command(name, text, f"embryogui.clinic.commands.{name}") for name, text in _BUILT_IN.items()),
+        *(Command(name, text, f"embryogui.laboratory.commands.{name}") for name, text in _BUILT_IN.items()),
         *registry.commands,
     ]
     for plugin, why in registry.failures.items():

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from embryogui.progress import Progress
 from embryogui.tables import read_table
-from embryogui_plugins.euploidy.cohort import from_table
-from embryogui_plugins.euploidy.training import Plan, train
+from embryogui_plugins.euploidy.method.cohort import from_table
+from embryogui_plugins.euploidy.method.training import Plan, train
 from embryogui_resources import resource
 
 

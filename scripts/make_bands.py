@@ -19,4 +19,4 @@ with tarfile.open(sys.argv[1]) as package:
             short_arm = arm == "p" and chrom in ("13", "14", "15", "21", "22")
             repeats = stain in ("acen", "gvar", "stalk") or short_arm
             lines.append(f"{chrom}\t{arm}{number}\t{end}\t{int(repeats)}")
-        resource("aneuploidy", f"bands-{build}.tsv").write_text("\n".join(lines) + "\n", encoding="utf-8")
+        resource("bands", f"{build}.tsv").write_text("\n".join(lines) + "\n", encoding="utf-8")

@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from embryogui.shell.start import Window, make_application
+from embryogui.window.start import Window, make_application
 
 PICTURES = Path(__file__).resolve().parents[1] / "docs" / "pictures"
 
@@ -26,13 +26,13 @@ def main():
 
     window.opener.demo()
     take("")
-    from embryogui.shell.new_case import NewCase
+    from embryogui.window.dialogs.new_case import NewCase
 
-    page, case = window.page, window.page.desk.case
+    page, case = window.page, window.page.state.case
     for name, tab in {"overview": "Overview", "linkage-tab": "Linkage", "report": "Report"}.items():
         page.tabs.show_tab(tab)
         take(name)
-    wizard, (condition,) = NewCase(page.desk, page, [Path(case.files[0].path)]), case.conditions
+    wizard, (condition,) = NewCase(page.state, page, [Path(case.files[0].path)]), case.conditions
     wizard.show()
     for line, text in (
         (wizard.couple.code, "DEMO-2"),

@@ -75,7 +75,7 @@ class Workstation:
     """A window at 1366x768, and the moves of a user."""
 
     def __init__(self, qtbot, monkeypatch, folder):
-        from embryogui.shell.window import Window
+        from embryogui.window.main_window import Window
 
         self.qtbot, self._monkeypatch, self.folder = qtbot, monkeypatch, folder
         self.window = Window()
@@ -88,7 +88,7 @@ class Workstation:
         ``plugins`` lists built-in plugins by name, or maps names to plugin objects. By default all load.
         """
         from embryogui.analysis.registry import Registry
-        from embryogui.clinic.workspace import Workspace
+        from embryogui.laboratory.workspace import Workspace
         from embryogui.project.store import Project
 
         if isinstance(plugins, list):
@@ -96,17 +96,17 @@ class Workstation:
         project = Project.create(self.folder / "test.embryo", None)
         self.window.show_project(Workspace(project, Registry(plugins)))
         if case:
-            self.desk.add_case(case)
+            self.state.add_case(case)
         self.settle()
         return self
 
     @property
-    def desk(self):
-        return self.window.page.desk
+    def state(self):
+        return self.window.page.state
 
     @property
     def case(self):
-        return self.desk.case
+        return self.state.case
 
     @property
     def notice(self):

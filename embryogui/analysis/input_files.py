@@ -23,7 +23,7 @@ class Unrecognised(InputError):
 
 def identify(path: Path | str, registry: Registry | None = None) -> DataFile:
     """Look inside a file, without its checksum. Plugins are asked about what the core cannot read."""
-    from embryogui.genome.files import inspect
+    from embryogui.formats.inspection import inspect
 
     path = Path(path).absolute()
     if not path.is_file():

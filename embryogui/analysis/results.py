@@ -20,7 +20,7 @@ from embryogui.progress import Progress
 from embryogui.values import Value
 
 
-class Record(Value):
+class ResultRecord(Value):
     """The small part of a stored result. Its inputs and the result itself are stored beside it."""
 
     analysis: str
@@ -42,7 +42,7 @@ class Record(Value):
 class Outcome:
     """A finished run, ready to be stored."""
 
-    record: Record
+    record: ResultRecord
     inputs: Value
     result: Value
 
@@ -51,7 +51,7 @@ class Outcome:
 class Standing:
     """Where one analysis stands in one case. ``obstacle`` says why it cannot run now, if it cannot."""
 
-    record: Record | None
+    record: ResultRecord | None
     inputs: Value | None
     obstacle: NotReady | None
     state: Literal["none", "current", "out_of_date"]
@@ -64,7 +64,7 @@ def fingerprint(analysis: Analysis[Any, Any], inputs: Value) -> str:
 
 def standings(
     case: Case,
-    records: Mapping[str, Record],
+    records: Mapping[str, ResultRecord],
     analyses: Mapping[str, Analysis[Any, Any]],
     library: Library,
     changed: Container[str] = (),
@@ -114,7 +114,7 @@ def execute(
             raise InputError(f"{file.name} has changed since it was added. Remove it and add it again.")
     result = analysis.run(inputs, progress)
     progress.check()
-    record = Record(
+    record = ResultRecord(
         analysis=analysis.name,
         title=analysis.title,
         research=analysis.research,

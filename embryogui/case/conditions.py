@@ -15,6 +15,7 @@ Parent = Literal["father", "mother"]
 Origin = Literal["inherited", "de_novo", "mosaic"]
 Effect = Literal["disease", "cancer_risk", "risk"]
 
+PARENTS: tuple[Parent, ...] = ("father", "mother")
 CHROMOSOMES = (*(str(number) for number in range(1, 23)), "X", "Y")
 INHERITANCE_NAMES: dict[Inheritance, str] = {
     "AD": "Autosomal dominant",

@@ -34,10 +34,10 @@ class Disclosure(Value):
         return self.sex or (medical and self.medical_sex)
 
     @classmethod
-    def for_couple(cls, consent: Consent, clinic_shows_sex: bool) -> Disclosure:
+    def for_couple(cls, consent: Consent, laboratory_shows_sex: bool) -> Disclosure:
         """The rule for everything that leaves the laboratory."""
         return cls(
-            sex=consent.sex and clinic_shows_sex,
+            sex=consent.sex and laboratory_shows_sex,
             carrier_status=consent.carrier_status,
             ploidy=consent.ploidy,
             relatives=consent.relatives,

@@ -1,1 +1,46 @@
-"""Builds, maps, genes, genotype readers, the inheritance model and sample checks. Nothing here needs Qt."""
+"""What is known of the genome: builds, genes, bands and genetic maps."""
+
+from embryogui.genome.bands import band_at, band_span, chromosome_bands
+from embryogui.genome.builds import (
+    BUILDS,
+    CENTROMERES,
+    CHROMOSOME_NUMBERS,
+    LENGTHS,
+    MB,
+    PSEUDOAUTOSOMAL,
+    Region,
+    X,
+    Y,
+    agreed_build,
+    build_from_lengths,
+    build_from_text,
+    chromosome_number,
+    inherited_together,
+    is_pseudoautosomal,
+)
+from embryogui.genome.genes import find_gene, genes_in
+from embryogui.genome.maps import centimorgans
+
+__all__ = [
+    "BUILDS",
+    "CENTROMERES",
+    "CHROMOSOME_NUMBERS",
+    "LENGTHS",
+    "MB",
+    "PSEUDOAUTOSOMAL",
+    "Region",
+    "X",
+    "Y",
+    "agreed_build",
+    "band_at",
+    "band_span",
+    "build_from_lengths",
+    "build_from_text",
+    "centimorgans",
+    "chromosome_bands",
+    "chromosome_number",
+    "find_gene",
+    "genes_in",
+    "inherited_together",
+    "is_pseudoautosomal",
+]

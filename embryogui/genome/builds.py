@@ -11,6 +11,10 @@ from embryogui.errors import InputError
 
 BUILDS: tuple[Build, ...] = ("GRCh37", "GRCh38")
 # Arrays hold a chromosome as this number; 0 is any other contig.
+MB = 1_000_000
+# The numbers of the sex chromosomes.
+X = 23
+Y = 24
 CHROMOSOME_NUMBERS = {name: number for number, name in enumerate(CHROMOSOMES, 1)}
 
 # fmt: off

@@ -1,3 +1,3 @@
-"""The project file: one encrypted SQLite database for a clinic's cases, settings, models and results."""
+"""The project file: one encrypted SQLite database for a laboratory's cases, settings, models and results."""
 
 SUFFIX = ".embryo"

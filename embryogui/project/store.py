@@ -14,15 +14,15 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from embryogui.analysis.contract import Document
-from embryogui.analysis.results import Outcome, Record
+from embryogui.analysis.results import Outcome, ResultRecord
 from embryogui.case.case import Case
 from embryogui.errors import InputError
 from embryogui.project import backups
-from embryogui.project.clinic import Clinic
 from embryogui.project.database import Database, WrongPassphrase, is_encrypted
 from embryogui.project.history import Entry, changes
 from embryogui.project.lock import NotWritable, WriterLock
 from embryogui.project.migrations import check_format, migrate
+from embryogui.project.settings import LaboratorySettings
 from embryogui.tables.cells import key
 
 # A file up to this size is read through before it opens. A larger one is checked with its backup.
@@ -121,14 +121,14 @@ class Project:
         return [Entry(*row) for row in self.database.rows(sql, case_id)]
 
     @property
-    def clinic(self) -> Clinic:
-        return Clinic.model_validate_json(
+    def settings(self) -> LaboratorySettings:
+        return LaboratorySettings.model_validate_json(
             self.database.value("SELECT value FROM settings WHERE name='clinic'") or "{}"
         )
 
-    def save_clinic(self, clinic: Clinic) -> None:
+    def save_settings(self, settings: LaboratorySettings) -> None:
         with self.writing("Changed the laboratory's settings") as database:
-            database.rows("INSERT OR REPLACE INTO settings VALUES ('clinic', ?)", clinic.model_dump_json())
+            database.rows("INSERT OR REPLACE INTO settings VALUES ('clinic', ?)", settings.model_dump_json())
 
     def cases(self, search: str = "", limit: int = -1) -> list[Listing]:
         """Newest first. Each word of ``search`` must occur in an ID, a name, a condition or a tube ID."""
@@ -169,11 +169,11 @@ class Project:
             )
             database.rows("INSERT OR REPLACE INTO case_bodies VALUES (?,?)", case.id, case.model_dump_json())
 
-    def records(self, case_id: str) -> dict[str, Record]:
+    def records(self, case_id: str) -> dict[str, ResultRecord]:
         rows = self.database.rows(
             "SELECT analysis, record FROM results WHERE case_id = ? ORDER BY 1", case_id
         )
-        return {analysis: Record.model_validate_json(record) for analysis, record in rows}
+        return {analysis: ResultRecord.model_validate_json(record) for analysis, record in rows}
 
     def result(self, case_id: str, analysis: str) -> tuple[str, str]:
         """The JSON of a stored result's inputs, and of the result."""
@@ -191,7 +191,7 @@ class Project:
                 "INSERT OR REPLACE INTO results VALUES (?,?,?,?,?)", case_id, record.analysis, *texts
             )
 
-    def discard_result(self, case_id: str, record: Record) -> None:
+    def discard_result(self, case_id: str, record: ResultRecord) -> None:
         with self.writing(f"Discarded the result of {record.title}", case_id) as database:
             database.rows("DELETE FROM results WHERE case_id = ? AND analysis = ?", case_id, record.analysis)
 

@@ -1,1 +1,1 @@
-"""The Qt window, the widgets that it shares with plugins' panels, and the drawing of figures."""
+"""The Qt toolkit that the window shares with plugins' panels, and the drawing of figures."""

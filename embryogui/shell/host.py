@@ -21,79 +21,81 @@ from embryogui.saving import save_bytes
 from embryogui.shell import choosers
 
 if TYPE_CHECKING:
-    from embryogui.shell.desk import Desk
+    from embryogui.shell.project_state import ProjectState
+
+__all__ = ["Host", "Job", "Standing"]
 
 T = TypeVar("T")
 
 
 class Host:
-    def __init__(self, desk: Desk, parent: QWidget) -> None:
-        self._desk, self._parent = desk, parent
+    def __init__(self, state: ProjectState, parent: QWidget) -> None:
+        self._state, self._parent = state, parent
 
     @property
     def case(self) -> Case | None:
-        return self._desk.case
+        return self._state.case
 
     @property
     def view(self) -> CaseView | None:
         """The open case with every finding that is up to date."""
-        return self._desk.view
+        return self._state.view
 
     @property
     def library(self) -> Library:
-        return self._desk.project
+        return self._state.project
 
     @property
     def disclosure(self) -> Disclosure:
         """What the screen may show."""
-        return self._desk.disclosure
+        return self._state.disclosure
 
     @property
     def export_disclosure(self) -> Disclosure:
         """What an exported file may show."""
-        case, shows_sex = self._desk.case, self._desk.clinic.shows_sex
+        case, shows_sex = self._state.case, self._state.settings.shows_sex
         return Disclosure.for_couple(case.consent, shows_sex) if case else self.disclosure
 
     @property
     def locked(self) -> str:
         """Why nothing can be changed; empty where it can."""
-        return self._desk.locked
+        return self._state.locked
 
     def edit(self, action: str, change: Callable[[Case], Case]) -> bool:
         """One undoable edit of the open case, saved at once. A refusal is shown, and gives False."""
-        return self._desk.edit(action, change)
+        return self._state.edit(action, change)
 
     def apply(self, action: str, change: Callable[[Case], Case]) -> None:
         """``edit`` for a ``Dialog``'s commit: a refusal is raised."""
-        self._desk.apply(action, change)
+        self._state.apply(action, change)
 
     def standing(self, analysis: str) -> Standing:
-        return self._desk.standings[analysis]
+        return self._state.standings[analysis]
 
     def stored(self, analysis: str) -> tuple[Any, Any] | None:
         """The stored inputs and result. While they load it is None, and the panel is then refreshed."""
-        return self._desk.stored(analysis)
+        return self._state.stored(analysis)
 
     def run(self, analysis: str) -> None:
-        self._desk.run(analysis)
+        self._state.run(analysis)
 
     def running(self, analysis: str) -> bool:
-        return self._desk.running(analysis)
+        return self._state.running(analysis)
 
     def error(self, analysis: str) -> str:
         """Why its last run in this case failed, if it did."""
-        return self._desk.errors.get((self._desk.open_case.id, analysis), "")
+        return self._state.errors.get((self._state.open_case.id, analysis), "")
 
     def remedy(self, name: str) -> None:
         """Open the shell's way of adding what a ``NotReady`` asked for."""
-        self._desk.remedy_wanted.emit(name)
+        self._state.remedy_wanted.emit(name)
 
     def tell(self, message: str, tone: str = "info") -> None:
-        self._desk.runner.tell(message, tone)
+        self._state.runner.tell(message, tone)
 
     def reload(self) -> None:
         """Call it after changing the library outside a titled job."""
-        self._desk.reload()
+        self._state.reload()
 
     def submit(
         self,
@@ -117,11 +119,11 @@ class Host:
             if done and (not for_case or case_id == (self.case and self.case.id)):
                 done(answer)
 
-        return self._desk.runner.submit(title, work, deliver, failed, key=key, owner=owner or self._parent)
+        return self._state.runner.submit(title, work, deliver, failed, key=key, owner=owner or self._parent)
 
     def every_case(self, progress: Progress) -> Iterator[CaseView]:
         """Each case of the project with its up-to-date findings. For use on a worker."""
-        workspace = self._desk.workspace
+        workspace = self._state.workspace
         listed = workspace.project.cases()
         for index, each in enumerate(listed):
             progress.step(index / len(listed))
@@ -129,7 +131,7 @@ class Host:
 
     def export(self, name: str, kinds: str, write: Callable[[Path, Progress], object]) -> None:
         """Ask where to save, then call ``write`` on a worker."""
-        from embryogui.clinic.exports import file_name
+        from embryogui.laboratory.exports import file_name
 
         if path := choosers.choose_target(self._parent, "Export", file_name(name), kinds):
             saved = f"Saved {path}"
@@ -139,18 +141,20 @@ class Host:
 
     def export_table(self, name: str, table: Table) -> None:
         """As Excel or CSV. For numbers or long tables, use ``export`` with ``write_table``."""
-        from embryogui.clinic.exports import export_table
+        from embryogui.laboratory.exports import export_table
 
         self.export(name, choosers.TABLES, lambda path, _: export_table(path, table))
 
     def export_pdf(self, title: str, blocks: Callable[[], Sequence[Block]], *, for_case: bool = True) -> None:
         """A report of the plugin's own, on the laboratory's paper. ``blocks`` is called on a worker."""
-        from embryogui.clinic.case_report import letterhead
+        from embryogui.laboratory.case_report import letterhead
 
-        case, clinic = self.case if for_case else None, self._desk.clinic
+        case, settings = self.case if for_case else None, self._state.settings
 
         def write(path: Path, progress: Progress) -> None:
-            report = letterhead(title, [*blocks(), Paragraph(text=NOT_A_DEVICE, tone="muted")], clinic, case)
+            report = letterhead(
+                title, [*blocks(), Paragraph(text=NOT_A_DEVICE, tone="muted")], settings, case
+            )
             save_bytes(path, to_pdf(report.replace(status="Not signed"), progress))
 
         self.export(f"{case.code} {title}" if case else title, choosers.PDF, write)

@@ -11,11 +11,11 @@ from pathlib import Path
 from embryogui.errors import InputError
 from embryogui.saving import save_bytes
 
-Cell = str | int | float | None
+CellValue = str | int | float | None
 EXCEL_ROWS = 1_048_575
 
 
-def write_table(path: Path | str, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+def write_table(path: Path | str, columns: Sequence[str], rows: Iterable[Sequence[CellValue]]) -> None:
     """Write Excel for ``.xlsx``, tabs for ``.tsv`` and ``.txt``, and otherwise CSV."""
     path = Path(path)
     grid = [
@@ -26,7 +26,7 @@ def write_table(path: Path | str, columns: Sequence[str], rows: Iterable[Sequenc
     save_bytes(path, _workbook(grid) if suffix == ".xlsx" else _text(grid, suffix in (".tsv", ".txt")))
 
 
-def _workbook(grid: Sequence[Sequence[Cell]]) -> bytes:
+def _workbook(grid: Sequence[Sequence[CellValue]]) -> bytes:
     import xlsxwriter
 
     if len(grid) > EXCEL_ROWS:
@@ -46,7 +46,7 @@ def _workbook(grid: Sequence[Sequence[Cell]]) -> bytes:
     return buffer.getvalue()
 
 
-def _text(grid: Sequence[Sequence[Cell]], tabs: bool) -> bytes:
+def _text(grid: Sequence[Sequence[CellValue]], tabs: bool) -> bytes:
     buffer = io.StringIO()
     csv.writer(buffer, delimiter="\t" if tabs else ",").writerows(
         [f"'{cell}" if isinstance(cell, str) and _looks_like_formula(cell) else cell for cell in cells]

@@ -17,21 +17,21 @@ from embryogui.analysis.registry import Registry
 from embryogui.analysis.sample_sheet import case_from_sheet
 from embryogui.case.conditions import Condition
 from embryogui.case.people import Person
-from embryogui.clinic.workspace import Workspace
+from embryogui.depth.simulation import Biopsy, Change, simulate_run
 from embryogui.genome.builds import Region
-from embryogui.genome.simulation import Design, simulate_family
+from embryogui.inheritance.simulation import Design, simulate_family
+from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.store import Project
-from embryogui_plugins.aneuploidy.simulation import Biopsy, Change, simulate_run
-from embryogui_plugins.pedigree import simulation as cohorts
 from embryogui_plugins.pedigree.chart import Settings as PedigreeSettings
-from embryogui_plugins.pedigree.fitting import fit
 from embryogui_plugins.pedigree.library import save_fit
+from embryogui_plugins.pedigree.method import simulation as cohorts
+from embryogui_plugins.pedigree.method.fitting import fit
 from embryogui_plugins.pes.settings import Settings as ScreeningSettings
 from embryogui_plugins.pes.settings import presets
 from embryogui_plugins.prs.examples import family_around
 from embryogui_plugins.prs.inputs import Settings as ScoreSettings
-from embryogui_plugins.prs.shipped import ovarian_score
+from embryogui_plugins.prs.scores.shipped import ovarian_score
 
 ANALYSES = ("linkage", "aneuploidy", "pedigree", "euploidy", "prs", "pes")
 X_REGION = (Region("X", 68_000_000, 71_000_000),)

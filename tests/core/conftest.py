@@ -1,8 +1,8 @@
 import pytest
 
 from embryogui.analysis.registry import Registry
-from embryogui.clinic.workspace import Workspace
-from embryogui.project.clinic import Clinic
+from embryogui.laboratory.workspace import Workspace
+from embryogui.project.settings import LaboratorySettings
 from embryogui.project.store import Project
 from support import PLUGINS
 
@@ -10,5 +10,5 @@ from support import PLUGINS
 @pytest.fixture
 def workspace(tmp_path):
     with Project.create(tmp_path / "lab.embryo", None) as project:
-        project.save_clinic(Clinic(name="Test laboratory", residual_risk=0.5))
+        project.save_settings(LaboratorySettings(name="Test laboratory", residual_risk=0.5))
         yield Workspace(project, Registry(PLUGINS))

@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 from embryogui.analysis.registry import Registry
-from embryogui.clinic import signing
-from embryogui.clinic.case_report import CaseReport
-from embryogui.clinic.workspace import Workspace
+from embryogui.laboratory import signing
+from embryogui.laboratory.case_report import CaseReport
+from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.signers import signature
 from embryogui.project.store import Project
@@ -19,7 +19,7 @@ def test_a_project_of_format_1_opens_whole(workstation, tmp_path, pdf_text):
     workspace = Workspace(project := Project.open(path, "format one"), Registry())
     page = workstation.window.show_project(workspace)
     case = project.case(project.id_of("DEMO-1"))
-    assert (project.clinic.name, len(case.embryos), len(case.files)) == ("Demonstration laboratory", 8, 3)
+    assert (project.settings.name, len(case.embryos), len(case.files)) == ("Demonstration laboratory", 8, 3)
     records = project.records(case.id)
     assert records.keys() == ANALYSES
     statuses = {case.name_of(finding.subject): finding.status for finding in records["linkage"].findings}
@@ -31,7 +31,7 @@ def test_a_project_of_format_1_opens_whole(workstation, tmp_path, pdf_text):
     assert signing.alerts(project, case) == []
     assert signature(project, "Signer A", "password of Signer A").name == issue.review.reviewer.name
     assert project.history(case.id)[-1].action == "Created the demo case"
-    page.desk.show_case(case.id)
+    page.state.show_case(case.id)
     for _, tab in workspace.registry.tabs:
         workstation.tab(tab.title)
     assert not workstation.notice

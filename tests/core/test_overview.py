@@ -4,12 +4,12 @@ import pytest
 
 from embryogui.case.disclosure import Consent
 from embryogui.case.findings import CarrierFinding, PloidyFinding
-from embryogui.clinic.exports import outgoing_overview
-from embryogui.clinic.overview import as_table
-from embryogui.clinic.suitability import check_transfer, judge
 from embryogui.errors import InputError
+from embryogui.laboratory.exports import outgoing_overview
+from embryogui.laboratory.overview import as_table
+from embryogui.laboratory.suitability import check_transfer, judge
 from embryogui.progress import Progress
-from embryogui.project.clinic import Clinic
+from embryogui.project.settings import LaboratorySettings
 from embryogui.report.text import as_text
 from support import dictate, make_case
 
@@ -18,7 +18,7 @@ PLOIDIES = ("euploid", "mosaic", "aneuploid", "no_result")
 
 
 def overview(workspace, case, **policy):
-    workspace.project.save_clinic(workspace.project.clinic.replace(**policy))
+    workspace.project.save_settings(workspace.project.settings.replace(**policy))
     workspace.project.save_case(case, "Saved")
     workspace.run_all(case.id, Progress())
     return outgoing_overview(workspace, case)
@@ -58,7 +58,7 @@ def test_a_doubtful_euploid_is_not_plainly_suitable_where_polar_bodies_gave_the_
     (condition,) = make_case().conditions
     called = CarrierFinding(subject="e", condition=condition.id, status="unaffected", sample_failed=True)
     ploidy = PloidyFinding(subject="e", status="euploid")
-    assert judge([(condition, called)], ploidy, Clinic(), Consent()).verdict == "counselling"
+    assert judge([(condition, called)], ploidy, LaboratorySettings(), Consent()).verdict == "counselling"
 
 
 def test_an_out_of_date_result_is_neither_shown_nor_suitable(workspace):

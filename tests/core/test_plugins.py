@@ -13,9 +13,9 @@ from embryogui.analysis.hooks import Hooks, hookimpl
 from embryogui.analysis.input_files import data_file, with_checksum
 from embryogui.analysis.jobs import Jobs
 from embryogui.analysis.registry import Registry
-from embryogui.clinic.selfcheck import selfcheck
-from embryogui.clinic.workspace import Workspace
 from embryogui.errors import InputError
+from embryogui.laboratory.selfcheck import selfcheck
+from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from support import PLUGINS, dictate, make_case
 

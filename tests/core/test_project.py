@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from embryogui.clinic.transfer import copy_anonymously, copy_case
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.project import backups, migrations
+from embryogui.project.copying import copy_anonymously, copy_case
 from embryogui.project.database import Damaged, WrongPassphrase
 from embryogui.project.lock import NotWritable
 from embryogui.project.store import Project

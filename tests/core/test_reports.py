@@ -5,10 +5,10 @@ import pytest
 from pypdf import PdfReader
 
 from embryogui.case.embryos import Cycle, Embryo
-from embryogui.clinic import signing
-from embryogui.clinic.case_report import CaseReport
-from embryogui.clinic.exports import export_reports
 from embryogui.errors import InputError
+from embryogui.laboratory import signing
+from embryogui.laboratory.case_report import CaseReport
+from embryogui.laboratory.exports import export_reports
 from embryogui.progress import Progress
 from embryogui.project.signers import add_signer
 from support import dictate, make_case
@@ -48,7 +48,7 @@ def case(workspace):
 
 @pytest.mark.parametrize(("paper", "width"), [("a4", 595), ("us-letter", 612)])
 def test_every_page_has_the_identifiers_as_plain_text(workspace, paper, width):
-    workspace.project.save_clinic(workspace.project.clinic.replace(paper=paper))
+    workspace.project.save_settings(workspace.project.settings.replace(paper=paper))
     pdf = pdf_of(workspace, analysed(workspace, dictate(make_case(patient=AWKWARD), "carriers", "affected")))
     assert b"pdfaid:part>2<" in pdf
     pages = PdfReader(io.BytesIO(pdf)).pages

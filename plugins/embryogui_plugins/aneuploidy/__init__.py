@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from embryogui.analysis.contract import Check, Library
-    from embryogui.case.case import Case
+    from embryogui.case import Case
     from embryogui_plugins.aneuploidy.analysis import Aneuploidy
 
 
@@ -33,7 +33,7 @@ def commands() -> list[Command]:
 
 @hookimpl
 def inspect_file(path: Path) -> Contents | None:
-    from embryogui_plugins.aneuploidy.counts import inspect_counts
+    from embryogui_plugins.aneuploidy.files.counts import inspect_counts
 
     return inspect_counts(path)
 

@@ -5,25 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from embryogui.analysis.contract import Analysis, CaseView
-from embryogui.case.case import Case
-from embryogui.case.disclosure import Disclosure
+from embryogui.case import Case, Disclosure, Sample
 from embryogui.case.embryos import Embryo
 from embryogui.case.findings import CopyNumberEvent, PloidyFinding
-from embryogui.case.samples import Sample
 from embryogui.errors import NotReady
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
-from embryogui_plugins.aneuploidy.model import (
-    NAME,
-    PANELS,
-    Event,
-    Inputs,
-    Result,
-    Settings,
-    Source,
-    Subject,
-    Tube,
-)
+from embryogui_plugins.aneuploidy.inputs import NAME, PANELS, Inputs, Settings, Source, Subject, Tube
+from embryogui_plugins.aneuploidy.results import Event, Result
 
 # A family's VCF of one locus is a few megabytes at most.
 _GENOME_WIDE_BYTES = 20_000_000
@@ -69,7 +58,7 @@ class Aneuploidy(Analysis[Inputs, Result]):
         )
 
     def run(self, inputs: Inputs, progress: Progress) -> Result:
-        from embryogui_plugins.aneuploidy.pipeline import analyse
+        from embryogui_plugins.aneuploidy.method.pipeline import analyse
 
         return analyse(inputs, progress)
 

@@ -8,27 +8,15 @@ from typing import Any
 
 from embryogui.analysis.contract import CaseView, MemoryLibrary, Output
 from embryogui.analysis.input_files import identify
-from embryogui.case.case import Case
-from embryogui.case.conditions import parse_variant
-from embryogui.case.disclosure import Disclosure
-from embryogui.case.samples import DataFile
+from embryogui.case import Case, DataFile, Disclosure, parse_variant
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui_plugins.aneuploidy.analysis import Aneuploidy
-from embryogui_plugins.aneuploidy.counts import table_file
-from embryogui_plugins.aneuploidy.model import (
-    NAME,
-    PANELS,
-    EmbryoResult,
-    Inputs,
-    Limits,
-    Settings,
-    Source,
-    Subject,
-    Tube,
-)
-from embryogui_plugins.aneuploidy.normals import make_panel
+from embryogui_plugins.aneuploidy.files.counts import table_file
+from embryogui_plugins.aneuploidy.inputs import NAME, PANELS, Inputs, Limits, Settings, Source, Subject, Tube
+from embryogui_plugins.aneuploidy.method.normals import make_panel
 from embryogui_plugins.aneuploidy.report import Presenter
+from embryogui_plugins.aneuploidy.results import EmbryoResult
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

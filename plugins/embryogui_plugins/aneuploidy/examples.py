@@ -7,14 +7,13 @@ from pathlib import Path
 from embryogui.analysis.contract import Check
 from embryogui.analysis.hooks import Contents
 from embryogui.analysis.input_files import data_file
-from embryogui.case.case import Case
+from embryogui.case import Case, Sample
 from embryogui.case.embryos import Embryo
-from embryogui.case.samples import Sample
-from embryogui_plugins.aneuploidy.bands import band_at
-from embryogui_plugins.aneuploidy.calls import call_run
+from embryogui.depth import Biopsy, Change, simulate_run
+from embryogui.genome import MB, band_at
+from embryogui_plugins.aneuploidy.inputs import Limits
 from embryogui_plugins.aneuploidy.iscn import words
-from embryogui_plugins.aneuploidy.model import MB, Limits
-from embryogui_plugins.aneuploidy.simulation import Biopsy, Change, simulate_run
+from embryogui_plugins.aneuploidy.method.calls import call_run
 
 
 def add_demo_run(case: Case, folder: Path) -> Case:

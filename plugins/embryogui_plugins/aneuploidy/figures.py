@@ -8,12 +8,11 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from embryogui.case.conditions import CHROMOSOMES
-from embryogui.genome.builds import CHROMOSOME_NUMBERS, LENGTHS
+from embryogui.case import CHROMOSOMES
+from embryogui.genome import CHROMOSOME_NUMBERS, LENGTHS, MB, X, chromosome_bands
 from embryogui.shell.plots import add_plot, add_text, faded
 from embryogui.shell.theme import Theme
-from embryogui_plugins.aneuploidy.bands import bands
-from embryogui_plugins.aneuploidy.model import MB, Event, X
+from embryogui_plugins.aneuploidy.results import Event
 
 _TOP = 4.3
 
@@ -106,7 +105,7 @@ def _zoomed(layout: Any, data: dict[str, Any], theme: Theme) -> Any:
     name = CHROMOSOMES[data["zoom"] - 1]
     plot = add_plot(layout, theme, title=data["title"], x=f"Chromosome {name} (Mb)", y="Copies")
     plot.setMouseEnabled(False, False)
-    own = bands(data["build"])[name]
+    own = chromosome_bands(data["build"])[name]
     plot.setXRange(0, own[-1].end / MB, padding=0.01)
     shades = [
         faded(theme.muted, 0.55 if band.heterochromatin else 0.1 + 0.12 * (n % 2))

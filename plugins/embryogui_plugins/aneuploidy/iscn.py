@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from embryogui.case.conditions import Parent
-from embryogui.case.samples import Build
-from embryogui_plugins.aneuploidy.bands import band_at
-from embryogui_plugins.aneuploidy.model import MB, Event, Karyotype
+from embryogui.case import Build, Parent
+from embryogui.genome import MB, band_at
+from embryogui_plugins.aneuploidy.results import Event, Karyotype
 
 _ADJECTIVES: dict[Parent | None, str] = {"father": "paternal", "mother": "maternal", None: ""}
 _SUFFIXES: dict[Parent | None, str] = {"father": "pat", "mother": "mat", None: ""}

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from embryogui.case.disclosure import Disclosure
+from embryogui.case import Disclosure
+from embryogui.genome import X, Y
 from embryogui.report.blocks import Block, Bullets, Cell, Figure, Heading, Paragraph, Table, Tone
+from embryogui_plugins.aneuploidy.inputs import Inputs
 from embryogui_plugins.aneuploidy.iscn import notation, words
-from embryogui_plugins.aneuploidy.model import EmbryoResult, Inputs, Karyotype, Reading, Result, X, Y
+from embryogui_plugins.aneuploidy.results import EmbryoResult, Karyotype, Reading, Result
 
 _FIGURES = "embryogui_plugins.aneuploidy.figures"
 _TONES: dict[str, Tone] = {"euploid": "good", "aneuploid": "bad"}

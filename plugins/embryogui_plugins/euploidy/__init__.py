@@ -9,7 +9,7 @@ from embryogui.analysis.hooks import Command, Tab, hookimpl
 
 if TYPE_CHECKING:
     from embryogui.analysis.contract import Analysis, Check
-    from embryogui.case.case import Case
+    from embryogui.case import Case
 
 
 @hookimpl
@@ -30,9 +30,9 @@ def tabs() -> Sequence[Tab]:
 def commands() -> Sequence[Command]:
     return [
         Command(
-            "euploidy predict", "each blastocyst's chance of being euploid", f"{__name__}.predict_command"
+            "euploidy predict", "each blastocyst's chance of being euploid", f"{__name__}.command.predict"
         ),
-        Command("euploidy fit", "train and validate a model on tested embryos", f"{__name__}.fit_command"),
+        Command("euploidy fit", "train and validate a model on tested embryos", f"{__name__}.command.fit"),
     ]
 
 

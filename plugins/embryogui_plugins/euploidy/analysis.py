@@ -7,41 +7,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from embryogui.analysis.contract import Analysis, CaseView
-from embryogui.case.disclosure import Disclosure
+from embryogui.case import Disclosure
 from embryogui.case.findings import EuploidChanceFinding, Finding
 from embryogui.errors import NotReady
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
-from embryogui.values import Value
 from embryogui_plugins.euploidy import library
-from embryogui_plugins.euploidy.entries import Entry, Typed, embryo_entries
-from embryogui_plugins.euploidy.model import Model
-from embryogui_plugins.euploidy.prediction import Prediction, predict, ranked
-
-
-class Inputs(Value):
-    """``cycles`` has each cycle's name by its id."""
-
-    model: Model
-    cycles: dict[str, str]
-    embryos: tuple[Entry, ...]
-
-
-class Result(Value):
-    predictions: dict[str, Prediction]
-
-
-def inputs_for(view: CaseView, model: Model) -> Inputs:
-    used = {variable.key for variable in model.variables}
-    entries = embryo_entries(view, [variable for variable in model.variables if not variable.standard])
-    return Inputs(
-        model=model,
-        cycles={cycle.id: cycle.name for cycle in view.case.cycles if cycle.embryos},
-        embryos=tuple(
-            e.replace(values={name: e.values[name] for name in sorted(used & e.values.keys())})
-            for e in entries
-        ),
-    )
+from embryogui_plugins.euploidy.entries import Typed
+from embryogui_plugins.euploidy.inputs import Inputs, inputs_for
+from embryogui_plugins.euploidy.method.prediction import Prediction, predict, ranked
+from embryogui_plugins.euploidy.results import Result
 
 
 def predict_case(inputs: Inputs) -> Result:

@@ -11,13 +11,19 @@ from math import isnan, nan
 from pydantic import Field
 
 from embryogui.analysis.contract import CaseView
-from embryogui.case.case import Case
+from embryogui.case import Case
 from embryogui.case.embryos import Cycle
 from embryogui.case.findings import PloidyFinding
 from embryogui.values import Value
-from embryogui_plugins.euploidy.columns import parse_own
-from embryogui_plugins.euploidy.model import Variable
-from embryogui_plugins.euploidy.predictors import FIELDS, OF_GRADE, RATES, parse_grade, rate_from_counts
+from embryogui_plugins.euploidy.files.columns import parse_own
+from embryogui_plugins.euploidy.method.model import Variable
+from embryogui_plugins.euploidy.method.predictors import (
+    FIELDS,
+    OF_GRADE,
+    RATES,
+    parse_grade,
+    rate_from_counts,
+)
 
 
 class Typed(Value):

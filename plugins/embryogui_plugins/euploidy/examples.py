@@ -8,11 +8,11 @@ from math import exp, log
 import numpy as np
 
 from embryogui.analysis.contract import Check
-from embryogui.case.case import Case
+from embryogui.case import Case
+from embryogui.statistics import fit_logistic
 from embryogui_plugins.euploidy.entries import Typed
-from embryogui_plugins.euploidy.logistic import fit_logistic
-from embryogui_plugins.euploidy.model import default_model
-from embryogui_plugins.euploidy.prediction import predict
+from embryogui_plugins.euploidy.method.model import default_model
+from embryogui_plugins.euploidy.method.prediction import predict
 
 
 def with_demo(case: Case) -> Case:

@@ -11,9 +11,9 @@ from PySide6.QtCore import Qt
 
 from embryogui.shell.plots import add_fixed_plot, add_legend, add_text, faded
 from embryogui.shell.theme import Theme
-from embryogui_plugins.euploidy.model import Model
-from embryogui_plugins.euploidy.nomogram import Nomogram, round_steps
-from embryogui_plugins.euploidy.study import Study
+from embryogui_plugins.euploidy.method.model import Model
+from embryogui_plugins.euploidy.method.nomogram import Nomogram, round_steps
+from embryogui_plugins.euploidy.method.study import Study
 
 _CHANCES = np.array([0.5, 0.1, 0.3, 0.7, 0.9, 0.2, 0.4, 0.6, 0.8, 0.05, 0.95, 0.02, 0.98, 0.01])
 

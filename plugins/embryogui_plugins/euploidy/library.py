@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from embryogui.analysis.contract import Library
 from embryogui.errors import InputError
-from embryogui_plugins.euploidy.model import Model, default_model, parse_model
+from embryogui_plugins.euploidy.method.model import Model, default_model, parse_model
 
 MODELS, CURRENT = "euploidy.models", "euploidy.current"
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from math import erfc, exp, sqrt
 
 from embryogui.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table
-from embryogui_plugins.euploidy.model import Z95, Model
+from embryogui.statistics import Z95
+from embryogui_plugins.euploidy.method.model import Model
+from embryogui_plugins.euploidy.method.study import Comparison, PaperSteps, Study
 from embryogui_plugins.euploidy.report import FIGURES, about, nomogram
-from embryogui_plugins.euploidy.study import Comparison, PaperSteps, Study
 
 
 def _p(value: float | None) -> str:

@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from embryogui.report.blocks import Block, Cell, Facts, Figure, Heading, Paragraph, Table
-from embryogui_plugins.euploidy.model import Model
-from embryogui_plugins.euploidy.prediction import Prediction, at_least_one
+from embryogui_plugins.euploidy.method.model import Model
+from embryogui_plugins.euploidy.method.prediction import Prediction, at_least_one
 
 if TYPE_CHECKING:
-    from embryogui_plugins.euploidy.analysis import Inputs, Result
+    from embryogui_plugins.euploidy.inputs import Inputs
+    from embryogui_plugins.euploidy.results import Result
 
 FIGURES = "embryogui_plugins.euploidy.figures"
 CAUTION = "This is a prediction. It is no genetic test, no chance of a live birth, and no ground to discard an embryo."

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from embryogui.analysis.contract import Analysis, Check, Library
-    from embryogui.case.case import Case
+    from embryogui.case import Case
 
 
 @hookimpl

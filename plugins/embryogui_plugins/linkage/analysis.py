@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from embryogui.analysis.contract import Analysis, CaseView
-from embryogui.case.disclosure import Disclosure
+from embryogui.case import Disclosure
 from embryogui.case.findings import CarrierFinding
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
@@ -25,8 +25,8 @@ class Linkage(Analysis[Inputs, Result]):
         return gather(view)
 
     def run(self, inputs: Inputs, progress: Progress) -> Result:
-        from embryogui_plugins.linkage.family import analyse
-        from embryogui_plugins.linkage.loading import load
+        from embryogui_plugins.linkage.method.family import analyse
+        from embryogui_plugins.linkage.method.loading import load
 
         return analyse(inputs, load(inputs, progress.part(0, 0.3)), progress.part(0.3, 1))
 

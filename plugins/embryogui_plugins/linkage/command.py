@@ -9,8 +9,7 @@ from typing import Any, get_args
 from embryogui.analysis.contract import CaseView, Output
 from embryogui.analysis.input_files import identify
 from embryogui.analysis.sample_sheet import case_from_sheet
-from embryogui.case.conditions import Condition, Inheritance, Origin, Parent, Variant, parse_variant
-from embryogui.case.disclosure import Disclosure
+from embryogui.case import Condition, Disclosure, Inheritance, Origin, Parent, Variant, parse_variant
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui_plugins.linkage.analysis import Linkage

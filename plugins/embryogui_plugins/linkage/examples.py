@@ -7,15 +7,12 @@ from pathlib import Path
 
 from embryogui.analysis.contract import CaseView, Check
 from embryogui.analysis.input_files import identify
-from embryogui.case.case import Case
-from embryogui.case.conditions import Condition
-from embryogui.case.roles import Assignment, assign
-from embryogui.case.samples import DataFile
-from embryogui.genome.builds import Region
-from embryogui.genome.simulation import Design, SimulatedFamily, simulate_family
+from embryogui.case import Assignment, Case, Condition, DataFile, assign
+from embryogui.genome import Region
+from embryogui.inheritance import Design, SimulatedFamily, simulate_family
 from embryogui.progress import Progress
 from embryogui_plugins.linkage.inputs import gather
-from embryogui_plugins.linkage.loading import Loaded, target_of
+from embryogui_plugins.linkage.method.loading import Loaded, target_of
 from embryogui_plugins.linkage.results import Result
 
 # With this seed the variants lie within CFTR.
@@ -61,8 +58,8 @@ def demo_case(case: Case, folder: Path) -> Case:
 
 def analyse_simulated(family: SimulatedFamily, case: Case | None = None) -> Result:
     """Linkage of a simulated family with no file in between. A given ``case`` must have its samples."""
-    from embryogui_plugins.linkage.family import analyse
-    from embryogui_plugins.linkage.loading import used_tubes
+    from embryogui_plugins.linkage.method.family import analyse
+    from embryogui_plugins.linkage.method.loading import used_tubes
 
     inputs = gather(CaseView(case or simulated_case(family)))
     tubes, names = used_tubes(inputs), [tube.name for tube in family.tubes]

@@ -9,7 +9,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from embryogui.case.conditions import Parent
+from embryogui.case import Parent
 from embryogui.shell.plots import add_plot, add_text, faded
 from embryogui.shell.theme import Theme
 from embryogui_plugins.linkage.plot_data import Lane, Locus

@@ -7,12 +7,21 @@ from collections import Counter
 from pydantic import Field, field_validator
 
 from embryogui.analysis.contract import CaseView
-from embryogui.case.case import Case
-from embryogui.case.conditions import Condition
+from embryogui.case import (
+    EMBRYO_ROLES,
+    GENOTYPE_KINDS,
+    ROLE_NAMES,
+    Build,
+    Case,
+    Condition,
+    DataFile,
+    Role,
+    Sample,
+    Sex,
+    role_of,
+    role_of_person,
+)
 from embryogui.case.findings import PloidyFinding
-from embryogui.case.people import Sex
-from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES, role_of, role_of_person
-from embryogui.case.samples import GENOTYPE_KINDS, Build, DataFile, Role, Sample
 from embryogui.errors import NotReady
 from embryogui.values import Value
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from embryogui.arrays import Array
-from embryogui.case.conditions import Condition, Parent
+from embryogui.case import Condition, Parent
 from embryogui.values import Value
 from embryogui_plugins.linkage.inputs import Tube
 from embryogui_plugins.linkage.results import ConditionResult, Track

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from embryogui.case.disclosure import Disclosure
+from embryogui.case import Disclosure
 from embryogui_plugins.linkage.results import Remark, Secret
 
 if TYPE_CHECKING:
-    from embryogui.genome.checks import Verdict
+    from embryogui.inheritance import Assessment
 
 # Each remark's short title, and what it gives away.
 _KINDS: dict[str, tuple[str, Secret]] = {
@@ -60,13 +60,13 @@ def title(each: Remark) -> str:
     return _KINDS[each.name][0]
 
 
-def flag_of(verdict: Verdict, label: str) -> Remark | None:
-    if verdict.trouble is None:
+def flag_of(assessment: Assessment, label: str) -> Remark | None:
+    if assessment.trouble is None:
         return None
-    detail = verdict.best.detail
+    detail = assessment.best.detail
     stranger = "is unrelated to the rest of the family" if detail == "unrelated" else f"is {detail} child"
     words = {
-        "failed_amplification": f"has too few sound data (call rate {verdict.quality.call_rate:.0%})",
+        "failed_amplification": f"has too few sound data (call rate {assessment.quality.call_rate:.0%})",
         "not_this_family": f"{stranger}, by its genotypes. Check the tubes' labels",
         "maternal_contamination": f"is contaminated: {detail}",
         "trisomy": f"seems to have three copies here: {detail}"
@@ -76,7 +76,7 @@ def flag_of(verdict: Verdict, label: str) -> Remark | None:
         "not_haploid": f"should have one haplotype, but shows {detail}",
         "sex_mismatch": f"has {detail}, against its stated sex",
     }
-    return remark(verdict.trouble, f"{label} {words[verdict.trouble]}.")
+    return remark(assessment.trouble, f"{label} {words[assessment.trouble]}.")
 
 
 def disclosed(remarks: Iterable[Remark], disclosure: Disclosure) -> list[Remark]:

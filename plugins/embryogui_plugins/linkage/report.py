@@ -6,10 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import get_args
 
-from embryogui.case.conditions import INHERITANCE_NAMES, Condition
-from embryogui.case.disclosure import Disclosure
+from embryogui.case import INHERITANCE_NAMES, Build, Condition, Disclosure
 from embryogui.case.findings import CarrierStatus, status_words
-from embryogui.case.samples import Build
 from embryogui.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph
 from embryogui_plugins.linkage import tables
 from embryogui_plugins.linkage.inputs import Inputs

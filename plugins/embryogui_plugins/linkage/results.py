@@ -5,12 +5,10 @@ from __future__ import annotations
 from typing import Literal
 
 from embryogui.arrays import Array
-from embryogui.case.conditions import Parent
+from embryogui.case import Build, Parent, Sex
 from embryogui.case.findings import CarrierStatus
-from embryogui.case.people import Sex
-from embryogui.case.samples import Build
 from embryogui.values import Value
-from embryogui_plugins.linkage.status import Category, category
+from embryogui_plugins.linkage.method.status import Category, category
 
 # What a remark gives away, in the terms of ``Disclosure``.
 Secret = Literal["", "parentage", "ploidy", "relatives", "carrier_status"]

@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from embryogui.case.conditions import Condition, Parent
-from embryogui.case.disclosure import Disclosure
-from embryogui.case.roles import ROLE_NAMES
+from embryogui.case import ROLE_NAMES, Condition, Disclosure, Parent
 from embryogui.report.blocks import Cell, Table
 from embryogui.report.statuses import status_cell
 from embryogui_plugins.linkage.inputs import Inputs, Tube
+from embryogui_plugins.linkage.method.status import Category
 from embryogui_plugins.linkage.remarks import disclosed, title
 from embryogui_plugins.linkage.results import ConditionResult, EmbryoCall, Evidence, ParentCall
-from embryogui_plugins.linkage.status import Category
 
 CATEGORY_WORDS: dict[Category, str] = {
     "normal": "Normal",
@@ -132,14 +130,14 @@ def sample_table(inputs: Inputs, result: ConditionResult, disclosure: Disclosure
     rows: list[list[str | Cell]] = []
     for tube in inputs.tubes:
         figures, check = [""] * 5, checks.get(tube.id)
-        verdict = Cell(
+        assessment = Cell(
             text="Excluded" if tube.id in reasons else "Not used",
             tone="muted",
             detail=reasons.get(tube.id, ""),
         )
         if check:
             flags = disclosed([check.flag] if check.flag else [], disclosure)
-            verdict = (
+            assessment = (
                 Cell(text=title(flags[0]), tone="caution") if flags else Cell(text="Passed", tone="good")
             )
             rates = (check.call_rate, check.dropout, check.false_alleles, check.mendelian_errors)
@@ -148,7 +146,7 @@ def sample_table(inputs: Inputs, result: ConditionResult, disclosure: Disclosure
                 figures += ["–" if rate is None else f"{rate:.1%}" for rate in rates]
         name = Cell(text=tube.label, detail=tube.name * (tube.name.casefold() != tube.label.casefold()))
         named = disclosure.relatives or not _is_relative(tube)
-        rows.append([name if named else "Withheld", ROLE_NAMES[tube.role], *figures, verdict])
+        rows.append([name if named else "Withheld", ROLE_NAMES[tube.role], *figures, assessment])
     return Table(
         columns=[
             "Sample",

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from embryogui.analysis.contract import Analysis, Check, Library
-    from embryogui.case.case import Case
+    from embryogui.case import Case
 
 
 @hookimpl
@@ -38,13 +38,13 @@ def commands() -> Sequence[Command]:
 
 @hookimpl
 def demo(case: Case, folder: Path, library: Library) -> Case:
-    from embryogui_plugins.pedigree.simulation import demo_case
+    from embryogui_plugins.pedigree.method.simulation import demo_case
 
     return demo_case(case, library)
 
 
 @hookimpl
 def selfchecks() -> Sequence[Check]:
-    from embryogui_plugins.pedigree.references import checks
+    from embryogui_plugins.pedigree.examples import checks
 
     return checks()

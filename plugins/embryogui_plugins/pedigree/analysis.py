@@ -4,45 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pydantic import Field
-
-from embryogui.analysis.contract import Analysis, CaseView, Document
-from embryogui.case.disclosure import Disclosure
+from embryogui.analysis.contract import Analysis, CaseView
+from embryogui.case import Disclosure
 from embryogui.errors import InputError, NotReady
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
-from embryogui.values import Value
-from embryogui_plugins.pedigree.chart import NAME, Chart, Settings
+from embryogui_plugins.pedigree.chart import NAME
+from embryogui_plugins.pedigree.inputs import Inputs
 from embryogui_plugins.pedigree.model import Model
-
-MODELS, FITS, COHORTS = "pedigree.models", "pedigree.fits", "pedigree.cohorts"
-
-
-class Inputs(Value):
-    """``wanted`` is the chosen model's name, and ``model`` is None if the project no longer has it."""
-
-    chart: Chart
-    wanted: str = ""
-    model: Document | None = None
-
-    @classmethod
-    def of(cls, view: CaseView) -> Inputs:
-        chart = Chart.of(view)
-        wanted = view.case.settings_of(NAME, Settings).models.get(
-            chart.condition.id if chart.condition else "", ""
-        )
-        models = view.library.documents(MODELS) if wanted else []
-        return cls(
-            chart=chart, wanted=wanted, model=next((each for each in models if each.key == wanted), None)
-        )
-
-
-class Result(Value):
-    """``withheld`` says why there are no ``posteriors``, or no ``model``, although one was chosen."""
-
-    model: Model | None = None
-    posteriors: dict[str, tuple[float, float, float, float]] = Field(default_factory=dict)
-    withheld: str = ""
+from embryogui_plugins.pedigree.results import Result
 
 
 def assess(inputs: Inputs) -> Result:
@@ -58,7 +28,7 @@ def assess(inputs: Inputs) -> Result:
         return Result(
             model=model, withheld="No chances are given for relatives: the variant is de novo or mosaic."
         )
-    from embryogui_plugins.pedigree.relatives import posteriors
+    from embryogui_plugins.pedigree.method.relatives import posteriors
 
     try:
         return Result(model=model, posteriors=posteriors(inputs.chart.family, model)[0])

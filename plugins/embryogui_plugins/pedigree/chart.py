@@ -9,16 +9,13 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from embryogui.analysis.contract import CaseView
-from embryogui.case.case import Case
-from embryogui.case.conditions import Condition, Parent
-from embryogui.case.disclosure import Disclosure
+from embryogui.case import Case, Condition, Disclosure, Family, Parent, Person, Sex
 from embryogui.case.findings import CarrierFinding, status_words
-from embryogui.case.people import Family, Person, Sex
 from embryogui.values import Value
-from embryogui_plugins.pedigree.symbols import Mark
+from embryogui_plugins.pedigree.drawing.symbols import Mark
 
 if TYPE_CHECKING:
-    from embryogui_plugins.pedigree.shapes import Drawing
+    from embryogui_plugins.pedigree.drawing.shapes import Drawing
 
 NAME = "pedigree"
 Posteriors = Mapping[str, tuple[float, float, float, float]]
@@ -143,7 +140,7 @@ class Chart(Value):
         )
 
     def drawn(self, disclosure: Disclosure, posteriors: Posteriors | None = None) -> Drawing:
-        from embryogui_plugins.pedigree.drawing import draw
+        from embryogui_plugins.pedigree.drawing.family import draw
 
         family, marks = self.shown_family(disclosure), {}
         for person in family.people:
@@ -187,7 +184,7 @@ class Chart(Value):
 
 def drawn_alone(family: Family) -> Drawing:
     """A family that belongs to no case."""
-    from embryogui_plugins.pedigree.drawing import draw
+    from embryogui_plugins.pedigree.drawing.family import draw
 
     marks = {
         result: Mark(lines=(f"Test {word}",)) for result, word in ((True, "positive"), (False, "negative"))

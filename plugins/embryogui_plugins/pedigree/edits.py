@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from embryogui.case.case import Case
-from embryogui.case.conditions import Condition, Parent
-from embryogui.case.people import Family, Partnership, Person, Sex
+from embryogui.case import Case, Condition, Family, Parent, Partnership, Person, Sex
 from embryogui.errors import InputError
 from embryogui.values import new_id
 from embryogui_plugins.pedigree.chart import is_source
 from embryogui_plugins.pedigree.layout import MAX_DRAWN
-from embryogui_plugins.pedigree.rules import check_change
+from embryogui_plugins.pedigree.method.rules import check_change
 
 _OTHER_SEX: dict[Sex, Sex] = {"male": "female", "female": "male", "unknown": "unknown"}
 

@@ -12,8 +12,8 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from embryogui.shell.plots import add_legend, add_plot, faded, plot_font
 from embryogui.shell.theme import Theme
+from embryogui_plugins.pedigree.drawing.shapes import Drawing
 from embryogui_plugins.pedigree.model import SIDES, Curve, Model
-from embryogui_plugins.pedigree.shapes import Drawing
 
 
 def paint_drawing(painter: QPainter, drawing: Drawing, theme: Theme) -> None:

@@ -9,14 +9,14 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from embryogui.analysis.contract import CaseView, Document, Library
-from embryogui.case.people import Family
+from embryogui.case import Family
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.tables import key, read_text
-from embryogui_plugins.pedigree.analysis import COHORTS, FITS, MODELS
 from embryogui_plugins.pedigree.chart import with_results
 from embryogui_plugins.pedigree.files.cohort import Cohort
-from embryogui_plugins.pedigree.fitting import fit, with_plain_curves
+from embryogui_plugins.pedigree.inputs import COHORTS, FITS, MODELS
+from embryogui_plugins.pedigree.method.fitting import fit, with_plain_curves
 from embryogui_plugins.pedigree.model import Assumptions, Fit, Model
 
 

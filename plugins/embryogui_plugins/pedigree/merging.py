@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from embryogui.case.case import Case
-from embryogui.case.people import Family, Person
+from embryogui.case import Case, Family, Person
 from embryogui.errors import InputError
 from embryogui.tables import key
 from embryogui_plugins.pedigree.edits import fresh_ids, with_family

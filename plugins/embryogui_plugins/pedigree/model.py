@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
 
-from embryogui.case.people import Person
+from embryogui.case import Person
 from embryogui.values import Value
 
 if TYPE_CHECKING:
-    from embryogui_plugins.pedigree.sum_product import Floats
+    from embryogui_plugins.pedigree.method.sum_product import Floats
 
 Side = Literal["maternal", "paternal"]
 SIDES: tuple[Side, ...] = ("maternal", "paternal")

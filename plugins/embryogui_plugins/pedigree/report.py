@@ -5,16 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from embryogui.case.case import Case
-from embryogui.case.disclosure import Disclosure
-from embryogui.case.people import Person
+from embryogui.case import Case, Disclosure, Person
 from embryogui.report.blocks import Block, Cell, Facts, Figure, Heading, Paragraph, Table
-from embryogui_plugins.pedigree.analysis import Result
 from embryogui_plugins.pedigree.chart import Chart
+from embryogui_plugins.pedigree.drawing.shapes import PLACE, Drawing
+from embryogui_plugins.pedigree.drawing.symbols import percent
+from embryogui_plugins.pedigree.method.rules import listed
 from embryogui_plugins.pedigree.model import DECADES, MALE, SIDES, Fit, Interval, Model, Side
-from embryogui_plugins.pedigree.rules import listed
-from embryogui_plugins.pedigree.shapes import PLACE, Drawing
-from embryogui_plugins.pedigree.symbols import percent
+from embryogui_plugins.pedigree.results import Result
 
 _FIGURES = "embryogui_plugins.pedigree.figures"
 _PAGE, _SMALLEST, _TALLEST = 720, 0.55, 800
@@ -226,7 +224,7 @@ def fit_blocks(fit: Fit) -> list[Block]:
 
 def kinship_table(case: Case, person: str) -> Table:
     """Everyone's inbreeding and their kinship with one person. The last row is any of the embryos."""
-    from embryogui_plugins.pedigree.graph import kinship
+    from embryogui_plugins.pedigree.method.graph import kinship
 
     family = case.family.with_person(Person(name="The embryos", father=case.father, mother=case.mother))
     matrix, row = kinship(family), [each.id for each in family.people].index(person)

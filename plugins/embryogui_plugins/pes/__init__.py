@@ -9,7 +9,7 @@ from embryogui.analysis.hooks import Command, Tab, hookimpl
 
 if TYPE_CHECKING:
     from embryogui.analysis.contract import Analysis, Check
-    from embryogui.case.case import Case
+    from embryogui.case import Case
 
 
 @hookimpl

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from embryogui.analysis.contract import Analysis, CaseView
-from embryogui.case.disclosure import Disclosure
+from embryogui.case import Disclosure
 from embryogui.errors import NotReady
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
@@ -29,7 +29,7 @@ class Screening(Analysis[Inputs, Result]):
         return gather(view.case.settings_of(self.name, Settings), view)
 
     def run(self, inputs: Inputs, progress: Progress) -> Result:
-        from embryogui_plugins.pes.calculator import calculate
+        from embryogui_plugins.pes.method.calculator import calculate
 
         return calculate(inputs, progress)
 

@@ -15,8 +15,8 @@ from embryogui.progress import Progress
 from embryogui.report.blocks import Paragraph, Table
 from embryogui.tables import parse_number, read_table
 from embryogui_plugins.pes import report
-from embryogui_plugins.pes.calculator import gain_of
-from embryogui_plugins.pes.scenario import BIRTHS, STRATEGIES, Scenario
+from embryogui_plugins.pes.method.calculator import gain_of
+from embryogui_plugins.pes.method.scenario import BIRTHS, STRATEGIES, Scenario
 
 MAX_ROWS = 100_000
 _WORDS: dict[str, dict[str, str]] = {

@@ -5,8 +5,8 @@ from __future__ import annotations
 from math import asin, pi
 
 from embryogui.analysis.contract import Check
-from embryogui.case.case import Case
-from embryogui_plugins.pes.scenario import Scenario
+from embryogui.case import Case
+from embryogui_plugins.pes.method.scenario import Scenario
 from embryogui_plugins.pes.settings import Disease, Other, Settings, presets
 
 
@@ -20,7 +20,7 @@ def with_demo(case: Case) -> Case:
 
 
 def checks() -> list[Check]:
-    from embryogui_plugins.pes.calculator import gain_of
+    from embryogui_plugins.pes.method.calculator import gain_of
 
     paper = "Lencz et al. 2021, with the decimal from its equation 20"
     examples = (("schizophrenia", 0.01, 0.08, 51.8), ("type 2 diabetes", 0.2, 0.17, 43.4))

@@ -5,13 +5,12 @@ from __future__ import annotations
 from statistics import NormalDist
 
 from embryogui.analysis.contract import CaseView
-from embryogui.case.case import Case
+from embryogui.case import Case, Person
 from embryogui.case.findings import CarrierFinding, PloidyFinding, ScoreFinding, not_affected
-from embryogui.case.people import Person
 from embryogui.errors import NotReady
-from embryogui.tables.cells import key
+from embryogui.tables import key
 from embryogui.values import Value
-from embryogui_plugins.pes.scenario import MAX_EMBRYOS, MAX_RELATIVES, SIDES, Scenario, history_text
+from embryogui_plugins.pes.method.scenario import MAX_EMBRYOS, MAX_RELATIVES, SIDES, Scenario, history_text
 from embryogui_plugins.pes.settings import Disease, Settings
 
 # The paper's usual cycle, for use with no case.

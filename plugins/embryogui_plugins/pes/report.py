@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from statistics import NormalDist
 
-from embryogui.case.disclosure import Disclosure
+from embryogui.case import Disclosure
 from embryogui.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table
 from embryogui_plugins.pes.inputs import Inputs
+from embryogui_plugins.pes.method.scenario import STRATEGIES, parse_history
 from embryogui_plugins.pes.results import Gain, Result
-from embryogui_plugins.pes.scenario import STRATEGIES, parse_history
 from embryogui_plugins.pes.settings import shipped
 
 FIGURES = "embryogui_plugins.pes.figures"

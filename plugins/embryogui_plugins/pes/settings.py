@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 
 from embryogui.analysis.contract import Library
 from embryogui.values import Value
-from embryogui_plugins.pes.scenario import (
+from embryogui_plugins.pes.method.scenario import (
     BIRTHS,
     STRATEGIES,
     Births,

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from embryogui.analysis.contract import Analysis, Check, Library
-    from embryogui.case.case import Case
+    from embryogui.case import Case
 
 
 @hookimpl
@@ -29,16 +29,16 @@ def tabs() -> Sequence[Tab]:
 @hookimpl
 def commands() -> Sequence[Command]:
     return [
-        Command("prs score", "give people and embryos their polygenic scores", f"{__name__}.score_command"),
-        Command("prs risk", "give the risk by age at percentiles of a score", f"{__name__}.risk_command"),
-        Command("prs build", "build a score from a study", f"{__name__}.building.build_command"),
-        Command("prs validate", "compare scores in a cohort", f"{__name__}.building.validate_command"),
+        Command("prs score", "give people and embryos their polygenic scores", f"{__name__}.command.score"),
+        Command("prs risk", "give the risk by age at percentiles of a score", f"{__name__}.command.risk"),
+        Command("prs build", "build a score from a study", f"{__name__}.command.build"),
+        Command("prs validate", "compare scores in a cohort", f"{__name__}.command.validate"),
     ]
 
 
 @hookimpl
 def inspect_file(path: Path) -> Contents | None:
-    from embryogui_plugins.prs.plink import plink_contents
+    from embryogui_plugins.prs.scoring.plink import plink_contents
 
     return plink_contents(path)
 
@@ -52,7 +52,7 @@ def demo(case: Case, folder: Path, library: Library) -> Case:
 
 @hookimpl
 def selfchecks() -> Sequence[Check]:
-    from embryogui_plugins.prs.building.references import checks
+    from embryogui_plugins.prs.building.examples import checks
     from embryogui_plugins.prs.examples import reference_checks
 
     return [*reference_checks(), *checks()]

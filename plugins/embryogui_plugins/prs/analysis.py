@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from embryogui.analysis.contract import Analysis, CaseView
-from embryogui.case.disclosure import Disclosure
+from embryogui.case import Disclosure
 from embryogui.case.findings import ScoreFinding
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
@@ -22,7 +22,7 @@ class PolygenicScores(Analysis[Inputs, Result]):
         return gather(view)
 
     def run(self, inputs: Inputs, progress: Progress) -> Result:
-        from embryogui_plugins.prs.pipeline import analyse, scores_of
+        from embryogui_plugins.prs.scoring.pipeline import analyse, scores_of
 
         return analyse(inputs, scores_of(inputs), progress)
 

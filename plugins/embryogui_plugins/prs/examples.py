@@ -10,15 +10,14 @@ import numpy as np
 
 from embryogui.analysis.contract import Check
 from embryogui.analysis.input_files import identify
-from embryogui.case.case import Case
-from embryogui.case.samples import Sample
-from embryogui.genome.builds import Region
-from embryogui.genome.simulation import Design, SimulatedFamily, simulate_family
+from embryogui.case import Case, Sample
+from embryogui.genome import Region
+from embryogui.inheritance import Design, SimulatedFamily, simulate_family
 from embryogui_plugins.prs.inputs import NAME, Settings
-from embryogui_plugins.prs.rates import rates_for, shipped_rates
-from embryogui_plugins.prs.risk import RiskModel
-from embryogui_plugins.prs.score import Score
-from embryogui_plugins.prs.shipped import ovarian_score
+from embryogui_plugins.prs.risk.model import RiskModel
+from embryogui_plugins.prs.risk.rates import rates_for, shipped_rates
+from embryogui_plugins.prs.scores.score import Score
+from embryogui_plugins.prs.scores.shipped import ovarian_score
 
 _REACH = 250_000
 

@@ -7,17 +7,23 @@ from typing import Literal
 from pydantic import Field
 
 from embryogui.analysis.contract import CaseView, Document, Library
-from embryogui.case.case import Case
-from embryogui.case.conditions import Condition
+from embryogui.case import (
+    GENOTYPE_KINDS,
+    Build,
+    Case,
+    Condition,
+    DataFile,
+    Role,
+    Sex,
+    role_of,
+    role_of_person,
+)
 from embryogui.case.findings import CarrierFinding, PloidyFinding
-from embryogui.case.people import Sex
-from embryogui.case.roles import role_of, role_of_person
-from embryogui.case.samples import GENOTYPE_KINDS, Build, DataFile, Role
 from embryogui.errors import NotReady
 from embryogui.values import Value
-from embryogui_plugins.prs.library import SCORES
-from embryogui_plugins.prs.rates import DEATH, Rates, all_rates
-from embryogui_plugins.prs.shipped import OVARIAN, ovarian_info
+from embryogui_plugins.prs.risk.rates import DEATH, Rates, all_rates
+from embryogui_plugins.prs.scores.library import SCORES
+from embryogui_plugins.prs.scores.shipped import OVARIAN, ovarian_info
 
 NAME = "prs"
 KINDS = (*GENOTYPE_KINDS, "plink")

@@ -6,15 +6,14 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from embryogui.case.conditions import CHROMOSOMES
-from embryogui.case.disclosure import Disclosure
+from embryogui.case import CHROMOSOMES, Disclosure
 from embryogui.report.blocks import Block, Bullets, Cell, Facts, Figure, Heading, Paragraph, Table
 from embryogui_plugins.prs.inputs import Inputs
-from embryogui_plugins.prs.meaning import MIN_COVERED, curve_of
-from embryogui_plugins.prs.rates import LAST_AGE, rates_for
 from embryogui_plugins.prs.results import Curve, Matching, Result, Scored, ScoreResult
-from embryogui_plugins.prs.risk import percentile
-from embryogui_plugins.prs.score import STATUS_WORDS, Score
+from embryogui_plugins.prs.risk.model import percentile
+from embryogui_plugins.prs.risk.percentiles import MIN_COVERED, curve_of
+from embryogui_plugins.prs.risk.rates import LAST_AGE, rates_for
+from embryogui_plugins.prs.scores.score import STATUS_WORDS, Score
 
 RESEARCH = (
     "Polygenic scores are research. They are not validated for choosing embryos, and professional societies "

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from embryogui.arrays import Array
-from embryogui.case.samples import Build, Role
+from embryogui.case import Build, Role
 from embryogui.values import Value
 from embryogui_plugins.prs.inputs import Secret
-from embryogui_plugins.prs.score import ScoreInfo
+from embryogui_plugins.prs.scores.score import ScoreInfo
 
 
 class Curve(Value):

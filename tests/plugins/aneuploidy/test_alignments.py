@@ -4,9 +4,9 @@ import sys
 import numpy as np
 import pytest
 
+from embryogui.depth.simulation import Biopsy, Change, simulate_run
 from embryogui.progress import Progress
-from embryogui_plugins.aneuploidy import alignments, fasta
-from embryogui_plugins.aneuploidy.simulation import Biopsy, Change, simulate_run
+from embryogui_plugins.aneuploidy.files import alignments, fasta
 
 pysam = pytest.importorskip("pysam")
 

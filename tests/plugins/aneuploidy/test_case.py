@@ -6,13 +6,13 @@ from embryogui.analysis.input_files import with_checksum
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.embryos import Biopsy, Embryo
+from embryogui.depth import simulation
 from embryogui.errors import NotReady
 from embryogui.progress import Progress
-from embryogui_plugins.aneuploidy import simulation
 from embryogui_plugins.aneuploidy.analysis import Aneuploidy
 from embryogui_plugins.aneuploidy.examples import add_demo_run, reference_checks
-from embryogui_plugins.aneuploidy.model import NAME, OutsideResult, Settings
-from embryogui_plugins.aneuploidy.outside import parse_result
+from embryogui_plugins.aneuploidy.files.outside_results import parse_result
+from embryogui_plugins.aneuploidy.inputs import NAME, OutsideResult, Settings
 
 
 @pytest.fixture

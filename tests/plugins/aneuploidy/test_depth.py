@@ -3,12 +3,12 @@ import json
 import numpy as np
 import pytest
 
-from embryogui.genome.builds import LENGTHS
-from embryogui_plugins.aneuploidy.calls import call_run
+from embryogui.depth.segments import strongest_interval
+from embryogui.depth.simulation import Biopsy, Change, simulate_run
+from embryogui.genome.builds import LENGTHS, MB
+from embryogui_plugins.aneuploidy.inputs import Limits
 from embryogui_plugins.aneuploidy.iscn import words
-from embryogui_plugins.aneuploidy.model import MB, Limits
-from embryogui_plugins.aneuploidy.segments import strongest_interval
-from embryogui_plugins.aneuploidy.simulation import Biopsy, Change, simulate_run
+from embryogui_plugins.aneuploidy.method.calls import call_run
 
 
 def said(counts, **options):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from embryogui.case.conditions import CHROMOSOMES
+from embryogui.depth.simulation import Biopsy, Change, simulate_run
 from embryogui.genome.builds import LENGTHS
-from embryogui_plugins.aneuploidy.simulation import Biopsy, Change, simulate_run
 
 # Each embryo's copies, where not one from the father (P) and one from the mother (M). S is a stranger's,
 # and m and n are the two of the mother's own cells.

@@ -1,7 +1,7 @@
 import pytest
 
+from embryogui_plugins.aneuploidy.files.outside_results import as_typed, parse_result
 from embryogui_plugins.aneuploidy.iscn import words
-from embryogui_plugins.aneuploidy.outside import as_typed, parse_result
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from embryogui.progress import Progress
 from embryogui.report.text import as_text
 from embryogui_plugins.euploidy import library
 from embryogui_plugins.euploidy.analysis import Euploidy
-from embryogui_plugins.euploidy.cohort import from_cases
+from embryogui_plugins.euploidy.method.cohort import from_cases
 from support import make_case
 
 from .cohorts import like_the_paper
@@ -136,11 +136,11 @@ def test_a_model_is_trained_compared_used_printed_and_exported(workstation, tmp_
     workstation.click("Train")
     model = panel.models.shown
     assert (model.title, len(model.study.paper.screened)) == ("Our laboratory, version 1", 21)
-    assert library.current(workstation.desk.project).startswith("Default")
+    assert library.current(workstation.state.project).startswith("Default")
     workstation.click("Use this model…")
     assert "On held-out patients it ranks better" in workstation.texts(workstation.dialog)
     workstation.click("Use it")
-    assert library.current(workstation.desk.project) == model.title
+    assert library.current(workstation.state.project) == model.title
     workstation.choose(tmp_path / "model.pdf")
     workstation.click("Print its report…")
     assert all(

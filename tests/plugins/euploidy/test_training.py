@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from embryogui_plugins.euploidy.measures import auc, auc_interval, within_cycles
-from embryogui_plugins.euploidy.model import default_model, parse_model
-from embryogui_plugins.euploidy.nomogram import Nomogram
+from embryogui.statistics.ranking import auc, auc_interval
+from embryogui_plugins.euploidy.method.measures import within_cycles
+from embryogui_plugins.euploidy.method.model import default_model, parse_model
+from embryogui_plugins.euploidy.method.nomogram import Nomogram
 
 from .cohorts import TRUE_EFFECTS, like_the_paper
 

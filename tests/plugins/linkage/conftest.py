@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from embryogui.genome.builds import Region
-from embryogui.genome.simulation import Design, simulate_family
+from embryogui.inheritance.simulation import Design, simulate_family
 from embryogui_plugins.linkage.examples import analyse_simulated, simulated_case
 
 

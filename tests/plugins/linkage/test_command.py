@@ -7,13 +7,13 @@ import re
 import numpy as np
 import pytest
 
+from embryogui.formats.family import Source, read_genotypes
+from embryogui.formats.inspection import inspect
 from embryogui.genome.builds import Region
-from embryogui.genome.chains import Member
-from embryogui.genome.checks import check_family
-from embryogui.genome.files import inspect
-from embryogui.genome.inheritance import Inheritance, marker_sites
-from embryogui.genome.makeup import SPERM
-from embryogui.genome.reading import Source, read_genotypes
+from embryogui.inheritance.chains import Member
+from embryogui.inheritance.checks import check_family
+from embryogui.inheritance.composition import SPERM
+from embryogui.inheritance.model import Inheritance, marker_sites
 
 REAL = ("--inheritance", "AR", "--variant", "father=1:45974001:C:T", "--variant", "mother=chr1:45974647:G:A")
 
@@ -181,7 +181,7 @@ def test_real_pronuclei_phase_as_sperm(shared):
     ).sites
     members = [Member(0, "father"), Member(1, "mother"), *(Member(row, "sperm", True) for row in range(2, 7))]
     model = Inheritance(sites.sites(marker_sites(sites, members)), members, "GRCh37")
-    assert [verdict.trouble for verdict in check_family(model)] == [None] * 7
+    assert [assessment.trouble for assessment in check_family(model)] == [None] * 7
     # A man's chromosome 2 is about 2 Morgans long.
     assert 4 <= sum(len(model.crossovers(number, SPERM)) for number in range(2, 7)) <= 18
     assert np.mean([np.abs(model.path(number, SPERM) - 0.5) > 0.45 for number in range(2, 7)]) > 0.8

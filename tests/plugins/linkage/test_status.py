@@ -1,6 +1,6 @@
 import pytest
 
-from embryogui_plugins.linkage.status import category, status
+from embryogui_plugins.linkage.method.status import category, status
 
 CLEAR, HAS, OPEN = "normal", "disease_carrying", "normal_risk"
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 import networkx as nx
 import numpy as np
 
-from embryogui_plugins.pedigree.shapes import RADIUS
+from embryogui_plugins.pedigree.drawing.shapes import RADIUS
 
 
 def _touching(wires):

@@ -20,8 +20,8 @@ from embryogui_plugins.pedigree.analysis import Pedigree
 from embryogui_plugins.pedigree.chart import NAME, Settings
 from embryogui_plugins.pedigree.library import cohort_of_cases, save_model
 from embryogui_plugins.pedigree.merging import merged
+from embryogui_plugins.pedigree.method.simulation import demo_case, paper_model
 from embryogui_plugins.pedigree.model import Assumptions, Covariate
-from embryogui_plugins.pedigree.simulation import demo_case, paper_model
 
 MODEL = paper_model(-0.6, Assumptions(allele_frequency=1e-4))
 LABORATORY = Disclosure()

@@ -7,7 +7,7 @@ from embryogui.case.case import Case
 from embryogui.case.people import Partnership, Person
 from embryogui.errors import InputError
 from embryogui_plugins.pedigree import edits
-from embryogui_plugins.pedigree.drawing import draw
+from embryogui_plugins.pedigree.drawing.family import draw
 from embryogui_plugins.pedigree.files.reading import read_pedigree
 
 from .geometry import assert_true_drawing

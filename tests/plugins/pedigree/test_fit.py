@@ -4,12 +4,12 @@ import pytest
 from embryogui.case.people import Family, Person
 from embryogui.errors import InputError
 from embryogui.progress import Cancelled, Progress
-from embryogui_plugins.pedigree.cox import WeightedCox
+from embryogui_plugins.pedigree.examples import checks
 from embryogui_plugins.pedigree.files.writing import write_families
-from embryogui_plugins.pedigree.fitting import Study, fit, with_plain_curves
 from embryogui_plugins.pedigree.library import read_model
-from embryogui_plugins.pedigree.references import checks
-from embryogui_plugins.pedigree.simulation import STUDY, simulate
+from embryogui_plugins.pedigree.method.cox import WeightedCox
+from embryogui_plugins.pedigree.method.fitting import Study, fit, with_plain_curves
+from embryogui_plugins.pedigree.method.simulation import STUDY, simulate
 
 RATES = ("--missed-carrier-rate", 0.001, "--false-carrier-rate", 0.001)
 

@@ -8,12 +8,12 @@ import pytest
 from embryogui.case.people import Family, Person
 from embryogui.errors import InputError
 from embryogui_plugins.pedigree.files.reading import read_pedigree
-from embryogui_plugins.pedigree.graph import kinship
 from embryogui_plugins.pedigree.library import published_model
+from embryogui_plugins.pedigree.method.graph import kinship
+from embryogui_plugins.pedigree.method.relatives import posteriors
+from embryogui_plugins.pedigree.method.simulation import paper_model
+from embryogui_plugins.pedigree.method.sum_product import JunctionTree
 from embryogui_plugins.pedigree.model import Assumptions
-from embryogui_plugins.pedigree.relatives import posteriors
-from embryogui_plugins.pedigree.simulation import paper_model
-from embryogui_plugins.pedigree.sum_product import JunctionTree
 
 CLIPP = Assumptions(allele_frequency=0.04, missed_carrier_rate=0.01, false_carrier_rate=0.001)
 EXACT = Assumptions(allele_frequency=1e-9, missed_carrier_rate=0, false_carrier_rate=0)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 from embryogui.case.disclosure import Consent
 from embryogui_plugins.pedigree import edits
 from embryogui_plugins.pedigree.files.writing import write_families
-from embryogui_plugins.pedigree.simulation import simulate
+from embryogui_plugins.pedigree.method.simulation import simulate
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -131,7 +131,7 @@ def test_a_file_joins_the_case_and_an_export_follows_the_consent(workstation, pa
     workstation.click("The father's variant")
     assert [status.paternal for status in workstation.case.conditions[0].statuses] == [False, True]
     for relatives, results in ((True, 3), (False, 1)):
-        workstation.desk.edit(
+        workstation.state.edit(
             "Consent", lambda c, agreed=relatives: c.replace(consent=Consent(relatives=agreed))
         )
         for suffix, word in ((".csv", "carrier"), (".svg", ">Test ")):
@@ -158,19 +158,19 @@ def test_a_cohort_is_fitted_with_no_case_and_its_model_reaches_a_report(
     workstation.click("Export model…")
     workstation.click("Import model…")
 
-    workstation.desk.add_case(edits.add_parents(case, case.father))
+    workstation.state.add_case(edits.add_parents(case, case.father))
     show_view(workstation, panel, 1)
     workstation.pick(panel.model, "Porto (2)")
     workstation.settle()
     assert "Risk by age for an embryo" in workstation.texts()
     assert sum(text.text.startswith("P ") for text in panel.editor.canvas.drawing.texts) == 4
     workstation.click("Update the report")
-    assert workstation.desk.standings["pedigree"].state == "current"
+    assert workstation.state.standings["pedigree"].state == "current"
 
     show_view(workstation, panel, 2)
     workstation.click("Delete model")
     workstation.click("Delete")
-    assert workstation.desk.standings["pedigree"].state == "out_of_date"
+    assert workstation.state.standings["pedigree"].state == "out_of_date"
 
 
 def test_published_figures_become_a_model(workstation, panel):

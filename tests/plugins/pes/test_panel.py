@@ -8,8 +8,8 @@ from embryogui.case.people import Person
 from embryogui.progress import Progress
 from embryogui.report.text import as_text
 from embryogui_plugins.pes import report
-from embryogui_plugins.pes.calculator import calculate
 from embryogui_plugins.pes.inputs import gather
+from embryogui_plugins.pes.method.calculator import calculate
 from embryogui_plugins.pes.settings import Settings, presets
 from support import make_case
 
@@ -82,7 +82,7 @@ def test_a_calculation_is_stored_only_when_asked(workstation):
     assert panel.shown[1].others[0].side.risk > panel.shown[1].others[0].side.baseline
     assert workstation.case.settings == {}
     workstation.click("Save to the case")
-    inputs, result = workstation.desk.workspace.load(workstation.case.id, "pes")
+    inputs, result = workstation.state.workspace.load(workstation.case.id, "pes")
     assert (inputs.scenario.family_history, inputs.scenario.embryos) == ("mother=A;father=U;sibling=U", 4)
     assert result == panel.shown[1]
 
@@ -93,7 +93,7 @@ def test_presets_are_edited_and_every_figure_of_the_paper_draws(workstation):
     workstation.click("Name, source and presets")
     workstation.type(panel.form.naming.editors["name"], "Own estimate")
     workstation.click("Save as a preset")
-    assert presets(workstation.desk.project)["Own estimate"].source.startswith("Edited by the user")
+    assert presets(workstation.state.project)["Own estimate"].source.startswith("Edited by the user")
     panel.views.setCurrentIndex(4)
     for place, plots in enumerate((6, 6, 8, 6, 8)):
         workstation.pick(panel.figure_name, panel.figure_name.itemText(place))

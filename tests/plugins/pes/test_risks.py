@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal, norm
 
-from embryogui_plugins.pes.calculator import gain_of
 from embryogui_plugins.pes.examples import checks
-from embryogui_plugins.pes.parents import parents_for_other_disease
-from embryogui_plugins.pes.scenario import RELATIVES, Scenario
-from embryogui_plugins.pes.selection import Selection, embryo_risks
-from embryogui_plugins.pes.simulation import Simulation
+from embryogui_plugins.pes.method.calculator import gain_of
+from embryogui_plugins.pes.method.parents import parents_for_other_disease
+from embryogui_plugins.pes.method.scenario import RELATIVES, Scenario
+from embryogui_plugins.pes.method.selection import Selection, embryo_risks
+from embryogui_plugins.pes.method.simulation import Simulation
 
 
 def random_scenario(chance):

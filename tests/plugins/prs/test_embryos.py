@@ -11,12 +11,12 @@ from embryogui.case.embryos import Embryo
 from embryogui.case.findings import CarrierFinding
 from embryogui.case.people import Person
 from embryogui.genome.builds import Region
-from embryogui.genome.simulation import Design, simulate_family
+from embryogui.inheritance.simulation import Design, simulate_family
 from embryogui.progress import Progress
 from embryogui.report.text import as_text
 from embryogui_plugins.prs.analysis import PolygenicScores
+from embryogui_plugins.prs.embryos.inherited import _run_variance
 from embryogui_plugins.prs.examples import demo_case, reference_checks
-from embryogui_plugins.prs.inherited import _run_variance
 from embryogui_plugins.prs.inputs import Settings
 
 from .files import score_file

@@ -8,10 +8,10 @@ import pytest
 
 from embryogui.errors import InputError
 from embryogui.progress import Progress
-from embryogui_plugins.prs.cohort import read_components, with_cohort
-from embryogui_plugins.prs.rates import read_rates
-from embryogui_plugins.prs.risk import RiskModel, odds_ratio
-from embryogui_plugins.prs.shipped import ovarian_score
+from embryogui_plugins.prs.risk.model import RiskModel, odds_ratio
+from embryogui_plugins.prs.risk.rates import read_rates
+from embryogui_plugins.prs.scores.shipped import ovarian_score
+from embryogui_plugins.prs.scoring.reference_cohort import read_components, with_cohort
 
 from .files import score_file
 

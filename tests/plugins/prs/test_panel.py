@@ -9,7 +9,7 @@ from embryogui.case.findings import ScoreFinding
 from embryogui.case.roles import Assignment, assign
 from embryogui.shell.forms import ValueForm
 from embryogui_plugins.prs.examples import demo_case
-from embryogui_plugins.prs.library import infos
+from embryogui_plugins.prs.scores.library import infos
 
 from .files import score_file, vcf_file
 
@@ -21,7 +21,7 @@ def test_a_case_is_scored_and_exported(workstation, tmp_path, pdf_text):
     page = workstation.start(case, plugins=["prs"]).tab("Polygenic scores").case_page
     workstation.click("Run")
     assert "36 of the score's 36 variants" in workstation.texts()
-    assert len(workstation.desk.view.found(ScoreFinding)) == 4
+    assert len(workstation.state.view.found(ScoreFinding)) == 4
     workstation.choose(tmp_path / "variants.csv")
     workstation.click("Variants…")
     workstation.click("Export all…")
@@ -73,8 +73,8 @@ def test_the_question_about_unlisted_sites_is_answered_with_a_click(workstation,
     workstation.start(assign(Case.for_couple("C2"), [Assignment(vcf, "M", "mother")]), plugins=["prs"])
     workstation.tab("Polygenic scores")
     workstation.click("Run")
-    assert [each.percentile for each in workstation.desk.view.found(ScoreFinding)] == [None]
+    assert [each.percentile for each in workstation.state.view.found(ScoreFinding)] == [None]
     workstation.click("They are reference")
-    (found,) = workstation.desk.view.found(ScoreFinding)
+    (found,) = workstation.state.view.found(ScoreFinding)
     assert found.z == pytest.approx((0.0808 + 0.259) / 0.315)
     assert "lists variants only" not in workstation.texts()

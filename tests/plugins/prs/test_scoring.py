@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from embryogui.errors import InputError
-from embryogui.genome import vcf_text
-from embryogui_plugins.prs import score_columns
-from embryogui_plugins.prs.score_files import read_score, write_score
+from embryogui.formats.vcf import text as vcf_text
+from embryogui_plugins.prs.scores import columns as score_columns
+from embryogui_plugins.prs.scores.files import read_score, write_score
 
 from .files import HEAD, score_file, vcf_file
 

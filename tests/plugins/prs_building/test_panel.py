@@ -1,8 +1,8 @@
 import pytest
 
-from embryogui_plugins.prs import library
 from embryogui_plugins.prs.panel.building.page import BuildingPage
-from embryogui_plugins.prs.score_files import read_score
+from embryogui_plugins.prs.scores import library
+from embryogui_plugins.prs.scores.files import read_score
 
 
 @pytest.fixture

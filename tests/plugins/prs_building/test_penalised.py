@@ -9,11 +9,11 @@ from sklearn.metrics import roc_auc_score
 from embryogui.progress import Cancelled, Progress
 from embryogui_plugins.prs.building.association import NullModel, expit
 from embryogui_plugins.prs.building.build import build
-from embryogui_plugins.prs.building.descent import Regression, threshold
-from embryogui_plugins.prs.building.penalised import rare_penalty, windows
+from embryogui_plugins.prs.building.methods.descent import Regression, threshold
+from embryogui_plugins.prs.building.methods.penalised import rare_penalty, windows
 from embryogui_plugins.prs.building.settings import Request
 from embryogui_plugins.prs.building.simulation import simulate, write_plink
-from embryogui_plugins.prs.score_files import read_score
+from embryogui_plugins.prs.scores.files import read_score
 
 
 def fitted(x, case, lam, kappa, heavier=None):

@@ -5,9 +5,9 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from embryogui.progress import Progress
-from embryogui_plugins.prs.building import sumstats
-from embryogui_plugins.prs.building.ldpred import _sweeps
-from embryogui_plugins.prs.building.s4_kernels import gibbs, gig, select
+from embryogui_plugins.prs.building.files import sumstats
+from embryogui_plugins.prs.building.methods.ldpred import _sweeps
+from embryogui_plugins.prs.building.methods.s4_kernels import gibbs, gig, select
 from embryogui_plugins.prs.building.simulation import write_plink
 
 

@@ -5,9 +5,9 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from embryogui_plugins.prs.building import measures
-from embryogui_plugins.prs.building.carriers import FollowUp, cohort_weights, hazard_ratio
-from embryogui_plugins.prs.building.references import checks
+from embryogui_plugins.prs.building.examples import checks
+from embryogui_plugins.prs.building.validating import measures
+from embryogui_plugins.prs.building.validating.carriers import FollowUp, cohort_weights, hazard_ratio
 
 
 def carriers(count, rng, yearly=0.008):

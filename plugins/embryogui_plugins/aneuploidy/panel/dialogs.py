@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from embryogui.case.case import Case
+from embryogui.case import Case
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.shell import choosers
@@ -17,14 +17,14 @@ from embryogui.shell.host import Host
 from embryogui.shell.matching import MatchColumns
 from embryogui.shell.widgets import Dialog, boxed, button, confirm, label, row, turn_off
 from embryogui.tables import Table, read_table
-from embryogui_plugins.aneuploidy.model import NAME, PANELS, OutsideResult, Settings
-from embryogui_plugins.aneuploidy.outside import (
+from embryogui_plugins.aneuploidy.files.outside_results import (
     COLUMNS,
     as_typed,
     guess_columns,
     import_results,
     parse_result,
 )
+from embryogui_plugins.aneuploidy.inputs import NAME, PANELS, OutsideResult, Settings
 
 _EXAMPLES = (
     "Type or paste each result, such as: euploid · 47,XY,+21 · monosomy 16 · mosaic +7 (40%) · del(5)(p15.3p14) · "
@@ -191,7 +191,7 @@ class ReferenceDialog(Dialog):
         limits, build = self._settings.limits, self._case.build
 
         def work(progress: Progress) -> int:
-            from embryogui_plugins.aneuploidy.normals import make_panel
+            from embryogui_plugins.aneuploidy.method.normals import make_panel
 
             panel, left_out = make_panel(paths, build, limits, fasta, progress)
             library.put(

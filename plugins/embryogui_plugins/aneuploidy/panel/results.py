@@ -8,7 +8,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from embryogui.case.conditions import CHROMOSOMES
+from embryogui.case import CHROMOSOMES
+from embryogui.genome import X
 from embryogui.report.blocks import Bullets, Heading, Paragraph
 from embryogui.shell.blocks_view import BlocksView
 from embryogui.shell.forms import Choice
@@ -18,9 +19,10 @@ from embryogui.shell.panel import AnalysisPanel
 from embryogui.shell.plots import FigureView
 from embryogui.shell.widgets import boxed, button, column, label, row, turn_off
 from embryogui_plugins.aneuploidy.figures import chromosome_edges
-from embryogui_plugins.aneuploidy.model import NAME, EmbryoResult, Inputs, Result, Settings, X
+from embryogui_plugins.aneuploidy.inputs import NAME, Inputs, Settings
 from embryogui_plugins.aneuploidy.panel.dialogs import OutsideDialog, ReferenceDialog
 from embryogui_plugins.aneuploidy.report import Presenter
+from embryogui_plugins.aneuploidy.results import EmbryoResult, Result
 
 _KEY = "Dotted lines: mosaic limits. Dashed: aneuploid limits. Click a chromosome to zoom."
 

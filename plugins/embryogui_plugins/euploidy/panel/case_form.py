@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QLineEdit, QStackedWidget
 
-from embryogui.case.case import Case
+from embryogui.case import Case
 from embryogui.case.embryos import Cycle, Embryo
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.grids import PasteGrid
@@ -27,11 +27,12 @@ from embryogui.shell.widgets import (
     tooltip,
 )
 from embryogui_plugins.euploidy import library, report
-from embryogui_plugins.euploidy.analysis import inputs_for, predict_case
+from embryogui_plugins.euploidy.analysis import predict_case
 from embryogui_plugins.euploidy.entries import Typed, own_field, read_cycle
 from embryogui_plugins.euploidy.figures import NomogramPlot
-from embryogui_plugins.euploidy.model import Model
-from embryogui_plugins.euploidy.predictors import COUNTS, OF_CYCLE, OF_EMBRYO, OF_GRADE, RATES
+from embryogui_plugins.euploidy.inputs import inputs_for
+from embryogui_plugins.euploidy.method.model import Model
+from embryogui_plugins.euploidy.method.predictors import COUNTS, OF_CYCLE, OF_EMBRYO, OF_GRADE, RATES
 
 _RESULTS = ("Chance of euploid", "95% interval", "Rank")
 _USED = "● "

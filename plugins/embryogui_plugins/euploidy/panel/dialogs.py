@@ -15,7 +15,8 @@ from embryogui.shell.matching import MatchColumns
 from embryogui.shell.widgets import Dialog, column, label, row
 from embryogui.tables import Table, parse_number
 from embryogui_plugins.euploidy import library
-from embryogui_plugins.euploidy.cohort import (
+from embryogui_plugins.euploidy.files.columns import match_columns
+from embryogui_plugins.euploidy.method.cohort import (
     CYCLE,
     MOSAICS,
     OUTCOME,
@@ -25,10 +26,9 @@ from embryogui_plugins.euploidy.cohort import (
     from_cases,
     from_table,
 )
-from embryogui_plugins.euploidy.columns import match_columns
-from embryogui_plugins.euploidy.model import Model, Term, Variable, default_model
-from embryogui_plugins.euploidy.predictors import FIELDS, PREDICTORS
-from embryogui_plugins.euploidy.training import AGE_KNOT, SMALL_CLINIC, Plan, recalibrate, train
+from embryogui_plugins.euploidy.method.model import Model, Term, Variable, default_model
+from embryogui_plugins.euploidy.method.predictors import FIELDS, PREDICTORS
+from embryogui_plugins.euploidy.method.training import AGE_KNOT, SMALL_CLINIC, Plan, recalibrate, train
 
 Maker = Callable[[Progress], Model]
 _METHODS = {

@@ -17,9 +17,9 @@ from embryogui.shell.host import Host
 from embryogui.shell.widgets import button, column, confirm, row, turn_off
 from embryogui.tables import read_table, read_text
 from embryogui_plugins.euploidy import library
-from embryogui_plugins.euploidy.cohort import OUTCOME, PATIENT
-from embryogui_plugins.euploidy.columns import HEADINGS
-from embryogui_plugins.euploidy.model import Model, default_model, parse_model
+from embryogui_plugins.euploidy.files.columns import HEADINGS
+from embryogui_plugins.euploidy.method.cohort import OUTCOME, PATIENT
+from embryogui_plugins.euploidy.method.model import Model, default_model, parse_model
 from embryogui_plugins.euploidy.model_report import validation_report, verdict
 from embryogui_plugins.euploidy.panel.dialogs import TypeModel, train_on_project, train_on_table
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from embryogui.case.case import Case
+from embryogui.case import Case
 from embryogui.case.embryos import Embryo
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.host import Host

@@ -10,7 +10,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from embryogui.case.conditions import Condition, Parent
+from embryogui.case import Condition, Parent
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block, Bullets, Paragraph, Table
 from embryogui.shell import choosers

@@ -12,7 +12,7 @@ from embryogui.progress import Progress
 from embryogui.saving import save_bytes
 from embryogui.tables import parse_number
 from embryogui_plugins.pedigree.command import file_arguments, read
-from embryogui_plugins.pedigree.fitting import fit, with_plain_curves
+from embryogui_plugins.pedigree.method.fitting import fit, with_plain_curves
 from embryogui_plugins.pedigree.model import DECADES, SIDES, Assumptions, Fit
 from embryogui_plugins.pedigree.report import fit_blocks
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from embryogui.case.people import Sex
+from embryogui.case import Sex
 from embryogui.errors import InputError
-from embryogui.tables import Table, key, parse_number
-from embryogui.tables.cells import YES_NO
+from embryogui.tables import YES_NO, Table, key, parse_number
 
 _UNKNOWN = dict.fromkeys(("9", "u", "x", "unk", "not known", "missing"))
 SEXES: dict[str, Sex | None] = {

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from embryogui.case.people import Family, Partnership, Person
+from embryogui.case import Family, Partnership, Person
 from embryogui.errors import InputError
 from embryogui.tables import key
 from embryogui.values import Value
+from embryogui_plugins.pedigree.method.rules import check_descent, conflicts, listed
 from embryogui_plugins.pedigree.model import MALE
-from embryogui_plugins.pedigree.rules import check_descent, conflicts, listed
 
 MAX_PEOPLE = 500_000
 Fields = dict[str, Any]

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
-from embryogui.case.people import Family
+from embryogui.case import Family
 from embryogui.progress import Progress
 from embryogui_plugins.pedigree.chart import drawn_alone
+from embryogui_plugins.pedigree.drawing.shapes import Drawing
 from embryogui_plugins.pedigree.files.pictures import write_drawings
 from embryogui_plugins.pedigree.files.writing import write_families
-from embryogui_plugins.pedigree.shapes import Drawing
 
 KINDS = "PDF drawing (*.pdf);;SVG drawing (*.svg);;PED file (*.ped);;CSV (*.csv);;Excel workbook (*.xlsx)"
 

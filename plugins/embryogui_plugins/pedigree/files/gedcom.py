@@ -6,9 +6,9 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from embryogui.case.people import MAX_AGE, Partnership
+from embryogui.case import MAX_AGE, Partnership
 from embryogui.errors import InputError
-from embryogui.tables.cells import parse_date
+from embryogui.tables import parse_date
 from embryogui_plugins.pedigree.files.cohort import Cohort, Fields, assemble
 
 _LINE = re.compile(r"\s*(\d+)\s+(?:(@[^@]+@)\s+)?(\w+)\s*(.*)")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from embryogui.errors import InputError
 from embryogui.saving import save_bytes
-from embryogui_plugins.pedigree.shapes import LINE, Drawing, Shape
+from embryogui_plugins.pedigree.drawing.shapes import LINE, Drawing, Shape
 from embryogui_resources import resource
 
 _COLOURS = {None: "none", "ink": "#1b2430", "paper": "#fff", "muted": "#5b6675"} | {

@@ -9,10 +9,9 @@ from contextlib import suppress
 from typing import Any
 from unicodedata import normalize
 
-from embryogui.case.people import MAX_AGE
+from embryogui.case import MAX_AGE
 from embryogui.errors import InputError
-from embryogui.tables import Table, key
-from embryogui.tables.cells import is_missing
+from embryogui.tables import Table, is_missing, key
 from embryogui_plugins.pedigree.files import codes
 from embryogui_plugins.pedigree.files.cohort import MAX_PEOPLE, Cohort, Fields, assemble
 

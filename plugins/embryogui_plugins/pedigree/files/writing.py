@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
-from embryogui.case.people import Family, Person
+from embryogui.case import Family, Person
 from embryogui.saving import save_bytes
-from embryogui.tables import write_table
-from embryogui.tables.writing import Cell
+from embryogui.tables import CellValue, write_table
 
 _COLUMNS = (
     *("family", "id", "name", "father", "mother", "sex", "age", "affected", "age_at_onset", "genotype"),
@@ -73,7 +72,7 @@ def _ped_line(family: str, person: Person, codes: Mapping[str | None, str]) -> s
     return "\t".join(("_".join(family.split()), *links, sex, status)) + "\n"
 
 
-def _row(family: str, p: Person, codes: Mapping[str | None, str]) -> list[Cell]:
+def _row(family: str, p: Person, codes: Mapping[str | None, str]) -> list[CellValue]:
     yes = {True: "yes", False: "no", None: None}
     social = [codes[each] for each in p.social_parents] + [None, None]
     return [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from embryogui.case.people import Family
+from embryogui.case import Family
 from embryogui.errors import InputError
 from embryogui_plugins.pedigree.layout.generations import Layout, in_generations
 from embryogui_plugins.pedigree.layout.ordering import order_rows

@@ -13,8 +13,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from embryogui.case.people import Family, Person
-from embryogui_plugins.pedigree.graph import depths, family_graph
+from embryogui.case import Family, Person
+from embryogui_plugins.pedigree.method.graph import depths, family_graph
 
 Link = Literal["genetic", "social", "gestational"]
 Parents = tuple[str, ...]

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from embryogui_plugins.pedigree.layout.generations import Layout, Symbol
-from embryogui_plugins.pedigree.sum_product import Floats
+from embryogui_plugins.pedigree.method.sum_product import Floats
 
 # Weights against that of centring: of keeping siblings close, a donor near, and unrelated families together.
 _CLOSE, _NEAR, _TOGETHER = 0.08, 0.05, 1e-6

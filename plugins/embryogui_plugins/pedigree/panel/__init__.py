@@ -7,25 +7,25 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
-from embryogui.analysis.results import Standing
-from embryogui.case.case import Case
+from embryogui.case import Case
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block, Paragraph
 from embryogui.shell import choosers
 from embryogui.shell.blocks_view import BlocksView
 from embryogui.shell.forms import Choice
-from embryogui.shell.host import Host
+from embryogui.shell.host import Host, Standing
 from embryogui.shell.panel import Panel
 from embryogui.shell.widgets import Banner, EmptyState, boxed, button, column, label, row, turn_off
-from embryogui_plugins.pedigree.analysis import MODELS, Inputs, assess
+from embryogui_plugins.pedigree.analysis import assess
 from embryogui_plugins.pedigree.chart import NAME, Settings, followed
+from embryogui_plugins.pedigree.drawing.shapes import Drawing
 from embryogui_plugins.pedigree.files.exporting import KINDS, export_families
+from embryogui_plugins.pedigree.inputs import MODELS, Inputs
 from embryogui_plugins.pedigree.library import load_chosen
 from embryogui_plugins.pedigree.panel.cohorts import Cohorts
 from embryogui_plugins.pedigree.panel.editor import Editor
 from embryogui_plugins.pedigree.panel.importing import Importer
 from embryogui_plugins.pedigree.report import risk_blocks
-from embryogui_plugins.pedigree.shapes import Drawing
 
 FAMILY, RISKS, LIBRARY = range(3)
 _PEDIGREES = (

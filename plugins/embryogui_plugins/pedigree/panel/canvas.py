@@ -18,8 +18,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
 
 from embryogui.shell.theme import Theme
+from embryogui_plugins.pedigree.drawing.shapes import PLACE, RADIUS, Drawing, Spot
 from embryogui_plugins.pedigree.figures import paint_drawing
-from embryogui_plugins.pedigree.shapes import PLACE, RADIUS, Drawing, Spot
 
 _REACH = RADIUS + 9
 _STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
 from embryogui.analysis.contract import Document
-from embryogui.case.people import Family
+from embryogui.case import Family
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
 from embryogui.saving import save_bytes
@@ -20,14 +20,14 @@ from embryogui.shell.host import Host
 from embryogui.shell.theme import Theme
 from embryogui.shell.widgets import Dialog, EmptyState, boxed, button, column, confirm, label, row, turn_off
 from embryogui_plugins.pedigree import library
-from embryogui_plugins.pedigree.analysis import COHORTS, FITS, MODELS
 from embryogui_plugins.pedigree.chart import drawn_alone
+from embryogui_plugins.pedigree.drawing.shapes import Drawing
+from embryogui_plugins.pedigree.inputs import COHORTS, FITS, MODELS
 from embryogui_plugins.pedigree.model import Assumptions, Fit, Model
 from embryogui_plugins.pedigree.panel.canvas import Canvas
 from embryogui_plugins.pedigree.panel.importing import Importer
 from embryogui_plugins.pedigree.panel.model_dialogs import FitDialog, PublishedDialog
 from embryogui_plugins.pedigree.report import fit_blocks, model_blocks
-from embryogui_plugins.pedigree.shapes import Drawing
 
 _TICKED = Qt.CheckState.Checked
 _TICKABLE = Qt.ItemFlag.ItemIsUserCheckable | Qt.ItemFlag.ItemIsAutoTristate

@@ -9,9 +9,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu, QSplitter, QTabWidget, QWidget
 
-from embryogui.case.case import Case
-from embryogui.case.conditions import Parent
-from embryogui.case.people import Person, Sex
+from embryogui.case import Case, Parent, Person, Sex
 from embryogui.errors import InputError
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.grids import TableView
@@ -21,12 +19,12 @@ from embryogui.shell.widgets import Banner, Dialog, boxed, button, column, label
 from embryogui.tables import key
 from embryogui_plugins.pedigree import edits
 from embryogui_plugins.pedigree.chart import NAME, Settings, followed
+from embryogui_plugins.pedigree.drawing.shapes import Drawing
 from embryogui_plugins.pedigree.files.sheets import HEADINGS
 from embryogui_plugins.pedigree.panel.canvas import Canvas
 from embryogui_plugins.pedigree.panel.people_table import PeopleTable
 from embryogui_plugins.pedigree.panel.person_dialogs import PartnerDialog, PersonDialog, named
 from embryogui_plugins.pedigree.report import kinship_table
-from embryogui_plugins.pedigree.shapes import Drawing
 
 _PARENTS: tuple[Parent, ...] = ("father", "mother")
 _HINT = (

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from embryogui.case.case import Case
-from embryogui.case.people import Family
+from embryogui.case import Case, Family
 from embryogui.errors import InputError
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.host import Host
@@ -23,8 +22,8 @@ from embryogui_plugins.pedigree.files.reading import codes_as_ped, open_pedigree
 from embryogui_plugins.pedigree.files.sheets import ROLES, from_table, guess_columns
 from embryogui_plugins.pedigree.library import save_cohort
 from embryogui_plugins.pedigree.merging import merged, namesakes
+from embryogui_plugins.pedigree.method.rules import conflicts
 from embryogui_plugins.pedigree.panel.person_dialogs import named
-from embryogui_plugins.pedigree.rules import conflicts
 
 
 class IntoCase(Dialog):

@@ -10,14 +10,11 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QHeaderView, QStyledItemDelegate, QWidget
 
-from embryogui.case.case import Case
-from embryogui.case.conditions import Condition, Parent
-from embryogui.case.people import MAX_AGE, Person
+from embryogui.case import MAX_AGE, Case, Condition, Parent, Person
 from embryogui.errors import InputError
 from embryogui.shell.grids import PasteGrid
 from embryogui.shell.host import Host
-from embryogui.tables import parse_number
-from embryogui.tables.cells import is_missing
+from embryogui.tables import is_missing, parse_number
 from embryogui_plugins.pedigree import edits
 from embryogui_plugins.pedigree.chart import NAME, Settings, followed, tested
 from embryogui_plugins.pedigree.files import codes

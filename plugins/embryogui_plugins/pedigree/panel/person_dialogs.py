@@ -6,8 +6,7 @@ from collections import Counter
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from embryogui.case.case import Case
-from embryogui.case.people import Partnership, Person
+from embryogui.case import Case, Partnership, Person
 from embryogui.errors import InputError
 from embryogui.shell.forms import Choice, ValueForm, form_rows
 from embryogui.shell.host import Host

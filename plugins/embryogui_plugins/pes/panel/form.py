@@ -13,8 +13,8 @@ from embryogui.shell.forms import Choice, ValueForm, form_rows
 from embryogui.shell.host import Host
 from embryogui.shell.widgets import Dialog, Fold, boxed, button, column, label, row, turn_off
 from embryogui_plugins.pes.inputs import Inputs, pedigree_history
+from embryogui_plugins.pes.method.scenario import MAX_RELATIVES, RELATIVES, history_text, parse_history
 from embryogui_plugins.pes.report import history_words
-from embryogui_plugins.pes.scenario import MAX_RELATIVES, RELATIVES, history_text, parse_history
 from embryogui_plugins.pes.settings import PRESETS, Disease, Settings, presets, shipped
 
 _STATUSES = {"": "Not known", "A": "Affected", "U": "Unaffected"}

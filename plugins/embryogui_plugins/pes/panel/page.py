@@ -18,11 +18,11 @@ from embryogui.shell.plots import FigureView
 from embryogui.shell.widgets import Banner, boxed, button, card, column, label, row, scrolled, turn_off
 from embryogui.tables import parse_number
 from embryogui_plugins.pes import report
-from embryogui_plugins.pes.calculator import calculate, highest_r2
 from embryogui_plugins.pes.figures import Curves, Icons
 from embryogui_plugins.pes.inputs import Inputs, gather
+from embryogui_plugins.pes.method.calculator import calculate, highest_r2
+from embryogui_plugins.pes.method.paper import FIGURES, paper_figure
 from embryogui_plugins.pes.panel.form import InputForm
-from embryogui_plugins.pes.paper import FIGURES, paper_figure
 from embryogui_plugins.pes.results import Result
 from embryogui_plugins.pes.settings import Other, Settings, presets
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.progress import Progress
-from embryogui_plugins.prs.building.cohort import UNIT, Cohort, Index, Singles
-from embryogui_plugins.prs.score import Floats
+from embryogui_plugins.prs.building.files.cohort import UNIT, Cohort, Index, Singles
+from embryogui_plugins.prs.scores.score import Floats
 
 Flags = NDArray[np.bool_]
 

@@ -9,12 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from embryogui.case.samples import Build
+from embryogui.case import Build
 from embryogui.errors import InputError
-from embryogui.genome.builds import agreed_build, build_from_text
+from embryogui.genome import agreed_build, build_from_text
 from embryogui.progress import Progress
 from embryogui_plugins.prs.building.association import NullModel, make_folds, score_tests
-from embryogui_plugins.prs.building.cohort import Cohort, Index, open_cohort
+from embryogui_plugins.prs.building.files.cohort import Cohort, Index, open_cohort
+from embryogui_plugins.prs.building.files.outcomes import Study, load_study
+from embryogui_plugins.prs.building.files.sumstats import read_statistics
 from embryogui_plugins.prs.building.harmonising import (
     Fate,
     common_enough,
@@ -24,16 +26,14 @@ from embryogui_plugins.prs.building.harmonising import (
     meta_analysis,
 )
 from embryogui_plugins.prs.building.ld import MOST_PEOPLE, Linkage, map_positions, read_blocks
-from embryogui_plugins.prs.building.outcomes import Study, load_study
-from embryogui_plugins.prs.building.penalised import penalised_weights
+from embryogui_plugins.prs.building.methods.penalised import penalised_weights
+from embryogui_plugins.prs.building.methods.stepwise import REGION_P
+from embryogui_plugins.prs.building.methods.summary_method import Evidence, Problem
+from embryogui_plugins.prs.building.methods.tuning import Judge, People, tuned_weights
 from embryogui_plugins.prs.building.results import Built, Matching, Outcome, Weights
 from embryogui_plugins.prs.building.settings import FROM_GENOTYPES, FROM_STATISTICS, METHODS, Request
-from embryogui_plugins.prs.building.stepwise import REGION_P
-from embryogui_plugins.prs.building.summary_method import Evidence, Problem
-from embryogui_plugins.prs.building.sumstats import read_statistics
-from embryogui_plugins.prs.building.tuning import Judge, People, tuned_weights
-from embryogui_plugins.prs.score import GENERAL, Floats, Reference, Score, ScoreInfo
-from embryogui_plugins.prs.score_files import population_name
+from embryogui_plugins.prs.scores.files import population_name
+from embryogui_plugins.prs.scores.score import GENERAL, Floats, Reference, Score, ScoreInfo
 
 _CLASSES = {"stepwise": "stepwise:Stepwise", "ldpred": "ldpred:LDpred", "s4": "s4:S4"}
 
@@ -105,7 +105,7 @@ def build(request: Request, progress: Progress) -> Outcome:
         else:
             prepared = prepared or _prepare(request, cohorts, study, genome, record, part.part(0, 0.15))
             problem, judge = prepared
-            chosen = pkgutil.resolve_name(f"{__package__}.{_CLASSES[method]}")(problem, part)
+            chosen = pkgutil.resolve_name(f"{__package__}.methods.{_CLASSES[method]}")(problem, part)
             weights, source = tuned_weights(chosen, problem, judge, part.part(0.15, 1)), problem.linkage.panel
         # The controls stand for the population, which a set rich in cases does not.
         controls = study and source.path == study.cohort.path

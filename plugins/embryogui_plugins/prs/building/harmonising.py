@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from embryogui.errors import InputError
 from embryogui.progress import Progress
-from embryogui_plugins.prs.building.cohort import UNIT, Cohort, Index, Variants
-from embryogui_plugins.prs.building.sumstats import Statistics
-from embryogui_plugins.prs.score import Codes, Floats
+from embryogui_plugins.prs.building.files.cohort import UNIT, Cohort, Index, Variants
+from embryogui_plugins.prs.building.files.sumstats import Statistics
+from embryogui_plugins.prs.scores.score import Codes, Floats
 
 
 class Fate(IntEnum):

@@ -9,15 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from embryogui.case.samples import Build
+from embryogui.case import Build
 from embryogui.errors import InputError
-from embryogui.genome.builds import chromosome_number
-from embryogui.genome.genotypes import loci
-from embryogui.genome.maps import centimorgans
+from embryogui.formats import loci
+from embryogui.genome import centimorgans, chromosome_number
 from embryogui.progress import Progress
 from embryogui.tables import read_table
-from embryogui_plugins.prs.building.cohort import UNIT, Cohort, Index, Singles
-from embryogui_plugins.prs.score import Floats
+from embryogui_plugins.prs.building.files.cohort import UNIT, Cohort, Index, Singles
+from embryogui_plugins.prs.scores.score import Floats
 
 MOST_PEOPLE = 20_000
 _MOST_SNPS, _MOST_IN_A_GIVEN_BLOCK = 3000, 10_000

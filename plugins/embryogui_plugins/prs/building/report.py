@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from embryogui.case.conditions import CHROMOSOMES
+from embryogui.case import CHROMOSOMES
 from embryogui.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table
-from embryogui.tables.writing import Cell
+from embryogui.tables import CellValue
 from embryogui_plugins.prs.building.harmonising import FATES, Fate
-from embryogui_plugins.prs.building.measures import Estimate
 from embryogui_plugins.prs.building.results import Built, Outcome
 from embryogui_plugins.prs.building.settings import METHODS
-from embryogui_plugins.prs.building.validation import Group, Performance, Validation
+from embryogui_plugins.prs.building.validating.measures import Estimate
+from embryogui_plugins.prs.building.validating.validation import Group, Performance, Validation
 
 LEFT_OUT_COLUMNS = ("File", "Row", "Chromosome", "Position", "Why it was left out")
 _FIGURES = "embryogui_plugins.prs.figures.building"
@@ -82,7 +82,7 @@ def building_blocks(outcome: Outcome) -> list[Block]:
     return [*blocks, _RESEARCH]
 
 
-def left_out_rows(outcome: Outcome) -> Iterator[Sequence[Cell]]:
+def left_out_rows(outcome: Outcome) -> Iterator[Sequence[CellValue]]:
     for each in outcome.matching:
         rows = each.fates > Fate.FLIPPED
         for line, locus, fate in zip(*(column[rows].tolist() for column in each[1:]), strict=True):
@@ -125,14 +125,16 @@ def validation_blocks(validation: Validation) -> list[Block]:
     scores = validation.scores
     best = next(each for each in scores if each.p_against_best is None)
     overall = best.overall
-    verdict = (
+    assessment = (
         f"{best.name} {'has the highest AUC,' if len(scores) > 1 else 'has an AUC of'} "
         f"{_shown(overall.auc, 3)} in {overall.cases:,} cases and {overall.controls:,} controls of {validation.source}."
     )
     if overall.auc.low <= 0.5:
-        verdict += " That is no better than chance." if overall.auc.high >= 0.5 else " Its cases score lower."
+        assessment += (
+            " That is no better than chance." if overall.auc.high >= 0.5 else " Its cases score lower."
+        )
     blocks: list[Block] = [
-        Paragraph(text=verdict, tone="info" if overall.auc.low > 0.5 else "caution"),
+        Paragraph(text=assessment, tone="info" if overall.auc.low > 0.5 else "caution"),
         *(Paragraph(text=text, tone="caution") for text in validation.cautions),
         comparison(validation),
         Figure(draw=f"{_FIGURES}:discrimination", data=scores, height=280),

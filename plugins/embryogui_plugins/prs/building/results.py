@@ -9,8 +9,8 @@ from typing import Any, Literal, NamedTuple
 from numpy.typing import NDArray
 
 from embryogui.values import Value
-from embryogui_plugins.prs.building.cohort import Index
-from embryogui_plugins.prs.score import Score
+from embryogui_plugins.prs.building.files.cohort import Index
+from embryogui_plugins.prs.scores.score import Score
 
 Tuning = Literal["cross-validation", "validation set", "split statistics", "given"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from embryogui.case.samples import Build
+from embryogui.case import Build
 from embryogui.values import Value
 
 FROM_GENOTYPES = {"lasso": "Lasso", "elastic-net": "Elastic net", "mcp": "MCP"}

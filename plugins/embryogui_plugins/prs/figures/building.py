@@ -12,7 +12,7 @@ from PySide6.QtCore import Qt
 
 from embryogui.shell.plots import add_legend, add_plot, add_text
 from embryogui.shell.theme import Theme
-from embryogui_plugins.prs.building.validation import Performance
+from embryogui_plugins.prs.building.validating.validation import Performance
 
 _SYMBOLS = ("o", "s", "t", "d", "t1", "p", "h")
 _DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)

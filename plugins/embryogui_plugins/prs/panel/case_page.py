@@ -10,7 +10,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from embryogui.analysis.contract import CaseView, Document
-from embryogui.case.disclosure import Disclosure
+from embryogui.case import Disclosure
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.report.blocks import Paragraph, Table
@@ -23,12 +23,12 @@ from embryogui.shell.panel import AnalysisPanel
 from embryogui.shell.widgets import Banner, Dialog, boxed, button, column, label, row, scrolled, turn_off
 from embryogui.tables import write_table
 from embryogui_plugins.prs import report
-from embryogui_plugins.prs.cohort import BY_COMPONENTS, components_of
 from embryogui_plugins.prs.inputs import NAME, Inputs, Settings, subjects_of
-from embryogui_plugins.prs.library import SCORES, infos, load_score
 from embryogui_plugins.prs.results import Result, ScoreResult
-from embryogui_plugins.prs.score import GENERAL, Score
-from embryogui_plugins.prs.shipped import ovarian_score
+from embryogui_plugins.prs.scores.library import SCORES, infos, load_score
+from embryogui_plugins.prs.scores.score import GENERAL, Score
+from embryogui_plugins.prs.scores.shipped import ovarian_score
+from embryogui_plugins.prs.scoring.reference_cohort import BY_COMPONENTS, components_of
 
 _ANCESTRIES = ("European", "African", "East Asian", "South Asian")
 _ROWS_SHOWN = 2000

@@ -9,7 +9,7 @@ from typing import Self
 from pydantic import Field, model_validator
 from PySide6.QtWidgets import QWidget
 
-from embryogui.case.samples import Build
+from embryogui.case import Build
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.shell import choosers
@@ -17,11 +17,11 @@ from embryogui.shell.forms import Choice, ValueForm, form_rows
 from embryogui.shell.host import Host
 from embryogui.shell.widgets import Dialog, button, label, row
 from embryogui.values import Value
-from embryogui_plugins.prs.cohort import MIN_PEOPLE, with_cohort
-from embryogui_plugins.prs.library import SCORES, add_score, score_at
-from embryogui_plugins.prs.plink import genotype_file
-from embryogui_plugins.prs.rates import DEATH, Who, add_rates, read_rates
-from embryogui_plugins.prs.score import GENERAL, Reference, ScoreInfo
+from embryogui_plugins.prs.risk.rates import DEATH, Who, add_rates, read_rates
+from embryogui_plugins.prs.scores.library import SCORES, add_score, score_at
+from embryogui_plugins.prs.scores.score import GENERAL, Reference, ScoreInfo
+from embryogui_plugins.prs.scoring.plink import genotype_file
+from embryogui_plugins.prs.scoring.reference_cohort import MIN_PEOPLE, with_cohort
 
 
 class _About(Value):

@@ -14,13 +14,13 @@ from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
 from embryogui.shell.widgets import button, column, confirm, label, row, turn_off
 from embryogui_plugins.prs.inputs import NAME, Settings
-from embryogui_plugins.prs.library import SCORES, add_score, infos, score_at
 from embryogui_plugins.prs.panel import dialogs
 from embryogui_plugins.prs.panel.case_page import change_settings
-from embryogui_plugins.prs.rates import RATES, all_rates, shipped_rates
-from embryogui_plugins.prs.score import ScoreInfo
-from embryogui_plugins.prs.score_files import read_score, write_score
-from embryogui_plugins.prs.shipped import recognised
+from embryogui_plugins.prs.risk.rates import RATES, all_rates, shipped_rates
+from embryogui_plugins.prs.scores.files import read_score, write_score
+from embryogui_plugins.prs.scores.library import SCORES, add_score, infos, score_at
+from embryogui_plugins.prs.scores.score import ScoreInfo
+from embryogui_plugins.prs.scores.shipped import recognised
 
 
 class LibraryPage(QWidget):

@@ -18,12 +18,12 @@ from embryogui.shell.forms import Choice, ValueForm
 from embryogui.shell.host import Host
 from embryogui.shell.widgets import EmptyState, Fold, boxed, button, column, label
 from embryogui.tables import write_table
-from embryogui_plugins.prs import library
 from embryogui_plugins.prs.building.results import Outcome
 from embryogui_plugins.prs.building.settings import BUILD_TITLE, FROM_GENOTYPES, METHODS, Request, Settings
 from embryogui_plugins.prs.panel.building.task import GENOTYPES, FileField, Task
-from embryogui_plugins.prs.score import Score
-from embryogui_plugins.prs.score_files import write_score
+from embryogui_plugins.prs.scores import library
+from embryogui_plugins.prs.scores.files import write_score
+from embryogui_plugins.prs.scores.score import Score
 
 _SOURCES = {"genotypes": "Genotypes of cases and controls", "statistics": "Summary statistics of a GWAS"}
 _ADVICE = {

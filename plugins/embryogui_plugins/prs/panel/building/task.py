@@ -9,13 +9,12 @@ from typing import TypeVar
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QProgressBar, QStackedWidget, QWidget
 
-from embryogui.analysis.jobs import Job
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
 from embryogui.shell import choosers
 from embryogui.shell.blocks_view import BlocksView
-from embryogui.shell.host import Host
+from embryogui.shell.host import Host, Job
 from embryogui.shell.widgets import (
     Banner,
     EmptyState,

@@ -12,12 +12,12 @@ from embryogui.shell import choosers
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.host import Host
 from embryogui.shell.widgets import EmptyState, Fold, boxed, button, column, label
-from embryogui_plugins.prs import library
-from embryogui_plugins.prs.building.outcomes import read_people
+from embryogui_plugins.prs.building.files.outcomes import read_people
 from embryogui_plugins.prs.building.report import validation_blocks
 from embryogui_plugins.prs.building.settings import VALIDATION_TITLE
-from embryogui_plugins.prs.building.validation import ROLES, Plan, find_roles, validate
+from embryogui_plugins.prs.building.validating.validation import ROLES, Plan, find_roles, validate
 from embryogui_plugins.prs.panel.building.task import GENOTYPES, FileField, Task, Ticks
+from embryogui_plugins.prs.scores import library
 
 _INCIDENCE = {
     "": "No incidence",

@@ -1,0 +1,56 @@
+"""Reads counted in bins."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.arrays import Array
+from embryogui.case.conditions import CHROMOSOMES
+from embryogui.case.samples import Build
+from embryogui.genome.builds import LENGTHS
+from embryogui.tables import write_table
+from embryogui.values import Value
+
+
+class Counts(Value):
+    """Bins in genome order: ``chrom`` is a number from 1, ``start`` is 0-based and ``end`` exclusive.
+
+    ``reads`` is [sample, bin]. ``gc`` and ``mappability`` are shares; ``gc`` is NaN where unknown.
+    """
+
+    samples: tuple[str, ...]
+    chrom: Array
+    start: Array
+    end: Array
+    reads: Array
+    gc: Array
+    mappability: Array
+    build: Build | None = None
+    gc_source: str = ""
+
+    def same_bins(self, other: Counts) -> bool:
+        return np.array_equal(self.chrom, other.chrom) and np.array_equal(self.start, other.start)
+
+    def joined(self, other: Counts) -> Counts:
+        """Both sets of samples, which lie on the same bins."""
+        base = self if self.gc_source else other
+        return base.replace(samples=self.samples + other.samples, reads=np.vstack([self.reads, other.reads]))
+
+    def write(self, path: Path) -> None:
+        columns = {"chrom": [CHROMOSOMES[number - 1] for number in self.chrom]}
+        columns |= {"start": self.start.tolist(), "end": self.end.tolist()}
+        if self.gc_source:
+            columns["gc"] = self.gc.round(4).tolist()
+        rows = zip(*columns.values(), *self.reads.round().astype(int).tolist(), strict=True)
+        write_table(path, [*columns, *self.samples], rows)
+
+
+def even_bins(build: Build, width: int) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
+    """The chromosome, start and end of bins that tile the genome."""
+    lengths = np.array(list(LENGTHS[build].values()))
+    starts = [np.arange(0, length, width) for length in lengths]
+    chrom, start = np.repeat(np.arange(1, 25), [len(each) for each in starts]), np.concatenate(starts)
+    return chrom, start, np.minimum(start + width, lengths[chrom - 1])

@@ -1,0 +1,30 @@
+"""One reader for each format of genotypes. The compiled readers are imported only when used."""
+
+from embryogui.formats.family import Source, read_genotypes
+from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes, Target, loci, within
+from embryogui.formats.htslib import bcf_blocks, bcf_header, open_alignments
+from embryogui.formats.inspection import inspect
+from embryogui.formats.snp_arrays import ArraySample, array_genotypes, read_array, uses_bases
+from embryogui.formats.vcf.text import cut_short, first_bytes, name_from_file
+
+__all__ = [
+    "NO_CALL",
+    "UNLISTED",
+    "ArraySample",
+    "Genotypes",
+    "Source",
+    "Target",
+    "array_genotypes",
+    "bcf_blocks",
+    "bcf_header",
+    "cut_short",
+    "first_bytes",
+    "inspect",
+    "loci",
+    "name_from_file",
+    "open_alignments",
+    "read_array",
+    "read_genotypes",
+    "uses_bases",
+    "within",
+]

@@ -1,0 +1,42 @@
+"""What a genotype file holds, from its first bytes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from embryogui.case.samples import Build
+from embryogui.formats.vcf import text as vcf_text
+
+Kind = Literal["vcf", "bcf", "alignments", "array"]
+
+
+@dataclass(frozen=True)
+class FileSummary:
+    kind: Kind
+    samples: tuple[str, ...]
+    build: Build | None
+
+
+def inspect(path: Path) -> FileSummary | None:
+    """None for what is no genotype file; InputError for one that is broken."""
+    head = vcf_text.first_bytes(path)
+    if head.lstrip(b"\xef\xbb\xbf \r\n").startswith(
+        (b"##fileformat=VCF", b"#CHROM\tPOS\tID\tREF\tALT\tQUAL")
+    ):
+        header = vcf_text.read_header(path)
+        return FileSummary("vcf", header.samples, header.build)
+    if head.startswith(b"BCF\x02"):
+        from embryogui.formats.htslib import bcf_header
+
+        header = bcf_header(path)
+        return FileSummary("bcf", header.samples, header.build)
+    if head.startswith((b"BAM\x01", b"CRAM\x02", b"CRAM\x03")):
+        from embryogui.formats.htslib import alignment_summary
+
+        return FileSummary("alignments", *alignment_summary(path))
+    from embryogui.formats.snp_arrays import array_summary
+
+    summary = array_summary(path)
+    return FileSummary("array", *summary) if summary else None

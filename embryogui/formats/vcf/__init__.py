@@ -1,0 +1,1 @@
+"""VCF, gVCF and BCF files."""

@@ -1,0 +1,211 @@
+"""A text VCF as its header and blocks of whole lines: plain, gzip or bgzip, by index or as a stream."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from io import BufferedReader
+from pathlib import Path
+from typing import IO
+
+from isal import igzip, isal_zlib
+
+from embryogui.case.conditions import chromosome_name
+from embryogui.case.samples import Build
+from embryogui.errors import InputError
+from embryogui.formats.vcf.index import region_offsets
+from embryogui.genome.builds import Region, build_from_lengths, build_from_text
+from embryogui.progress import Progress
+
+_BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
+_BLOCK_BYTES = 1 << 21
+_MAX_LINE_BYTES = 1 << 28
+
+
+@dataclass(frozen=True)
+class Header:
+    """``lines`` are the ``##`` lines. ``gvcf`` says that records may be blocks of reference calls."""
+
+    samples: tuple[str, ...]
+    build: Build | None
+    gvcf: bool
+    lines: tuple[str, ...]
+
+
+def name_from_file(path: Path) -> str:
+    return path.name.split(".")[0]
+
+
+def cut_short(path: Path) -> InputError:
+    return InputError(f"{path.name} is cut short or damaged. Copy it again from its source.")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BufferedReader]:
+    try:
+        with path.open("rb") as file:
+            yield file
+    except (EOFError, isal_zlib.IsalError, igzip.BadGzipFile):  # type: ignore[misc]
+        raise cut_short(path) from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _text(file: BufferedReader) -> IO[bytes]:
+    return igzip.open(file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+
+
+def _is_bgzf(head: bytes) -> bool:
+    return head[:4] == _BGZF_END[:4] and head[10:16] == _BGZF_END[10:16]
+
+
+def _check_end(file: BufferedReader, path: Path) -> None:
+    """Bgzip cut between two blocks inflates without complaint, so only its end marker shows it whole."""
+    if _is_bgzf(file.peek(18)):
+        file.seek(max(0, path.stat().st_size - len(_BGZF_END)))
+        if file.read() != _BGZF_END:
+            raise cut_short(path)
+        file.seek(0)
+
+
+def first_bytes(path: Path) -> bytes:
+    with _opened(path) as file:
+        return _text(file).read(256)
+
+
+def read_header(path: Path) -> Header:
+    lines = []
+    with _opened(path) as file:
+        _check_end(file, path)
+        for raw in _text(file):
+            if line := raw.decode("utf-8-sig", errors="replace").strip():
+                lines.append(line)
+                if not line.startswith("##"):
+                    break
+    return parse_header(lines, path)
+
+
+def parse_header(lines: Sequence[str], path: Path) -> Header:
+    if not lines or lines[-1].startswith("##"):
+        raise cut_short(path)
+    columns = [name.strip() for name in lines[-1].split("\t")]
+    if columns[0].upper() != "#CHROM" or len(columns) < 8:
+        raise InputError(f"{path.name} lacks a VCF's #CHROM line, with tabs between its columns.")
+    if not (samples := columns[9:]):
+        raise InputError(f"{path.name} lists sites but no samples. Export it with the genotypes.")
+    if len(samples) == 1 and samples[0].lower() in ("sample", "sample1", "unknown", "default", "none", "."):
+        samples = [name_from_file(path)]
+    name, count = Counter(samples).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{path.name} has {count} samples called “{name}”. Give each a name of its own.")
+    contigs = [line for line in lines if line.startswith("##contig")]
+    found = [(re.search(r"[<,]ID=([^,>]+)", line), re.search(r"[<,]length=(\d+)", line)) for line in contigs]
+    lengths = {name[1]: int(size[1]) for name, size in found if name and size}
+    hints = " ".join(line for line in lines if line.startswith(("##reference", "##assembly", "##contig")))
+    gvcf = any(line.startswith(("##GVCFBlock", "##INFO=<ID=END,")) for line in lines)
+    build = build_from_lengths(lengths, path.name) or build_from_text(hints)
+    return Header(tuple(samples), build, gvcf, tuple(lines[:-1]))
+
+
+def blocks(
+    path: Path, regions: Sequence[Region] | None = None, progress: Progress | None = None
+) -> Iterator[bytes]:
+    """The file in blocks of whole lines, each ending in a newline, with the header among them.
+
+    Given regions and an index, the blocks cover the regions and a little more, so a record may come twice.
+    """
+    progress = progress or Progress()
+    with _opened(path) as file:
+        _check_end(file, path)
+        size, bgzf = max(path.stat().st_size, 1), _is_bgzf(file.peek(18))
+        offsets = region_offsets(path, regions) if bgzf and regions is not None else None
+        if regions is not None and offsets is not None and _index_fits(file, regions, offsets):
+            for number, (region, offset) in enumerate(zip(regions, offsets, strict=True)):
+                for block in _lines(_from_offset(file, offset), path) if offset is not None else ():
+                    progress.step(number / len(regions))
+                    yield block
+                    if not _before_end(block[block.rfind(b"\n", 0, -1) + 1 :], region):
+                        break
+            return
+        file.seek(0)
+        text = file if bgzf else _text(file)
+        for block in _lines(_inflated(file) if bgzf else iter(lambda: text.read(_BLOCK_BYTES), b""), path):
+            progress.step(min(1.0, file.tell() / size))
+            yield block
+
+
+def _before_end(line: bytes, region: Region) -> bool:
+    fields = line[:200].decode(errors="replace").split("\t")
+    if len(fields) < 2 or not fields[1].isdigit():
+        return True
+    return chromosome_name(fields[0]) == region.chrom and int(fields[1]) <= region.end
+
+
+def _index_fits(file: BufferedReader, regions: Sequence[Region], offsets: Sequence[int | None]) -> bool:
+    """An index left over from another version of the file points into the middle of things."""
+    try:
+        return any(offset is not None for offset in offsets) and all(
+            chromosome_name(next(_from_offset(file, offset)).split(b"\t")[0].decode()) == region.chrom
+            for region, offset in zip(regions, offsets, strict=True)
+            if offset is not None
+        )
+    except (EOFError, StopIteration, UnicodeDecodeError, isal_zlib.IsalError):  # type: ignore[misc]
+        return False
+
+
+def _members(file: BufferedReader, size: int) -> list[bytes]:
+    """The next compressed blocks of a bgzip file, about ``size`` bytes of them."""
+    members = []
+    while size > 0 and (head := file.read(18)):
+        if not _is_bgzf(head):
+            raise EOFError
+        members.append(head + file.read(int.from_bytes(head[16:], "little") - 17))
+        size -= len(members[-1])
+    return members
+
+
+def _inflate(members: Iterable[bytes]) -> bytes:
+    return b"".join([isal_zlib.decompress(member, 31, 1 << 16) for member in members])
+
+
+def _from_offset(file: BufferedReader, offset: int) -> Iterator[bytes]:
+    file.seek(offset >> 16)
+    skip = offset & 0xFFFF
+    while members := _members(file, 1 << 16):
+        yield _inflate(members)[skip:]
+        skip = 0
+
+
+def _inflated(file: BufferedReader) -> Iterator[bytes]:
+    """Bgzip's blocks are independent, so two threads inflate ahead of the caller."""
+    ahead: deque[Future[bytes]] = deque()
+    with ThreadPoolExecutor(2) as pool:
+        while members := _members(file, _BLOCK_BYTES // 8):
+            ahead.append(pool.submit(_inflate, members))
+            if len(ahead) > 3:
+                yield ahead.popleft().result()
+        yield from (each.result() for each in ahead)
+
+
+def _lines(pieces: Iterable[bytes], path: Path) -> Iterator[bytes]:
+    rest, last = b"", b""
+    for piece in pieces:
+        if end := piece.rfind(b"\n") + 1:
+            yield (last := b"".join((rest, memoryview(piece)[:end])))
+            rest = piece[end:]
+        elif len(rest := rest + piece) > _MAX_LINE_BYTES:
+            raise cut_short(path)
+    if rest.strip():
+        # An editor may drop the last newline; a broken copy drops more than that.
+        fields, before = rest.rstrip().split(b"\t"), last.rstrip().rpartition(b"\n")[2].rstrip()
+        whole = len(fields) > max(9, before.count(b"\t")) and not fields[-1].endswith(
+            (b":", b",", b"/", b"|")
+        )
+        whole = whole and (fields[-1].count(b":") >= fields[8].count(b":") or fields[-1][:1] == b".")
+        if not whole and fields[0].upper() != b"#CHROM":
+            raise cut_short(path)
+        yield rest + b"\n"

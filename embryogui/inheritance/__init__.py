@@ -1,0 +1,48 @@
+"""The family model, the sample checks, a locus's answer, and the simulator."""
+
+from embryogui.inheritance.chains import Chain, Member, Part, Solution
+from embryogui.inheritance.checks import (
+    Assessment,
+    apply_assessments,
+    check_family,
+    same_embryo,
+    same_embryo_odds,
+    shared_haplotype,
+)
+from embryogui.inheritance.composition import ALLELES, EGG, SPERM, expected_composition
+from embryogui.inheritance.locus import Direct, Locus, Site, Status, Unit
+from embryogui.inheritance.model import Inheritance, map_positions, marker_sites
+from embryogui.inheritance.noise import Floats, observation_codes
+from embryogui.inheritance.simulation import Design, SimulatedFamily, simulate_family
+from embryogui.inheritance.site_prior import plain_prior
+
+__all__ = [
+    "ALLELES",
+    "EGG",
+    "SPERM",
+    "Assessment",
+    "Chain",
+    "Design",
+    "Direct",
+    "Floats",
+    "Inheritance",
+    "Locus",
+    "Member",
+    "Part",
+    "SimulatedFamily",
+    "Site",
+    "Solution",
+    "Status",
+    "Unit",
+    "apply_assessments",
+    "check_family",
+    "expected_composition",
+    "map_positions",
+    "marker_sites",
+    "observation_codes",
+    "plain_prior",
+    "same_embryo",
+    "same_embryo_odds",
+    "shared_haplotype",
+    "simulate_family",
+]

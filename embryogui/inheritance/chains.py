@@ -1,0 +1,222 @@
+"""The hidden Markov chain of one sample, or of several at once, given what is known of each site."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.case.people import Sex
+from embryogui.inheritance.composition import (
+    CONFIGURATIONS,
+    Composition,
+    Meiosis,
+    haplotypes_held,
+    levels_of,
+    stretch_chances,
+    stretch_kinds,
+)
+from embryogui.inheritance.forward_backward import Singles, forward_backward
+from embryogui.inheritance.noise import SHARES, Floats, Noise
+
+# Sites this close share reads, so k of them count as the square root of k.
+_READ_REACH = 100
+_MAX_CROWD = 4
+
+
+@dataclass(frozen=True)
+class Member:
+    """A sample in the model: its ``row`` of the genotypes and its role (see ``expected_composition``).
+
+    Members with one ``group`` share their meioses: an embryo's biopsies and polar bodies, or one parent's
+    parents. ``sex`` is as stated.
+    """
+
+    row: int
+    role: str
+    amplified: bool = False
+    group: str = ""
+    sex: Sex = "unknown"
+
+
+class Positions(NamedTuple):
+    """Every site's locus (see ``genotypes.loci``) and its place on the genetic map in Morgans."""
+
+    locus: NDArray[np.int64]
+    morgans: Floats
+
+
+@dataclass(frozen=True)
+class Observations:
+    """One sample's data at the ``sites`` where it has any: each site's ``kind`` indexes ``codes`` and the
+    ``weights`` (at most 1) to which its likelihood is raised."""
+
+    sites: NDArray[np.intp]
+    kind: NDArray[np.int32]
+    codes: NDArray[np.int64]
+    weights: Floats
+
+    @classmethod
+    def of(cls, codes: NDArray[Any], locus: NDArray[Any], always: Sequence[int], weigh: bool) -> Observations:
+        wanted = codes > 0
+        seen = locus[wanted]
+        wanted[list(always)] = True
+        sites = np.flatnonzero(wanted)
+        kinds = codes[sites].astype(np.int64) * _MAX_CROWD
+        if weigh:
+            at = locus[sites]
+            crowd = np.searchsorted(seen, at + _READ_REACH, "right") - np.searchsorted(seen, at - _READ_REACH)
+            kinds += np.clip(crowd, 1, _MAX_CROWD) - 1
+        present = np.bincount(kinds, minlength=1) > 0
+        distinct, kind = np.flatnonzero(present), (present.cumsum() - 1)[kinds].astype(np.int32)
+        return cls(
+            sites, kind, distinct // _MAX_CROWD, np.asarray((distinct % _MAX_CROWD + 1) ** -0.5, float)
+        )
+
+
+@dataclass(frozen=True)
+class Part:
+    """A member, under one account of its DNA and its noise."""
+
+    member: Member
+    observations: Observations
+    composition: Composition
+    noise: Noise
+
+    @cached_property
+    def levels(self) -> Floats:
+        return self.noise.likelihoods(self.observations.codes) ** self.observations.weights[:, None]
+
+    @cached_property
+    def table(self) -> Floats:
+        """[kind of observation, column]."""
+        return self.levels @ levels_of(self.composition, self.noise.length > 0)[1].T
+
+    def meiosis_key(self, meiosis: Meiosis) -> tuple[object, Meiosis]:
+        return self.member.group or self.member, meiosis
+
+
+class Solution(NamedTuple):
+    """``posterior`` and ``emission`` are [site of the chain, state]; see ``forward_backward``."""
+
+    log_likelihood: float
+    posterior: Singles
+    emission: Singles
+    message: Singles
+    counts: Floats
+
+
+class Chain:
+    """Its state is that of each meiosis, then each part's stretch. A ``pinned`` meiosis stays in state 0."""
+
+    def __init__(self, parts: Sequence[Part], positions: Positions, pinned: Collection[Meiosis] = ()) -> None:
+        self.parts, self.positions = tuple(parts), positions
+        self.meioses = list(dict.fromkeys(p.meiosis_key(m) for p in parts for m in p.composition.meioses))
+        self.chances = [np.array([1.0, 0.0] if m in pinned else [0.5, 0.5]) for _, m in self.meioses]
+        self.chances += [stretch_chances(len(part.composition.copies), part.noise) for part in parts]
+        self.sizes = tuple(len(chances) for chances in self.chances)
+        self.states = int(np.prod(self.sizes))
+        self.sites = parts[0].observations.sites
+        for part in parts[1:]:
+            self.sites = np.union1d(self.sites, part.observations.sites)
+
+    @cached_property
+    def _values(self) -> NDArray[np.int64]:
+        """[axis, state]."""
+        return np.indices(self.sizes).reshape(len(self.sizes), -1)
+
+    def state_of(self, part: Part, meiosis: Meiosis) -> NDArray[np.int64]:
+        """The meiosis's state in each of the chain's."""
+        return np.asarray(self._values[self.meioses.index(part.meiosis_key(meiosis))])
+
+    def _own_states(self, part: Part) -> NDArray[np.int64]:
+        own = np.zeros(self.states, np.int64)
+        for meiosis in part.composition.meioses:
+            own = 2 * own + self.state_of(part, meiosis)
+        return own
+
+    def held(self, number: int) -> NDArray[np.int64]:
+        """[state, copy]: the haplotypes (0 to 3) that this part holds."""
+        return np.asarray(
+            haplotypes_held(self.parts[number].composition)[self._own_states(self.parts[number])]
+        )
+
+    def columns(self, number: int, rare: bool = False) -> NDArray[np.int32]:
+        """[configuration, state]: this part's columns of ``levels_of``."""
+        part = self.parts[number]
+        columns = levels_of(part.composition, part.noise.length > 0, rare)[0]
+        return np.ascontiguousarray(
+            columns[:, self._own_states(part), self._values[len(self.meioses) + number]]
+        )
+
+    @property
+    def stretch_weights(self) -> Floats:
+        """Each state's prior, but for its meioses."""
+        axes = range(len(self.meioses), len(self.sizes))
+        return np.asarray(np.prod([self.chances[axis][self._values[axis]] for axis in axes], axis=0))
+
+    def _tables(self) -> tuple[Floats, NDArray[np.int32], NDArray[np.int32]]:
+        if len(self.parts) == 1:
+            return self.parts[0].table, self.parts[0].observations.kind, self.columns(0)
+        shape = [part.table.shape[1] for part in self.parts]
+        combined = np.ravel_multi_index([self.columns(n).ravel() for n in range(len(shape))], shape)
+        distinct, columns = np.unique(combined, return_inverse=True)
+        table = np.ones((len(self.sites), len(distinct)))
+        for part, own in zip(self.parts, np.unravel_index(distinct, shape), strict=True):
+            at = np.searchsorted(self.sites, part.observations.sites)
+            table[at] *= part.table[:, own][part.observations.kind]
+        rows = np.arange(len(self.sites), dtype=np.int32)
+        return table, rows, columns.reshape(CONFIGURATIONS, -1).astype(np.int32)
+
+    def _run(self, prior: Singles, negligible: float, full: bool, count: bool) -> Solution:
+        table, codes, columns = self._tables()
+        morgans, bases = (np.diff(each[self.sites], prepend=-np.inf) for each in self.positions[::-1])
+        # Haldane's map function: a state is redrawn, and so changes half the time, at twice the map's rate.
+        distances = [2 * meiosis.rate * morgans for _, meiosis in self.meioses]
+        distances += [bases / max(part.noise.length, 1) for part in self.parts]
+        moving = [axis for axis, size in enumerate(self.sizes) if size > 1]
+        stay, chances = np.empty((len(codes), len(moving))), np.zeros((len(moving), max(self.sizes)))
+        for number, axis in enumerate(moving):
+            stay[:, number] = np.exp(-np.minimum(distances[axis], 200))
+            chances[number, : self.sizes[axis]] = self.chances[axis]
+        sizes, sites = np.array(self.sizes, np.int32)[moving], len(codes) if full else 0
+        posterior, emission = np.empty((2, sites, self.states), np.float32)
+        message = np.empty((sites, CONFIGURATIONS), np.float32)
+        counts = np.zeros(table.shape if count else (0, 0))
+        log_likelihood = forward_backward(
+            table,
+            codes,
+            columns,
+            prior,
+            negligible,
+            stay,
+            sizes,
+            chances,
+            posterior,
+            emission,
+            message,
+            counts,
+        )
+        return Solution(log_likelihood, posterior, emission, message, counts)
+
+    def solve(self, prior: Singles, count: bool = False) -> Solution:
+        """``prior`` is [site of the chain, configuration], and must leave out these parts' own data."""
+        return self._run(prior, 1e-9, True, count)
+
+    def log_likelihood(self, prior: Singles) -> float:
+        return self._run(prior, 1e-5, False, False).log_likelihood
+
+    def refitted(self, solution: Solution) -> Part:
+        """A lone part with its noise fitted to a solution that has counts."""
+        (part,) = self.parts
+        mixing = levels_of(part.composition, part.noise.length > 0)[1]
+        counts = (solution.counts / part.table) @ mixing * part.levels
+        codes, first = np.unique(part.observations.codes, return_index=True)
+        counts = np.add.reduceat(counts, first)[codes > 0, : len(SHARES)]
+        kinds = stretch_kinds(len(part.composition.copies), part.noise.length > 0)[self._values[-1]]
+        stretches = np.bincount(kinds, np.ones(len(self.sites), np.float32) @ solution.posterior, 4)
+        return replace(part, noise=part.noise.refitted(codes[codes > 0], counts, stretches))

@@ -1,0 +1,165 @@
+"""Which of the parents' haplotypes a sample holds, and the share of ALT that follows at a site.
+
+A site is in one of 18 configurations. In the first 16, bits 0 to 3 are the alleles on the father's two
+haplotypes and the mother's two. The last two are artefacts that spoil the site in every sample.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.case.conditions import PARENTS, Parent
+from embryogui.inheritance.noise import ALL_HETEROZYGOUS, ANY_GENOTYPE, LEVELS, SHARES, Floats, Noise
+
+CONFIGURATIONS = 18
+ALLELES = (np.arange(16)[:, None] >> np.arange(4)) & 1
+FIRST_HAPLOTYPE: dict[Parent, int] = {"father": 0, "mother": 2}
+# The chance that a stranger's copy has ALT, by the couple's number of ALT alleles. It lies between what
+# sequencing and arrays of rarer SNPs give. A disease allele is rare outside the couple.
+_STRANGERS_ALT = np.array([0.07, 0.2, 0.5, 0.8, 0.91])
+_RARE = 0.01
+BALANCED, LOST, SKEWED, GARBLED = range(4)
+
+
+class Meiosis(NamedTuple):
+    """A two-state chain: which of a parent's haplotypes is here. ``rate`` scales the genetic map."""
+
+    parent: Parent
+    name: str = ""
+    rate: float = 1.0
+
+
+class Copy(NamedTuple):
+    """One copy of the chromosome: a parent's ``haplotype``, exchanged for the other where its meiosis is in
+    state 1. With no parent it comes from outside the couple."""
+
+    parent: Parent | None
+    meiosis: Meiosis | None = None
+    haplotype: int = 0
+
+    @classmethod
+    def through(cls, meiosis: Meiosis, haplotype: int = 0) -> Copy:
+        return cls(meiosis.parent, meiosis, haplotype)
+
+
+SPERM, EGG, SECOND_POLAR_BODY = Meiosis("father"), Meiosis("mother"), Meiosis("mother", "polar body")
+PATERNAL, MATERNAL, OUTSIDE = Copy.through(SPERM), Copy.through(EGG), Copy(None)
+FATHER_X = Copy("father")
+BOTH: dict[Parent, tuple[Copy, Copy]] = {parent: (Copy(parent), Copy(parent, None, 1)) for parent in PARENTS}
+
+
+@dataclass(frozen=True)
+class Composition:
+    """``contamination`` is the share of the DNA that is the mother's own, and ``foreign`` a stranger's."""
+
+    copies: tuple[Copy, ...]
+    contamination: float = 0.0
+    foreign: float = 0.0
+
+    @property
+    def meioses(self) -> tuple[Meiosis, ...]:
+        return tuple(dict.fromkeys(copy.meiosis for copy in self.copies if copy.meiosis))
+
+
+def grandparental(parent: Parent) -> Meiosis:
+    """Which haplotype came from the grandfather is the same all along; it may change, rarely, only so that
+    an error in the phase cannot force the rest of the chromosome."""
+    return Meiosis(parent, "grandfather", 0.05)
+
+
+def expected_composition(role: str, x_chromosome: bool = False, male: bool = False) -> Composition | None:
+    """A sound sample in this role; None where it says nothing of the couple's haplotypes.
+
+    ``phased_father`` and ``phased_mother`` are the first haplotype of a phased file, whose switch errors are
+    taken to come every 2 cM or so.
+    """
+    if role in ("child", "embryo"):
+        return Composition(((() if male else (FATHER_X,)) if x_chromosome else (PATERNAL,)) + (MATERNAL,))
+    side: Parent = (
+        "father" if role in ("father", "sperm", "phased_father") or "paternal" in role else "mother"
+    )
+    if x_chromosome and side == "father":
+        return Composition((FATHER_X,)) if role == "father" else None
+    if "grand" in role:
+        shared = Copy.through(grandparental(side), role.endswith("mother"))
+        return Composition((shared,) if x_chromosome and role.endswith("father") else (shared, OUTSIDE))
+    copies = {
+        side: BOTH[side],
+        "sperm": (PATERNAL,),
+        # The first polar body has the two chromatids that neither the egg nor the second polar body has.
+        "polar_body_1": (Copy.through(EGG, 1), Copy.through(SECOND_POLAR_BODY, 1)),
+        "polar_body_2": (Copy.through(SECOND_POLAR_BODY),),
+        f"phased_{side}": (Copy.through(Meiosis(side, "phase", 50.0)),),
+    }.get(role)
+    return Composition(copies) if copies else None
+
+
+@cache
+def stretch_kinds(copies: int, stretches: bool) -> NDArray[np.int64]:
+    """The states of amplification: balanced, each copy lost, each copy strong, and garbled."""
+    each = copies if copies > 1 else 0
+    return np.array([BALANCED, *[LOST] * each, *[SKEWED] * each, GARBLED] if stretches else [BALANCED])
+
+
+def stretch_chances(copies: int, noise: Noise) -> Floats:
+    kinds = stretch_kinds(copies, noise.length > 0)
+    chances = np.array([0, noise.lost / copies, noise.skewed / copies, noise.garbled])[kinds]
+    chances[0] = 1 - chances.sum()
+    return chances
+
+
+def haplotypes_held(composition: Composition) -> NDArray[np.int64]:
+    """[state of the meioses, copy]: which of the four haplotypes (0 to 3), or -1 from outside."""
+    held = []
+    for states in product((0, 1), repeat=len(composition.meioses)):
+        state = dict(zip(composition.meioses, states, strict=True))
+        held.append(
+            [
+                FIRST_HAPLOTYPE[parent] + (haplotype ^ (state[meiosis] if meiosis else 0)) if parent else -1
+                for parent, meiosis, haplotype in composition.copies
+            ]
+        )
+    return np.array(held)
+
+
+@cache
+def levels_of(
+    composition: Composition, stretches: bool, rare: bool = False
+) -> tuple[NDArray[np.int32], Floats]:
+    """``columns`` [configuration, state of the meioses, stretch] and ``mixing`` [column, level].
+
+    A column is a distribution over the levels of ``noise``, as alleles from outside the couple are unknown.
+    """
+    count, held = len(composition.copies), haplotypes_held(composition)
+    kinds = stretch_kinds(count, stretches)
+    gains = np.ones((len(kinds), count))
+    if LOST in kinds:
+        gains[kinds == LOST] -= np.eye(count)
+        gains[kinds == SKEWED] += 2 * np.eye(count)
+    gains *= (1 - composition.contamination - composition.foreign) / count
+    outside = np.flatnonzero(held[0] < 0)
+    mixing = np.zeros((CONFIGURATIONS, len(held), len(kinds), LEVELS))
+    for drawn in product((0, 1), repeat=len(outside) + (composition.foreign > 0)):
+        alleles = ALLELES[:, held]
+        alleles[:, :, outside] = drawn[: len(outside)]
+        chance, alt = np.ones(16), _RARE if rare else _STRANGERS_ALT[ALLELES.sum(axis=1)]
+        for allele in drawn:
+            chance, alt = chance * (alt if allele else 1 - alt), (5 * alt + allele) / 6
+        added = composition.contamination * ALLELES[:, 2:].mean(axis=1) + composition.foreign * sum(
+            drawn[len(outside) :]
+        )
+        share = alleles @ gains.T + added[:, None, None]
+        share /= gains.sum(axis=1) + composition.contamination + composition.foreign
+        near = np.maximum(0, 1 - np.abs(share[..., None] - SHARES) * (len(SHARES) - 1))
+        mixing[:16, ..., : len(SHARES)] += chance[:, None, None, None] * near
+    mixing[:16, :, kinds == GARBLED] = np.eye(LEVELS)[ANY_GENOTYPE]
+    mixing[16, ..., ANY_GENOTYPE] = mixing[17, ..., ALL_HETEROZYGOUS] = 1
+    flat = mixing.reshape(-1, LEVELS).round(12)
+    _, first, columns = np.unique(flat @ np.sqrt(np.arange(2, LEVELS + 2) + np.pi), True, True)
+    return columns.reshape(mixing.shape[:3]).astype(np.int32), flat[first]

@@ -1,0 +1,248 @@
+"""The variant's own site: which haplotype carries it, and so who does.
+
+The markers give each group of samples that share meioses a posterior over its states at the variant. The
+variant then has an unknown phase, on which the groups' direct reads, typed tests and stated statuses bear:
+
+    P(phase) ∝ Π_groups Σ_states P(state | markers) P(evidence | state, phase)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.case.conditions import Parent
+from embryogui.inheritance.chains import Chain, Part
+from embryogui.inheritance.composition import EGG, FIRST_HAPLOTYPE, SPERM, grandparental, levels_of
+from embryogui.inheritance.noise import Floats
+
+# A stated status is taken as all but certain, until the other evidence opposes it by more than 3 to 1.
+_STATUS_ERROR, _DOUBTED_STATUS_ERROR, _OPPOSED = 1e-7, 0.01, 0.03
+# A direct test of amplified DNA loses a given allele, or shows one that is not there.
+TEST_DROPOUT, TEST_FALSE = 0.07, 0.003
+# The share of a mosaic parent's gametes with the haplotype that also have the variant.
+_MOSAIC_SHARES = (0.05, 0.25, 0.5, 0.75, 0.99)
+
+
+@dataclass(frozen=True)
+class Site:
+    """One variant, of one parent or of both. ``on_both`` are parents who have it on every copy.
+
+    ``blind`` is the chance that the direct tests cannot see the variant at all, and ``seen`` says that
+    unamplified reads surely can.
+    """
+
+    parents: tuple[Parent, ...]
+    on_both: tuple[Parent, ...] = ()
+    mosaic: tuple[Parent, ...] = ()
+    seen: bool = False
+
+    @property
+    def blind(self) -> float:
+        return 0.001 if self.seen else 0.1
+
+
+@dataclass(frozen=True)
+class Direct:
+    """What is known of one sample at the site: its observation's ``code``, and typed test results."""
+
+    code: int = 0
+    typed: Mapping[Parent, bool] = field(default_factory=dict)
+
+
+class Status(NamedTuple):
+    """A relative's stated status. A grandparent's (``through`` its haplotype's meiosis) needs no sample."""
+
+    who: str
+    group: str
+    carries: Mapping[Parent, bool]
+    grandmother: bool | None = None
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A chain, and the ``posterior`` of its states at the site."""
+
+    chain: Chain
+    posterior: Floats
+
+
+class Locus:
+    """Arrays are [blind, phase, present, state]. ``present`` says, for each parent, whether the gamete with
+    the haplotype has the variant too, which is in doubt only for a mosaic parent."""
+
+    def __init__(
+        self, site: Site, units: Sequence[Unit], direct: Mapping[int, Direct], statuses: Sequence[Status]
+    ) -> None:
+        """``direct`` is by row of the genotypes."""
+        self.site, self.units, self.direct = site, units, direct
+        self.phases = list(product(*([(0, 1)] if p in site.on_both else [(0,), (1,)] for p in site.parents)))
+        self.presences = list(product(*([0, 1] if p in site.mosaic else [1] for p in site.parents)))
+        shares = product(*(_MOSAIC_SHARES if p in site.mosaic else [1.0] for p in site.parents))
+        self._weights = np.array(
+            [np.where(self.presences, each, 1 - np.array(each)).prod(axis=1) for each in shares]
+        )
+        self._unit_of = {
+            part.member.group: number for number, unit in enumerate(units) for part in unit.chain.parts
+        }
+        self._evidence = [self._direct_evidence(unit) for unit in units]
+        self._matches = [(s, match) for s in statuses if (match := self._match(s)) is not None]
+        doubted = [_DOUBTED_STATUS_ERROR] * len(self._matches)
+        whole = self._total(self._joint(doubted))
+        wrong = [np.exp(self._total(self._joint(doubted, number)) - whole) for number in range(len(doubted))]
+        self.opposed = [
+            status.who for (status, _), chance in zip(self._matches, wrong, strict=True) if chance > _OPPOSED
+        ]
+        self._solved = self._joint(
+            [_DOUBTED_STATUS_ERROR if chance > _OPPOSED else _STATUS_ERROR for chance in wrong]
+        )
+        self._fits = self._log_likelihoods(self._solved)
+
+    def _alleles(self) -> NDArray[np.bool_]:
+        """[phase, present, parent, haplotype]: where each parent's variant is."""
+        alleles = np.zeros((len(self.phases), len(self.presences), len(self.site.parents), 5), bool)
+        for (i, phase), (j, present) in product(enumerate(self.phases), enumerate(self.presences)):
+            for k, parent in enumerate(self.site.parents):
+                alleles[i, j, k, FIRST_HAPLOTYPE[parent] + np.array(phase[k])] = present[k]
+        return alleles
+
+    def _direct_evidence(self, unit: Unit) -> Floats:
+        alleles = self._alleles().any(axis=2)
+        evidence = np.ones((2, *alleles.shape[:2], unit.chain.states))
+        for number, part in enumerate(unit.chain.parts):
+            if (direct := self.direct.get(part.member.row)) is None:
+                continue
+            # A blind test reads the variant as the normal allele.
+            shown = np.array([alleles, alleles * (self.site.seen and not part.noise.amplified)])
+            if direct.code:
+                configurations = shown[..., :4] @ (1 << np.arange(4))
+                evidence *= _read_likelihoods(part, direct.code)[unit.chain.columns(number, rare=True)][
+                    configurations
+                ]
+            if direct.typed:
+                evidence *= self._typed_likelihood(shown[..., unit.chain.held(number)], direct.typed)
+        return evidence
+
+    def _typed_likelihood(self, copies: NDArray[np.bool_], typed: Mapping[Parent, bool]) -> Floats:
+        """A test sees alleles, and cannot tell whose they are where the parents have the same variant."""
+        complete = len(typed) == len(self.site.parents)
+        likelihood = np.ones(copies.shape[:-1])
+        tests = [(copies.any(axis=-1), any(typed.values()))]
+        if len(self.site.parents) == 2:
+            tests.append((~copies.all(axis=-1), not all(typed.values())))
+        for there, seen in tests:
+            if seen or complete:
+                chance = np.where(there, 1 - TEST_DROPOUT, TEST_FALSE)
+                likelihood *= chance if seen else 1 - chance
+        return likelihood
+
+    def _carries(
+        self, group: str, parent: Parent, grandmother: bool | None = None
+    ) -> NDArray[np.bool_] | None:
+        """[phase, present, state], or None where no sample shows that meiosis."""
+        if group not in self._unit_of:
+            return None
+        chain, alleles = (
+            self.units[self._unit_of[group]].chain,
+            self._alleles()[:, :, self.site.parents.index(parent)],
+        )
+        meiosis = grandparental(parent) if grandmother is not None else SPERM if parent == "father" else EGG
+        part = next(
+            (p for p in chain.parts if p.member.group == group and meiosis in p.composition.meioses), None
+        )
+        if part is None:
+            return None
+        return np.asarray(
+            alleles[..., FIRST_HAPLOTYPE[parent] + (chain.state_of(part, meiosis) ^ bool(grandmother))]
+        )
+
+    def _match(self, status: Status) -> NDArray[np.bool_] | None:
+        truths = [
+            (truth, stated)
+            for parent, stated in status.carries.items()
+            if parent in self.site.parents and parent not in self.site.on_both
+            if (truth := self._carries(status.group, parent, status.grandmother)) is not None
+        ]
+        if not truths:
+            return None
+        # Of one variant in both parents, a carrier's single copy is of unknown origin.
+        return np.asarray(
+            sum(truth.astype(int) for truth, _ in truths) == sum(stated for _, stated in truths)
+        )
+
+    def _joint(self, errors: Sequence[float], wrong: int | None = None) -> list[Floats]:
+        """Each unit's P(state, evidence); with ``wrong``, only where that status is false."""
+        joint = [evidence * unit.posterior for evidence, unit in zip(self._evidence, self.units, strict=True)]
+        for number, ((status, match), error) in enumerate(zip(self._matches, errors, strict=True)):
+            joint[self._unit_of[status.group]] *= np.where(match, 0 if number == wrong else 1 - error, error)
+        return joint
+
+    def _log_likelihoods(self, joint: Sequence[Floats]) -> Floats:
+        """[unit, blind, phase, mosaic share], with the prior as a last unit."""
+        prior = np.ones((2, len(self.phases), len(self._weights)))
+        prior *= np.array([1 - self.site.blind, self.site.blind])[:, None, None]
+        return np.log(np.array([*(each.sum(axis=-1) @ self._weights.T for each in joint), prior]) + 1e-300)
+
+    def _total(self, joint: Sequence[Floats]) -> float:
+        return float(np.logaddexp.reduce(self._log_likelihoods(joint).sum(axis=0), axis=None))
+
+    def _posterior(self, without: int | None = None) -> Floats:
+        fits = self._fits.sum(axis=0) - (0 if without is None else self._fits[without])
+        return np.asarray(np.exp(fits - np.logaddexp.reduce(fits, axis=None)))
+
+    def phase(self, parent: Parent, without: str | None = None) -> tuple[int, float]:
+        """The haplotype that likelier carries the variant, and the chance that it does not."""
+        if parent in self.site.on_both:
+            return 0, 0.0
+        chances = self._posterior(self._unit_of[without] if without else None).sum(axis=(0, 2))
+        second = np.array([phase[self.site.parents.index(parent)] == (1,) for phase in self.phases])
+        either = chances[~second].sum(), chances[second].sum()
+        return int(np.argmax(either)), float(min(either))
+
+    def sources(self, parent: Parent) -> list[str]:
+        """The groups whose own evidence favours the likelier phase by 10 to 1."""
+        chosen = self.phase(parent)[0]
+        same = np.array([chosen in phase[self.site.parents.index(parent)] for phase in self.phases])
+        if same.all():
+            return []
+        fits = self._fits[:, 0, :, -1]
+        odds = fits[:, same].max(axis=1) - fits[:, ~same].max(axis=1)
+        return [group for group, unit in self._unit_of.items() if odds[unit] > np.log(10)]
+
+    def carrier_chance(self, group: str, parent: Parent, own_evidence: bool = True) -> float:
+        """Without its ``own_evidence``, this is what linkage alone says of the group."""
+        if parent in self.site.on_both:
+            return 1.0
+        if (carries := self._carries(group, parent)) is None:
+            return 0.5
+        unit = self._unit_of[group]
+        joint = (
+            self._solved[unit]
+            if own_evidence
+            else self.units[unit].posterior * np.ones_like(self._solved[unit])
+        )
+        others = self._posterior(unit)
+        carrying, total = (
+            float((others * (each.sum(axis=-1) @ self._weights.T)).sum()) for each in (joint * carries, joint)
+        )
+        return carrying / total
+
+
+def _read_likelihoods(part: Part, code: int) -> Floats:
+    """[column]. The variant's site is read by an assay of its own, so it does not get the markers' rates."""
+    noise = replace(part.noise, dropout=1e-5, false_alleles=1e-4)
+    if part.noise.amplified:
+        noise = replace(
+            noise,
+            dropout=max(part.noise.dropout, 2 * TEST_DROPOUT),
+            false_alleles=max(part.noise.false_alleles / 2, TEST_FALSE),
+            overdispersion=max(part.noise.overdispersion, 0.2),
+        )
+    return np.asarray(
+        levels_of(part.composition, part.noise.length > 0, True)[1] @ noise.likelihoods(np.array([code]))[0]
+    )

@@ -1,0 +1,362 @@
+"""The family model: which parental haplotype each sample has along the genome.
+
+Each site has four unknown parental alleles, and each sample a hidden Markov chain of its meioses and its
+dropout stretches. Sites and chains pass messages (loopy belief propagation): a chain is solved exactly given
+what all the other samples say of each site, and tells the sites what it then knows. So no phase is ever
+taken as certain, and the time grows linearly with samples and sites.
+
+The labels 0 and 1 of a parent's haplotypes are arbitrary, and hold along one chromosome.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.case.conditions import CHROMOSOMES, PARENTS, Parent
+from embryogui.case.samples import Build
+from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes
+from embryogui.genome.builds import is_pseudoautosomal
+from embryogui.genome.maps import centimorgans
+from embryogui.inheritance.chains import Chain, Member, Observations, Part, Positions
+from embryogui.inheritance.composition import (
+    ALLELES,
+    CONFIGURATIONS,
+    FIRST_HAPLOTYPE,
+    OUTSIDE,
+    Composition,
+    Meiosis,
+    expected_composition,
+)
+from embryogui.inheritance.forward_backward import Singles
+from embryogui.inheritance.noise import FIRST_CALL, STRETCH_LENGTHS, Noise, observation_codes
+from embryogui.inheritance.site_prior import local_prior, plain_prior, shared_haplotypes, with_sharing
+from embryogui.progress import Progress
+
+# A population's map has cold stretches where one family may still cross over, so this is added everywhere.
+_BACKGROUND_CM_PER_MB = 0.3
+# Men cross over in the first pseudoautosomal region about 2.5 times as often as its map says.
+_PSEUDOAUTOSOMAL_RATE = 2.5
+_SURE = 0.95
+_FEW = 12
+_DONOR_SPACING = 8_000
+# While a thinly read couple's haplotypes are first sorted out, crossovers fall only this far apart.
+_COARSE_MORGANS = 0.15
+
+
+class Crossover(NamedTuple):
+    """The last site that is sure of one haplotype and the first that is sure of the other."""
+
+    before: int
+    after: int
+
+
+def marker_sites(genotypes: Genotypes, members: Sequence[Member]) -> NDArray[np.bool_]:
+    """Sites whose ALT is in an unamplified parent, or else in two samples where a parent's data are thin.
+
+    An ALT that only an embryo shows is far more often an amplification error than a marker.
+    """
+    calls, sure = genotypes.simple_calls(), genotypes.sure_calls()
+    parents = [member.row for member in members if member.role in PARENTS and not member.amplified]
+    neither = (sure[parents] == 0).sum(axis=0) == 2
+    markers = (calls[parents] > 0).any(axis=0) | (((calls > 0).sum(axis=0) >= 2) & ~neither)
+    if len(couple := [member.row for member in members if member.role in PARENTS]) == 1:
+        # A donor's unknown alleles come in runs, which dense sites would count many times over.
+        sites = np.flatnonzero(markers)
+        bins = genotypes.locus[sites] // _DONOR_SPACING * 2 + (calls[couple[0], sites] == 1)
+        markers[np.delete(sites, np.unique(bins, return_index=True)[1])] = False
+    return np.asarray(markers)
+
+
+def map_positions(locus: NDArray[np.int64], build: Build) -> Positions:
+    chrom, position, morgans = locus >> 32, locus & 0xFFFFFFFF, np.zeros(len(locus))
+    for number in np.unique(chrom):
+        name, at = CHROMOSOMES[number - 1], position[chrom == number]
+        cm = centimorgans(name, at, build) + at * _BACKGROUND_CM_PER_MB / 1e6
+        rate = _PSEUDOAUTOSOMAL_RATE if is_pseudoautosomal(name, int(at[0]), build) else 1.0
+        morgans[chrom == number] = rate * cm / 100 + 100 * number
+    return Positions(locus, morgans)
+
+
+class Inheritance:
+    """The model of some autosomes, or (``x_chromosome``) of X between its pseudoautosomal regions.
+
+    Members are numbered in the order given, and each needs an ``expected_composition``. Call ``fit``, or
+    ``checks.check_family``, which fits too. Every chain includes the sites ``always``, data or none.
+    """
+
+    def __init__(
+        self,
+        genotypes: Genotypes,
+        members: Sequence[Member],
+        build: Build,
+        x_chromosome: bool = False,
+        always: Sequence[int] = (),
+    ) -> None:
+        self.genotypes, self.members, self.x_chromosome = genotypes, tuple(members), x_chromosome
+        self.positions = map_positions(genotypes.locus, build)
+        self.parts = [self._part(member, always) for member in members]
+        # Members that are fitted but not listened to, as their samples are unsound.
+        self.silent: set[int] = set()
+        self._pinned: dict[int, set[Meiosis]] = {}
+        rows = [member.row for member in members if member.role in PARENTS]
+        # Whether a parent is unsampled, or read too thinly for sure genotypes.
+        self.thin = len(rows) < 2 or (genotypes.samples(rows).sure_calls(8) >= 0).mean(axis=1).min() < 0.5
+        self._restart()
+
+    def _part(self, member: Member, always: Sequence[int]) -> Part:
+        genotypes, noise = self.genotypes, Noise.usual(member.amplified)
+        composition = expected_composition(member.role, self.x_chromosome, member.sex == "male")
+        if composition is None:
+            raise ValueError(f"A sample in the role {member.role} says nothing of this chromosome.")
+        codes = observation_codes(genotypes, member.row)
+        if member.role.startswith("phased"):
+            phase = genotypes.phase[member.row].astype(np.int32)
+            codes = np.where(phase > 0, FIRST_CALL + 2 * (phase == 1), 0)
+        elif (unlisted := genotypes.call[member.row] == UNLISTED).any():
+            calls = np.delete(genotypes.simple_calls(), member.row, axis=0)
+            # Where most of the others are ALT homozygotes, this sample nearly always has ALT to show.
+            telling = (calls == 2).sum(axis=0) > 0.6 * np.maximum((calls != NO_CALL).sum(axis=0), 2)
+            depth = genotypes.samples([member.row]).depth[0]
+            missed = (unlisted[telling].sum() + 1) / (telling.sum() + 2)
+            mean = depth[depth > 0].mean() if depth.any() else noise.depth
+            noise = replace(noise, missed=float(np.clip(missed, 0.01, 0.99)), depth=float(mean))
+        return Part(
+            member, Observations.of(codes, genotypes.locus, always, member.amplified), composition, noise
+        )
+
+    def _restart(self) -> None:
+        self._messages: dict[int, Singles] = {}
+        self._heard = np.zeros((len(self.genotypes), CONFIGURATIONS), np.float32)
+        self._paths: dict[int, dict[Meiosis, Singles]] = {}
+        self._log_prior: Singles | None = None
+        # The sites at which the parents have a haplotype in common.
+        self.shared = np.zeros(len(self.genotypes), bool)
+
+    def site_chances(
+        self, sites: NDArray[np.intp] | None = None, without: Collection[int] = (), plain: bool = False
+    ) -> Singles:
+        """[site, configuration], given all members but these, whose sites must be among ``sites``.
+
+        With ``plain`` the prior has learnt nothing from neighbouring sites.
+        """
+        belief = self._heard.copy() if sites is None else self._heard.take(sites, axis=0)
+        if plain or self._log_prior is None:
+            belief += np.log(plain_prior(self.x_chromosome))
+        else:
+            belief += self._log_prior if sites is None else self._log_prior.take(sites, axis=0)
+        for number in self._messages.keys() & set(without):
+            own = self.parts[number].observations.sites
+            if len(own) == len(belief):
+                belief -= self._messages[number]
+            else:
+                belief[own if sites is None else np.searchsorted(sites, own)] -= self._messages[number]
+        # Reducing over the long axis of a transposed copy is several times quicker.
+        belief -= np.ascontiguousarray(belief.T).max(axis=0, initial=-np.inf)[:, None]
+        np.exp(np.maximum(belief, -60, out=belief), out=belief)
+        belief /= (belief @ np.ones(CONFIGURATIONS, np.float32))[:, None]
+        return np.asarray(belief)
+
+    def chain(self, numbers: Sequence[int]) -> tuple[Chain, Singles]:
+        """The joint chain of these members, and what the others say of its sites."""
+        pinned = {meiosis for number in numbers for meiosis in self._pinned.get(number, ())}
+        chain = Chain([self.parts[number] for number in numbers], self.positions, pinned)
+        if not self.thin or len(self.members) > _FEW:
+            return chain, self.site_chances(chain.sites, numbers)
+        # Here one sample may be most of what is known of a haplotype. A prior learnt from it would make its
+        # first guess confirm itself, so the prior is learnt without it.
+        chances = self.site_chances(None, numbers, plain=True)
+        reweighted = chances / plain_prior(self.x_chromosome)
+        for _ in range(2):
+            chances = reweighted * self._local_prior(chances)
+            chances /= chances.sum(axis=1, keepdims=True)
+        return chain, chances[chain.sites]
+
+    def update(self, number: int, fit_noise: bool = False, fit_length: bool = False) -> float:
+        """Solve one member's chain and pass on its messages. The result is how far its haplotypes moved."""
+        chain, prior = self.chain([number])
+        if not len(chain.sites):
+            return 0.0
+        if fit_length:
+            self.parts[number] = self._with_best_length(self.parts[number], prior)
+            chain, _ = self.chain([number])
+        solution = chain.solve(prior, fit_noise)
+        if number not in self.silent:
+            message = np.log(np.maximum(solution.message, 1e-30))
+            self._heard[chain.sites] += message - self._messages.get(number, 0)
+            self._messages[number] = message
+        part, before = self.parts[number], self._paths.get(number, {})
+        self._paths[number] = paths = {
+            meiosis: solution.posterior @ chain.state_of(part, meiosis).astype(np.float32)
+            for meiosis in part.composition.meioses
+        }
+        if fit_noise:
+            self.parts[number] = chain.refitted(solution)
+        moves = [np.abs(path - before.get(meiosis, 0.5)).mean() for meiosis, path in paths.items()]
+        return float(max(moves, default=0.0))
+
+    def _with_best_length(self, part: Part, prior: Singles) -> Part:
+        if not part.noise.amplified and part.noise.dropout > 0.08:
+            # It was not said to be amplified, but it behaves so.
+            usual = replace(Noise.usual(True), missed=part.noise.missed, depth=part.noise.depth)
+            part = replace(part, noise=usual)
+        if not part.noise.length:
+            return part
+        options = [replace(part, noise=replace(part.noise, length=length)) for length in STRETCH_LENGTHS]
+        fits = [Chain([option], self.positions).log_likelihood(prior) for option in options]
+        # Stretches taken too short overstate the evidence, so a near tie goes to the longer.
+        return options[int(np.argmax(np.array(fits) + np.array([0, 1.5, 3, 3])))]
+
+    def set_composition(self, number: int, composition: Composition, noise: Noise | None = None) -> None:
+        self.parts[number] = replace(
+            self.parts[number], composition=composition, noise=noise or self.parts[number].noise
+        )
+
+    def fit(self, progress: Progress | None = None, fit_noise: bool = True, sweeps: int = 12) -> None:
+        """Pass messages from the start, until the haplotypes settle, fitting each sample's noise meanwhile."""
+        progress = progress or Progress()
+        self._restart()
+        order = sorted(
+            range(len(self.parts)), key=lambda n: (bool(self.parts[n].composition.meioses), -self._worth(n))
+        )
+        # Nothing tells a parent's two haplotypes apart until one meiosis is held still: the best sample's.
+        self._pinned = {}
+        lasting: dict[int, set[Meiosis]] = {}
+        for parent in PARENTS:
+            heard = [(n, m) for n in order if n not in self.silent for m in self._meioses(n, parent)[:1]]
+            for number, meiosis in heard[:1]:
+                self._pinned.setdefault(number, set()).add(meiosis)
+                if len(heard) == 1:
+                    lasting.setdefault(number, set()).add(meiosis)
+        if self.thin:
+            self._sort_out_haplotypes(order, lasting, progress)
+        for sweep in range(sweeps):
+            moved = 0.0
+            for done, number in enumerate(order):
+                progress.step(min(1.0, (sweep + done / len(order)) / 7))
+                fitting = fit_noise and 0 < sweep < 6
+                moved = max(moved, self.update(number, fitting, fit_noise and sweep == 3))
+            if sweep == 1:
+                self._pinned = lasting
+                order.reverse()
+            rephased = sweep >= 1 and sum(self._rephase(parent) for parent in PARENTS)
+            if sweep < 4 or rephased:
+                self._learn_prior()
+            if sweep >= (5 if fit_noise else 2) and moved < 0.003 and not rephased:
+                break
+
+    def _sort_out_haplotypes(
+        self, order: Sequence[int], lasting: dict[int, set[Meiosis]], progress: Progress
+    ) -> None:
+        """Without the parents' genotypes, the first chains would explain every run of like alleles by a
+        crossover or a dropout stretch. So they begin with next to no crossovers, and with no stretches."""
+        fine = self.positions
+        steps = np.floor((fine.morgans - fine.morgans[:1]) / _COARSE_MORGANS) * _COARSE_MORGANS
+        self.positions = Positions(np.arange(len(steps)) << 32, steps)
+        try:
+            for sweep in range(4):
+                for number in order:
+                    progress.check()
+                    self.update(number)
+                self._learn_prior()
+                if sweep == 1:
+                    self._pinned = lasting
+        finally:
+            self.positions = fine
+
+    def _local_prior(self, chances: Singles) -> Singles:
+        heard = [n for n, part in enumerate(self.parts) if part.composition.meioses and n not in self.silent]
+        return local_prior(chances, self.x_chromosome, len(heard))
+
+    def _learn_prior(self) -> None:
+        shared = shared_haplotypes(self.site_chances(plain=True), self.x_chromosome)
+        self.shared[:] = shared.any(axis=1)
+        self._log_prior = np.log(with_sharing(self._local_prior(self.site_chances()), shared))
+
+    def _meioses(self, number: int, parent: Parent) -> list[Meiosis]:
+        return [meiosis for meiosis in self.parts[number].composition.meioses if meiosis.parent == parent]
+
+    def _worth(self, number: int) -> float:
+        """Roughly how much a member shows of the phase."""
+        part = self.parts[number]
+        reads = np.sqrt(2 * part.observations.codes[part.observations.kind])
+        worth = float(np.minimum(reads, 8).sum()) * (1 - part.noise.total_dropout)
+        if part.member.role == "polar_body_1":
+            return worth / 100
+        unsteady = any(meiosis.rate > 1 for meiosis in part.composition.meioses)
+        return worth * (0.3 if OUTSIDE in part.composition.copies or unsteady else 1)
+
+    def _rephase(self, parent: Parent) -> bool:
+        """Where most meioses cross over at one place, it is the others that do: exchange the haplotypes'
+        labels from there on. Passing messages cannot find this move, as it changes every chain at once."""
+        votes, total = [], 0.0
+        for number in self._messages:
+            for meiosis in self._meioses(number, parent):
+                if np.abs(self._paths[number][meiosis] - 0.5).max() > _SURE - 0.5:
+                    total += (weight := float(np.log(1e3 / meiosis.rate)))
+                    votes += [(*crossover, weight) for crossover in self.crossovers(number, meiosis)]
+        flips = []
+        while votes:
+            before, after, weights = np.array(votes).T
+            middles = np.rint((before + after + 1) / 2)
+            covers = (before - 3 < middles[:, None]) & (middles[:, None] <= after + 3)
+            support = covers @ weights
+            if support.max() <= total * 0.501:
+                break
+            best = covers[support.argmax()]
+            flips.append(int(np.median(before[best]) + np.median(after[best]) + 1) // 2)
+            votes = [vote for vote, counted in zip(votes, best, strict=True) if not counted]
+        if flips:
+            self._exchange_labels(
+                parent, np.searchsorted(sorted(flips), np.arange(len(self._heard)), "right") % 2 == 1
+            )
+        return bool(flips)
+
+    def _exchange_labels(self, parent: Parent, where: NDArray[np.bool_]) -> None:
+        first, order = FIRST_HAPLOTYPE[parent], [0, 1, 2, 3]
+        order[first], order[first + 1] = first + 1, first
+        exchanged = np.array([*(ALLELES[:, order] @ (1 << np.arange(4))), 16, 17])
+        for each in (self._heard,) if self._log_prior is None else (self._heard, self._log_prior):
+            each[where] = each[where][:, exchanged]
+        for number, message in self._messages.items():
+            own = where[self.parts[number].observations.sites]
+            message[own] = message[own][:, exchanged]
+
+    def crossovers(self, number: int, meiosis: Meiosis) -> list[Crossover]:
+        if meiosis not in self._paths.get(number, {}):
+            return []
+        path, sites = self._paths[number][meiosis], self.parts[number].observations.sites
+        sure = np.abs(path - 0.5) > _SURE - 0.5
+        state, sites = path[sure] > 0.5, sites[sure]
+        chrom = self.positions.locus[sites] >> 32
+        changes = np.flatnonzero((state[1:] != state[:-1]) & (chrom[1:] == chrom[:-1]))
+        return [Crossover(int(sites[at]), int(sites[at + 1])) for at in changes]
+
+    def path(self, number: int, meiosis: Meiosis) -> Singles:
+        """At every site, the chance that a member's meiosis (``composition.SPERM``, ``EGG``) gave haplotype 1."""
+        if meiosis not in self._paths.get(number, {}):
+            return np.full(len(self.genotypes), 0.5, np.float32)
+        morgans, sites = self.positions.morgans, self.parts[number].observations.sites
+        own, at = self._paths[number][meiosis], morgans[sites]
+        right = np.minimum(np.searchsorted(sites, np.arange(len(morgans))), len(sites) - 1)
+        gap = np.minimum(np.abs(at[right] - morgans), np.abs(morgans - at[np.maximum(right - 1, 0)]))
+        return np.asarray(0.5 + (np.interp(morgans, at, own) - 0.5) * np.exp(-2 * gap), np.float32)
+
+    def parental_alleles(self) -> Singles:
+        """[site, haplotype]: the chance of ALT on the father's two and the mother's two, given a sound site."""
+        chances = self.site_chances()[:, :16]
+        return np.asarray(chances @ ALLELES.astype(np.float32) / chances.sum(axis=1, keepdims=True))
+
+    def dosage(self, number: int) -> Singles:
+        """A child's or embryo's expected copies of ALT at every site, from its haplotypes."""
+        alleles, dosage = self.parental_alleles(), np.zeros(len(self.genotypes), np.float32)
+        for parent, meiosis, haplotype in self.parts[number].composition.copies:
+            if parent:
+                second = np.abs(haplotype - self.path(number, meiosis)) if meiosis else haplotype
+                first = FIRST_HAPLOTYPE[parent]
+                dosage += alleles[:, first] * (1 - second) + alleles[:, first + 1] * second
+        return dosage

@@ -1,0 +1,131 @@
+"""A sample's quality by plain counts, which need no model and so cannot be explained away by one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.case.conditions import PARENTS, Parent
+from embryogui.formats.genotypes import NO_PROBE, UNLISTED, Genotypes
+from embryogui.inheritance.chains import Member
+
+# An array that calls fewer of its probes than this may be calling noise.
+MIN_CALL_RATE = 0.6
+_SURE_DEPTH = 8
+_MAX_STRAY_ODDS = 10.0
+
+
+class Quality(NamedTuple):
+    """``call_rate`` is the share of sites with reads or a call. ``mendelian_errors`` is the share of those at
+    which a child or embryo has an allele that the parents lack, or surely lacks one that it must have.
+
+    ``dropout`` is counted where the parents are opposite homozygotes, if enough such sites have sure calls.
+    It ``lacks`` a parent whose allele is missing there far more often than the other's, on several chromosomes.
+
+    ``stray_odds`` are the log odds (0 to 10) that it has more alleles that the parents lack than its siblings
+    do. A bad region gives those to all siblings alike, and a wrong tube to one. A parent is ``excluded`` when
+    nearly all the offspring have them and are short of that parent's alleles too.
+
+    An embryo is ``deeper`` when its siblings' depths are much alike and its own is about half as much again.
+    """
+
+    call_rate: float
+    depth: float | None
+    mendelian_errors: float | None = None
+    dropout: float | None = None
+    lacks: Parent | None = None
+    stray_odds: float = 0.0
+    excluded: bool = False
+    deeper: bool = False
+
+
+class _Counts(NamedTuple):
+    """``stray`` is the mean share of the other allele where the parents are the same homozygote, and
+    ``paternal`` that of the father's where they are opposite ones. Each is NaN with too few sites."""
+
+    stray_sites: int
+    sites: int
+    stray: float
+    paternal: float
+
+
+def qualities(genotypes: Genotypes, members: Sequence[Member], x_chromosome: bool = False) -> list[Quality]:
+    parents = [number for parent in PARENTS for number, member in enumerate(members) if member.role == parent]
+    theirs = genotypes.samples([members[number].row for number in parents])
+    couple = theirs.sure_calls(_SURE_DEPTH)
+    # An amplified parent's bare call may rest on one read, and so is no ground to doubt anyone.
+    couple[
+        np.array([members[number].amplified for number in parents], bool)[:, None] & (theirs.depth == 0)
+    ] = -1
+    several = len(np.unique(genotypes.chrom)) >= 3
+    found, counts = [], {}
+    for number, member in enumerate(members):
+        own = genotypes.samples([member.row])
+        observed, depth, call = own.observed[0], own.depth[0], own.call[0]
+        called = observed | ((call == UNLISTED) & (not member.amplified))
+        found.append(
+            Quality(float(called.sum() / max(1, (call != NO_PROBE).sum())), float(depth.mean()) or None)
+        )
+        judged = observed & (couple >= 0).all(axis=0)
+        if member.role in ("child", "embryo") and len(parents) == 2 and judged.sum() >= 20:
+            found[number], counts[number] = _count(
+                found[number], own.sites(judged), couple[:, judged], x_chromosome
+            )
+            found[number] = found[number] if several else found[number]._replace(lacks=None)
+    amplified = {number: each for number, each in counts.items() if members[number].amplified}
+    for number, (count, sites, _, _) in amplified.items():
+        siblings = [
+            (each.stray_sites + 1) / each.sites for other, each in amplified.items() if other != number
+        ]
+        # Sound samples differ, so the count must pass twice what the better siblings would lead one to expect.
+        expected = sites * (2 * np.quantile(siblings, 0.25) + 0.005 if siblings else 0.05)
+        if count > expected:
+            odds = count * np.log(count / expected) - (count - expected)
+            found[number] = found[number]._replace(stray_odds=float(min(odds, _MAX_STRAY_ODDS)))
+    sound = [
+        each
+        for number, each in counts.items()
+        if found[number].depth or found[number].call_rate >= MIN_CALL_RATE
+    ]
+    shares = np.array([each[2:] for each in sound if not np.isnan(each[2:]).any()])
+    if len(shares) >= 2:
+        stray, paternal = np.quantile(shares[:, 0], 0.2, method="lower"), np.median(shares[:, 1])
+        if stray > 0.12 or (
+            stray > 0.03 and abs(paternal - 0.5) > 0.13 and abs(np.sign(shares[:, 1] - 0.5).mean()) > 0.6
+        ):
+            blamed = parents[int(paternal > 0.5)]
+            found[blamed] = found[blamed]._replace(excluded=True)
+    depths = {n: each.depth for n, each in enumerate(found) if members[n].role == "embryo" and each.depth}
+    for number, own_depth in depths.items() if len(depths) >= 3 else ():
+        # The lower half of the siblings, as some of the others may be trisomic too.
+        lower = sorted(depth for other, depth in depths.items() if other != number)[
+            : len(depths) // 2 + (len(depths) == 3)
+        ]
+        alike = max(lower) < 1.25 * min(lower)
+        found[number] = found[number]._replace(deeper=bool(alike and 1.3 < own_depth / np.mean(lower) < 1.9))
+    return found
+
+
+def _count(
+    quality: Quality, own: Genotypes, couple: NDArray[np.int8], x_chromosome: bool
+) -> tuple[Quality, _Counts]:
+    seen, sure, depth = own.simple_calls()[0], own.sure_calls(_SURE_DEPTH)[0], own.depth[0]
+    share = np.where(depth > 0, own.alt_reads[0] / np.maximum(depth, 1), seen / 2)
+    alike = (couple[0] == couple[1]) & (couple[0] != 1)
+    # A son has no X from his father, so on X only the mother's allele must be there.
+    opposite = (np.abs(couple[0] - couple[1]) == 2) & (not x_chromosome)
+    missing = (couple != 1) & (sure == 2 - couple) & np.array([[not x_chromosome], [True]])
+    stray = alike & (seen != couple[0])
+    quality = quality._replace(mendelian_errors=float((stray | missing.any(axis=0)).mean()))
+    if (tested := int((opposite & (sure >= 0)).sum())) >= 50:
+        lost = missing[:, opposite].sum(axis=1)
+        lopsided = lost.max() > max(0.2 * tested, 4 * lost.min(), 30)
+        quality = quality._replace(
+            dropout=float(lost.sum() / tested), lacks=PARENTS[lost.argmax()] if lopsided else None
+        )
+    unlike_father = np.abs(share - couple[0] / 2)
+    means = (unlike_father[sites].mean() if sites.sum() >= 10 else np.nan for sites in (alike, opposite))
+    return quality, _Counts(int(stray.sum()), len(stray), next(means), 1 - next(means))

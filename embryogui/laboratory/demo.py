@@ -1,0 +1,64 @@
+"""The demo project: one simulated case, to which every plugin adds its inputs."""
+
+from __future__ import annotations
+
+import datetime
+from pathlib import Path
+
+from embryogui.analysis.input_files import with_checksum
+from embryogui.analysis.registry import Registry
+from embryogui.case.case import Case
+from embryogui.case.people import Person
+from embryogui.errors import InputError
+from embryogui.laboratory.workspace import Workspace
+from embryogui.progress import Progress
+from embryogui.project.settings import LaboratorySettings
+from embryogui.project.store import Project
+
+CODE = "DEMO-1"
+
+
+def demo_case(registry: Registry, project: Project, folder: Path, progress: Progress) -> Case:
+    today = datetime.date.today()
+    born = (datetime.date(today.year - 37, 3, 14), datetime.date(today.year - 39, 9, 2))
+    case = Case.for_couple(
+        CODE,
+        Person(name="Simulated mother", sex="female", identifier="SIM-001", birth_date=born[0]),
+        Person(name="Simulated father", sex="male", identifier="SIM-002", birth_date=born[1]),
+    ).replace(simulated=True, requester="Simulated clinic")
+    case = case.with_cycle(case.cycles[0].replace(retrieval_date=today - datetime.timedelta(days=19)))
+    folder.mkdir(parents=True, exist_ok=True)
+    for index, plugin in enumerate(registry.names):
+        progress.step(index / len(registry.names), "Simulating the demo's family")
+        case = registry.call(plugin, "demo", case=case, folder=folder, library=project) or case
+    record = {"date": today - datetime.timedelta(days=14), "operator": "Operator A", "witness": "Witness B"}
+    for number, embryo in enumerate(case.embryos, 1):
+        biopsies = [
+            b.replace(tube=f"SIM-T{number:02}{chr(97 + i)}", **record) for i, b in enumerate(embryo.biopsies)
+        ]
+        case = case.with_embryo(embryo.replace(biopsies=biopsies, storage=f"Tank 1, cane 4, straw {number}"))
+    return case.replace(files=tuple(map(with_checksum, case.files)))
+
+
+def make_demo(path: Path, passphrase: str | None, registry: Registry, progress: Progress) -> Workspace:
+    """A new project with the demo case, not yet analysed. Its simulated files go in a folder beside it."""
+    project = Project.create(path, passphrase)
+    try:
+        project.save_settings(
+            LaboratorySettings(
+                name="Demonstration laboratory", address="Simulated data, for training only", residual_risk=1
+            )
+        )
+        case = demo_case(registry, project, Path(f"{path}.files").absolute(), progress)
+        project.save_case(case, "Created the demo case")
+    except BaseException:
+        project.close()
+        path.unlink()
+        raise
+    return Workspace(project, registry)
+
+
+def analyse_demo(workspace: Workspace, progress: Progress) -> None:
+    failures = workspace.run_all(str(workspace.project.id_of(CODE)), progress)
+    if failures:
+        raise InputError(" ".join(f"{name}: {message}" for name, message in failures.items()))

@@ -1,0 +1,1 @@
+"""The main window, its pages and its dialogs. No plugin imports it."""

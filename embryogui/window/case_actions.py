@@ -1,0 +1,144 @@
+"""What is done to whole cases: exporting their reports, moving one to another project, erasing one."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from embryogui.case.case import Case
+from embryogui.errors import InputError
+from embryogui.laboratory.exports import export_report, export_reports
+from embryogui.progress import Progress
+from embryogui.project.copying import copy_anonymously, copy_case
+from embryogui.project.store import Project
+from embryogui.project.upkeep import erase_case
+from embryogui.report.blocks import Table
+from embryogui.shell import choosers
+from embryogui.shell.grids import TableView
+from embryogui.shell.host import Host
+from embryogui.shell.project_state import ProjectState
+from embryogui.shell.widgets import Banner, Dialog, button, label, row
+from embryogui.window.dialogs.laboratory import told_of_backups
+from embryogui.window.dialogs.passphrases import PROJECTS, secret
+
+
+class ExportMany(Dialog):
+    def __init__(self, state: ProjectState, parent: QWidget) -> None:
+        super().__init__(parent, "Export many cases", "Export…")
+        self._state, self.table, self.search = state, TableView(), QLineEdit(placeholderText="Search cases")
+        self.table.setSelectionMode(TableView.SelectionMode.MultiSelection)
+        self.search.textChanged.connect(self._list)
+        note = label(
+            "Each case gets its signed report where that still holds, and otherwise a draft.", "muted"
+        )
+        self.add(
+            note, row(self.search, button("Select all", self.table.selectAll)), self.table, grow=self.table
+        )
+        self.resize(760, 520)
+        self._list()
+
+    def _list(self) -> None:
+        self._listed = self._state.project.cases(self.search.text())
+        self.table.setCurrentIndex(self.table.rootIndex())
+        self.table.show_table(
+            Table(columns=["Case", "Couple", "Conditions"], rows=[c[1:] for c in self._listed])
+        )
+
+    def commit(self) -> bool:
+        chosen = [self._listed[index.row()].id for index in self.table.selectionModel().selectedRows()]
+        if not chosen:
+            raise InputError("Select the cases to export.")
+        if folder := choosers.choose_folder(self, "Export into"):
+            runner = self._state.runner
+            work = partial(export_reports, self._state.workspace, chosen, folder)
+            runner.submit(
+                "Exporting reports", work, lambda paths: runner.tell(f"Saved {len(paths)} in {folder}")
+            )
+        return folder is not None
+
+
+class CaseActions:
+    def __init__(self, state: ProjectState, parent: QWidget) -> None:
+        self._state, self._parent = state, parent
+
+    def _case(self) -> Case | None:
+        if self._state.case is None:
+            self._state.runner.tell("Open a case first.")
+        return self._state.case
+
+    def export_pdf(self) -> None:
+        if case := self._case():
+            write = partial(export_report, self._state.workspace, case.id)
+            Host(self._state, self._parent).export(case.code, choosers.PDF, write)
+
+    def export_many(self) -> None:
+        ExportMany(self._state, self._parent).open()
+
+    def copy(self) -> None:
+        state, case = self._state, self._case()
+        if not case or not (path := choosers.choose_file(self._parent, "To which project?", PROJECTS)):
+            return
+        dialog = Dialog(self._parent, f"Copy case {case.code} to {path.name}", "Copy")
+        passphrase = secret(f"Passphrase of {path.name}, if it has one")
+        anonymous = QCheckBox("Without identifiers")
+        move = QCheckBox("Then erase it from this project")
+        anonymous.toggled.connect(move.setDisabled)
+        note = (
+            "Without identifiers, the copy keeps the family's shape, conditions and grades. Names, IDs, "
+            "dates, notes, settings, files, results and reports stay here. A rare variant can still identify a family."
+        )
+
+        def copied(_: None) -> None:
+            erase = move.isChecked() and move.isEnabled()
+            dialog.accept()
+            state.runner.tell(f"Copied to {path.name}.")
+            if erase:
+                self._erase(case)
+
+        def commit() -> bool:
+            secret_text, copy = passphrase.text(), copy_anonymously if anonymous.isChecked() else copy_case
+
+            def work(progress: Progress) -> None:
+                with Project.open(path, secret_text) as target:
+                    copy(state.project, case.id, target)
+
+            dialog.ok.setEnabled(False)
+            state.runner.submit("", work, copied, dialog.fail, owner=dialog)
+            return False
+
+        dialog.on_commit = commit
+        dialog.add(passphrase, move, anonymous, label(note, "muted"))
+        dialog.open()
+
+    def erase(self) -> None:
+        if not (case := self._case()):
+            return
+        typed = QLineEdit(placeholderText="Type the case's ID to confirm")
+
+        def commit() -> None:
+            if typed.text().strip() != case.code:
+                raise InputError(f"Type “{case.code}” to erase this case.")
+            self._erase(case)
+
+        dialog = Dialog(self._parent, f"Erase case {case.code} for good?", "Erase", commit)
+        warning = (
+            "Its results, signed reports and history go too, from the project and its backups. This cannot be "
+            "undone. Its input files and exported reports are not touched."
+        )
+        dialog.add(Banner(warning, "bad"), typed)
+        dialog.open()
+
+    def _erase(self, case: Case) -> None:
+        state = self._state
+        if state.locked:
+            raise InputError(state.locked)
+        state.show_case(None)
+
+        def erased(missed: list[str]) -> None:
+            if state.case and state.case.id == case.id:
+                state.show_case(None)
+            state.list_changed.emit()
+            told_of_backups(state, "The case has been erased.")(missed)
+
+        state.runner.submit("", partial(erase_case, state.project, case.id), erased)

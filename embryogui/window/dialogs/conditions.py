@@ -1,0 +1,226 @@
+"""A condition with each parent's variant, and what is already known of who carries it."""
+
+from __future__ import annotations
+
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+
+from embryogui.case.case import Case
+from embryogui.case.conditions import (
+    INHERITANCE_NAMES,
+    PARENTS,
+    Condition,
+    DirectTest,
+    KnownStatus,
+    Parent,
+    Variant,
+    parse_variant,
+)
+from embryogui.case.roles import ROLE_NAMES, role_of_person
+from embryogui.case.samples import Build
+from embryogui.errors import InputError
+from embryogui.shell.forms import YES_NO, Choice, form_rows
+from embryogui.shell.project_state import ProjectState
+from embryogui.shell.widgets import Banner, Dialog, button, column, label, row, scrolled
+from embryogui.values import new_id
+
+_ORIGINS = {"inherited": "Inherited", "de_novo": "De novo", "mosaic": "Parent is mosaic"}
+_EFFECTS = {"disease": "Affected", "cancer_risk": "Increased cancer risk", "risk": "Increased risk"}
+_METHODS = ("Sanger sequencing", "PCR", "Direct test")
+
+
+class ConditionForm(QWidget):
+    def __init__(self, case: Case | None, condition: Condition | None) -> None:
+        super().__init__()
+        self._condition, self._id = condition, condition.id if condition else new_id()
+        self.name, self.gene, self.transcript = (
+            QLineEdit(getattr(condition, field, "")) for field in ("name", "gene", "transcript")
+        )
+        self.inheritance = Choice({None: "Choose…", **INHERITANCE_NAMES}, condition and condition.inheritance)
+        self.effect = Choice(_EFFECTS, condition and condition.effect)
+        self.build = Choice(
+            {None: "As in the files", "GRCh37": "GRCh37", "GRCh38": "GRCh38"}, case and case.build
+        )
+        self.positions: dict[Parent, QLineEdit] = {}
+        self._details: dict[Parent, tuple[QLineEdit, Choice]] = {}
+        variants = QGridLayout()
+        for place, parent in enumerate(PARENTS):
+            known = condition.variant_of(parent) if condition else None
+            position = QLineEdit(
+                known.label if known else "", placeholderText="1:45974001 C>T, or blank for none"
+            )
+            position.setAccessibleName(f"{parent.capitalize()}'s variant")
+            position.editingFinished.connect(self._look_up)
+            hgvs = QLineEdit(known.hgvs if known else "", placeholderText="HGVS name, such as c.394C>T")
+            self.positions[parent], self._details[parent] = (
+                position,
+                (hgvs, Choice(_ORIGINS, known and known.origin)),
+            )
+            at_gene = button("At the gene", lambda line=position: self._place_at_gene(line))  # type: ignore[misc]
+            at_gene.setToolTip(
+                "For a deletion or a repeat expansion: use the middle of the gene as its position."
+            )
+            title = label(position.accessibleName(), wrap=False)
+            for across, widget in enumerate((title, position, at_gene, *self._details[parent])):
+                variants.addWidget(widget, place, across)
+        variants.setColumnMinimumWidth(0, 122)
+        variants.setColumnStretch(1, 5)
+        variants.setColumnStretch(3, 4)
+        self.locus = Banner()
+        self.gene.editingFinished.connect(self._look_up)
+        self.build.activated.connect(self._look_up)
+        left = form_rows(("Condition", self.name), ("Gene", self.gene), ("Transcript", self.transcript))
+        right = form_rows(
+            ("Inheritance", self.inheritance), ("Genome build", self.build), ("With the variant", self.effect)
+        )
+        both = row(left, right)
+        both.setSpacing(24)
+        both.setStretch(0, 1)
+        both.setStretch(1, 1)
+        self.setLayout(column(both, variants, self.locus))
+
+    @property
+    def is_blank(self) -> bool:
+        return not any(line.text().strip() for line in (self.name, self.gene, *self.positions.values()))
+
+    def _variants(self) -> list[Variant]:
+        return [
+            parse_variant(parent, text).replace(hgvs=hgvs.text().strip(), origin=origin.value())
+            for parent, (hgvs, origin) in self._details.items()
+            if (text := self.positions[parent].text().strip())
+        ]
+
+    def _place_at_gene(self, line: QLineEdit) -> None:
+        from embryogui.genome.genes import find_gene
+
+        if self.build.value() and (gene := find_gene(self.gene.text().strip(), self.build.value())):
+            line.setText(f"{gene.chrom}:{(gene.start + gene.end) // 2:,}")
+            self._look_up()
+        else:
+            self.locus.say("Give a gene's symbol and choose the genome build first.", "caution")
+
+    def _look_up(self) -> None:
+        from embryogui.genome.genes import find_gene
+
+        if not (name := self.gene.text().strip()):
+            return self.locus.say("")
+        builds: list[Build] = [self.build.value()] if self.build.value() else ["GRCh37", "GRCh38"]
+        genes = {build: gene for build in builds if (gene := find_gene(name, build))}
+        if not genes:
+            return self.locus.say(f"“{name}” is not in the table of genes, so its position is not checked.")
+        where = "; ".join(f"{g.name} is at {g.chrom}:{g.start:,}–{g.end:,} on {b}" for b, g in genes.items())
+        try:
+            variants = self._variants()
+        except (InputError, ValueError):
+            variants = []
+        if any(
+            not any(v.chrom == g.chrom and g.start <= v.position <= g.end for g in genes.values())
+            for v in variants
+        ):
+            return self.locus.say(
+                f"A variant lies outside its gene: {where}. Check position and build.", "caution"
+            )
+        return self.locus.say(f"{where}.")
+
+    def applied(self, case: Case) -> Case:
+        if self.inheritance.value() is None:
+            raise InputError("Choose how the condition is inherited.")
+        build = self.build.value()
+        if clash := next((f for f in case.files if build and f.build not in (None, build)), None):
+            raise InputError(f"{clash.name} is on {clash.build}. Give the variants' positions on that build.")
+        condition = Condition(
+            id=self._id,
+            name=self.name.text().strip(),
+            gene=self.gene.text().strip(),
+            transcript=self.transcript.text().strip(),
+            inheritance=self.inheritance.value(),
+            effect=self.effect.value(),
+            variants=tuple(self._variants()),
+            statuses=self._condition.statuses if self._condition else (),
+            direct_tests=self._condition.direct_tests if self._condition else (),
+        )
+        return case.with_condition(condition).replace(build=build or (case.build if case.files else None))
+
+
+class ConditionDialog(Dialog):
+    def __init__(self, state: ProjectState, parent: QWidget, condition: Condition | None = None) -> None:
+        super().__init__(parent, "Edit the condition" if condition else "Add a condition")
+        self.form = ConditionForm(state.open_case, condition)
+        action = f"Edited {condition.label}" if condition else "Added a condition"
+        self.on_commit = lambda: state.apply(action, self.form.applied)
+        self.add(self.form, None)
+        self.resize(880, 330)
+
+
+class KnownResults(Dialog):
+    """Relatives' stated statuses, which set the phase, and embryos' direct tests, which are evidence."""
+
+    def __init__(self, state: ProjectState, parent: QWidget, condition: Condition) -> None:
+        super().__init__(parent, f"Known results for {condition.label}")
+        case, self._condition = state.open_case, condition
+        self._parents = [parent for parent in PARENTS if condition.variant_of(parent)]
+        self._grid = QGridLayout()
+        self.statuses: dict[str, dict[Parent, Choice]] = {}
+        self.tests: dict[str, tuple[dict[Parent, Choice], Choice]] = {}
+        relatives = {
+            person.id: f"{person.label} ({ROLE_NAMES[role].lower()})"
+            for person in case.family.people
+            if (role := role_of_person(case, person.id)) not in PARENTS
+            and (role != "relative" or any(sample.subject == person.id for sample in case.samples))
+        } | {
+            s.id: f"{s.name} ({ROLE_NAMES[s.material].lower()})"
+            for s in case.samples
+            if s.material != "tissue"
+        }
+        self._line(
+            *(
+                label(text, "muted")
+                for text in ("Relative", *(f"Has the {p}'s variant" for p in self._parents))
+            )
+        )
+        for subject, title in relatives.items():
+            status = condition.status_of(subject)
+            stated = {"father": status.paternal, "mother": status.maternal}
+            self.statuses[subject] = {parent: Choice(YES_NO, stated[parent]) for parent in self._parents}
+            self._line(label(title), *self.statuses[subject].values())
+        self._line(
+            *(label(t, "muted") for t in ("Embryo", *(f"The {p}'s variant" for p in self._parents), "Method"))
+        )
+        for embryo in case.embryos:
+            tests = {test.parent: test for test in condition.direct_tests if test.embryo == embryo.id}
+            options = {None: "Not tested", True: "Detected", False: "Not detected"}
+            found = {
+                parent: Choice(options, parent in tests and tests[parent].present) for parent in self._parents
+            }
+            for untested in found.keys() - tests.keys():
+                found[untested].set_value(None)
+            method = Choice({m: m for m in _METHODS}, next((test.method for test in tests.values()), None))
+            self.tests[embryo.id] = found, method
+            self._line(label(embryo.name), *found.values(), method)
+        self.on_commit = lambda: state.apply(f"Edited the known results for {condition.label}", self._applied)
+        warning = "A relative's status sets the phase, so a wrong one inverts every call. State only tested results."
+        self.add(Banner(warning, "caution"), area := scrolled(column(self._grid, None)), grow=area)
+        self.resize(780, 560)
+
+    def _line(self, *widgets: QWidget) -> None:
+        place = self._grid.rowCount()
+        for across, widget in enumerate(widgets):
+            self._grid.addWidget(widget, place, across)
+
+    def _applied(self, case: Case) -> Case:
+        condition = self._condition
+        for subject, choices in self.statuses.items():
+            stated = {parent: choice.value() for parent, choice in choices.items()}
+            status = KnownStatus(
+                subject=subject, paternal=stated.get("father"), maternal=stated.get("mother")
+            )
+            if status != condition.status_of(subject):
+                condition = condition.with_status(status)
+        tests = [
+            DirectTest(embryo=embryo, parent=parent, present=choice.value(), method=method.value())
+            for embryo, (found, method) in self.tests.items()
+            for parent, choice in found.items()
+            if choice.value() is not None
+        ]
+        if set(tests) != set(condition.direct_tests):
+            condition = condition.replace(direct_tests=tests)
+        return case.with_condition(condition)

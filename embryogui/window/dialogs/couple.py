@@ -1,0 +1,81 @@
+"""The form for a case's ID, its couple and their consent."""
+
+from __future__ import annotations
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from embryogui.case.case import Case
+from embryogui.case.couple import Source, with_couple
+from embryogui.case.disclosure import Consent
+from embryogui.case.people import Person
+from embryogui.errors import InputError
+from embryogui.shell.forms import Choice, ValueForm, form_rows
+from embryogui.shell.project_state import ProjectState
+from embryogui.shell.widgets import Dialog, column, label, row
+
+_CONSENTS = {
+    "carrier_status": "Carrier status",
+    "ploidy": "Chromosomes",
+    "relatives": "Relatives' results",
+    "sex": "Sex",
+}
+_SOURCES: dict[Source, str] = {"patient": "The patient", "partner": "The partner", "donor": "A donor"}
+
+
+class CoupleForm(QWidget):
+    def __init__(self, case: Case | None) -> None:
+        super().__init__()
+        self.code, self.requester, self.notes = (
+            QLineEdit(getattr(case, field, "")) for field in ("code", "requester", "notes")
+        )
+        self.patient, self.partner = (
+            ValueForm(Person, {"name": who, "identifier": "Patient ID", "birth_date": "Date of birth"})
+            for who in ("Patient's name", "Partner's name")
+        )
+        for form, person in zip((self.patient, self.partner), case.couple if case else (), strict=False):
+            form.set_value(person)
+        sources = {case.patient: "patient", case.partner: "partner"} if case else {}
+        self.eggs = Choice(_SOURCES, sources.get(case.mother, "donor") if case else "patient")
+        self.sperm = Choice(_SOURCES, sources.get(case.father, "donor") if case else "partner")
+        consent = case.consent if case else Consent()
+        self.consent = {name: QCheckBox(text) for name, text in _CONSENTS.items()}
+        for name, box in self.consent.items():
+            box.setChecked(getattr(consent, name))
+        pairs = (
+            (form_rows(("Case ID", self.code)), form_rows(("Requested by", self.requester))),
+            (self.patient, self.partner),
+            (form_rows(("Eggs from", self.eggs)), form_rows(("Sperm from", self.sperm))),
+        )
+        lines = [row(*pair) for pair in pairs]
+        for line in lines:
+            line.setSpacing(24)
+            line.setStretch(0, 1)
+            line.setStretch(1, 1)
+        agreed = row(label("The couple wishes to be told", wrap=False), *self.consent.values(), None)
+        self.setLayout(column(*lines, form_rows(("Notes", self.notes)), agreed))
+
+    def applied(self, case: Case | None) -> Case:
+        if not self.code.text().strip():
+            raise InputError("Give the case an ID.")
+        patient, partner = self.patient.value(), self.partner.value()
+        if not (patient.name or patient.identifier):
+            raise InputError("Give the patient's name or ID.")
+        single = not (partner.name or partner.identifier)
+        if single and "partner" in (self.eggs.value(), self.sperm.value()):
+            raise InputError("Give the partner's name or ID, or choose a donor.")
+        case = with_couple(case, patient, None if single else partner, self.eggs.value(), self.sperm.value())
+        return case.replace(
+            code=self.code.text(),
+            requester=self.requester.text().strip(),
+            notes=self.notes.text().strip(),
+            consent=Consent(**{name: box.isChecked() for name, box in self.consent.items()}),
+        )
+
+
+class CoupleDialog(Dialog):
+    def __init__(self, state: ProjectState, parent: QWidget) -> None:
+        super().__init__(parent, "Couple and consent")
+        self.form = CoupleForm(state.open_case)
+        self.on_commit = lambda: state.apply("Edited the couple and their consent", self.form.applied)
+        self.add(self.form)
+        self.setMinimumWidth(760)

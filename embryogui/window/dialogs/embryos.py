@@ -1,0 +1,121 @@
+"""Cycles, embryos and their biopsies."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import count, islice
+
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from embryogui.case.case import Case
+from embryogui.case.embryos import Biopsy, Cycle, Embryo
+from embryogui.errors import InputError
+from embryogui.laboratory.suitability import check_transfer
+from embryogui.shell.forms import Choice, ValueForm, form_rows
+from embryogui.shell.grids import PasteGrid
+from embryogui.shell.project_state import ProjectState
+from embryogui.shell.widgets import Dialog, button, column, label, row
+from embryogui.tables.cells import parse_date
+
+_BIOPSY_COLUMNS = ("Tube ID", "Biopsy date", "Operator", "Witness")
+
+
+def _biopsy(cells: Sequence[str], earlier: Biopsy | None = None) -> Biopsy:
+    tube, date, operator, witness = cells
+    try:
+        day = parse_date(date) if date else None
+    except ValueError as error:
+        raise InputError(f"The biopsy date “{date}” {error}.") from None
+    return (earlier or Biopsy()).replace(tube=tube, date=day, operator=operator, witness=witness)
+
+
+class EmbryoGrid(QWidget):
+    """New embryos, one to a row."""
+
+    def __init__(self, case: Case | None) -> None:
+        super().__init__()
+        self._taken = {embryo.name.casefold() for embryo in case.embryos} if case else set()
+        self.number = QSpinBox(maximum=100)
+        self.grid = PasteGrid(["Embryo", "Grade", *_BIOPSY_COLUMNS])
+        self.number.valueChanged.connect(self._resize)
+        self.grid.edited.connect(lambda: self.number.setValue(self.grid.rowCount()))
+        hint = label("Type, or paste from Excel. Tube IDs match the files' samples to embryos.", "muted")
+        head = row(label("Number of embryos", wrap=False), self.number, hint, grow=hint)
+        self.setLayout(column(head, self.grid, grow=self.grid))
+
+    def _resize(self, number: int) -> None:
+        rows = self.grid.texts()[:number]
+        taken = self._taken | {cells[0].casefold() for cells in rows}
+        free = (name for n in count(1) if (name := f"E{n}").casefold() not in taken)
+        self.grid.set_texts(rows + [[name, "", "", "", "", ""] for name in islice(free, number - len(rows))])
+
+    def applied(self, case: Case, cycle_id: str | None = None) -> Case:
+        for name, grade, *biopsy in filter(any, self.grid.texts()):
+            if not name:
+                raise InputError("Give every embryo a name.")
+            case = case.with_embryo(Embryo(name=name, grade=grade, biopsies=(_biopsy(biopsy),)), cycle_id)
+        return case
+
+
+class AddEmbryos(Dialog):
+    def __init__(self, state: ProjectState, parent: QWidget) -> None:
+        super().__init__(parent, "Add embryos", "Add")
+        case = state.open_case
+        self.embryos = EmbryoGrid(case)
+        self.embryos.number.setValue(1)
+        cycle = Choice({each.id: each.name for each in case.cycles}, case.cycles[-1].id)
+        self.on_commit = lambda: state.apply(
+            "Added embryos", lambda c: self.embryos.applied(c, cycle.value())
+        )
+        self.add(form_rows(("Cycle", cycle)), self.embryos, grow=self.embryos)
+        self.resize(820, 480)
+
+
+def edit_cycle(state: ProjectState, parent: QWidget, cycle: Cycle | None = None) -> None:
+    form = ValueForm(Cycle, {"name": "Name", "retrieval_date": "Egg retrieval"})
+    form.set_value(cycle or Cycle(name=f"Cycle {len(state.open_case.cycles) + 1}"))
+    action = f"Edited {cycle.name}" if cycle else "Added a cycle"
+    dialog = Dialog(
+        parent, "Cycle", "Save", lambda: state.apply(action, lambda c: c.with_cycle(form.value()))
+    )
+    dialog.add(form)
+    dialog.open()
+
+
+class EmbryoDialog(Dialog):
+    def __init__(self, state: ProjectState, parent: QWidget, embryo: Embryo) -> None:
+        super().__init__(parent, f"Embryo {embryo.name}")
+        self._state, self._embryo = state, embryo
+        titles = {"name": "Name", "grade": "Grade", "storage": "Storage place"}
+        if state.disclosure.shows_sex(medical=any(each.x_linked for each in state.open_case.conditions)):
+            titles["sex"] = "Sex, if known"
+        titles |= {
+            "fate": "Fate",
+            "fate_date": "Date of transfer or disposal",
+            "transfer_reason": "Reason for transfer",
+            "prenatal_confirmation": "Prenatal confirmation",
+        }
+        if len(embryo.biopsies) > 1:
+            titles["resolution"] = "If the biopsies disagree, how that was resolved"
+        self.form = ValueForm(Embryo, titles)
+        self.form.set_value(embryo)
+        self.biopsies = PasteGrid(_BIOPSY_COLUMNS)
+        self.biopsies.set_texts([[b.tube, str(b.date or ""), b.operator, b.witness] for b in embryo.biopsies])
+        self.biopsies.setFixedHeight(125)
+        tubes = {b.id: f"Biopsy {number} {b.tube}".strip() for number, b in enumerate(embryo.biopsies, 1)}
+        self.preferred = Choice({None: "All of them", **tubes}, embryo.accepted_biopsy)
+        again = button("Add a biopsy", lambda: self.biopsies.setRowCount(self.biopsies.rowCount() + 1))
+        self.add(self.form, row(label("Biopsies", "heading", wrap=False), None, again), self.biopsies)
+        if len(embryo.biopsies) > 1:
+            self.add(form_rows(("Biopsy that the laboratory stands by", self.preferred)))
+        self.setMinimumWidth(700)
+
+    def commit(self) -> None:
+        earlier = dict(enumerate(self._embryo.biopsies))
+        rows = enumerate(self.biopsies.texts())
+        biopsies = [
+            _biopsy(cells, earlier.get(place)) for place, cells in rows if any(cells) or place in earlier
+        ]
+        embryo = self.form.value(biopsies=biopsies, accepted_biopsy=self.preferred.value())
+        check_transfer(self._embryo, embryo, self._state.overview().suitability(self._embryo))
+        self._state.apply(f"Edited embryo {embryo.name}", lambda case: case.with_embryo(embryo))

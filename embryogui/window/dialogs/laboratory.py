@@ -1,0 +1,207 @@
+"""The laboratory's own settings, signers, backups and passphrase."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from embryogui.errors import InputError
+from embryogui.progress import Progress
+from embryogui.project import backups, signers, upkeep
+from embryogui.project.database import Damaged
+from embryogui.project.settings import LaboratorySettings
+from embryogui.report.blocks import Table
+from embryogui.shell import choosers
+from embryogui.shell.forms import ValueForm, form_rows
+from embryogui.shell.grids import TableView
+from embryogui.shell.pictures import png_base64
+from embryogui.shell.project_state import ProjectState
+from embryogui.shell.widgets import Banner, Dialog, button, confirm, label, row
+from embryogui.window.dialogs.passphrases import UNRECOVERABLE, secret
+from embryogui.window.pages.history import history_table
+
+_LOGO_PIXELS = QSize(600, 400)
+
+
+def _logo(path: Path) -> str:
+    image = QImage(str(path))
+    if image.isNull():
+        raise InputError(f"{path.name} is not a picture that can be read. Use PNG, JPEG or SVG.")
+    bounds = _LOGO_PIXELS.boundedTo(image.size())
+    image = image.scaled(
+        bounds, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+    )
+    size = f'width="{image.width()}" height="{image.height()}"'
+    picture = f'<image {size} href="data:image/png;base64,{png_base64(image)}"/>'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{picture}</svg>'
+
+
+class SettingsDialog(Dialog):
+    def __init__(self, state: ProjectState, parent: QWidget) -> None:
+        super().__init__(parent, "Laboratory settings and policy")
+        self._state, self._logo, self._logo_state = state, state.settings.logo, label("", "muted")
+        self.form = ValueForm(LaboratorySettings)
+        self.form.set_value(state.settings)
+        logo = row(
+            self._logo_state,
+            button("No logo", self._set_logo),
+            button("Choose a logo…", self._choose_logo),
+            grow=self._logo_state,
+        )
+        self.add(label("Every report prints these details and this policy.", "muted"), self.form, logo)
+        self._set_logo(self._logo)
+        self.setMinimumWidth(620)
+
+    def _set_logo(self, logo: str = "") -> None:
+        self._logo = logo
+        self._logo_state.setText("Reports carry a logo." if logo else "Reports carry no logo.")
+
+    def _choose_logo(self) -> None:
+        if path := choosers.choose_file(self, "Choose a logo", "Pictures (*.png *.jpg *.jpeg *.svg *.bmp)"):
+            try:
+                self._set_logo(_logo(path))
+            except InputError as error:
+                self.fail(str(error))
+
+    def commit(self) -> None:
+        self._state.project.save_settings(self.form.value(logo=self._logo))
+        self._state.reload()
+
+
+class SignersDialog(Dialog):
+    def __init__(self, state: ProjectState, parent: QWidget) -> None:
+        super().__init__(parent, "Signers", "Add this signer")
+        self._state, self.table = state, TableView()
+        self.name, self.title = QLineEdit(), QLineEdit(placeholderText="Such as Laboratory director")
+        self.password, self.repeated = secret("Known to this person alone"), secret("The same again")
+        form = form_rows(
+            ("Name", self.name),
+            ("Title", self.title),
+            ("Password", self.password),
+            ("Repeat it", self.repeated),
+        )
+        note = label("To replace a forgotten password, remove the signer and add them again.", "muted")
+        self.add(self.table, row(note, button("Remove", self._remove), grow=note), form, grow=self.table)
+        self.cancel.setText("Close")
+        self.resize(560, 460)
+        self._list()
+
+    def _list(self) -> None:
+        self.table.show_table(
+            Table(columns=["Signer"], rows=[[n] for n in signers.signers(self._state.project)])
+        )
+
+    def _remove(self) -> None:
+        if self.table.current_row is not None:
+            name = str(self.table.table.rows[self.table.current_row][0])
+
+            def remove() -> None:
+                signers.remove_signer(self._state.project, name)
+                self._list()
+
+            confirm(self, f"Remove {name}?", "Reports that they have signed stay signed.", "Remove", remove)
+
+    def commit(self) -> bool:
+        upkeep.check_passphrase(self.password.text(), self.repeated.text(), "password")
+        add = partial(
+            signers.add_signer, self._state.project, self.name.text(), self.title.text(), self.password.text()
+        )
+        self.ok.setEnabled(False)
+        self._state.runner.submit("", lambda _: add(), self._added, self.fail, owner=self)
+        return False
+
+    def _added(self, _: None) -> None:
+        for line in (self.name, self.title, self.password, self.repeated):
+            line.clear()
+        self.ok.setEnabled(True)
+        self._list()
+
+
+def told_of_backups(state: ProjectState, success: str) -> Callable[[list[str]], None]:
+    def tell(missed: list[str]) -> None:
+        problem = f" These backups could not be updated; delete them by hand: {', '.join(missed)}"
+        state.runner.tell(success + problem * bool(missed), "caution" if missed else "info")
+
+    return tell
+
+
+class Laboratory:
+    def __init__(self, state: ProjectState, parent: QWidget) -> None:
+        self._state, self._parent = state, parent
+
+    def settings(self) -> None:
+        SettingsDialog(self._state, self._parent).open()
+
+    def signers(self) -> None:
+        SignersDialog(self._state, self._parent).open()
+
+    def work_as(self) -> None:
+        project, name = self._state.project, QComboBox(editable=True)
+        name.addItems(["", *signers.signers(project)])
+        dialog = Dialog(
+            self._parent, "Who is working?", "Use", lambda: project.work_as(name.currentText().strip())
+        )
+        dialog.add(label(f"The history now records changes as made by {project.user}.", "muted"), name)
+        dialog.open()
+
+    def history(self) -> None:
+        dialog, table = (
+            Dialog(self._parent, "History of the project's settings and library", "Close"),
+            TableView(),
+        )
+        table.show_table(history_table(self._state.project.history(None)))
+        dialog.add(table, grow=table)
+        dialog.cancel.hide()
+        dialog.resize(900, 520)
+        dialog.open()
+
+    def _back_up(self, progress: Progress) -> Path:
+        project = self._state.project
+        try:
+            with project.upkeep:
+                return backups.make(project.database, project.passphrase, progress)
+        except Damaged:
+            project.read_only = True
+            raise Damaged(project.path) from None
+
+    def back_up(self) -> None:
+        if self._state.locked:
+            self._state.runner.tell(self._state.locked)
+        else:
+            self._state.runner.submit(
+                "Backing up", self._back_up, lambda path: self._state.runner.tell(f"Saved {path}")
+            )
+
+    def back_up_daily(self) -> None:
+        project = self._state.project
+        if not project.read_only and project.cases(limit=1) and backups.is_due(project.path):
+            self._state.runner.submit("", self._back_up)
+
+    def passphrase(self) -> None:
+        state, dialog = self._state, Dialog(self._parent, "Change the passphrase", "Change")
+        current, new, repeated = (
+            secret("Current passphrase"),
+            secret("New passphrase"),
+            secret("The same again"),
+        )
+
+        def changed(missed: list[str]) -> None:
+            dialog.accept()
+            told_of_backups(state, "The passphrase has been changed, for the backups too.")(missed)
+
+        def commit() -> bool:
+            upkeep.check_passphrase(new.text(), repeated.text())
+            work = partial(upkeep.change_passphrase, state.project, current.text(), new.text())
+            dialog.ok.setEnabled(False)
+            state.runner.submit("", work, changed, dialog.fail, owner=dialog)
+            return False
+
+        dialog.on_commit = commit
+        dialog.add(current, new, repeated, Banner(UNRECOVERABLE, "caution"))
+        current.setVisible(bool(state.project.passphrase))
+        dialog.open()

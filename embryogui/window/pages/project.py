@@ -1,0 +1,115 @@
+"""The window's page for an open project: the case list beside the open case."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from embryogui.laboratory.signing import alerts
+from embryogui.laboratory.workspace import Workspace
+from embryogui.shell.project_state import ProjectState
+from embryogui.shell.runner import Runner
+from embryogui.shell.widgets import Banner, button, column, label, row, turn_off
+from embryogui.window.case_actions import CaseActions
+from embryogui.window.case_list import CaseList
+from embryogui.window.dialogs.conditions import ConditionDialog
+from embryogui.window.dialogs.embryos import AddEmbryos
+from embryogui.window.dialogs.files import add_files
+from embryogui.window.dialogs.laboratory import Laboratory
+from embryogui.window.dialogs.new_case import NewCase
+from embryogui.window.tabs import FAMILY, Tabs
+
+
+class ProjectPage(QWidget):
+    def __init__(self, workspace: Workspace, runner: Runner) -> None:
+        super().__init__()
+        self.is_open = True
+        self.state = state = ProjectState(workspace, runner, self)
+        self.case_actions, self.laboratory = CaseActions(state, self), Laboratory(state, self)
+        self.cases, self.tabs = CaseList(state, self.new_case), Tabs(state, self.new_case)
+        self._title, self._subtitle = label("", "title", wrap=False), label("", "muted", wrap=False)
+        self._title.setMaximumWidth(420)
+        self._subtitle.setMinimumWidth(1)
+        self._run = button("Run all", self.run_all, primary=True)
+        self._export = button("Export PDF…", self.case_actions.export_pdf)
+        self.alert = Banner()
+        head = row(self._title, self._subtitle, self._run, self._export, grow=self._subtitle)
+        top = column(head, self.alert)
+        top.setContentsMargins(12, 8, 10, 0)
+        right = column(top, self.tabs, grow=self.tabs)
+        right.setSpacing(2)
+        layout = row(self.cases, right, grow=right)
+        layout.setSpacing(0)
+        self.setLayout(layout)
+        state.changed.connect(self._refresh)
+        state.remedy_wanted.connect(self.remedy)
+        self._refresh()
+        if failures := workspace.registry.failures:
+            listed = " ".join(f"“{plugin}” ({why})." for plugin, why in failures.items())
+            runner.tell(f"These plugins did not load; their stored results are kept: {listed}", "caution")
+
+    def _refresh(self) -> None:
+        state, case = self.state, self.state.case
+        self._title.setText(case.code if case else state.project.path.stem)
+        names = [" and ".join(person.label for person in case.couple)] if case else [state.settings.name]
+        self._subtitle.setText("  ·  ".join(names + ["Simulated data"] * bool(case and case.simulated)))
+        turn_off(self._run, self._why_not_run())
+        turn_off(self._export, "" if case else "Open a case first.")
+        changed = alerts(state.project, case) if case else []
+        advice = "A call in the signed report has changed. Tell the requester and issue an amendment. "
+        self.alert.say(
+            advice + " ".join(changed[:4]) + " And more." * (len(changed) > 4) if changed else "", "bad"
+        )
+
+    def _why_not_run(self) -> str:
+        state, case = self.state, self.state.case
+        if case is None or state.locked:
+            return state.locked or "Open a case first."
+        due = [
+            name for name, standing in state.standings.items() if state.workspace.is_due(case, name, standing)
+        ]
+        if not due:
+            return "Every analysis that can run is up to date."
+        return "It is running." if all(map(state.running, due)) else ""
+
+    def run_all(self) -> None:
+        if reason := self._why_not_run():
+            self.state.runner.tell(reason)
+        else:
+            self.state.run_all()
+
+    def new_case(self, paths: Sequence[Path] = ()) -> None:
+        if self.state.locked:
+            self.state.runner.tell(self.state.locked)
+        else:
+            NewCase(self.state, self, paths).open()
+
+    def take_files(self, paths: Sequence[Path]) -> None:
+        if self.tabs.panel and self.tabs.panel.take_files(paths):
+            return
+        if self.state.case:
+            add_files(self.state, self, paths)
+        else:
+            self.new_case(paths)
+
+    def remedy(self, name: str) -> None:
+        if self.state.case is None:
+            self.state.runner.tell("Open a case first.")
+        elif name == "files":
+            add_files(self.state, self)
+        elif name == "embryos":
+            AddEmbryos(self.state, self).open()
+        elif name == "condition":
+            ConditionDialog(self.state, self).open()
+        else:
+            self.tabs.show_tab(FAMILY)
+
+    def shut(self) -> None:
+        """Call it once no job is left."""
+        self.is_open = False
+        self.state.watch.stop()
+        self.state.blockSignals(True)
+        self.state.runner.changed.disconnect(self.state.reload)
+        self.state.project.close()

@@ -1,0 +1,1 @@
+"""Reading counts, alignments, GC content and other laboratories' results."""

@@ -1,0 +1,1 @@
+"""From depth and genotypes to each embryo's result."""

@@ -1,0 +1,154 @@
+"""What the parents' and an embryo's genotypes say of each parent's share of its chromosomes.
+
+Where the parents are homozygous for different alleles, the father's allele makes up 1/2 of a normal
+embryo's signal, 2/3 or 1/3 with a third copy, and all or none of it where one parent gave nothing.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from embryogui.case import Parent
+from embryogui.depth import Floats
+from embryogui.formats import UNLISTED, Genotypes, loci
+from embryogui.genome import MB, X
+
+_FEWEST_SITES, _FEWEST_CHROMOSOMES, _SPREAD_MB = 15, 18, 8
+# Alleles that neither parent has: 2% in a real amplified biopsy, and 6% against a wrong parent.
+_MAX_FOREIGN = 0.035
+_MAX_NO_CALLS = 0.3
+_ONE_PARENT, _UNEVEN = 0.32, 0.1
+
+
+class Share(NamedTuple):
+    """The father's share of a region, with its standard error."""
+
+    mean: float
+    error: float
+
+    @property
+    def larger(self) -> Parent:
+        return "father" if self.mean > 0.5 else "mother"
+
+    @property
+    def smaller(self) -> Parent:
+        return "mother" if self.mean > 0.5 else "father"
+
+    def beyond(self, distance: float, z: float) -> bool:
+        return abs(self.mean - 0.5) >= max(distance, z * self.error)
+
+    @property
+    def one_parent(self) -> bool:
+        return self.beyond(_ONE_PARENT, 4.5) and abs(self.mean - 0.5) - 1 / 6 > 2.5 * self.error
+
+    @property
+    def uneven(self) -> bool:
+        return self.beyond(_UNEVEN, 4.5)
+
+
+@dataclass(frozen=True)
+class Trio:
+    """``paternal`` is the father's share at each informative site. It is ``graded`` where it comes from reads
+    or B-allele frequencies; calls alone cannot show a third copy.
+
+    ``foreign`` is the share of alleles that neither parent has, and ``no_calls`` that of an array's failed
+    probes. ``recombined`` says that an extra maternal set varies along the genome, as an egg's does and the
+    mother's own cells do not.
+    """
+
+    locus: Any
+    paternal: Floats
+    graded: bool
+    foreign: float
+    no_calls: float
+    recombined: bool
+
+    def share(self, chrom: int, start: int = 0, end: int = 300 * MB) -> Share | None:
+        """Amplification moves neighbouring sites together, so the error is taken between 1 Mb blocks."""
+        own = slice(*np.searchsorted(self.locus, loci(chrom, np.array([start, end + 1]))))
+        _, block, sizes = np.unique(
+            (self.locus[own] & 0xFFFFFFFF) // MB, return_inverse=True, return_counts=True
+        )
+        if len(block) < _FEWEST_SITES or len(sizes) < _SPREAD_MB:
+            return None
+        weights = (np.minimum(sizes, 10) / sizes)[block]
+        mean = float(np.average(self.paternal[own], weights=weights))
+        misses = np.bincount(block, weights * (self.paternal[own] - mean))
+        error = np.sqrt(misses @ misses * len(sizes) / (len(sizes) - 1)) / weights.sum()
+        return Share(mean, float(np.hypot(error, 0.012)))
+
+    def autosomes(self) -> dict[int, Share]:
+        return {chrom: share for chrom in range(1, X) if (share := self.share(chrom))}
+
+    @property
+    def genome_wide(self) -> bool:
+        return len(self.autosomes()) >= _FEWEST_CHROMOSOMES
+
+    @property
+    def failed(self) -> bool:
+        return self.no_calls > _MAX_NO_CALLS
+
+    @property
+    def fits_parents(self) -> bool:
+        return self.foreign <= _MAX_FOREIGN
+
+    def overall(self) -> Share:
+        """The median chromosome's share; its error is their scatter, so a few aneuploidies do not move it."""
+        means = np.array([share.mean for share in self.autosomes().values()])
+        middle = float(np.median(means))
+        return Share(
+            middle, float(np.hypot(1.86 * np.median(np.abs(means - middle)) / len(means) ** 0.5, 0.008))
+        )
+
+
+def trio_of(sites: Genotypes, embryo: int, baf: Floats | None = None, *, array: bool = False) -> Trio:
+    """Rows 0 and 1 are the father and the mother. ``baf`` is the embryo's at the same sites."""
+    parents = sites.samples([0, 1])
+    father, mother = np.where(parents.call == UNLISTED, 0, parents.sure_calls())
+    own = sites.samples([embryo])
+    depth, call = own.depth[0], own.simple_calls()[0]
+    alt = np.where(depth > 0, own.alt_reads[0] / np.maximum(depth, 1), np.where(call >= 0, call / 2, np.nan))
+    autosomal, seen = sites.chrom < X, np.isfinite(alt)
+    alike = (father == mother) & (father >= 0) & (father != 1) & seen & autosomal
+    # A file of variants alone lists an embryo's every false allele and none of its true reference calls.
+    alike &= (father == 2) | (own.call[0] != UNLISTED).all()
+    foreign = float(np.abs(alt - father / 2)[alike].mean()) if alike.any() else 0.0
+    probed = autosomal & (own.call[0] >= -1)
+    no_calls = float((call[probed] < 0).mean()) if array and probed.any() else 0.0
+    graded = bool((depth > 0).sum() > seen.sum() / 2)
+    if baf is not None and np.isfinite(baf).mean() > 0.5:
+        # With calls in bases, B may be either allele; the calls of homozygotes cannot tell at a heterozygote.
+        both = np.isfinite(baf) & (call >= 0) & (call != 1)
+        if both.any() and (np.abs(baf - alt)[both] < 0.5).mean() > 0.9:
+            alt, graded = baf, True
+    opposite = (np.abs(father - mother) == 2) & (father >= 0) & (mother >= 0) & np.isfinite(alt)
+    patchy = [
+        _patchiness(
+            sites.locus, np.abs(alt - other / 2), (one == 1) & (other >= 0) & (other != 1) & autosomal
+        )
+        for one, other in ((mother, father), (father, mother))
+    ]
+    return Trio(
+        sites.locus[opposite],
+        np.where(father == 2, alt, 1 - alt)[opposite],
+        graded,
+        foreign,
+        no_calls,
+        patchy[0] > 1.5 * patchy[1],
+    )
+
+
+def _patchiness(locus: Any, own_allele: Floats, informative: Any) -> float:
+    """How much more than by chance 15 Mb windows differ in how often a parent's own allele is absent."""
+    informative = informative & np.isfinite(own_allele)
+    absent = own_allele[informative] < 0.08
+    _, window, sizes = np.unique(locus[informative] // (15 * MB), return_inverse=True, return_counts=True)
+    if len(sizes) < 50:
+        return 1.0
+    rate = (absent.sum() + 1) / (len(absent) + 2)
+    return max(
+        1.0, float(np.mean((np.bincount(window, absent) - sizes * rate) ** 2 / (sizes * rate * (1 - rate))))
+    )

@@ -1,0 +1,45 @@
+"""Making a panel of normals."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from embryogui.analysis.input_files import identify
+from embryogui.case import Build
+from embryogui.depth import Counts
+from embryogui.errors import InputError
+from embryogui.genome import agreed_build
+from embryogui.progress import Progress
+from embryogui_plugins.aneuploidy.files.counts import table_file
+from embryogui_plugins.aneuploidy.inputs import Limits
+from embryogui_plugins.aneuploidy.method.calls import call_run
+from embryogui_plugins.aneuploidy.method.pipeline import read_runs
+
+# More samples than this would lower the noise by under 1%.
+_LARGEST = 48
+
+
+def make_panel(
+    paths: Sequence[Path], stated: Build | None, limits: Limits, fasta: str, progress: Progress
+) -> tuple[Counts, int]:
+    """A panel of the euploid samples in these files, with no names, and how many samples were left out."""
+    files = [
+        identify(path) if path.suffix.lower() in (".bam", ".cram") else table_file(path)
+        for path in paths
+        if path.suffix.lower() not in (".bai", ".crai", ".csi")
+    ]
+    build = agreed_build(stated, {file.name: file.build for file in files})
+    runs = read_runs(files, build, limits, fasta, progress.part(0, 0.8))
+    if len(runs) != 1:
+        raise InputError("These files have different bins. Make a panel from one kind of file.")
+    counts = runs[0][0]
+    readings = call_run(counts, build, limits, normals=True, progress=progress.part(0.8, 1))
+    rows = [row for row, reading in enumerate(readings) if reading.karyotype.status == "euploid"]
+    if len(rows) < 3:
+        raise InputError(
+            f"A panel needs at least 3 sound, euploid samples, and these files have {len(rows)}."
+        )
+    kept = rows[:_LARGEST]
+    names = tuple(f"Normal {number + 1}" for number in range(len(kept)))
+    return counts.replace(samples=names, reads=counts.reads[kept]), len(readings) - len(rows)

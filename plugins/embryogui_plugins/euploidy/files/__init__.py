@@ -1,0 +1,1 @@
+"""Reading predictors from spreadsheets."""

@@ -1,0 +1,1 @@
+"""From a family's genotypes to each embryo's call."""

@@ -1,0 +1,75 @@
+"""The sites and tracks that the viewer and the report draw."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.case import PARENTS, Build, Parent
+from embryogui.genome import genes_in
+from embryogui.progress import Progress
+from embryogui_plugins.linkage.method.groups import solve
+from embryogui_plugins.linkage.method.region import FittedRegion
+from embryogui_plugins.linkage.method.variant_sites import SolvedSite
+from embryogui_plugins.linkage.results import Evidence, Track
+
+
+def evidence_of(
+    region: FittedRegion, sites: Mapping[Parent, SolvedSite], build: Build, progress: Progress
+) -> Evidence:
+    shown = region.heterozygous.sum(axis=1) > 0.3
+    shown[list(region.sites.values())] = True
+    rows = [member.row for member in region.model.members]
+    genotypes = region.model.genotypes.samples(rows).sites(shown)
+    reads = [np.hstack([site.reads.ref_reads[rows], site.reads.alt_reads[rows]]) for site in sites.values()]
+    tracks: list[Track] = []
+    for number in range(len(rows)):
+        progress.check()
+        tracks += _tracks(region, number, sites, shown)
+    return Evidence(
+        tubes=tuple(tube.id for tube in region.tubes),
+        positions=genotypes.position.astype(np.int32),
+        alleles=np.array([genotypes.ref, genotypes.alt]),
+        ref_reads=genotypes.ref_reads,
+        alt_reads=genotypes.alt_reads,
+        calls=genotypes.call,
+        informative=np.array([region.informative(parent)[shown] for parent in PARENTS]),
+        variant_reads=np.stack(reads, axis=1),
+        tracks=tuple(tracks),
+        genes=tuple((gene.name, gene.start, gene.end) for gene in genes_in(*region.window, build)),
+    )
+
+
+def _tracks(
+    region: FittedRegion, number: int, sites: Mapping[Parent, SolvedSite], shown: NDArray[np.bool_]
+) -> Iterator[Track]:
+    model, tube = region.model, region.tubes[number]
+    part = model.parts[number]
+    solved = solve(region, [number]) if tube.role == "embryo" else None
+    for parent, meiosis, haplotype in part.composition.copies:
+        if parent is None or meiosis is None:
+            continue
+        # The state of the meiosis in which this copy has the variant.
+        with_variant = haplotype ^ (sites[parent].locus.phase(parent)[0] if parent in sites else 0)
+        at, support = np.zeros(0, np.intp), np.zeros(0)
+        if solved:
+            chain, solution = solved
+            weights = chain.stretch_weights
+            carrying = weights * (chain.state_of(part, meiosis) == with_variant)
+            support = (solution.emission @ carrying) / (solution.emission @ weights)
+            telling = region.heterozygous[chain.sites][:, [PARENTS.index(parent), 2]].sum(axis=1) > 0.5
+            telling &= np.abs(support - 0.5) > 0.02
+            at, support = chain.sites[telling], support[telling]
+        yield Track(
+            tube=tube.id,
+            parent=parent,
+            path=np.abs(1 - with_variant - model.path(number, meiosis))[shown].astype(np.float16),
+            sites=(shown.cumsum() - 1)[at].astype(np.int32),
+            support=support.astype(np.float16),
+            crossovers=tuple(
+                (int(region.positions[a]), int(region.positions[b]))
+                for a, b in model.crossovers(number, meiosis)
+            ),
+        )

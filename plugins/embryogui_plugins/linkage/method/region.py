@@ -1,0 +1,143 @@
+"""The family model fitted around one condition's variants, with each sample's assessment."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.case import PARENTS, Condition, Parent
+from embryogui.errors import InputError
+from embryogui.formats import Genotypes, loci, within
+from embryogui.genome import CHROMOSOME_NUMBERS, Region, is_pseudoautosomal
+from embryogui.inheritance import (
+    ALLELES,
+    Assessment,
+    Chain,
+    Inheritance,
+    apply_assessments,
+    check_family,
+    expected_composition,
+    marker_sites,
+)
+from embryogui.progress import Progress
+from embryogui_plugins.linkage.inputs import Settings, Tube
+from embryogui_plugins.linkage.method.loading import CHECK_REACH, Loaded, around
+from embryogui_plugins.linkage.method.survey import Survey, members_of
+
+FLANK = 1_000_000
+# The checks look beyond the window until the usual amplified sample has data at this many sites.
+_SITES_TO_CHECK = 1500
+
+
+@dataclass(frozen=True)
+class FittedRegion:
+    """``tubes`` and ``assessments`` go by the model's members. ``sites`` has each variant's place in the model."""
+
+    window: Region
+    model: Inheritance
+    tubes: tuple[Tube, ...]
+    assessments: tuple[Assessment, ...]
+    sites: dict[Parent, int]
+
+    @cached_property
+    def positions(self) -> NDArray[np.int64]:
+        return self.model.genotypes.position
+
+    @cached_property
+    def observed(self) -> NDArray[np.bool_]:
+        return self.model.genotypes.observed[[member.row for member in self.model.members]]
+
+    @cached_property
+    def heterozygous(self) -> NDArray[np.floating]:
+        """[site, (father only, mother only, both)]: the chance of each."""
+        father, mother = (ALLELES[:, first] != ALLELES[:, first + 1] for first in (0, 2))
+        kinds = np.array([father & ~mother, mother & ~father, father & mother], np.float32).T
+        chances = self.model.site_chances()[:, :16] @ kinds
+        chances[list(self.sites.values())] = 0
+        return np.asarray(chances)
+
+    def informative(self, parent: Parent) -> NDArray[np.bool_]:
+        """Where this parent is heterozygous and the other is not, or is a donor of whom nothing is known."""
+        if not set(PARENTS) <= {tube.role for tube in self.tubes}:
+            return np.asarray(self.heterozygous[:, PARENTS.index(parent)] + self.heterozygous[:, 2] > 0.7)
+        return self.heterozygous[:, PARENTS.index(parent)] > 0.7
+
+    def markers(self, parent: Parent, members: Sequence[int] | None = None) -> tuple[int, int]:
+        """The informative sites within 1 Mb on each flank; given members, those where one of them has data."""
+        usable = self.informative(parent) & (
+            True if members is None else self.observed[list(members)].any(axis=0)
+        )
+        offsets = self.positions[usable] - self.positions[self.sites[parent]]
+        return int(((offsets < 0) & (offsets >= -FLANK)).sum()), int(
+            ((offsets > 0) & (offsets <= FLANK)).sum()
+        )
+
+    def states(self, members: Sequence[int]) -> int:
+        return Chain([self.model.parts[number] for number in members], self.model.positions).states
+
+
+def fit_region(
+    condition: Condition,
+    loaded: Loaded,
+    settings: Settings,
+    survey: Survey,
+    progress: Progress,
+    without: Collection[str] = (),
+) -> FittedRegion:
+    """``without`` names roles to leave out."""
+    window, build = around(condition, settings.window_mb * 1e6, loaded.build), loaded.build
+    on_x = condition.chrom == "X" and not is_pseudoautosomal("X", condition.variants[0].position, build)
+    members = [
+        m for m in members_of(loaded.tubes) if m.role not in without and expected_composition(m.role, on_x)
+    ]
+    number = CHROMOSOME_NUMBERS[condition.chrom]
+    variants = {variant.parent: loci(number, variant.position) for variant in condition.variants}
+    excluded = [
+        loci(number, int(site.what.split(":")[1]))
+        for site in settings.excluded_sites
+        if site.what.split(":")[0] == condition.chrom
+    ]
+    every = loaded.sites.sites(
+        within(loaded.sites.locus, [around(condition, max(CHECK_REACH, settings.window_mb * 1e6), build)])
+    )
+    sites = every.sites(marker_sites(every, members) & ~np.isin(every.locus, [*excluded, *variants.values()]))
+    if not within(sites.locus, [window]).any():
+        raise InputError(
+            f"The files have no SNPs of this family within {settings.window_mb:g} Mb of "
+            f"{condition.variants[0].label}. Check the position, and that it is on the genome build {build}."
+        )
+    # The variants' sites stay blank here: their reads are weighed afterwards, in ``locus``.
+    sites = Genotypes.joined([Genotypes.empty(len(loaded.tubes), list(variants.values())), sites])
+
+    def model_of(region: Region) -> Inheritance:
+        own = sites.sites(within(sites.locus, [region]))
+        return Inheritance(
+            own, members, build, on_x, np.searchsorted(own.locus, list(variants.values())).tolist()
+        )
+
+    rows = [member.row for member in members if member.amplified] or [member.row for member in members]
+    distance = np.abs(sites.position - condition.variants[0].position)
+    order = np.argsort(distance)
+    enough = np.searchsorted(
+        np.median(sites.observed[rows][:, order].cumsum(axis=1), axis=0), _SITES_TO_CHECK
+    )
+    wide = around(condition, max(float(distance[order[: enough + 1]].max()), settings.window_mb * 1e6), build)
+    widened = within(sites.locus, [wide]).sum() > 1.3 * within(sites.locus, [window]).sum()
+    model = model_of(checked := wide if widened else window)
+    assessments = check_family(
+        model, progress.part(0, 0.9), survey.assessments, every.sites(within(every.locus, [checked]))
+    )
+    if widened:
+        model = model_of(window)
+        apply_assessments(model, assessments)
+        model.fit(progress.part(0.9, 1), fit_noise=False)
+    places = {
+        parent: int(np.searchsorted(model.genotypes.locus, locus)) for parent, locus in variants.items()
+    }
+    return FittedRegion(
+        window, model, tuple(loaded.tubes[m.row] for m in members), tuple(assessments), places
+    )

@@ -1,0 +1,91 @@
+"""What the other chromosomes say of whose each sample is."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+
+from embryogui.formats import within
+from embryogui.inheritance import (
+    Assessment,
+    Inheritance,
+    Member,
+    check_family,
+    marker_sites,
+    same_embryo,
+    same_embryo_odds,
+)
+from embryogui.progress import Progress
+from embryogui_plugins.linkage.inputs import Tube
+from embryogui_plugins.linkage.method.loading import Loaded
+
+_MIN_SITES, _MAX_SITES = 20, 400
+
+
+@dataclass(frozen=True)
+class Survey:
+    """``same`` says, for the pairs of rows where the data tell, whether they are of one embryo."""
+
+    assessments: dict[Member, Assessment] = field(default_factory=dict)
+    same: dict[tuple[int, int], bool] = field(default_factory=dict)
+    chromosomes: int = 0
+    parents_exchanged: bool = False
+
+
+def members_of(tubes: Sequence[Tube]) -> list[Member]:
+    def group(tube: Tube) -> str:
+        return tube.subject if tube.of_embryo else tube.role[:8] if "grand" in tube.role else tube.id
+
+    return [Member(row, tube.role, tube.amplified, group(tube), tube.sex) for row, tube in enumerate(tubes)]
+
+
+def survey(loaded: Loaded, progress: Progress) -> Survey:
+    members, same = members_of(loaded.tubes), _copies(loaded)
+    markers, chosen = marker_sites(loaded.sites, members), []
+    for region in (autosomes := [region for region in loaded.survey if region.chrom != "X"]):
+        sites = np.flatnonzero(markers & within(loaded.sites.locus, [region]))
+        if len(sites) >= _MIN_SITES:
+            chosen.append(sites[:: -(-len(sites) // _MAX_SITES)])
+    if not chosen:
+        return Survey(same=same, parents_exchanged=_parents_exchanged(loaded))
+    model = Inheritance(loaded.sites.sites(np.sort(np.concatenate(chosen))), members, loaded.build)
+    assessments = check_family(
+        model, progress, None, loaded.sites.sites(within(loaded.sites.locus, autosomes))
+    )
+    told = {
+        pair: answer
+        for pair, odds in same_embryo_odds(model).items()
+        if (answer := same_embryo(odds)) is not None
+    }
+    # A panel may cover the locus in every sample and the rest of the genome in only some.
+    known = {
+        member: assessment
+        for member, assessment in zip(members, assessments, strict=True)
+        if assessment.trouble != "failed_amplification" or assessment.quality.call_rate > 0.1
+    }
+    return Survey(known, told | same, len(chosen), _parents_exchanged(loaded))
+
+
+def _copies(loaded: Loaded) -> dict[tuple[int, int], bool]:
+    """Pairs whose reads are the same at every site: one data set under two names."""
+    sites = loaded.sites
+    alike: dict[bytes, list[int]] = {}
+    for row, depth in enumerate(sites.depth):
+        if np.count_nonzero(depth) >= 50 and len(np.unique(depth[depth > 0])) > 1:
+            alike.setdefault(sites.ref_reads[row].tobytes() + sites.alt_reads[row].tobytes(), []).append(row)
+    return {pair: True for rows in alike.values() for pair in combinations(rows, 2)}
+
+
+def _parents_exchanged(loaded: Loaded) -> bool:
+    """Whether the father's sample has two X chromosomes and the mother's one."""
+    on_x = loaded.sites.sites(
+        within(loaded.sites.locus, [region for region in loaded.survey if region.chrom == "X"])
+    )
+    share = {}
+    for tube, calls in zip(loaded.tubes, on_x.sure_calls(), strict=True):
+        if tube.role in ("father", "mother") and not tube.amplified and (calls > 0).sum() >= 30:
+            share[tube.role] = (calls == 1).sum() / (calls > 0).sum()
+    return len(share) == 2 and bool(share["father"] > max(0.3, 3 * share["mother"]))

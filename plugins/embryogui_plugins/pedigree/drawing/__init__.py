@@ -1,0 +1,1 @@
+"""A laid-out family as plain shapes."""

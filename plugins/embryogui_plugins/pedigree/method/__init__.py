@@ -1,0 +1,1 @@
+"""Genotype posteriors, and fitting penetrance by parent of origin."""

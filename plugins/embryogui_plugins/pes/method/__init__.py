@@ -1,0 +1,1 @@
+"""The risk of the embryo that a strategy chooses."""

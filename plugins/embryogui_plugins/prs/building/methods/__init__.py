@@ -1,0 +1,1 @@
+"""The methods that give a score its weights."""

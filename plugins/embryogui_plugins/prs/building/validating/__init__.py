@@ -1,0 +1,1 @@
+"""Validating scores in a cohort."""

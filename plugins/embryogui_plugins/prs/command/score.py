@@ -1,0 +1,165 @@
+"""``embryogui prs score``."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from embryogui.analysis.contract import CaseView, Output
+from embryogui.case import DataFile, Disclosure
+from embryogui.errors import InputError
+from embryogui.progress import Progress
+from embryogui.report.blocks import Block, Paragraph
+from embryogui_plugins.prs import report
+from embryogui_plugins.prs.inputs import Inputs, Settings, Subject, Tube, subjects_of
+from embryogui_plugins.prs.results import Result, Scored
+from embryogui_plugins.prs.risk.rates import shipped_rates
+from embryogui_plugins.prs.scores.files import population_name, read_score
+from embryogui_plugins.prs.scores.score import Score, Status
+from embryogui_plugins.prs.scores.shipped import OVARIAN, ovarian_score, recognised
+from embryogui_plugins.prs.scoring.pipeline import analyse
+from embryogui_plugins.prs.scoring.plink import genotype_file
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    def files(name: str, text: str, required: bool = False) -> None:
+        parser.add_argument(
+            name, type=Path, nargs="+", action="extend", required=required, metavar="FILE", help=text
+        )
+
+    add = parser.add_argument
+    files("--genotypes", "VCF, gVCF, BCF, PLINK .bed or array exports", True)
+    files("--score", f"scoring files, or {OVARIAN} for the shipped ovarian score", True)
+    add(
+        "--samples", type=Path, metavar="SHEET", help="the sample sheet, to score embryos by their haplotypes"
+    )
+    add("--absent", choices=("reference", "missing"), help="what the sites that a VCF does not list are")
+    add("--reference", default="", metavar="FASTA", help="tells the reference allele of unlisted sites")
+    add("--ancestry", metavar="NAME", help="whose mean and SD to use, such as European")
+    add("--cohort", type=Path, metavar="FILE", help="a reference cohort's genotypes, to standardise in")
+    files("--cohort-table", "its people's populations, principal components or sums")
+    add("--pcs", type=Path, metavar="TABLE", help="the samples' principal components, on the cohort's axes")
+    add("--no-mortality", action="store_true", help="leave death from other causes out of the risks")
+    add("--variants", type=Path, metavar="TABLE", help="write the status of every row of every score")
+
+
+def _sample_name(person: Subject) -> str:
+    return next((tube.data[0][1] for tube in person.tubes if tube.role != "sperm"), person.name)
+
+
+def _inputs(options: argparse.Namespace, files: Sequence[DataFile]) -> Inputs:
+    if options.samples:
+        from embryogui.analysis.sample_sheet import case_from_sheet
+
+        found = subjects_of(CaseView(case_from_sheet(files, options.samples, options.build)))
+        subjects = [
+            each if each.role == "embryo" else each.replace(name=_sample_name(each)) for each in found
+        ]
+    else:
+        data: dict[str, list[tuple[str, str]]] = {}
+        for file in files:
+            for name in file.samples:
+                data.setdefault(name, []).append((file.id, name))
+        subjects = [
+            Subject(id=name, name=name, role="relative", tubes=(Tube(role="relative", data=tuple(pairs)),))
+            for name, pairs in data.items()
+        ]
+    components = {}
+    if options.pcs:
+        from embryogui_plugins.prs.scoring.reference_cohort import components_of
+
+        components = components_of(options.pcs, subjects)
+    settings = Settings(
+        absent=options.absent or "ask",
+        mortality=not options.no_mortality,
+        fasta=options.reference,
+        ancestry={each.id: population_name(options.ancestry) for each in subjects if options.ancestry},
+        components=components,
+    )
+    return Inputs(
+        build=options.build,
+        files=tuple(files),
+        subjects=tuple(subjects),
+        rates=shipped_rates(),
+        settings=settings,
+    )
+
+
+def _scores(options: argparse.Namespace, inputs: Inputs, progress: Progress) -> list[Score]:
+    from embryogui.genome import agreed_build
+
+    scores: dict[str, Score] = {}
+    for path in dict.fromkeys(options.score):
+        if str(path).upper() == OVARIAN and not path.exists():
+            score = ovarian_score(
+                agreed_build(inputs.build, {file.name: file.build for file in inputs.files})
+            )
+        else:
+            score = recognised(read_score(path, progress))
+        if options.cohort or options.cohort_table:
+            from embryogui_plugins.prs.scoring.reference_cohort import with_cohort
+
+            cohort = genotype_file(options.cohort) if options.cohort else None
+            score = with_cohort(score, cohort, options.cohort_table or (), progress)
+        name = next((each for each in (score.info.id, path.name) if each not in scores), str(path))
+        scores[name] = score.with_info(id=name)
+    return list(scores.values())
+
+
+def run(options: argparse.Namespace, progress: Progress) -> Output:
+    # A shell's pattern such as family.* brings the .bim, the .fam and indexes along.
+    paths = [p.with_suffix(".bed") if p.suffix in (".bim", ".fam") else p for p in options.genotypes]
+    paths = [path for path in dict.fromkeys(paths) if path.suffix not in (".tbi", ".csi")]
+    if not paths:
+        raise InputError("Give the genotype files themselves; an index is found beside its file.")
+    inputs = _inputs(options, [genotype_file(path) for path in paths])
+    scores = _scores(options, inputs, progress)
+    result = analyse(inputs, scores, progress)
+    if options.variants:
+        _write_variants(options.variants, scores, result)
+    summary: list[Block] = []
+    for score in result.scores if not options.json else ():
+        summary += [*report.answer(inputs, score, Disclosure()), report.matching_table(score, Disclosure())]
+    answer: dict[str, Any] = _json(result)
+    if any(score.question for score in result.scores):
+        answer["question"] = f"{report.QUESTION} Answer with --absent reference or --absent missing."
+        summary.append(Paragraph(text="Answer the question with --absent reference or --absent missing."))
+    summary.append(Paragraph(text=report.RESEARCH, tone="muted"))
+    return Output(
+        "Polygenic scores (research)", answer, summary, lambda: report.report(inputs, result, Disclosure())
+    )
+
+
+def _write_variants(path: Path, scores: Sequence[Score], result: Result) -> None:
+    from embryogui.tables import write_table
+
+    tables = [
+        report.variant_rows(score, report.shown_matchings(found, Disclosure()))
+        for score, found in zip(scores, result.scores, strict=True)
+    ]
+    rows = ((score.info.id, *row) for score, (_, own) in zip(scores, tables, strict=True) for row in own)
+    write_table(path, ["Score", *tables[0][0]], rows)
+
+
+def _sample(each: Scored) -> dict[str, Any]:
+    found = each.model_dump(exclude={"subject", "name", "role", "curve", "secret"})
+    if curve := each.curve:
+        found["risk"] = {"disease": curve.disease, "group": curve.group, "by_80": curve.risk[-1]}
+    return found | {"z_sd": None if each.z is None else each.z_sd}
+
+
+def _json(result: Result) -> dict[str, Any]:
+    scores = {
+        score.info.id: {
+            "variants": score.info.variants,
+            "matched": score.matched,
+            "trait": score.info.trait,
+            "statuses": {status.name.lower(): score.matchings[0].counts[status] for status in Status},
+            "notes": score.info.notes,
+            "samples": {each.name: _sample(each) for each in score.people},
+        }
+        for score in result.scores
+    }
+    return {"scores": scores, "build": result.build, "phase": result.phase}

@@ -1,0 +1,1 @@
+"""Scoring embryos from the haplotypes that they inherited."""

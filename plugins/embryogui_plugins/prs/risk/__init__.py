@@ -1,0 +1,1 @@
+"""From a score to a percentile and a risk by age."""

@@ -1,0 +1,116 @@
+"""From a sum to a percentile and a risk, or to the reason why there is none."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from embryogui_plugins.prs.inputs import Inputs, Subject
+from embryogui_plugins.prs.results import Curve, Scored
+from embryogui_plugins.prs.risk.model import RiskModel, odds_ratio, percentile
+from embryogui_plugins.prs.risk.rates import Rates, mortality_for, rates_for
+from embryogui_plugins.prs.scores.score import GENERAL, Reference, ScoreInfo
+
+MIN_COVERED = 0.8
+# In SDs: the most that sites with no frequency may shift a score, and the furthest believable score.
+MAX_SHIFT, MAX_Z = 0.4, 6.0
+
+
+def reference_for(info: ScoreInfo, subject: Subject, inputs: Inputs) -> Reference | str:
+    """The distribution that this subject is compared with, or why there is none. An embryo's lies midway
+    between its parents'."""
+    if not info.references:
+        return "The score has no reference population, so only its sum is given."
+    if subject.role in ("embryo", "child") and any(s.role in ("father", "mother") for s in inputs.subjects):
+        parents = [
+            reference_for(info, each, inputs) for each in inputs.subjects if each.role in ("father", "mother")
+        ]
+        known = [each for each in parents if isinstance(each, Reference)]
+        if len(known) < len(parents):
+            return next(each for each in parents if isinstance(each, str))
+        first, last = known[0], known[-1]
+        alike = first.population == last.population
+        return Reference(
+            population=first.population if alike else f"{first.population} and {last.population}",
+            mean=(first.mean + last.mean) / 2,
+            sd=math.sqrt((first.sd**2 + last.sd**2) / 2),
+            odds_ratio=first.odds_ratio if alike else None,
+        )
+    ancestry, components = (
+        inputs.settings.ancestry.get(subject.id),
+        inputs.settings.components.get(subject.id),
+    )
+    named = next((each for each in info.references if each.population == ancestry), None)
+    if components and (fitted := next((each for each in info.references if each.slopes), None)):
+        if len(components) < len(fitted.slopes):
+            return f"The reference needs {len(fitted.slopes)} principal components."
+        mean = fitted.mean + sum(s * c for s, c in zip(fitted.slopes, components, strict=False))
+        return fitted.replace(mean=mean, odds_ratio=(named or fitted).odds_ratio)
+    if ancestry and named is None:
+        return f"The score has no reference for {ancestry} ancestry, so only its sum is given."
+    return named or info.references[0]
+
+
+def standardised(found: Scored, reference: Reference, total: float, variance: float, span: float) -> Scored:
+    """``total`` counts a site with no frequency at one copy, and ``span`` bounds the shift that this may cause."""
+    z, shift = (total - reference.mean) / reference.sd, span / math.sqrt(3) / reference.sd
+    if shift > MAX_SHIFT:
+        return found.replace(reason="Too many sites are missing that the score gives no frequency for.")
+    if abs(z) > MAX_Z:
+        return found.replace(reason="The sum lies far outside the reference population: check the ancestry.")
+    return found.replace(
+        population=reference.population,
+        z=z,
+        z_sd=math.sqrt(variance / reference.sd**2 + shift**2),
+        percentile=percentile(z),
+        odds_ratio=odds_ratio(z, reference.odds_ratio) if reference.odds_ratio else None,
+    )
+
+
+def with_risk(
+    found: Scored, subject: Subject, info: ScoreInfo, reference: Reference, inputs: Inputs
+) -> Scored:
+    """A carrier gets the carriers' curve or none: the general population's would soften the PGT-M result."""
+    cancer = any(word in info.trait.casefold() for word in ("cancer", "carcinoma"))
+    relevant = [
+        v for v in subject.variants if (cancer and v.cancer) or rates_for(inputs.rates, info.trait, v.gene)
+    ]
+    gene = relevant[0].gene if relevant else ""
+    rates = rates_for(inputs.rates, info.trait, gene)
+    if found.z is None or not (rates or relevant):
+        return found
+    if rates and rates.sex != "both" and subject.sex not in (rates.sex, "unknown"):
+        return found.replace(odds_ratio=None)
+    if gene:
+        ratio = info.hazard_ratios.get(gene) if reference.population in (GENERAL, "European") else None
+        found = found.replace(odds_ratio=odds_ratio(found.z, ratio) if ratio and relevant[0].sure else None)
+        if len(relevant) > 1 or not relevant[0].sure:
+            genes = " and ".join(each.gene for each in relevant)
+            return found.replace(
+                odds_ratio=None, reason=f"No risk is given: it depends on the result for {genes}."
+            )
+        if not (rates and ratio):
+            return found.replace(
+                reason=f"No risk is given: the score's effect with a {gene} variant is unknown here."
+            )
+    elif not (ratio := reference.odds_ratio):
+        return found.replace(reason="No risk is given: the score's effect in this ancestry is unknown.")
+    assert rates and ratio and found.z is not None
+    tables = inputs.rates if inputs.settings.mortality else ()
+    return found.replace(curve=curve_of(rates, ratio, found.z, found.z_sd, tables))
+
+
+def curve_of(rates: Rates, per_sd: float, z: float, z_sd: float, tables: Sequence[Rates]) -> Curve:
+    """Death from other causes competes where ``tables`` has its rates for that sex."""
+    death = mortality_for(tables, rates.sex)
+    model = RiskModel(rates.yearly(), per_sd, death.yearly() if death else None)
+    return Curve(
+        disease=rates.disease,
+        gene=rates.gene,
+        sex=rates.sex,
+        per_sd=per_sd,
+        source=rates.source,
+        mortality=death is not None,
+        risk=tuple(model.curve(z, z_sd).round(7).tolist()),
+        average=tuple(model.curve(0, 1).round(7).tolist()),
+    )

@@ -1,0 +1,1 @@
+"""Polygenic scores, their files and the project's library of them."""

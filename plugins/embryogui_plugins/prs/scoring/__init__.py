@@ -1,0 +1,1 @@
+"""Scoring people from their own genotypes."""

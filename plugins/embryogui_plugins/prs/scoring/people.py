@@ -1,0 +1,375 @@
+"""Scoring people from their own genotypes: many scores in one pass over each file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.case import Build, Sex
+from embryogui.errors import InputError
+from embryogui.genome import PSEUDOAUTOSOMAL
+from embryogui.progress import Progress
+from embryogui_plugins.prs.inputs import Absent
+from embryogui_plugins.prs.scores.score import Floats, Score, Status
+from embryogui_plugins.prs.scoring import matching
+from embryogui_plugins.prs.scoring.matching import EFFECT_IS_REFERENCE, FILLED, LOST, OTHER_IS_REFERENCE, SUM
+from embryogui_plugins.prs.scoring.sites import Reader, Sites, Wanted
+
+X, Y = 23, 24
+_ADDITIVE = np.zeros((0, 3))
+# Among more people than this, nearly every common site has an ALT in someone.
+_FAMILY_SIZE = 30
+_STEP = 200_000
+
+
+class Track(NamedTuple):
+    """One sample of one file."""
+
+    path: Path
+    kind: str
+    sample: str
+
+
+@dataclass(frozen=True)
+class Genome:
+    """A person's data. Of several files, the first that has a site speaks for it. ``keep`` asks for the
+    dosage of each row."""
+
+    tracks: tuple[Track, ...]
+    sex: Sex = "unknown"
+    population: str = ""
+    keep: bool = False
+
+
+@dataclass(frozen=True)
+class Options:
+    """``build`` is the genotypes', where it is known. ``fasta`` tells the reference allele of unlisted sites."""
+
+    build: Build | None = None
+    absent: Absent = "ask"
+    fasta: Path | None = None
+    count_alleles: bool = False
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One person's score. ``totals`` is indexed by the constants of ``matching``; ``variance`` is the whole
+    score's. ``unasked`` is the share of it at sites that a file of variants alone does not list."""
+
+    totals: Floats
+    variance: float
+    status: NDArray[np.uint8]
+    unasked: float = 0.0
+    depth: float | None = None
+    doses: NDArray[np.float32] | None = None
+    locus: NDArray[np.int64] | None = None
+    frequency: Floats | None = None
+
+
+def single_x(locus: NDArray[np.int64], build: Build | None) -> NDArray[np.bool_]:
+    """Which loci a man has once."""
+    (_, first), (second, _) = PSEUDOAUTOSOMAL[build or "GRCh38"]["X"]
+    return np.asarray((locus > (X << 32) + first) & (locus < (X << 32) + second))
+
+
+def frequencies_of(score: Score, population: str) -> Floats:
+    own = score.frequencies.get(population)
+    return score.frequency if own is None else np.where(np.isnan(own), score.frequency, own)
+
+
+def row_variances(score: Score, frequency: Floats) -> Floats:
+    return matching.variances(
+        score.weight, _ADDITIVE if score.by_dosage is None else score.by_dosage, frequency
+    )
+
+
+class _Index:
+    """A score's rows by locus and by ID, and what any file has shown of their reference alleles."""
+
+    def __init__(self, score: Score, build: Build | None) -> None:
+        if score.info.build and build and score.info.build != build:
+            raise InputError(
+                f"The score {score.info.id} is on the genome build {score.info.build}, but the genotypes are on "
+                f"{build}. Use its scoring file for {build}: the PGS Catalog has one for each build."
+            )
+        self.score, self.build, self.one_strand = score, build or score.info.build, True
+        usable = (score.locus >= 0) & (score.locus < Y << 32)
+        # IDs match the rows that have no position, and expose a build that nobody stated.
+        named = usable & (score.name != 0) & ((score.locus == 0) | (not (build and score.info.build)))
+        self.loci, self.by_locus = _sorted(score.locus, usable & (score.locus > 0))
+        self.names, self.by_name = _sorted(score.name.view(np.int64), named)
+        self.status = (~usable * np.uint8(Status.UNSUPPORTED)).astype(np.uint8)
+        self.status[(score.locus == 0) & ~named] = Status.UNPLACED
+        self.side = np.zeros(len(score), np.int8)
+        if score.reference is not None:
+            self.side[score.reference == score.other] = OTHER_IS_REFERENCE
+            self.side[score.reference == score.effect] = EFFECT_IS_REFERENCE
+
+
+def _sorted(keys: NDArray[np.int64], which: NDArray[np.bool_]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+    rows = np.flatnonzero(which)
+    own = keys[rows]
+    if (own[1:] < own[:-1]).any():
+        rows = rows[np.argsort(own, kind="stable")]
+        own = keys[rows]
+    return own, rows
+
+
+class _Sums:
+    """One score of the people who share their files."""
+
+    def __init__(self, index: _Index, genomes: Sequence[Genome], count_alleles: bool) -> None:
+        self.counted = np.full(len(index.score), np.nan) if count_alleles else None
+        self.index, self.score, self.status = index, index.score, index.status.copy()
+        names = list(dict.fromkeys(genome.population for genome in genomes))
+        self.frequencies = np.array([frequencies_of(self.score, name) for name in names])
+        self.population = np.array([names.index(genome.population) for genome in genomes])
+        self.totals, self.moved = np.zeros((6, len(genomes))), 0
+        # Where each row was found, which for one matched by its ID only the file tells.
+        self.locus = self.score.locus.copy() if len(index.names) else self.score.locus
+        self.kept = [number for number, genome in enumerate(genomes) if genome.keep]
+        self.doses = np.full((len(self.kept), len(self.score)), np.nan, np.float32)
+        # These wait for the end of the files, which tell who is male and which allele is the reference.
+        self._on_x: list[tuple[NDArray[Any], ...]] = []
+        self._homozygous: list[tuple[NDArray[Any], ...]] = []
+
+    def take(self, sites: Sites, oriented: bool) -> None:
+        index, score, arrays = self.index, self.score, tuple(sites)
+        for by_name, keys, order in ((False, index.loci, index.by_locus), (True, index.names, index.by_name)):
+            if not len(keys):
+                continue
+            found = matching.match(
+                arrays,
+                keys,
+                order,
+                by_name,
+                score.effect,
+                score.other,
+                self.status,
+                oriented,
+                index.one_strand,
+            )
+            if not len(found):
+                continue
+            rows, entries, side = np.ascontiguousarray(found.T)
+            copies, sets = matching.effect_doses(arrays, found)
+            if by_name:
+                self.moved += int(
+                    ((score.locus[rows] > 0) & (score.locus[rows] != sites.locus[entries])).sum()
+                )
+                self.locus[rows] = sites.locus[entries]
+            if oriented:
+                index.side[rows[side > 0]] = side[side > 0]
+            on_x = single_x(sites.locus[entries], index.build) & (side > 0)
+            if on_x.any() or not side.all():
+                self._on_x.append((rows[on_x], copies[on_x], sets[on_x]))
+                self._homozygous.append((rows[side == 0], (sets * (copies == 0))[side == 0]))
+                now = ~on_x & (side > 0)
+                rows, copies, sets = rows[now], copies[now], sets[now]
+            self._add(rows, copies, sets)
+
+    def _add(self, rows: NDArray[Any], copies: NDArray[Any], sets: NDArray[Any], listed: bool = True) -> None:
+        score = self.score
+        by_dosage = _ADDITIVE if score.by_dosage is None else score.by_dosage
+        called = matching.add_up(
+            self.totals,
+            rows,
+            copies,
+            sets,
+            score.weight,
+            by_dosage,
+            self.frequencies,
+            self.population,
+            listed,
+        )
+        if listed and not called.all():
+            self.status[rows[~called]] = Status.UNCALLED
+        if self.counted is not None:
+            self.counted[rows[called]] = np.nansum(copies[called], 1) / (sets * (copies >= 0))[called].sum(1)
+        for place, number in enumerate(self.kept):
+            self.doses[place, rows] = copies[:, number]
+
+    def _sets(self, rows: NDArray[Any], males: NDArray[np.bool_]) -> NDArray[np.int8]:
+        return np.asarray(2 - (single_x(self.score.locus[rows], self.index.build)[:, None] & males), np.int8)
+
+    def _in_steps(self, rows: NDArray[Any]) -> list[NDArray[Any]]:
+        return np.array_split(rows, len(rows) * len(self.population) // _STEP + 1)
+
+    def finish(self, males: NDArray[np.bool_], as_reference: bool, fasta: Path | None) -> None:
+        for rows, copies, sets in self._on_x:
+            halved = males & (sets == 2)
+            copies = np.where(halved, np.where(copies == 1, np.nan, copies / 2), copies).astype(np.float32)
+            self._add(rows, copies, (sets - halved).astype(np.int8))
+        # A row with no position may be in the file under no ID.
+        absent = np.flatnonzero((self.status == Status.ABSENT) & (self.score.locus > 0) & as_reference)
+        if fasta:
+            from embryogui_plugins.prs.scoring.fasta import reference_sides
+
+            rows = np.concatenate([absent, *(rows for rows, _ in self._homozygous)])
+            rows = rows[(self.index.side[rows] == 0) & (self.score.locus[rows] > 0)]
+            self.index.side[rows] = reference_sides(fasta, self.score, rows, self.index.build)
+        seen = (
+            np.bincount(self.index.side, minlength=3)[1:] if len(absent) or self._homozygous else np.zeros(2)
+        )
+        for rows, sets in self._homozygous:
+            self._add_reference(rows, np.minimum(sets, self._sets(rows, males)), seen, Status.BLOCK)
+        for rows in self._in_steps(absent):
+            self._add_reference(rows, self._sets(rows, males), seen, Status.REFERENCE)
+        unread = (self.status == Status.ABSENT) | (self.status > Status.UNCALLED)
+        for rows in self._in_steps(np.flatnonzero(unread)):
+            nothing = np.full((len(rows), len(males)), np.nan, np.float32)
+            self._add(rows, nothing, self._sets(rows, males), listed=False)
+
+    def _add_reference(
+        self, rows: NDArray[Any], sets: NDArray[Any], seen: NDArray[Any], status: Status
+    ) -> None:
+        """Rows at which those with ``sets`` above 0 have the genome's allele alone.
+
+        Where nothing says which allele that is, the chance q that it is the effect allele comes from the
+        score's other rows and from the frequency p: odds (π p²) : ((1 - π) (1 - p)²). The doubt is kept as
+        variance. Only a score whose effect allele was never seen as the reference is taken to go on so.
+        """
+        side, prior = self.index.side[rows], (seen[1] + 0.5) / (seen.sum() + 1)
+        p = np.clip(np.nan_to_num(self.frequencies[0, rows], nan=0.5), 0.01, 0.99)
+        chance = np.where(side > 0, side - 1, prior * p**2 / (prior * p**2 + (1 - prior) * (1 - p) ** 2))
+        orderly = seen[1] == 0 and seen[0] > 0
+        self.status[rows] = np.where((side > 0) | orderly, status, Status.HOMOZYGOUS)
+        unfilled = (side == 0) & np.isnan(self.frequencies[0, rows]) & (not orderly)
+        share = np.where((side == 0) & (orderly | unfilled), 0, chance)
+        self._add(
+            rows, np.where(sets > 0, 0, np.nan).astype(np.float32), np.where(sets, sets, 2).astype(np.int8)
+        )
+        values = self.score.values(rows)
+        gaps = np.take_along_axis(values, sets.astype(np.intp), axis=1) - values[:, :1]
+        self.totals[SUM] += share @ gaps
+        self.totals[matching.UNFILLED] += (chance * unfilled) @ gaps
+        self.totals[[FILLED, LOST]] += (chance * (1 - chance) + (chance - share) ** 2) @ gaps**2
+        for place, number in enumerate(self.kept):
+            self.doses[place, rows] += np.where((share % 1 == 0) & ~unfilled, share * sets[:, number], np.nan)
+
+
+class _Party:
+    """People whose samples lie in the same files, and what those files show of them."""
+
+    def __init__(self, genomes: Sequence[Genome], indexes: Sequence[_Index], options: Options) -> None:
+        self.genomes, self.sums = genomes, [_Sums(index, genomes, options.count_alleles) for index in indexes]
+        self.readers = [
+            Reader(track.path, track.kind, [genome.tracks[number].sample for genome in genomes])
+            for number, track in enumerate(genomes[0].tracks)
+        ]
+        self._x = np.zeros((4, len(genomes)))
+        self._sites = self._reference_sites = 0
+
+    def read(self, wanted: Wanted, build: Build | None, progress: Progress) -> None:
+        for number, reader in enumerate(self.readers):
+            part = progress.part(number / len(self.readers), (number + 1) / len(self.readers))
+            part.step(0, f"Scoring {reader.path.name}")
+            for sites in reader.chunks(wanted, part):
+                if self._sites < 20_000:
+                    self._sites += len(sites.locus)
+                    self._reference_sites += int((sites.dose == 0).all(axis=1).sum())
+                if (on_x := single_x(sites.locus, build)).any():
+                    dose, ploidy = sites.dose[on_x], sites.ploidy[on_x]
+                    self._x += np.sum([dose >= 0, ploidy == 1, dose > 0.5, np.abs(dose - 1) < 0.5], axis=1)
+                for sums in self.sums:
+                    sums.take(sites, reader.oriented)
+
+    @property
+    def males(self) -> NDArray[np.bool_]:
+        """As stated; else by haploid calls on X, or by the want of heterozygous ones."""
+        called, haploid, variant, heterozygous = self._x
+        seem = (haploid > called / 2) | ((variant >= 20) & (heterozygous < 0.1 * variant))
+        seem |= np.any([reader.males for reader in self.readers], axis=0)
+        sexes = np.array([genome.sex for genome in self.genomes])
+        return np.asarray(np.where(sexes == "unknown", seem, sexes == "male"))
+
+    @property
+    def variants_only(self) -> bool:
+        """Whether the files seem to leave out the sites at which everyone is reference."""
+        sequenced = any(reader.oriented and not reader.imputed for reader in self.readers)
+        return sequenced and len(self.genomes) <= _FAMILY_SIZE and self._reference_sites <= 0.02 * self._sites
+
+    def tallies(self, options: Options) -> list[list[Tally]]:
+        """[score, person]."""
+        as_reference = options.absent == "reference" and any(reader.oriented for reader in self.readers)
+        reads, sites = sum(reader.depth * (not reader.imputed) for reader in self.readers)  # type: ignore[misc]
+        found = []
+        for sums in self.sums:
+            sums.finish(self.males, as_reference, options.fasta)
+            variances = [row_variances(sums.score, each) for each in sums.frequencies]
+            whole, unasked = [float(each.sum()) for each in variances], 0.0
+            if options.absent == "ask" and self.variants_only:
+                unasked = variances[0][(sums.status == Status.ABSENT) & (sums.score.locus > 0)].sum()
+            found.append(
+                [
+                    Tally(
+                        sums.totals[:, number],
+                        whole[population],
+                        sums.status,
+                        float(unasked / whole[0]) if whole[0] else 0.0,
+                        float(reads[number] / sites[number]) if sites[number] >= 10 else None,
+                        sums.doses[sums.kept.index(number)] if self.genomes[number].keep else None,
+                        sums.locus,
+                        sums.counted,
+                    )
+                    for number, population in enumerate(sums.population)
+                ]
+            )
+        return found
+
+
+def score_genomes(
+    scores: Sequence[Score], genomes: Sequence[Genome], options: Options, progress: Progress
+) -> list[list[Tally]]:
+    """[score, person]. No score's result depends on the others, and no person's is filled from the others'."""
+    indexes = [_Index(score, options.build) for score in scores]
+    members: dict[tuple[Path, ...], list[int]] = {}
+    for number, genome in enumerate(genomes):
+        members.setdefault(tuple(track.path for track in genome.tracks), []).append(number)
+
+    def read() -> list[_Party]:
+        wanted = Wanted([index.loci for index in indexes], [index.names.view(np.uint64) for index in indexes])
+        parties = [
+            _Party([genomes[number] for number in numbers], indexes, options) for numbers in members.values()
+        ]
+        for number, party in enumerate(parties):
+            party.read(
+                wanted, options.build, progress.part(number / len(parties), (number + 1) / len(parties))
+            )
+        return parties
+
+    parties = read()
+    for sums in (sums for party in parties for sums in party.sums):
+        counts = np.bincount(sums.status, minlength=len(Status))
+        _check_build(sums, counts, options.build)
+        if counts[Status.FLIPPED] >= max(3, 0.05 * counts[Status.MATCHED]):
+            sums.index.one_strand = False
+    if not all(index.one_strand for index in indexes):
+        # Where other rows are on the opposite strand, an A/T or C/G row may be too, and nothing would show it.
+        parties = read()
+    tallies: list[dict[int, Tally]] = [{} for _ in scores]
+    for party, numbers in zip(parties, members.values(), strict=True):
+        for by_person, found in zip(tallies, party.tallies(options), strict=True):
+            by_person.update(zip(numbers, found, strict=True))
+    return [[by_person[number] for number in range(len(genomes))] for by_person in tallies]
+
+
+def _check_build(sums: _Sums, counts: NDArray[Any], build: Build | None) -> None:
+    info, matched = sums.score.info, counts[Status.MATCHED : Status.REFERENCE].sum()
+    if info.build and build:
+        return
+    if info.build and sums.moved > matched / 2:
+        evidence = "their variants have the same IDs at other positions"
+    elif counts[Status.MISMATCH] >= max(10, matched):
+        evidence = "they have other alleles at most of the positions that they share"
+    else:
+        return
+    raise InputError(
+        f"The score {info.id} and the genotypes are on different genome builds: {evidence}. "
+        "Use the scoring file for the genotypes' build."
+    )

@@ -1,0 +1,237 @@
+import gzip
+import sys
+
+import numpy as np
+import pytest
+
+from embryogui.errors import InputError
+from embryogui.formats.family import Source, read_genotypes
+from embryogui.formats.genotypes import NO_CALL, UNLISTED, Target
+from embryogui.formats.inspection import inspect
+from embryogui.formats.vcf import text as vcf_text
+from embryogui.formats.vcf.scan import ALT, ID, scan
+from embryogui.genome.builds import Region
+from embryogui.inheritance.simulation import Design, simulate_family
+
+HEAD = "##fileformat=VCFv4.2\n##contig=<ID=chr1,length=249250621>\n"
+HEAD += "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\t"
+
+
+def write(path, *records, samples="a"):
+    """Each record is "POS REF ALT FORMAT CELL...", with an optional END=… or FILTER after the ALT."""
+    lines = []
+    for record in records:
+        position, ref, alt, *rest = record.split()
+        info = rest.pop(0) if rest[0].startswith("END") else "."
+        assessment = rest.pop(0) if rest[0] == "LowQual" else "."
+        lines.append("\t".join(["chr1", position, ".", ref, alt, ".", assessment, info, *rest]) + "\n")
+    path.write_text(HEAD + samples.replace(" ", "\t") + "\n" + "".join(lines))
+    return path
+
+
+def read(*paths, regions=None, targets=()):
+    sources = [
+        Source(path, summary.kind, name)
+        for path in paths
+        for summary in [inspect(path)]
+        for name in summary.samples
+    ]
+    return read_genotypes(sources, regions, targets)
+
+
+def same(first, second):
+    return all(np.array_equal(a, b) for a, b in zip(first.arrays, second.arrays, strict=True))
+
+
+@pytest.fixture(scope="module")
+def simulated(tmp_path_factory):
+    regions = (
+        Region("2", 100_000_000, 101_000_000),
+        Region("20", 1_000_000, 2_000_000),
+        Region("X", 5_000_000, 5_200_000),
+    )
+    family = simulate_family(Design(regions=regions, embryos=3), 1)
+    family.write_vcf(path := tmp_path_factory.mktemp("vcf") / "family.vcf")
+    return family, path
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("GT:AD 0/1:7,5", (7, 5, NO_CALL)),
+        ("DP:AD:GT 12:7,5:0/1", (7, 5, NO_CALL)),
+        ("GT:AD:DP ./.:2,1:3", (2, 1, NO_CALL)),
+        ("GT:AD:DP 0/0:0,0:0", (0, 0, NO_CALL)),
+        ("GT:DP 0/0:0", (0, 0, NO_CALL)),
+        ("GT:AD:DP 0/0:0,0:14", (14, 0, NO_CALL)),
+        ("GT:AD:DP:PL ./.", (0, 0, NO_CALL)),
+        ("GT:AD:PL 0/1:.:150,0,210", (8, 6, NO_CALL)),
+        ("GT:PL 1/1:90,9,0", (0, 3, NO_CALL)),
+        ("GT:GL 0/0:0,-0.6,-6", (2, 0, NO_CALL)),
+        ("GT:RO:AO 0/1:4:9", (4, 9, NO_CALL)),
+        ("GT:RD:AD 0/1:4:9", (4, 9, NO_CALL)),
+        ("GT 1|0", (0, 0, 1)),
+        ("GT 1", (0, 0, 2)),
+        ("GT 0", (0, 0, 0)),
+        ("GT ./1", (0, 0, NO_CALL)),
+        ("GT:AD 1/1:0,90000", (0, 30_000, NO_CALL)),
+    ],
+)
+def test_cells_as_callers_write_them(tmp_path, cell, expected):
+    sites = read(write(tmp_path / "a.vcf", f"100 A G {cell}")).sites
+    assert (sites.ref_reads[0, 0], sites.alt_reads[0, 0], sites.call[0, 0]) == expected
+
+
+def test_markers_are_snvs_that_passed(tmp_path):
+    records = [
+        "1 A G GT 0/1",
+        "2 A AT GT 0/1",
+        "3 A G LowQual GT 0/1",
+        "4 c t,A GT:AD 0/1:5,6,1",
+        "5 A <DEL> GT 0/1",
+    ]
+    sites = read(write(tmp_path / "a.vcf", *records)).sites
+    assert sites.position.tolist() == [1, 4] and sites.alt.tobytes() == b"GT" and sites.alt_reads[0, 1] == 6
+
+
+def test_the_scanner_gives_any_alleles_copies_dosage_and_phase():
+    records = scan(b"#x\n\nchrX\t7\trs1\tA\tG,T\t.\t.\t.\tGT:DS\t2|0:0.1,9e-1\t1/2:1,1\r\n", "f")
+    calls = records.calls(np.array([0]), np.array([2]), np.array([1, 0]), 2)
+    assert (records.chrom[0], records.position[0], records.field(0, ID), records.field(0, ALT)) == (
+        23,
+        7,
+        "rs1",
+        "G,T",
+    )
+    assert (
+        calls.copies.tolist() == [[1, 1]]
+        and calls.others.tolist() == [[1, 0]]
+        and calls.phase.tolist() == [[0, 1]]
+    )
+    assert calls.dosage[0] == pytest.approx([1, 0.9])
+
+
+def test_every_container_gives_the_simulated_reads(simulated, tmp_path):
+    pysam = pytest.importorskip("pysam")
+    family, plain = simulated
+    text, paths = plain.read_bytes(), [plain]
+    for name, content in (
+        ("gzip.vcf.gz", gzip.compress(text)),
+        ("windows.vcf", b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n")[:-2]),
+    ):
+        paths.append(tmp_path / name)
+        paths[-1].write_bytes(content)
+    for name in ("bare", "tbi", "csi"):
+        pysam.tabix_compress(str(plain), str(path := tmp_path / f"{name}.vcf.gz"))
+        if name != "bare":
+            pysam.tabix_index(str(path), preset="vcf", csi=name == "csi")
+        paths.append(path)
+    with (
+        pysam.VariantFile(plain) as source,
+        pysam.VariantFile(tmp_path / "f.bcf", "wb", header=source.header) as bcf,
+    ):
+        for record in source:
+            bcf.write(record)
+    regions = [Region("2", 100_300_000, 100_700_000), Region("7"), Region("X", 5_100_000, 9_000_000)]
+    position, chrom = family.genotypes.position, family.genotypes.chrom
+    wanted = ((chrom == 2) & (position >= 100_300_000) & (position <= 100_700_000)) | (
+        (chrom == 23) & (position >= 5_100_000)
+    )
+    for path in [*paths, tmp_path / "f.bcf"]:
+        assert same(read(path).sites, family.genotypes), path.name
+        assert same(read(path, regions=regions).sites, family.genotypes.sites(wanted)), path.name
+    for name in ("tbi", "csi"):
+        assert sum(map(len, vcf_text.blocks(tmp_path / f"{name}.vcf.gz", regions[2:]))) < len(text) / 3
+    # An index of another version of the file is not followed.
+    (tmp_path / "short.vcf").write_bytes(text.replace(b"##source", b"##a=b\n##source"))
+    pysam.tabix_compress(str(tmp_path / "short.vcf"), str(tmp_path / "tbi.vcf.gz"), force=True)
+    assert same(read(tmp_path / "tbi.vcf.gz", regions=regions).sites, family.genotypes.sites(wanted))
+
+
+def test_the_real_familys_reads_equal_pysams(shared):
+    pysam = pytest.importorskip("pysam")
+    path = shared / "linkage/real-family/family.vcf.gz"
+    sites = read(path, regions=[Region("1", 45_800_000, 46_200_000)]).sites
+    theirs = {
+        r.pos: [sample["AD"] for sample in r.samples.values()]
+        for r in pysam.VariantFile(path).fetch("chr1", 45_799_999, 46_200_000)
+    }
+    assert len(sites) > 0.98 * len(theirs) > 300
+    expected = np.array(
+        [[depths[:2] for depths in theirs[position]] for position in sites.position.tolist()]
+    ).T
+    assert np.array_equal(sites.alt_reads, expected[1]) and np.array_equal(sites.ref_reads, expected[0])
+
+
+@pytest.mark.parametrize("kind", ["plain", "gzip", "bgzip", "bgzip between blocks"])
+def test_a_cut_short_file_is_refused(simulated, tmp_path, kind):
+    content = simulated[1].read_bytes()
+    if kind.startswith("bgzip"):
+        pytest.importorskip("pysam").tabix_compress(str(simulated[1]), str(tmp_path / "whole.gz"))
+        content = (tmp_path / "whole.gz").read_bytes()
+    content = gzip.compress(content) if kind == "gzip" else content
+    (path := tmp_path / "cut.vcf.gz").write_bytes(content[:-28] if "between" in kind else content[:-20])
+    with pytest.raises(InputError, match=r"cut\.vcf\.gz.*cut short"):
+        read(path)
+
+
+def test_broken_records_and_missing_samples_are_named(tmp_path):
+    with pytest.raises(InputError, match="position 200 does not have the 2 samples"):
+        read(write(tmp_path / "a.vcf", "100 A G GT 0/1 0/0", "200 A G GT 0/1", samples="a b"))
+    with pytest.raises(InputError, match="not a VCF record"):
+        read(write(tmp_path / "a.vcf", "1e3 A G GT 0/1"))
+    with pytest.raises(InputError, match=r"“z” is missing from a\.vcf"):
+        read_genotypes([Source(tmp_path / "a.vcf", "vcf", "z")])
+    with pytest.raises(InputError, match="2 samples called"):
+        inspect(write(tmp_path / "a.vcf", samples="a a"))
+
+
+def test_files_of_one_sample_tell_reference_from_unlisted_and_unread(tmp_path):
+    variants = write(
+        tmp_path / "mother.x.vcf", *(f"{n}00 A G GT:AD 0/1:9,9" for n in range(1, 12)), samples="SAMPLE"
+    )
+    gvcf = write(
+        tmp_path / "f.vcf",
+        "50 A <NON_REF> END=250 GT:DP:MIN_DP 0/0:30:22",
+        "2000 C T,<NON_REF> GT:AD 0/1:8,7,0",
+    )
+    assert inspect(variants).samples == ("mother",)
+    sites = read(variants, gvcf).sites
+    assert sites.ref_reads[1].tolist() == [22, 22, *[0] * 9, 8]
+    assert sites.call[0, -1] == UNLISTED and sites.call[1, 2] == NO_CALL
+
+
+def test_a_variants_own_reads(tmp_path):
+    records = [
+        "100 ACT A,ACTCT GT:AD 0/2:10,1,8",
+        "500 G A GT:AD 0/1:5,6",
+        "900 T . GT:AD 0/0:20",
+        "1000 CAA C GT:AD 0/1:4,4",
+    ]
+    path = write(tmp_path / "a.vcf", *records)
+    targets = [
+        ("1", 100, "A", "ACT"),
+        ("1", 500, "G", "T"),
+        ("1", 900, "T", "C"),
+        ("1", 1004, "AAA", "A"),
+        ("1", 5000, "A", "C"),
+    ]
+    direct = read(path, targets=[Target(*each) for each in targets]).targets
+    # An indel nearby may be the same one spelled another way, so it counts neither for nor against.
+    assert list(zip(direct.ref_reads[0], direct.alt_reads[0], strict=True)) == [
+        (10, 8),
+        (5, 0),
+        (20, 0),
+        (0, 0),
+        (0, 0),
+    ]
+    with pytest.raises(InputError, match="G as the reference base"):
+        read(path, targets=[Target("1", 500, "A", "G")])
+
+
+def test_text_needs_no_pysam_and_the_rest_says_so(simulated, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pysam", None)
+    assert same(read(simulated[1]).sites, simulated[0].genotypes)
+    (tmp_path / "a.bam").write_bytes(gzip.compress(b"BAM\x01"))
+    with pytest.raises(InputError, match="needs pysam"):
+        inspect(tmp_path / "a.bam")

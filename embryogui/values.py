@@ -5,7 +5,22 @@ from __future__ import annotations
 import uuid
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    SerializationInfo,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    WrapSerializer,
+)
+
+
+def _unless_fingerprinting(value: Any, write: SerializerFunctionWrapHandler, info: SerializationInfo) -> Any:
+    return None if info.context == "fingerprint" else write(value)
+
+
+# Marks a field that cannot change a result, as ``Annotated[str, ONLY_SHOWN]``: editing it leaves results up to date.
+ONLY_SHOWN = WrapSerializer(_unless_fingerprinting)
 
 
 class Value(BaseModel):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -12,7 +12,10 @@ from pydantic import PrivateAttr
 
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
-from embryogui.case.findings import Finding
+from embryogui.case.findings import Finding, kind_of
+from embryogui.case.grounds import PolicyLine
+from embryogui.case.indications import Indication
+from embryogui.case.messages import Message
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
@@ -98,7 +101,8 @@ class Analysis(ABC, Generic[Inputs, Result]):
 
     The inputs are stored with the result as its provenance, and the result is out of date once ``gather``
     gives other inputs. So they must hold all that the result depends on, and no more: an edit to the case's
-    notes must not undo a result. The result must hold all that the panel and the report need.
+    notes must not undo a result. The result must hold all that the panel and the report need, but for
+    fields marked ``ONLY_SHOWN``, such as a tube's label: those are read from the inputs, which are then today's.
 
     The module that defines the class is imported at start-up. Import anything slow inside ``run``.
     """
@@ -112,14 +116,33 @@ class Analysis(ABC, Generic[Inputs, Result]):
     # Kinds of finding. They order "Run all".
     reads: ClassVar[tuple[str, ...]] = ()
     publishes: ClassVar[tuple[str, ...]] = ()
+    # The plugin's own kinds of finding and of indication, its consent classes with their titles, and its policy.
+    finding_types: ClassVar[tuple[type[Finding], ...]] = ()
+    indication_types: ClassVar[tuple[type[Indication], ...]] = ()
+    consent_classes: ClassVar[Mapping[str, str]] = {}
+    policy: ClassVar[tuple[PolicyLine, ...]] = ()
     # Research results enter the overview and the report only when the user adds them.
     research: ClassVar[bool] = False
     # The place of its section in the report.
     order: ClassVar[int] = 100
 
+    @property
+    def kinds_published(self) -> set[str]:
+        return {*self.publishes, *map(kind_of, self.finding_types)}
+
+    @property
+    def gives_grounds(self) -> bool:
+        """Whether verdicts wait for it."""
+        own = self.finding_types or self.indication_types
+        return not self.research and bool(own or {"carrier", "ploidy"} & set(self.publishes))
+
     @abstractmethod
     def gather(self, view: CaseView) -> Inputs:
-        """Pick the inputs from the case, or raise ``NotReady``. Quick and repeatable: it reads no file."""
+        """Pick the inputs from the case. Quick and repeatable: it reads no file.
+
+        Raise ``NotReady`` where the case has nothing for this analysis yet. Raise ``InputError`` where it has, but
+        something stands in the way: that, like any other exception, blocks the verdict.
+        """
 
     @abstractmethod
     def run(self, inputs: Inputs, progress: Progress) -> Result:
@@ -127,6 +150,10 @@ class Analysis(ABC, Generic[Inputs, Result]):
 
     def findings(self, inputs: Inputs, result: Result) -> Sequence[Finding]:
         return ()
+
+    def unused(self, inputs: Inputs, result: Result) -> Mapping[str, Message]:
+        """The samples among the inputs that played no part, by id, each with the reason."""
+        return {}
 
     def settings_used(self, inputs: Inputs) -> Sequence[tuple[str, str]]:
         """Labels and values for the report's appendix: by default, the titled fields of ``inputs.settings``."""

@@ -6,13 +6,16 @@ import datetime
 import hashlib
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field
 
 from embryogui import __version__
 from embryogui.analysis.contract import Analysis, CaseView, Library
 from embryogui.analysis.input_files import files_in, with_checksum
 from embryogui.case.case import Case
-from embryogui.case.findings import Finding
+from embryogui.case.findings import AnyFinding
+from embryogui.case.messages import Message
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError, NotReady
 from embryogui.logs import describe
@@ -31,11 +34,20 @@ class ResultRecord(Value):
     made: datetime.datetime
     made_by: str
     files: tuple[DataFile, ...]
-    findings: tuple[Finding, ...]
+    findings: tuple[AnyFinding, ...]
+    plugin: str = ""
+    gives_grounds: bool = False
+    unused: dict[str, Message] = Field(default_factory=dict)
 
     def is_shown_in(self, case: Case) -> bool:
         """Research enters the overview and the report only once the user has added it."""
         return not self.research or self.analysis in case.research
+
+
+class KnownAnalysis(NamedTuple):
+    name: str
+    plugin: str
+    title: str
 
 
 @dataclass(frozen=True)
@@ -124,5 +136,6 @@ def execute(
         made_by=user,
         files=files,
         findings=tuple(analysis.findings(inputs, result)),
+        unused=dict(analysis.unused(inputs, result)),
     )
     return Outcome(record, inputs, result)

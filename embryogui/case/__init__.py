@@ -13,10 +13,14 @@ from embryogui.case.conditions import (
     parse_variant,
 )
 from embryogui.case.disclosure import Disclosure
+from embryogui.case.grounds import Ground, PolicyLine
 from embryogui.case.guessing import guess_embryo
+from embryogui.case.indications import Indication
+from embryogui.case.messages import WITHHELD, Message, MessageKind, Named, disclosed, having
 from embryogui.case.people import MAX_AGE, Family, Partnership, Person, Sex
 from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES, Assignment, assign, role_of, role_of_person
 from embryogui.case.samples import GENOTYPE_KINDS, Build, DataFile, Role, Sample
+from embryogui.case.tubes import Tube, names_in, tubes_of
 
 __all__ = [
     "CHROMOSOMES",
@@ -26,6 +30,7 @@ __all__ = [
     "MAX_AGE",
     "PARENTS",
     "ROLE_NAMES",
+    "WITHHELD",
     "Assignment",
     "Build",
     "Case",
@@ -33,18 +38,29 @@ __all__ = [
     "DataFile",
     "Disclosure",
     "Family",
+    "Ground",
+    "Indication",
     "Inheritance",
+    "Message",
+    "MessageKind",
+    "Named",
     "Origin",
     "Parent",
     "Partnership",
     "Person",
+    "PolicyLine",
     "Role",
     "Sample",
     "Sex",
+    "Tube",
     "Variant",
     "assign",
+    "disclosed",
     "guess_embryo",
+    "having",
+    "names_in",
     "parse_variant",
     "role_of",
     "role_of_person",
+    "tubes_of",
 ]

@@ -8,14 +8,17 @@ from typing import Self, TypeVar
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
+from embryogui.case.answers import Answer
 from embryogui.case.conditions import Condition
 from embryogui.case.disclosure import Consent
 from embryogui.case.embryos import Cycle, Embryo
+from embryogui.case.indications import Indication, StoredIndication
 from embryogui.case.people import Family, Partnership, Person
 from embryogui.case.samples import Build, DataFile, Sample
 from embryogui.values import Value, new_id
 
 V = TypeVar("V", bound=Value)
+Why = TypeVar("Why", bound=Indication)
 
 MAX_EMBRYOS = 500
 
@@ -26,7 +29,8 @@ class Case(Value):
     ``patient`` and ``partner`` are the couple. ``mother`` and ``father`` provided the eggs and the sperm: the
     same people, unless there is a donor. All four are ids in ``family``. ``settings`` holds each analysis's
     settings and typed-in values under its name. ``research`` names the research analyses that the user has
-    added to the overview and the report, and ``left_out`` the sections taken out of the report.
+    added to the overview and the report, and ``left_out`` the sections taken out of the report. ``answers`` are
+    people's answers to doubts.
     """
 
     id: str = Field(default_factory=new_id)
@@ -43,12 +47,14 @@ class Case(Value):
     consent: Consent = Consent()
     build: Build | None = None
     conditions: tuple[Condition, ...] = ()
+    indications: tuple[StoredIndication, ...] = ()
     cycles: tuple[Cycle, ...] = Field(default_factory=lambda: (Cycle(),), min_length=1)
     files: tuple[DataFile, ...] = ()
     samples: tuple[Sample, ...] = ()
     settings: dict[str, JsonValue] = Field(default_factory=dict)
     research: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
+    answers: tuple[Answer, ...] = ()
 
     @field_validator("code")
     @classmethod
@@ -112,6 +118,9 @@ class Case(Value):
     def embryo(self, embryo_id: str) -> Embryo:
         return {embryo.id: embryo for embryo in self.embryos}[embryo_id]
 
+    def condition(self, condition_id: str) -> Condition:
+        return {condition.id: condition for condition in self.conditions}[condition_id]
+
     def file(self, file_id: str) -> DataFile:
         return {file.id: file for file in self.files}[file_id]
 
@@ -153,6 +162,15 @@ class Case(Value):
     def with_condition(self, condition: Condition) -> Case:
         return self.replace(conditions=_upsert(self.conditions, condition))
 
+    def indications_of(self, kind: type[Why]) -> tuple[Why, ...]:
+        return tuple(kind.model_validate(each.details) for each in self.indications if each.kind == kind.kind)
+
+    def with_indication(self, indication: Indication) -> Case:
+        return self.replace(indications=_upsert(self.indications, indication.stored()))
+
+    def with_answer(self, answer: Answer) -> Case:
+        return self.replace(answers=_upsert(self.answers, answer))
+
     def with_file(self, file: DataFile) -> Case:
         return self.replace(files=_upsert(self.files, file))
 
@@ -176,7 +194,7 @@ class Case(Value):
         )
 
 
-Item = TypeVar("Item", Embryo, Cycle, Condition, DataFile)
+Item = TypeVar("Item", Embryo, Cycle, Condition, StoredIndication, Answer, DataFile)
 
 
 def _upsert(items: tuple[Item, ...], item: Item) -> tuple[Item, ...]:

@@ -141,6 +141,10 @@ class Condition(Value):
             return f"{self.name} ({self.gene})"
         return self.name or self.gene or f"Variant at {self.variants[0].label}"
 
+    @property
+    def short_name(self) -> str:
+        return self.gene or self.name or "PGT-M"
+
     def variant_of(self, parent: Parent) -> Variant | None:
         return next((variant for variant in self.variants if variant.parent == parent), None)
 

@@ -1,26 +1,42 @@
-"""What may be shown, and to whom."""
+"""What may be shown, and to whom. Each kind of fact that can be withheld is a *consent class*."""
 
 from __future__ import annotations
 
 from embryogui.values import Value
 
+# The core's classes that a couple is asked about. A plugin may add its own.
+CONSENT_CLASSES = {
+    "carrier_status": "Carrier status",
+    "ploidy": "Chromosomes",
+    "relatives": "Relatives' results",
+    "sex": "Sex",
+}
+
 
 class Consent(Value):
-    """What the couple has agreed to be told."""
+    """What the couple has agreed to be told. ``others`` names the plugins' classes that they agreed to."""
 
     sex: bool = False
     carrier_status: bool = True
     ploidy: bool = True
     relatives: bool = True
+    others: tuple[str, ...] = ()
+
+    def allows(self, consent_class: str) -> bool:
+        if consent_class in CONSENT_CLASSES:
+            return bool(getattr(self, consent_class))
+        return consent_class in self.others
 
 
 class Disclosure(Value):
     """What one output may reveal, in words, tables and plots alike.
 
     ``sex``: every embryo's sex. ``medical_sex``: an embryo's sex where the condition is X-linked or its sex
-    chromosomes are abnormal. ``carrier_status``: which healthy embryos are carriers. ``relatives``: the
-    results of anyone but the couple and their embryos. ``parentage``: that a sample is not the couple's.
-    The defaults are those of the laboratory's own screen.
+    chromosomes are abnormal. ``carrier_status``: which healthy embryos are carriers. ``relatives``: the names and
+    results of anyone but the couple and their embryos. ``parentage``: that a sample is not the couple's, and so
+    why any sample failed its checks, since one reason that is never given would be known by its absence.
+    ``others``: the plugins' classes that may be shown, or None for all. The defaults are those of the laboratory's
+    own screen.
     """
 
     sex: bool = False
@@ -29,6 +45,16 @@ class Disclosure(Value):
     ploidy: bool = True
     relatives: bool = True
     parentage: bool = True
+    others: tuple[str, ...] | None = None
+
+    def allows(self, *consent_classes: str) -> bool:
+        """Whether all of these may be shown. The empty name stands for what needs no consent."""
+        return all(self._allows(name) for name in consent_classes if name)
+
+    def _allows(self, name: str) -> bool:
+        if name in (*CONSENT_CLASSES, "medical_sex", "parentage"):
+            return bool(getattr(self, name))
+        return self.others is None or name in self.others
 
     def shows_sex(self, *, medical: bool) -> bool:
         return self.sex or (medical and self.medical_sex)
@@ -42,4 +68,5 @@ class Disclosure(Value):
             ploidy=consent.ploidy,
             relatives=consent.relatives,
             parentage=False,
+            others=consent.others,
         )

@@ -2,19 +2,75 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, ConfigDict, SerializeAsAny
 
+from embryogui.case.case import Case
 from embryogui.case.conditions import Condition
+from embryogui.case.disclosure import Disclosure
+from embryogui.case.grounds import CARRIERS, MOSAICS, X_LINKED_CARRIERS, Ground
+from embryogui.case.messages import WITHHELD, Message
 from embryogui.case.people import Sex
+from embryogui.report.blocks import Cell, Tone
 from embryogui.values import Value
 
 CarrierStatus = Literal["unaffected", "carrier", "not_affected", "affected", "inconclusive"]
 PloidyStatus = Literal["euploid", "aneuploid", "mosaic", "no_result"]
 
+_CARRIER_TONES: dict[CarrierStatus, Tone] = {
+    "unaffected": "good",
+    "carrier": "info",
+    "not_affected": "info",
+    "affected": "bad",
+    "inconclusive": "caution",
+}
+_PLOIDY_TONES: dict[PloidyStatus, Tone] = {
+    "euploid": "good",
+    "aneuploid": "bad",
+    "mosaic": "caution",
+    "no_result": "caution",
+}
 
-class CarrierFinding(Value):
+
+class Finding(Value):
+    """What an analysis says of one embryo or person, the ``subject``. A plugin's own kind subclasses it.
+
+    ``indication`` is the id of the one that it answers, if any. A stop among its ``messages`` withholds the call,
+    and a doubt sends the embryo to review. ``title`` heads its column, which needs the ``consent`` of that class.
+    """
+
+    title: ClassVar[str] = ""
+    consent: ClassVar[str] = ""
+
+    kind: str
+    subject: str
+    indication: str = ""
+    messages: tuple[Message, ...] = ()
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.kind
+
+    @property
+    def test(self) -> str:
+        """Findings of the same test share a column, whichever plugin made them."""
+        return self.indication or f"{self.kind}:{self.heading}"
+
+    def cell(self, case: Case, disclosure: Disclosure) -> Cell:
+        raise NotImplementedError
+
+    def grounds(self, case: Case) -> Sequence[Ground]:
+        """Its reasons for or against a transfer. The worst ground of all findings decides."""
+        return ()
+
+
+def kind_of(finding_type: type[Finding]) -> str:
+    return str(finding_type.model_fields["kind"].default)
+
+
+class CarrierFinding(Finding):
     """An embryo's PGT-M result for one condition.
 
     ``paternal`` and ``maternal`` are the chances of carrying that parent's variant: None where the parent
@@ -23,7 +79,6 @@ class CarrierFinding(Value):
     """
 
     kind: Literal["carrier"] = "carrier"
-    subject: str
     condition: str
     status: CarrierStatus
     paternal: float | None = None
@@ -32,6 +87,33 @@ class CarrierFinding(Value):
     flags: tuple[str, ...] = ()
     withheld: str = ""
     sample_failed: bool = False
+
+    @property
+    def test(self) -> str:
+        return self.condition
+
+    def cell(self, case: Case, disclosure: Disclosure) -> Cell:
+        if self.withheld and self.status == "inconclusive":
+            reason = self.withheld if disclosure.parentage else WITHHELD.title
+            return Cell(text="No result", tone="caution", detail=reason)
+        return status_cell(self.status, case.condition(self.condition), disclosure)
+
+    def grounds(self, case: Case) -> Sequence[Ground]:
+        condition = case.condition(self.condition)
+        name = condition.short_name
+        if self.status == "affected":
+            words = "affected" if condition.effect == "disease" else "variant present"
+            return [Ground("not_suitable", f"{name}: {words}")]
+        if self.status == "inconclusive":
+            return [Ground("retest", f"{name}: inconclusive")]
+        # A verdict that followed carrier status would tell it to a couple who chose not to know.
+        if self.status == "unaffected" or not case.consent.carrier_status:
+            return []
+        policy = X_LINKED_CARRIERS if condition.chrom == "X" else CARRIERS
+        if self.status == "carrier":
+            return [Ground(policy, f"{name}: carrier", "carrier_status")]
+        # Where carriers are not suitable, another biopsy may still show that this embryo is none.
+        return [Ground(policy, f"{name}: carrier status unknown", "carrier_status", at_worst="retest")]
 
 
 class CopyNumberEvent(Value):
@@ -49,11 +131,13 @@ class CopyNumberEvent(Value):
     uniparental: bool = False
 
 
-class PloidyFinding(Value):
+class PloidyFinding(Finding):
     """``description`` never gives away a normal sex; ``sets`` is 1 for haploidy and 3 for triploidy."""
 
+    title = "Chromosomes"
+    consent = "ploidy"
+
     kind: Literal["ploidy"] = "ploidy"
-    subject: str
     status: PloidyStatus
     events: tuple[CopyNumberEvent, ...] = ()
     sets: int = 2
@@ -61,19 +145,37 @@ class PloidyFinding(Value):
     sex_chromosomes_abnormal: bool = False
     description: str = ""
 
+    def cell(self, case: Case, disclosure: Disclosure) -> Cell:
+        words = self.status.replace("_", " ").capitalize()
+        detail = "" if self.status == "euploid" else self.description
+        return Cell(text=words, tone=_PLOIDY_TONES[self.status], detail=detail)
 
-class EuploidChanceFinding(Value):
+    def grounds(self, case: Case) -> Sequence[Ground]:
+        return {
+            "euploid": [],
+            "aneuploid": [Ground("not_suitable", "Aneuploid", self.consent)],
+            "mosaic": [Ground(MOSAICS, "Mosaic", self.consent)],
+            "no_result": [Ground("retest", "No chromosome result", self.consent)],
+        }[self.status]
+
+
+class EuploidChanceFinding(Finding):
+    title = "Chance of being euploid"
+    consent = "ploidy"
+
     kind: Literal["euploid_chance"] = "euploid_chance"
-    subject: str
     probability: float
     interval: tuple[float, float] | None = None
 
+    def cell(self, case: Case, disclosure: Disclosure) -> Cell:
+        spread = "{:.0%} to {:.0%}; ".format(*self.interval) if self.interval else ""
+        return Cell(text=f"{self.probability:.0%}", detail=f"{spread}not a test")
 
-class ScoreFinding(Value):
+
+class ScoreFinding(Finding):
     """A person's or an embryo's polygenic score, in standard deviations of its reference population."""
 
     kind: Literal["score"] = "score"
-    subject: str
     score: str
     trait: str
     z: float | None = None
@@ -81,20 +183,53 @@ class ScoreFinding(Value):
     percentile: float | None = None
     withheld: str = ""
 
+    @property
+    def heading(self) -> str:
+        return f"{self.trait or self.score} score"
 
-class NoteFinding(Value):
+    @property
+    def test(self) -> str:
+        return f"{self.kind}:{self.score}"
+
+    def cell(self, case: Case, disclosure: Disclosure) -> Cell:
+        if self.percentile is None:
+            return Cell(text="No score", tone="muted")
+        return Cell(text=f"Percentile {min(max(self.percentile, 1), 99):.0f}")
+
+
+class NoteFinding(Finding):
     """Anything else: the overview shows ``text`` in a column headed ``label``."""
 
     kind: Literal["note"] = "note"
-    subject: str
     label: str
     text: str
 
+    @property
+    def heading(self) -> str:
+        return self.label
 
-Finding = Annotated[
-    CarrierFinding | PloidyFinding | EuploidChanceFinding | ScoreFinding | NoteFinding,
-    Field(discriminator="kind"),
-]
+    def cell(self, case: Case, disclosure: Disclosure) -> Cell:
+        return Cell(text=self.text)
+
+
+class UnreadFinding(Finding):
+    """A stored finding of a plugin's own kind, until that plugin's class has read it."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+CORE_FINDINGS = (CarrierFinding, PloidyFinding, EuploidChanceFinding, ScoreFinding, NoteFinding)
+
+
+def read_finding(stored: Any, types: Sequence[type[Finding]] = CORE_FINDINGS) -> Any:
+    if not isinstance(stored, dict):
+        return stored
+    fitting = (each for each in types if kind_of(each) == stored.get("kind"))
+    return next(fitting, UnreadFinding).model_validate(stored)
+
+
+# The type of a stored field that holds findings of several kinds.
+AnyFinding = Annotated[SerializeAsAny[Finding], BeforeValidator(lambda stored: read_finding(stored))]
 
 _CARRIES_NO_DISEASE = ("unaffected", "carrier", "not_affected")
 
@@ -119,3 +254,11 @@ def status_words(status: CarrierStatus, condition: Condition, show_carriers: boo
         "affected": present[condition.effect],
         "inconclusive": "Inconclusive",
     }[status]
+
+
+def status_cell(
+    status: CarrierStatus, condition: Condition, disclosure: Disclosure, detail: str = ""
+) -> Cell:
+    """Where carrier status is not disclosed, the colour must not give it away either."""
+    tone = "good" if not_affected(status) and not disclosure.carrier_status else _CARRIER_TONES[status]
+    return Cell(text=status_words(status, condition, disclosure.carrier_status), tone=tone, detail=detail)

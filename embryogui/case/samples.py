@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from pathlib import PureWindowsPath
-from typing import Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, SerializationInfo, field_serializer
+from pydantic import Field
 
-from embryogui.values import Value, new_id
+from embryogui.values import ONLY_SHOWN, Value, new_id
 
 Build = Literal["GRCh37", "GRCh38"]
 Material = Literal["tissue", "sperm", "polar_body_1", "polar_body_2"]
@@ -33,11 +33,11 @@ class DataFile(Value):
     """A file that stays outside the project. Its checksum identifies it; its path may change."""
 
     id: str = Field(default_factory=new_id)
-    path: str
+    path: Annotated[str, ONLY_SHOWN]
     kind: str
     sha256: str = ""
     size: int = 0
-    modified_ns: int = 0
+    modified_ns: Annotated[int, ONLY_SHOWN] = 0
     samples: tuple[str, ...] = ()
     build: Build | None = None
 
@@ -45,11 +45,6 @@ class DataFile(Value):
     def name(self) -> str:
         # A project may be shared between systems, and this class knows both separators.
         return PureWindowsPath(self.path).name
-
-    @field_serializer("path", "modified_ns")
-    def _whereabouts(self, value: Any, info: SerializationInfo) -> Any:
-        """Moving a file must not put the results that came from it out of date."""
-        return None if info.context == "fingerprint" else value
 
 
 class Sample(Value):

@@ -18,11 +18,11 @@ from embryogui.case.findings import (
     NoteFinding,
     PloidyFinding,
     ScoreFinding,
+    status_cell,
 )
 from embryogui.laboratory.suitability import PENDING, Pending, Suitability, in_doubt, judge
 from embryogui.project.settings import LaboratorySettings
 from embryogui.report.blocks import Cell, Table
-from embryogui.report.statuses import status_cell
 
 F = TypeVar("F", CarrierFinding, PloidyFinding, EuploidChanceFinding, ScoreFinding, NoteFinding)
 

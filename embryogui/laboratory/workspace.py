@@ -78,9 +78,13 @@ class Workspace:
         return failures
 
     def load(self, case_id: str, name: str) -> tuple[Any, Any]:
-        """A stored result's inputs, and the result."""
+        """A stored result's inputs, and the result. While it is up to date, the inputs have today's names."""
         analysis = self.registry.analyses[name]
-        inputs, result = self.project.result(case_id, name)
+        with self.project.database.guarded():
+            standing = self.standings(self.project.case(case_id))[name]
+            inputs, result = self.project.result(case_id, name)
+        if standing.state == "current":
+            return standing.inputs, analysis.result_type.model_validate_json(result)
         return analysis.inputs_type.model_validate_json(inputs), analysis.result_type.model_validate_json(
             result
         )

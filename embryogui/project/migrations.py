@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from embryogui.errors import InputError
+from embryogui.project import format_2
 from embryogui.project.database import APPLICATION_ID, Damaged, Database
 
 _FIRST_SCHEMA = f"""
@@ -46,7 +47,7 @@ def _create(database: Database) -> None:
     database.rows(_FIRST_SCHEMA)
 
 
-STEPS: list[Callable[[Database], None]] = [_create]
+STEPS: list[Callable[[Database], None]] = [_create, format_2.upgrade]
 
 
 def check_format(database: Database) -> bool:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from embryogui.analysis.contract import Document
-from embryogui.analysis.results import Outcome, ResultRecord
+from embryogui.analysis.results import KnownAnalysis, Outcome, ResultRecord
 from embryogui.case.case import Case
 from embryogui.errors import InputError
 from embryogui.project import backups
@@ -22,6 +22,7 @@ from embryogui.project.database import Database, WrongPassphrase, is_encrypted
 from embryogui.project.history import Entry, changes
 from embryogui.project.lock import NotWritable, WriterLock
 from embryogui.project.migrations import check_format, migrate
+from embryogui.project.sample_owners import claim_samples
 from embryogui.project.settings import LaboratorySettings
 from embryogui.tables.cells import key
 
@@ -87,6 +88,11 @@ class Project:
                 migrate(database)
             undo.pop_all()
         return cls(database, passphrase, lock)
+
+    @property
+    def version_seen(self) -> int:
+        """It changes whenever another workstation has saved something."""
+        return int(self.database.value("PRAGMA data_version"))
 
     def work_as(self, name: str) -> None:
         """Laboratories share logins, so the history can also have the name of whoever is at the keyboard."""
@@ -168,6 +174,7 @@ class Project:
                 *listing,
             )
             database.rows("INSERT OR REPLACE INTO case_bodies VALUES (?,?)", case.id, case.model_dump_json())
+            claim_samples(database, case)
 
     def records(self, case_id: str) -> dict[str, ResultRecord]:
         rows = self.database.rows(
@@ -190,6 +197,15 @@ class Project:
             database.rows(
                 "INSERT OR REPLACE INTO results VALUES (?,?,?,?,?)", case_id, record.analysis, *texts
             )
+            if record.gives_grounds:
+                row = (record.analysis, record.plugin, record.title)
+                database.rows("INSERT OR REPLACE INTO deciding_analyses VALUES (?,?,?)", *row)
+
+    def deciding_analyses(self) -> list[KnownAnalysis]:
+        """Every analysis that has ever given a result here on which verdicts rest."""
+        return [
+            KnownAnalysis(*row) for row in self.database.rows("SELECT * FROM deciding_analyses ORDER BY 1")
+        ]
 
     def discard_result(self, case_id: str, record: ResultRecord) -> None:
         with self.writing(f"Discarded the result of {record.title}", case_id) as database:

@@ -31,6 +31,13 @@ class Step:
     after: Case
 
 
+@dataclass
+class _Loaded:
+    record: ResultRecord
+    pair: tuple[Any, Any] | None = None
+    inputs_shown: str = ""
+
+
 class ProjectState(QObject):
     """``remedy_wanted`` carries a ``NotReady`` remedy; ``evidence_wanted`` an analysis's name and a subject."""
 
@@ -50,9 +57,9 @@ class ProjectState(QObject):
         self.errors: dict[tuple[str, str], str] = {}
         self._undo: defaultdict[str, list[Step]] = defaultdict(list)
         self._redo: defaultdict[str, list[Step]] = defaultdict(list)
-        self._loaded: dict[str, tuple[ResultRecord, tuple[Any, Any] | None]] = {}
+        self._loaded: dict[str, _Loaded] = {}
         runner.changed.connect(self.reload)
-        self._seen = self.project.database.value("PRAGMA data_version")
+        self._seen = self.project.version_seen
         self.watch = QTimer(self, interval=_WATCH_MS)
         self.watch.timeout.connect(self._follow_writer)
         if self.project.read_only:
@@ -104,7 +111,7 @@ class ProjectState(QObject):
 
     def _follow_writer(self) -> None:
         """A read-only workstation shows what the writing one saves."""
-        if (version := self.project.database.value("PRAGMA data_version")) != self._seen:
+        if (version := self.project.version_seen) != self._seen:
             self._seen = version
             still_there = self.case and any(listed.id == self.case.id for listed in self.project.cases())
             self.show_case(self.case.id if self.case and still_there else None)
@@ -189,15 +196,21 @@ class ProjectState(QObject):
 
     def stored(self, name: str) -> tuple[Any, Any] | None:
         """The stored inputs and result. None where there are none, or until a worker has read them."""
-        if not (case := self.case) or (record := self.standings[name].record) is None:
+        standing = self.standings.get(name)
+        if not (case := self.case) or standing is None or standing.record is None:
             return None
-        if name not in self._loaded or self._loaded[name][0] != record:
-            self._loaded[name] = waiting = record, None
+        if name not in self._loaded or self._loaded[name].record != standing.record:
+            self._loaded[name] = waiting = _Loaded(standing.record)
 
             def loaded(pair: tuple[Any, Any]) -> None:
-                if self._loaded.get(name) is waiting:
-                    self._loaded[name] = record, pair
-                    self.changed.emit()
+                waiting.pair = pair
+                self.changed.emit()
 
             self.runner.submit("", lambda _: self.workspace.load(case.id, name), loaded, key=("load", name))
-        return self._loaded[name][1]
+        kept = self._loaded[name]
+        if kept.pair and standing.inputs and standing.state == "current":
+            # Names may have changed, which leaves a result up to date.
+            shown = standing.inputs.model_dump_json()
+            if kept.inputs_shown != shown:
+                kept.pair, kept.inputs_shown = (standing.inputs, kept.pair[1]), shown
+        return kept.pair

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from embryogui.case import ROLE_NAMES, Condition, Disclosure, Parent
+from embryogui.case.findings import status_cell
 from embryogui.report.blocks import Cell, Table
-from embryogui.report.statuses import status_cell
 from embryogui_plugins.linkage.inputs import Inputs, Tube
 from embryogui_plugins.linkage.method.status import Category
 from embryogui_plugins.linkage.remarks import disclosed, title

@@ -1,0 +1,50 @@
+"""Reasons for testing that a plugin brings, beside the core's monogenic conditions."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from pydantic import Field, JsonValue
+
+from embryogui.values import Value, new_id
+
+
+class StoredIndication(Value):
+    """An indication as the case keeps it. Its embryos wait for the test even where the plugin is missing."""
+
+    id: str
+    kind: str
+    label: str
+    consent: str
+    required: bool
+    details: dict[str, JsonValue]
+
+
+class Indication(Value):
+    """Subclass it. Its titled fields become the form in which a user adds one.
+
+    Where it is ``required``, an embryo with no finding that answers it is to retest. ``consent`` is the class that
+    its column needs.
+    """
+
+    kind: ClassVar[str]
+    title: ClassVar[str]
+    consent: ClassVar[str] = ""
+    required: ClassVar[bool] = True
+
+    id: str = Field(default_factory=new_id)
+
+    @property
+    def label(self) -> str:
+        """The heading of its column, and its line under “Tested for”."""
+        return self.title
+
+    def stored(self) -> StoredIndication:
+        return StoredIndication(
+            id=self.id,
+            kind=self.kind,
+            label=self.label,
+            consent=self.consent,
+            required=self.required,
+            details=self.model_dump(mode="json"),
+        )

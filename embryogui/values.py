@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import uuid
-from typing import Any, Self
+from collections.abc import Iterator
+from typing import Any, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -30,6 +31,19 @@ class Value(BaseModel):
     def replace(self, **changes: Any) -> Self:
         """A validated copy with some fields changed."""
         return type(self)(**{**self.__dict__, **changes})
+
+
+V = TypeVar("V", bound=Value)
+
+
+def values_in(holder: object, kind: type[V]) -> Iterator[V]:
+    """Every value of this kind inside another, however deep."""
+    if isinstance(holder, kind):
+        yield holder
+    elif isinstance(holder, BaseModel | dict | tuple | list):
+        inner = holder.__dict__ if isinstance(holder, BaseModel) else holder
+        for item in inner.values() if isinstance(inner, dict) else inner:
+            yield from values_in(item, kind)
 
 
 def new_id() -> str:

@@ -86,11 +86,16 @@ class MemoryLibrary:
 
 @dataclass(frozen=True)
 class CaseView:
-    """A case with what has been found about it. An analysis sees only the kinds of finding that it reads."""
+    """A case with what has been found about it. An analysis sees only the kinds of finding that it reads.
+
+    ``awaited`` are the kinds whose publisher is out of date, broken or yet to be run: an embryo with no such
+    finding must not be shown as untested.
+    """
 
     case: Case
     findings: Sequence[Finding] = ()
     library: Library = field(default_factory=MemoryLibrary)
+    awaited: frozenset[str] = frozenset()
 
     def found(self, kind: type[Found]) -> tuple[Found, ...]:
         return tuple(finding for finding in self.findings if isinstance(finding, kind))

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-
-from pydantic import BaseModel
 
 from embryogui.analysis.hooks import Contents
 from embryogui.analysis.registry import Registry
@@ -99,13 +97,3 @@ def record_files(
     if not files:
         raise others[wanted[0]]
     return list(files.values()), list(others)
-
-
-def files_in(value: object) -> Iterator[DataFile]:
-    """Every file record inside an analysis's inputs."""
-    if isinstance(value, DataFile):
-        yield value
-    elif isinstance(value, BaseModel | dict | tuple | list):
-        inner = value.__dict__ if isinstance(value, BaseModel) else value
-        for item in inner.values() if isinstance(inner, dict) else inner:
-            yield from files_in(item)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -14,6 +14,20 @@ from embryogui.logs import log_failure
 
 if TYPE_CHECKING:
     from embryogui.analysis.contract import Analysis
+    from embryogui.case.grounds import PolicyLine
+    from embryogui.case.indications import Indication
+
+
+def _installed() -> dict[str, EntryPoint]:
+    """The entry points by name. Where two packages use one name, neither replaces the other."""
+    points: dict[str, EntryPoint] = {}
+    for point in sorted(entry_points(group="embryogui"), key=lambda each: not _is_built_in(each)):
+        points[f"{point.name} ({point.value})" if point.name in points else point.name] = point
+    return points
+
+
+def _is_built_in(point: EntryPoint) -> bool:
+    return point.value.startswith("embryogui_plugins.")
 
 
 class Registry:
@@ -22,12 +36,11 @@ class Registry:
         self._manager = pluggy.PluginManager("embryogui")
         self._manager.add_hookspecs(Hooks)
         self.failures: dict[str, str] = {}
+        self._points = _installed() if plugins is None else {}
         # pluggy's own loader stops at the first broken plugin.
-        points = {point.name: point for point in entry_points(group="embryogui")} if plugins is None else {}
-        self._points = points
-        for name in plugins or points:
+        for name in plugins or self._points:
             try:
-                self._manager.register(plugins[name] if plugins else points[name].load(), name)
+                self._manager.register(plugins[name] if plugins else self._points[name].load(), name)
             except Exception as error:
                 self._manager.unregister(name=name)
                 self.failed(name, error)
@@ -72,7 +85,43 @@ class Registry:
 
     @cached_property
     def _analyses(self) -> list[tuple[str, Analysis[Any, Any]]]:
-        return sorted(self._collect("analyses"), key=lambda pair: pair[1].order)
+        """A plugin gives all of its analyses or none. It cannot take the name of another's, and so replace it."""
+        found: dict[str, tuple[str, Analysis[Any, Any]]] = {}
+        for plugin, _ in self._manager.list_name_plugin():
+            try:
+                own = {each.name: (plugin, each) for each in self.call(plugin, "analyses") or ()}
+                if taken := sorted(own.keys() & found.keys()):
+                    raise ValueError(f"the plugin “{found[taken[0]][0]}” has an analysis “{taken[0]}” too")
+            except Exception as error:
+                self.failed(plugin, error)
+            else:
+                found |= own
+        return sorted(found.values(), key=lambda pair: pair[1].order)
+
+    @cached_property
+    def unloaded(self) -> dict[str, str]:
+        """Why each plugin that failed before it could give its analyses did so."""
+        giving = {plugin for plugin, _ in self._analyses}
+        return {plugin: why for plugin, why in self.failures.items() if plugin not in giving}
+
+    @cached_property
+    def consent_classes(self) -> dict[str, str]:
+        """The titles of all that a couple is asked about, by name."""
+        from embryogui.case.disclosure import CONSENT_CLASSES
+
+        own = (each.consent_classes for each in self.analyses.values())
+        return CONSENT_CLASSES | {name: title for classes in own for name, title in classes.items()}
+
+    @cached_property
+    def policy(self) -> list[PolicyLine]:
+        from embryogui.case.grounds import CORE_POLICY
+
+        own = (line for each in self.analyses.values() for line in each.policy)
+        return list(dict.fromkeys([*CORE_POLICY, *own]))
+
+    @cached_property
+    def indication_types(self) -> dict[str, type[Indication]]:
+        return {kind.kind: kind for each in self.analyses.values() for kind in each.indication_types}
 
     def plugin_of(self, analysis: str) -> str:
         return next(plugin for plugin, each in self._analyses if each.name == analysis)
@@ -86,7 +135,9 @@ class Registry:
             free = (
                 each
                 for each in waiting
-                if not any(set(each.reads) & set(other.publishes) for other in waiting if other is not each)
+                if not any(
+                    other.kinds_published.intersection(each.reads) for other in waiting if other is not each
+                )
             )
             waiting.remove(analysis := next(free, waiting[0]))
             ordered[analysis.name] = analysis

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar, Literal
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, SerializeAsAny
 
@@ -57,6 +57,10 @@ class Finding(Value):
     def test(self) -> str:
         """Findings of the same test share a column, whichever plugin made them."""
         return self.indication or f"{self.kind}:{self.heading}"
+
+    @property
+    def stopped(self) -> bool:
+        return any(message.consequence == "stop" for message in self.messages)
 
     def cell(self, case: Case, disclosure: Disclosure) -> Cell:
         raise NotImplementedError
@@ -230,6 +234,28 @@ def read_finding(stored: Any, types: Sequence[type[Finding]] = CORE_FINDINGS) ->
 
 # The type of a stored field that holds findings of several kinds.
 AnyFinding = Annotated[SerializeAsAny[Finding], BeforeValidator(lambda stored: read_finding(stored))]
+
+Call = TypeVar("Call", CarrierFinding, PloidyFinding)
+_WORST_FIRST = (
+    *("affected", "inconclusive", "carrier", "not_affected", "unaffected"),
+    *("aneuploid", "no_result", "mosaic", "euploid"),
+)
+
+
+def worst_by_subject(findings: Iterable[Call]) -> dict[str, Call]:
+    """Each embryo's one result of one test, where several plugins may have given one.
+
+    A stop makes a finding no result, unless it speaks against the embryo anyway.
+    """
+    worst: dict[str, Call] = {}
+    for finding in findings:
+        if finding.stopped and finding.status not in ("affected", "aneuploid"):
+            finding = finding.replace(status="no_result" if finding.kind == "ploidy" else "inconclusive")
+        other = worst.setdefault(finding.subject, finding)
+        if _WORST_FIRST.index(finding.status) < _WORST_FIRST.index(other.status):
+            worst[finding.subject] = finding
+    return worst
+
 
 _CARRIES_NO_DISEASE = ("unaffected", "carrier", "not_affected")
 

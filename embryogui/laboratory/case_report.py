@@ -10,7 +10,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from embryogui.analysis.results import ResultRecord, Standing
+from embryogui.analysis.results import ResultRecord
+from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.conditions import INHERITANCE_NAMES, Condition
 from embryogui.case.disclosure import Disclosure

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from embryogui.analysis.contract import Analysis
-from embryogui.analysis.results import Standing
+from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.conditions import Condition
 from embryogui.case.disclosure import Disclosure

@@ -10,7 +10,8 @@ from typing import Any
 from embryogui.analysis.contract import CaseView
 from embryogui.analysis.input_files import with_checksum
 from embryogui.analysis.registry import Registry
-from embryogui.analysis.results import Standing, execute, standings
+from embryogui.analysis.results import execute
+from embryogui.analysis.standing import Standing, awaited_kinds, standings
 from embryogui.case.case import Case
 from embryogui.errors import InputError
 from embryogui.logs import describe
@@ -28,12 +29,15 @@ class Workspace:
 
     def standings(self, case: Case) -> dict[str, Standing]:
         records = self.project.records(case.id)
-        return standings(case, records, self.registry.analyses, self.project, self.changed)
+        known = self.project.deciding_analyses()
+        return standings(case, records, self.registry, self.project, known, self.changed)
 
     def view(self, case: Case, standing: Mapping[str, Standing] | None = None) -> CaseView:
         """The case with its findings that are up to date."""
-        current = [s.record for s in (standing or self.standings(case)).values() if s.state == "current"]
-        return CaseView(case, [f for record in current if record for f in record.findings], self.project)
+        standing = standing or self.standings(case)
+        current = [each for each in standing.values() if each.state == "current"]
+        findings = [finding for each in current for finding in each.findings]
+        return CaseView(case, findings, self.project, awaited_kinds(standing))
 
     def check_files(self, case: Case, progress: Progress) -> set[str]:
         """Notice changed files, and return the ids of missing ones. A missing file undoes no result."""
@@ -51,8 +55,8 @@ class Workspace:
         if standing.inputs is None:
             raise InputError(str(standing.obstacle))
         plugin = self.registry.plugin_of(name)
-        origin = f"{plugin} {self.registry.version(plugin)}".strip()
-        outcome = execute(self.registry.analyses[name], standing.inputs, self.project.user, origin, progress)
+        analysis, version = self.registry.analyses[name], self.registry.version(plugin)
+        outcome = execute(analysis, standing.inputs, self.project.user, plugin, version, progress)
         self.project.save_result(case_id, outcome)
 
     def is_due(self, case: Case, name: str, standing: Standing) -> bool:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from embryogui.analysis.contract import CaseView, Library
 from embryogui.analysis.jobs import Job
-from embryogui.analysis.results import Standing
+from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
 from embryogui.progress import Progress

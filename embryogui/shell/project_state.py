@@ -11,7 +11,8 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from embryogui.analysis.contract import CaseView
-from embryogui.analysis.results import ResultRecord, Standing
+from embryogui.analysis.results import ResultRecord
+from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
 from embryogui.errors import InputError

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QGridLayout
 
-from embryogui.analysis.results import Standing
+from embryogui.analysis.standing import Standing
 from embryogui.laboratory.case_report import answer
 from embryogui.laboratory.exports import outgoing_overview
 from embryogui.laboratory.overview import Column, as_table, record_columns

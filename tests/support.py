@@ -5,15 +5,43 @@ from types import SimpleNamespace
 
 from embryogui.analysis.contract import Analysis
 from embryogui.analysis.hooks import Tab, hookimpl
+from embryogui.case.answers import Answer
 from embryogui.case.case import Case
 from embryogui.case.conditions import Condition, Variant
 from embryogui.case.embryos import Embryo
 from embryogui.case.findings import CarrierFinding, PloidyFinding, ScoreFinding
+from embryogui.case.messages import MessageKind
 from embryogui.case.people import Person
 from embryogui.case.samples import DataFile
 from embryogui.errors import NotReady
+from embryogui.laboratory import signing
+from embryogui.laboratory.case_report import CaseReport
+from embryogui.progress import Progress
+from embryogui.project.signers import add_signer
 from embryogui.report.blocks import Paragraph
 from embryogui.values import Value
+
+MESSAGES = {
+    kind.name: kind
+    for kind in (
+        MessageKind("stop", "Stopped", "A stop.", "stop"),
+        MessageKind("swap", "Swapped", "Not this couple's embryo.", "stop", ("parentage",)),
+        MessageKind("doubt", "Doubted", "A doubt of one embryo.", "doubt"),
+        MessageKind("grave", "Gravely doubted", "A grave doubt.", "doubt", if_accepted="not_suitable"),
+        MessageKind("secret", "Perhaps swapped", "Perhaps not this couple's.", "doubt", ("parentage",)),
+        MessageKind("family", "Family doubted", "A doubt of the family.", "doubt", shared=True),
+        MessageKind(
+            "confirm", "Confirm", "The child is affected.", "confirmation", ("relatives",), shared=True
+        ),
+        MessageKind("remark", "Remarked", "A remark.", "remark"),
+    )
+}
+
+
+def split(dictated):
+    """A status, and the messages that follow it as in “euploid+doubt”."""
+    status, *names = dictated.split("+")
+    return status, tuple(MESSAGES[name]() for name in names)
 
 
 class Dictated(Value):
@@ -44,7 +72,7 @@ class _Dictating(Analysis[Inputs, Result]):
             raise NotReady("Nothing was dictated.", "files")
         return Inputs(
             dictated=case.settings_of(self.name, Dictated),
-            condition=case.conditions[0].id,
+            condition=case.conditions[0].id if case.conditions else "",
             files=case.files,
             ploidy=view.found(PloidyFinding),
         )
@@ -75,8 +103,10 @@ class Carriers(_Dictating):
                 withheld=withheld.get(status, ""),
                 sample_failed=status in withheld,
                 sex="female",
+                messages=messages,
             )
-            for embryo, status in result.statuses.items()
+            for embryo, dictated in result.statuses.items()
+            for status, messages in [split(dictated)]
         ]
 
 
@@ -85,8 +115,11 @@ class Ploidy(_Dictating):
 
     def findings(self, inputs, result):
         return [
-            PloidyFinding(subject=embryo, status=status, description="+21" * (status == "aneuploid"))
-            for embryo, status in result.statuses.items()
+            PloidyFinding(
+                subject=embryo, status=status, description="+21" * (status == "aneuploid"), messages=messages
+            )
+            for embryo, dictated in result.statuses.items()
+            for status, messages in [split(dictated)]
         ]
 
 
@@ -118,10 +151,51 @@ def make_case(code="A-1", embryos=3, patient="Simulated mother", inheritance="AR
     variant = Variant(parent="mother", chrom="X" if inheritance.startswith("X") else "1", position=1000)
     case = case.with_condition(Condition(name="Test condition", inheritance=inheritance, variants=(variant,)))
     for number in range(1, embryos + 1):
-        case = case.with_embryo(Embryo(name=f"E{number}"))
+        case = case.with_embryo(Embryo(name=f"E{number}", biopsies=[{"date": "2026-03-06"}]))
     return case
 
 
 def dictate(case, analysis, *statuses, **others):
     by_embryo = {embryo.id: status for embryo, status in zip(case.embryos, statuses, strict=False)}
     return case.with_settings(analysis, Dictated(statuses=by_embryo, **others))
+
+
+def plugin(*analyses):
+    return SimpleNamespace(analyses=hookimpl(lambda: list(analyses)))
+
+
+def analysed(workspace, case):
+    workspace.project.save_case(case, "Saved")
+    workspace.run_all(case.id, Progress())
+    return case
+
+
+def verdicts(workspace, case):
+    found = workspace.verdicts(case)
+    return [found.of(embryo).verdict for embryo in case.embryos]
+
+
+def answered(case, doubt, accepted, reason="Looked at the profile"):
+    return case.with_answer(
+        Answer(id=doubt.id, name=doubt.message.title, accepted=accepted, by="Signer A", reason=reason)
+    )
+
+
+def add_signers(project):
+    add_signer(project, "Signer A", "Scientist", "first password")
+    add_signer(project, "Signer B", "Director", "second password")
+
+
+def sign(workspace, case):
+    report = CaseReport(workspace, case, Progress())
+    ticked = [each.id for each in report.verdicts.confirmations]
+    signing.review(workspace, case.id, report.checksum, "Signer A", "first password", "", Progress(), ticked)
+    signing.authorise(workspace, case.id, report.checksum, "Signer B", "second password", Progress())
+
+
+def obstacle(workspace, case):
+    return signing.obstacle(workspace.project, CaseReport(workspace, case, Progress()))
+
+
+def alerts(workspace, case):
+    return signing.latest_issue(workspace.project, case.id).issued.changes(workspace.verdicts(case))

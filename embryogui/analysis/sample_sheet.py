@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
+from embryogui.case.assigning import Assignment, assign
 from embryogui.case.case import Case
 from embryogui.case.conditions import Condition
+from embryogui.case.messages import Message, MessageKind
 from embryogui.case.people import Sex
-from embryogui.case.roles import ROLE_NAMES, Assignment, assign
+from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES
 from embryogui.case.samples import Build, DataFile, Role
 from embryogui.errors import InputError
 from embryogui.tables import Table, read_table
@@ -16,6 +19,16 @@ from embryogui.tables.cells import YES_NO
 
 SAMPLE = ("sample", "sample id", "sample name", "id", "name")
 ROLE = ("role", "relationship", "relation", "sample type", "type")
+_OPTIONAL = {
+    "sex": ("sex", "gender"),
+    "paternal": ("paternal variant",),
+    "maternal": ("maternal variant",),
+    "amplified": ("amplified", "wga"),
+    "of": ("of embryo", "embryo"),
+    "file": ("in file",),
+    "biopsy": ("biopsy number",),
+}
+_BIOPSY_NUMBERS = {str(number): number for number in range(1, 10)}
 _LARGEST_SHEET = 1_000_000
 _HAS = YES_NO | dict.fromkeys(("positive", "present", "detected"), True)
 _HAS |= dict.fromkeys(("negative", "absent", "not detected"), False)
@@ -35,6 +48,19 @@ _ROLES: dict[str, Role] = {
     "pb2": "polar_body_2",
 }
 
+UNREAD_COLUMNS = MessageKind(
+    "unread_columns",
+    "Columns not read",
+    "These columns of {sheet}, which mean nothing here: {columns}.",
+    "remark",
+)
+STATUSES_WITHOUT_CONDITION = MessageKind(
+    "statuses_without_condition",
+    "Statuses not taken",
+    "Who has which variant, as {sheet} states it: there is no condition to which that could apply.",
+    "remark",
+)
+
 
 def is_sample_sheet(path: Path) -> bool:
     try:
@@ -44,43 +70,73 @@ def is_sample_sheet(path: Path) -> bool:
         return False
 
 
-def read_sample_sheet(path: Path | str, files: Sequence[DataFile]) -> list[Assignment]:
-    """One assignment for each row and each file that has its sample. Samples are matched by name alone."""
+class SampleSheet(NamedTuple):
+    """``unread`` are the headings of the columns that have content and no known meaning."""
+
+    name: str
+    rows: list[Assignment]
+    unread: list[str]
+
+    def unused(self, case: Case) -> list[Message]:
+        """What the sheet says that this case cannot take."""
+        found = [UNREAD_COLUMNS(sheet=self.name, columns=", ".join(self.unread))] if self.unread else []
+        if not case.conditions and any(row.stated for row in self.rows):
+            found.append(STATUSES_WITHOUT_CONDITION(sheet=self.name))
+        return found
+
+
+def read_sample_sheet(path: Path | str, files: Sequence[DataFile]) -> SampleSheet:
+    """One assignment for each row and each file that has its sample. Samples are matched by whole names alone."""
     table = read_table(path, SAMPLE + ROLE)
     names, role_column = table.require(*SAMPLE), table.require(*ROLE)
     if not len(table):
         raise InputError(f"{table.name} lists no samples.")
+    columns = {name: table.find(*headings) for name, headings in _OPTIONAL.items()}
     roles = table.choices(role_column, _ROLES)
-    sexes = table.choices(table.find("sex", "gender"), SEXES)
-    paternal, maternal = (
-        table.choices(table.find(f"{side} variant"), _HAS) for side in ("paternal", "maternal")
-    )
-    amplified = table.flags(table.find("amplified", "wga"))
-    of_embryo = table.parsed(table.find("of embryo", "embryo"), str)
-    assignments: list[Assignment] = []
+    sexes = table.choices(columns["sex"], SEXES)
+    paternal = table.choices(columns["paternal"], _HAS)
+    maternal = table.choices(columns["maternal"], _HAS)
+    amplified = table.flags(columns["amplified"])
+    of_embryo = table.parsed(columns["of"], str)
+    biopsies = table.choices(columns["biopsy"], _BIOPSY_NUMBERS)
+    rows: dict[tuple[str, str], Assignment] = {}
     for row, role in enumerate(roles):
         if role is None:
             raise table.error(row, role_column, "must give a role, such as father, mother, child or embryo")
-        for file, sample in _matches(table, names, row, files):
-            if any((each.file.id, each.sample) == (file.id, sample) for each in assignments):
-                raise table.error(row, names, "is listed twice. Keep one row for it")
-            of = of_embryo[row] or ""
-            assignments.append(
-                Assignment(
-                    file=file,
-                    sample=sample,
-                    role=role,
-                    of=of if role == "embryo" or role.startswith("polar") else "",
-                    sex=sexes[row] or "unknown",
-                    amplified=amplified[row],
-                    paternal=paternal[row],
-                    maternal=maternal[row],
+        for file, sample in _matches(table, names, row, _files_of(table, columns["file"], row, files)):
+            if (file.id, sample) in rows:
+                raise table.error(
+                    row, names, "is listed twice. Keep one row for it, or say which file each is in"
                 )
+            rows[file.id, sample] = Assignment(
+                file=file,
+                sample=sample,
+                role=role,
+                of=(of_embryo[row] or "") if role in EMBRYO_ROLES else "",
+                sex=sexes[row] or "unknown",
+                amplified=amplified[row],
+                paternal=paternal[row],
+                maternal=maternal[row],
+                biopsy=biopsies[row] or 0,
             )
-    _check_embryos_exist(table, assignments)
+    _check_embryos_exist(table, list(rows.values()))
+    read = {names, role_column, *columns.values()}
+    unread = [column for column in table.columns if column not in read and any(table.texts(column))]
     # Embryos come before their polar bodies and second biopsies, wherever those stand in the sheet.
-    return sorted(
-        assignments, key=lambda each: bool(each.of) and each.of.casefold() != each.sample.casefold()
+    ordered = sorted(
+        rows.values(), key=lambda each: bool(each.of) and each.of.casefold() != each.sample.casefold()
+    )
+    return SampleSheet(table.name, ordered, unread)
+
+
+def _files_of(table: Table, column: str | None, row: int, files: Sequence[DataFile]) -> Sequence[DataFile]:
+    """The files that a row is about: the one that it names, or else all."""
+    if column is None or not (named := PureWindowsPath(table.texts(column)[row]).name.casefold()):
+        return files
+    if found := [file for file in files if file.name.casefold() == named]:
+        return found
+    raise table.error(
+        row, column, f"is not among the files, which are: {', '.join(file.name for file in files[:20])}"
     )
 
 
@@ -114,4 +170,4 @@ def case_from_sheet(
 ) -> Case:
     """The case that a command's files and sample sheet describe, so that it runs as the window would."""
     case = Case.for_couple(Path(sheet).stem).replace(build=build, conditions=tuple(conditions))
-    return assign(case, read_sample_sheet(sheet, files))
+    return assign(case, read_sample_sheet(sheet, files).rows)

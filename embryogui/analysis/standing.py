@@ -24,6 +24,7 @@ class Standing:
     """``obstacle`` says why it cannot run now, if it cannot; it is then ``broken`` unless it merely lacks data.
 
     ``findings`` are the stored ones, whether up to date or not, and ``kinds`` are those that it publishes.
+    ``indications`` are the kinds of indication that it tests.
     """
 
     title: str
@@ -32,6 +33,7 @@ class Standing:
     kinds: frozenset[str]
     record: ResultRecord | None = None
     findings: tuple[Finding, ...] = ()
+    indications: frozenset[str] = frozenset()
     inputs: Value | None = None
     obstacle: NotReady | None = None
     broken: bool = False
@@ -78,7 +80,11 @@ def standings(
 
 def _stored(analysis: Analysis[Any, Any], record: ResultRecord | None) -> Standing:
     standing = Standing(
-        analysis.title, analysis.research, analysis.gives_grounds, frozenset(analysis.kinds_published)
+        analysis.title,
+        analysis.research,
+        analysis.gives_grounds,
+        frozenset(analysis.kinds_published),
+        indications=frozenset(each.kind for each in analysis.indication_types),
     )
     if record is None:
         return standing

@@ -1,5 +1,6 @@
 """What a case holds, as typed immutable values. Nothing here reads or writes a file."""
 
+from embryogui.case.assigning import Assignment, assign
 from embryogui.case.case import Case
 from embryogui.case.conditions import (
     CHROMOSOMES,
@@ -18,7 +19,7 @@ from embryogui.case.guessing import guess_embryo
 from embryogui.case.indications import Indication
 from embryogui.case.messages import WITHHELD, Message, MessageKind, Named, disclosed, having
 from embryogui.case.people import MAX_AGE, Family, Partnership, Person, Sex
-from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES, Assignment, assign, role_of, role_of_person
+from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES, role_of, role_of_person
 from embryogui.case.samples import GENOTYPE_KINDS, Build, DataFile, Role, Sample
 from embryogui.case.tubes import Tube, names_in, tubes_of
 

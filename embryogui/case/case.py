@@ -118,6 +118,9 @@ class Case(Value):
     def embryo(self, embryo_id: str) -> Embryo:
         return {embryo.id: embryo for embryo in self.embryos}[embryo_id]
 
+    def embryo_named(self, name: str) -> Embryo | None:
+        return next((embryo for embryo in self.embryos if embryo.name.casefold() == name.casefold()), None)
+
     def condition(self, condition_id: str) -> Condition:
         return {condition.id: condition for condition in self.conditions}[condition_id]
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from embryogui.values import Value
 
 # The core's classes that a couple is asked about. A plugin may add its own.
@@ -26,6 +28,12 @@ class Consent(Value):
         if consent_class in CONSENT_CLASSES:
             return bool(getattr(self, consent_class))
         return consent_class in self.others
+
+    def with_answers(self, answers: Mapping[str, bool]) -> Consent:
+        """A class that is not among the answers, such as a missing plugin's, stays as it was."""
+        others = dict.fromkeys(self.others, True) | dict(answers)
+        core = {name: others.pop(name) for name in CONSENT_CLASSES if name in others}
+        return self.replace(**core, others=[name for name, agreed in others.items() if agreed])
 
 
 class Disclosure(Value):

@@ -19,6 +19,8 @@ from embryogui.values import Value
 CarrierStatus = Literal["unaffected", "carrier", "not_affected", "affected", "inconclusive"]
 PloidyStatus = Literal["euploid", "aneuploid", "mosaic", "no_result"]
 
+PLOIDY_TEST = "ploidy"
+
 _CARRIER_TONES: dict[CarrierStatus, Tone] = {
     "unaffected": "good",
     "carrier": "info",
@@ -81,6 +83,8 @@ class CarrierFinding(Finding):
     has none or the call is withheld. ``withheld`` is the reason for giving no call, in words for the
     laboratory alone, as it may speak of parentage. ``sample_failed`` says that the sample itself is unsound.
     """
+
+    title = "PGT-M"
 
     kind: Literal["carrier"] = "carrier"
     condition: str
@@ -148,6 +152,10 @@ class PloidyFinding(Finding):
     sex: Sex = "unknown"
     sex_chromosomes_abnormal: bool = False
     description: str = ""
+
+    @property
+    def test(self) -> str:
+        return PLOIDY_TEST
 
     def cell(self, case: Case, disclosure: Disclosure) -> Cell:
         words = self.status.replace("_", " ").capitalize()

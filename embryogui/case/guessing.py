@@ -1,92 +1,113 @@
-"""Guessing whose a sample is from its name. A user always confirms the guess."""
+"""Guessing whose a sample is, from its whole name and never from a part of it. A user confirms every guess."""
 
 from __future__ import annotations
 
 import re
+from typing import Literal, NamedTuple
 
+from embryogui.case.assigning import Assignment
 from embryogui.case.case import Case
+from embryogui.case.conditions import PARENTS
 from embryogui.case.embryos import Embryo
-from embryogui.case.roles import EMBRYO_ROLES, Assignment, role_of
-from embryogui.case.samples import DataFile, Role
+from embryogui.case.roles import EMBRYO_ROLES, role_of
+from embryogui.case.samples import DataFile, Role, Sample
+from embryogui.case.tubes import biopsy_of
 
-# The first pattern that fits wins. A lone F or M is left alone: it may as well mean female or male.
-_GUESSES: tuple[tuple[Role | None, str], ...] = (
-    ("polar_body_1", r"(pb|polar ?body) ?(1|i)|(first|1 st) (pb|polar body)"),
-    ("polar_body_2", r"(pb|polar ?body) ?(2|ii)|(second|2 nd) (pb|polar body)"),
-    ("paternal_grandfather", r"pgf|pat(ernal)? ?(grand ?father|grandpa|gf)|father s father"),
-    ("paternal_grandmother", r"pgm|pat(ernal)? ?(grand ?mother|grandma|gm)|father s mother"),
-    ("maternal_grandfather", r"mgf|mat(ernal)? ?(grand ?father|grandpa|gf)|mother s father"),
-    ("maternal_grandmother", r"mgm|mat(ernal)? ?(grand ?mother|grandma|gm)|mother s mother"),
-    (None, r"grand ?\w+|control|blank|ntc|sperm (dna|donor)"),
-    ("sperm", r"sperm|sp \d+"),
-    ("father", r"father|dad|husband|paternal|male partner"),
-    ("mother", r"mother|mum|mom|wife|maternal|female partner"),
-    ("child", r"child|proband|son|daughter|sib(ling)?|offspring|index"),
-    ("embryo", r"embryo|blastocyst|biopsy|te|(e|em|emb|cm|scm|bl) \d+"),
-    ("sperm", r"^s \d+$"),
-)
+# Names that are nothing but a role. A lone F or M is left alone: it may as well mean female or male.
+_ROLE_NAMES: dict[Role, str] = {
+    "paternal_grandfather": r"pgf|pat(ernal)? ?(grand ?father|grandpa|gf)|father s father",
+    "paternal_grandmother": r"pgm|pat(ernal)? ?(grand ?mother|grandma|gm)|father s mother",
+    "maternal_grandfather": r"mgf|mat(ernal)? ?(grand ?father|grandpa|gf)|mother s father",
+    "maternal_grandmother": r"mgm|mat(ernal)? ?(grand ?mother|grandma|gm)|mother s mother",
+    "father": r"father|dad|husband|paternal|male partner",
+    "mother": r"mother|mum|mom|wife|maternal|female partner",
+    "child": r"(child|proband|son|daughter|sib(ling)?|offspring|index)( \d+)?",
+    "sperm": r"sperm( \d+)?|sp? \d+",
+    "embryo": r"(embryo|blastocyst|e|em|emb|cm|scm|bl) \d+",
+}
+_POLAR_BODY = re.compile(r"(.+?)[\W_]+(?:pb|polar ?body)[\W_]*([12])", re.IGNORECASE)
 
-_PARENTS: dict[str, Role] = {"father": "father", "mother": "mother"}
+Basis = Literal["recorded", "namesake", "tube", "name", "role"]
 
 
-def _words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W\d_]+|\d+", name.casefold()))
+class Proposal(NamedTuple):
+    assignment: Assignment
+    basis: Basis
 
 
 def guess_role(name: str) -> Role | None:
-    words = _words(name)
-    return next((role for role, pattern in _GUESSES if re.search(rf"\b(?:{pattern})\b", words)), None)
+    words = " ".join(re.findall(r"[^\W\d_]+|\d+", name.casefold()))
+    return next((role for role, pattern in _ROLE_NAMES.items() if re.fullmatch(pattern, words)), None)
+
+
+def _same(first: str, second: str) -> bool:
+    return bool(first.strip()) and first.strip().casefold() == second.strip().casefold()
+
+
+def _with_tube(case: Case, name: str) -> list[Embryo]:
+    return [embryo for embryo in case.embryos if any(_same(biopsy.tube, name) for biopsy in embryo.biopsies)]
 
 
 def guess_embryo(case: Case, name: str) -> Embryo | None:
-    """The one embryo whose name or tube ID is this sample's name, or else is whole words of it."""
-    words = f" {_words(name)} "
-    labels = [
-        (embryo, f" {_words(label)} ")
-        for embryo in case.embryos
-        for label in (embryo.name, *(biopsy.tube for biopsy in embryo.biopsies))
-        if _words(label)
-    ]
-    found = [e for e, label in labels if label == words] or [
-        e for e, label in labels if label in words and not label.strip().isdigit()
-    ]
-    return found[0] if len({embryo.id for embryo in found}) == 1 else None
+    """The one embryo whose name or tube ID this is."""
+    found = {each.id: each for each in _with_tube(case, name)}
+    found |= {embryo.id: embryo for embryo in case.embryos if _same(embryo.name, name)}
+    return next(iter(found.values())) if len(found) == 1 else None
 
 
-def proposed(case: Case, file: DataFile, name: str) -> Assignment | None:
-    """What the case already says of a sample of this name, or else a guess. A status is never guessed."""
-    namesakes = sorted((s for s in case.samples if s.name == name), key=lambda sample: sample.file != file.id)
-    if namesakes:
-        sample, role = namesakes[0], role_of(case, namesakes[0])
-        named = role in (*EMBRYO_ROLES, "child", "relative")
-        stated = sample.subject if sample.material == "tissue" else sample.id
-        status = case.conditions[0].status_of(stated) if len(case.conditions) == 1 else None
-        tubes = [biopsy.id for biopsy in case.embryo(sample.subject).biopsies] if role == "embryo" else []
-        return Assignment(
-            file,
-            name,
-            role,
-            of=case.name_of(sample.subject) if named else "",
-            sex=case.family.person(sample.subject).sex if role in ("child", "relative") else "unknown",
-            amplified=sample.amplified,
-            paternal=status.paternal if status else None,
-            maternal=status.maternal if status else None,
-            biopsy=tubes.index(sample.biopsy) + 1 if sample.file == file.id and sample.biopsy in tubes else 0,
-        )
+def proposed(case: Case, file: DataFile, name: str, shared_file: bool = False) -> Proposal | None:
+    """What the case already says of this sample, or else a guess. A status is never guessed.
+
+    In a ``shared_file``, which another case uses too, “E1” and “father” may be anyone's: only IDs count there.
+    """
+    for sample in case.samples:
+        if (sample.file, sample.name) == (file.id, name):
+            return Proposal(_as_recorded(case, file, sample), "recorded")
     if any(sample.file == file.id for sample in case.samples):
         return None
-    for parent, parent_role in _PARENTS.items():
+    for parent in PARENTS:
         person = case.family.person(getattr(case, parent))
-        if _words(name) in {_words(person.name), _words(person.identifier)} - {""}:
-            return Assignment(file, name, parent_role)
-    guess, embryo = guess_role(name), guess_embryo(case, name)
-    if embryo and guess in (None, "sperm"):
-        guess = "embryo"
-    if guess == "embryo" and not embryo and case.cycles[-1].embryos:
-        # A sequencing run's table also holds other couples' embryos.
+        if _same(person.identifier, name) or (_same(person.name, name) and not guess_role(name)):
+            return Proposal(Assignment(file, name, parent), "name")
+    if len(by_tube := _with_tube(case, name)) == 1 and not (shared_file and guess_role(name)):
+        return Proposal(Assignment(file, name, "embryo", by_tube[0].name), "tube")
+    return None if shared_file or by_tube else _by_name(case, file, name)
+
+
+def _by_name(case: Case, file: DataFile, name: str) -> Proposal | None:
+    for sample in reversed(case.samples):
+        if sample.name == name:
+            return Proposal(_as_recorded(case, file, sample), "namesake")
+    if embryo := case.embryo_named(name):
+        return Proposal(Assignment(file, name, "embryo", embryo.name), "name")
+    if (body := _POLAR_BODY.fullmatch(name)) and (case.embryo_named(body[1]) or body[1] in file.samples):
+        return Proposal(
+            Assignment(file, name, "polar_body_1" if body[2] == "1" else "polar_body_2", body[1]), "name"
+        )
+    role = guess_role(name)
+    # A sequencing run's table also holds other couples' embryos.
+    if role is None or (role == "embryo" and case.cycles[-1].embryos):
         return None
-    return (
-        Assignment(file, name, guess, embryo.name if embryo and guess in EMBRYO_ROLES else "")
-        if guess
-        else None
+    return Proposal(Assignment(file, name, role), "role")
+
+
+def _as_recorded(case: Case, file: DataFile, sample: Sample) -> Assignment:
+    role, biopsy = role_of(case, sample), 0
+    if role == "embryo" and sample.file == file.id:
+        ids = [each.id for each in case.embryo(sample.subject).biopsies]
+        biopsy = ids.index(biopsy_of(case, sample)) + 1 if ids else 0
+    # A namesake in another file may be another cell, whose status is its own.
+    stated = sample.subject if sample.material == "tissue" else sample.id if sample.file == file.id else ""
+    status = case.conditions[0].status_of(stated) if len(case.conditions) == 1 else None
+    of_parent = role in PARENTS
+    return Assignment(
+        file,
+        sample.name,
+        role,
+        of=case.name_of(sample.subject) if role in (*EMBRYO_ROLES, "child", "relative") else "",
+        sex=case.family.person(sample.subject).sex if role in ("child", "relative") else "unknown",
+        amplified=sample.amplified,
+        paternal=status.paternal if status and not of_parent else None,
+        maternal=status.maternal if status and not of_parent else None,
+        biopsy=biopsy,
     )

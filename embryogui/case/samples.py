@@ -50,7 +50,8 @@ class DataFile(Value):
 class Sample(Value):
     """The data called ``name`` in one file. One tube may be a sample in several files.
 
-    ``subject`` is the id of a person or an embryo: the father for sperm, the embryo for a polar body.
+    ``subject`` is the id of a person or an embryo: the father for sperm, the embryo for a polar body. ``biopsy``
+    is the id of an embryo's biopsy; it also tells apart two sperm of the same name.
     """
 
     id: str = Field(default_factory=new_id)

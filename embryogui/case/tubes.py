@@ -85,7 +85,7 @@ def biopsy_of(case: Case, sample: Sample) -> str:
 
 def _tube_key(case: Case, sample: Sample) -> tuple[str, ...]:
     if sample.material == "sperm":
-        return sample.subject, sample.material, sample.name
+        return sample.subject, sample.material, sample.biopsy or sample.name
     if role_of(case, sample) == "embryo":
         return sample.subject, biopsy_of(case, sample)
     return sample.subject, sample.material

@@ -5,7 +5,6 @@ from __future__ import annotations
 import datetime
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -14,13 +13,13 @@ from embryogui.analysis.results import ResultRecord
 from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.conditions import INHERITANCE_NAMES, Condition
-from embryogui.case.disclosure import Disclosure
 from embryogui.case.people import Person
-from embryogui.case.roles import ROLE_NAMES, role_of
 from embryogui.errors import InputError
 from embryogui.laboratory.couple_summary import couple_summary
-from embryogui.laboratory.overview import Overview, as_table
-from embryogui.laboratory.suitability import policy_words
+from embryogui.laboratory.decisions import decisions
+from embryogui.laboratory.overview import as_table
+from embryogui.laboratory.samples_section import printed_name, samples_section
+from embryogui.laboratory.verdicts import policy_words
 from embryogui.laboratory.workspace import Workspace
 from embryogui.logs import describe
 from embryogui.progress import Progress
@@ -81,10 +80,11 @@ class CaseReport:
     def __init__(self, workspace: Workspace, case: Case, progress: Progress) -> None:
         workspace.check_files(case, progress.part(0, 0))
         self.case, self.settings = case, workspace.project.settings
-        self._workspace, self._standings = workspace, workspace.standings(case)
-        self._disclosure = Disclosure.for_couple(case.consent, self.settings.shows_sex)
+        self.overview = workspace.outgoing_overview(case)
+        self.verdicts = self.overview.verdicts
+        self._workspace, self._standings = workspace, self.verdicts.standings
+        self._disclosure = self.overview.disclosure
         analyses = workspace.registry.analyses
-        self.overview = Overview(case, self._standings, analyses, self.settings, self._disclosure)
         offered = sections(case, self._standings)
         self._records = {
             name: record
@@ -107,7 +107,11 @@ class CaseReport:
         if case.donated:
             facts.append(("From a donor", " and ".join(case.donated).capitalize()))
         facts += [("Requested by", case.requester or "Not recorded"), ("Biopsies collected", collected(case))]
-        yield Facts(items=facts + [("Tested for", _describe(each, case)) for each in case.conditions])
+        facts += [("Tested for", _describe(each, case)) for each in case.conditions]
+        facts += [
+            ("Tested for", each.label) for each in case.indications if self._disclosure.allows(each.consent)
+        ]
+        yield Facts(items=facts)
         yield Heading(text="Result", level=1)
         if self.out_of_date:
             stale = ", ".join(self.out_of_date)
@@ -115,8 +119,9 @@ class CaseReport:
         if not case.embryos:
             yield Paragraph(text="This case has no embryos yet.")
             return
-        yield Paragraph(text=answer(self.overview))
-        yield as_table(self.overview.columns(), policy_words(self.settings))
+        yield Paragraph(text=self.overview.answer())
+        yield as_table(self.overview.columns(), policy_words(self.settings, self._workspace.registry.policy))
+        yield from decisions(self.overview)
         risk = self.settings.residual_risk
         yield Paragraph(
             tone="info",
@@ -138,7 +143,7 @@ class CaseReport:
         if SUMMARY not in left_out and self.case.embryos:
             yield from (PageBreak(), Heading(text="Summary for the couple", level=1))
             yield from couple_summary(self.overview, self.settings)
-        yield from (PageBreak(), Heading(text="Samples", level=1), self._samples())
+        yield from (PageBreak(), Heading(text="Samples", level=1), *samples_section(self.overview))
         if APPENDIX not in left_out:
             yield from self._appendix()
         yield Paragraph(text=NOT_A_DEVICE, tone="muted")
@@ -164,29 +169,16 @@ class CaseReport:
             )
         return blocks
 
-    def _samples(self) -> Table:
-        case = self.case
-        biopsies = {biopsy.id: biopsy for embryo in case.embryos for biopsy in embryo.biopsies}
-        rows: dict[tuple[str, ...], None] = {}
-        for sample in case.samples:
-            role = role_of(case, sample)
-            private = not self._disclosure.relatives and (role in ("child", "relative") or "grand" in role)
-            tube = biopsies.get(sample.biopsy or "")
-            record = (tube.tube, str(tube.date or ""), tube.operator, tube.witness) if tube else ("",) * 4
-            if private or _is_donor(case, sample.subject):
-                rows["Withheld", "Relative" if private else "Donor", "Withheld", *record] = None
-            else:
-                rows[case.name_of(sample.subject), ROLE_NAMES[role], sample.name, *record] = None
-        columns = ["Of", "Role", "Sample", "Tube ID", "Biopsy date", "Operator", "Witness"]
-        return Table(columns=columns, rows=list(rows))
-
     def _appendix(self) -> Iterator[Block]:
         yield Heading(text="Appendix: inputs, settings and versions", level=1)
         files = {file.sha256: file for record in self._records.values() for file in record.files}
         if files:
             yield Table(
                 columns=["Input file", "Bytes", "SHA-256"],
-                rows=[[file.name, f"{file.size:,}", file.sha256] for file in files.values()],
+                rows=[
+                    [printed_name(file, self.overview), f"{file.size:,}", file.sha256]
+                    for file in files.values()
+                ],
                 widths=[2.9, 1.5, 8],
             )
         for name, record in self._records.items():
@@ -200,30 +192,18 @@ class CaseReport:
 
     @cached_property
     def checksum(self) -> str:
-        """Of everything that is signed for."""
+        """Of everything that is signed for, including what consent keeps out of the report."""
         frame = letterhead(TITLE, [*self.first_page, *self.rest], self.settings, self.case)
-        content = json.dumps(frame.model_dump(mode="json", exclude={"dates", "software"}), sort_keys=True)
+        printed = frame.model_dump(mode="json", exclude={"dates", "software"})
+        results = [record.fingerprint for record in self._records.values()]
+        answers = [doubt.answer.model_dump(mode="json") for doubt in self.verdicts.doubts if doubt.answer]
+        content = json.dumps([printed, results, answers], sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()
 
     def report(self, signatures: Sequence[Block], **marks: Any) -> Report:
         return letterhead(
             TITLE, [*self.first_page, *signatures, *self.rest], self.settings, self.case
         ).replace(**marks)
-
-
-def _is_donor(case: Case, person_id: str) -> bool:
-    return person_id in {case.mother, case.father} - {case.patient, case.partner}
-
-
-def answer(overview: Overview) -> str:
-    """The result in one sentence."""
-    verdicts = Counter(overview.suitability(embryo).words.lower() for embryo in overview.case.embryos)
-    order = sorted(verdicts, key=lambda words: (not words.startswith("suitable"), len(words)))
-    total = verdicts.total()
-    parts = ", ".join(
-        f"{verdicts[words]} {words.replace('no decision', 'with no decision')}" for words in order
-    )
-    return f"{total} embryo{'s' * (total != 1)}: {parts}."
 
 
 def _describe(condition: Condition, case: Case) -> str:

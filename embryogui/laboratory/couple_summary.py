@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
+from embryogui.case.grounds import Verdict
 from embryogui.laboratory.overview import Overview
+from embryogui.laboratory.verdicts import TONES
 from embryogui.project.settings import LaboratorySettings
 from embryogui.report.blocks import Block, Bullets, Cell, Heading, Paragraph, Table
 
-_MEANINGS = {
+_MEANINGS: dict[Verdict, str] = {
     "suitable": "The tests found no reason against transfer.",
     "counselling": "Transfer is possible. Talk it through with your genetic counsellor first.",
+    "untested": "No cells were taken from these embryos, so nothing is known of their genes or chromosomes.",
     "retest": "The tests gave no clear answer. Another biopsy may give one.",
     "not_suitable": "The tests found a reason against transfer.",
+    "review": "The laboratory has still to review a result.",
     "pending": "The laboratory has not finished its analysis.",
 }
 
 
 def couple_summary(overview: Overview, settings: LaboratorySettings) -> list[Block]:
     case = overview.case
-    verdicts = [(embryo.name, overview.suitability(embryo)) for embryo in case.embryos]
+    verdicts = [(embryo.name, overview.verdicts.of(embryo)) for embryo in case.embryos]
     rows: list[list[str | Cell]] = []
     for verdict, meaning in _MEANINGS.items():
         if group := [(name, found) for name, found in verdicts if found.verdict == verdict]:
-            heading = Cell(text=group[0][1].words, tone=group[0][1].tone)
+            heading = Cell(text=group[0][1].words, tone=TONES[verdict])
             rows.append([heading, ", ".join(name for name, _ in group), meaning])
     looked_for = " and ".join(condition.label for condition in case.conditions)
     risk = settings.residual_risk

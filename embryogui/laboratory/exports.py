@@ -6,21 +6,12 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from embryogui.case.case import Case
-from embryogui.case.disclosure import Disclosure
-from embryogui.laboratory.overview import Overview
 from embryogui.laboratory.signing import current_pdfs
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.report.blocks import Table, as_cell
 from embryogui.saving import save_bytes
 from embryogui.tables import write_table
-
-
-def outgoing_overview(workspace: Workspace, case: Case) -> Overview:
-    settings = workspace.project.settings
-    disclosure = Disclosure.for_couple(case.consent, settings.shows_sex)
-    return Overview(case, workspace.standings(case), workspace.registry.analyses, settings, disclosure)
 
 
 def file_name(text: str) -> str:

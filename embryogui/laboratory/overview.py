@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
-from embryogui.analysis.contract import Analysis
 from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
-from embryogui.case.conditions import Condition
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.embryos import Embryo
 from embryogui.case.findings import (
+    PLOIDY_TEST,
     CarrierFinding,
     EuploidChanceFinding,
-    NoteFinding,
+    Finding,
     PloidyFinding,
-    ScoreFinding,
-    status_cell,
+    UnreadFinding,
+    worst_by_subject,
 )
-from embryogui.laboratory.suitability import PENDING, Pending, Suitability, in_doubt, judge
-from embryogui.project.settings import LaboratorySettings
+from embryogui.case.grounds import VERDICT_NAMES, severity
+from embryogui.case.messages import WITHHELD, Message, disclosed, having
+from embryogui.laboratory.verdicts import TONES, Verdicts
+from embryogui.logs import log_failure
 from embryogui.report.blocks import Cell, Table
 
-F = TypeVar("F", CarrierFinding, PloidyFinding, EuploidChanceFinding, ScoreFinding, NoteFinding)
-
 _OUT_OF_DATE = Cell(text="Out of date", tone="caution", detail="Run the analysis again")
+_CANNOT_RUN = Cell(text="Cannot run", tone="caution", detail="See the list of analyses")
 _NOT_RUN = Cell(text="Not run yet", tone="muted")
 _NOT_TESTED = Cell(text="Not tested", tone="muted")
 _NONE = Cell(text="–", tone="muted")
@@ -35,171 +35,185 @@ FATES = {"stored": "Stored", "transferred": "Transferred", "discarded": "Discard
 
 @dataclass(frozen=True)
 class Column:
-    """``analysis`` names where its evidence is."""
+    """``analyses`` names, for each cell, where its evidence is."""
 
     title: str
     cells: list[Cell]
-    analysis: str = ""
+    analyses: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Test:
+    """What is behind one column: the analyses that may fill it, and their findings by subject."""
+
+    sources: dict[str, Standing] = field(default_factory=dict)
+    findings: defaultdict[str, list[tuple[str, Finding]]] = field(default_factory=lambda: defaultdict(list))
+    example: Finding | None = None
 
 
 class Overview:
-    def __init__(
-        self,
-        case: Case,
-        standings: Mapping[str, Standing],
-        analyses: Mapping[str, Analysis[Any, Any]],
-        settings: LaboratorySettings,
-        disclosure: Disclosure,
-    ) -> None:
-        self.case, self._standings, self._analyses = case, standings, analyses
-        self._settings, self._disclosure = settings, disclosure
-        self._carriers = {
-            condition.id: self._latest(CarrierFinding, "carrier", condition=condition.id)
-            for condition in case.conditions
-        }
-        self._ploidy = self._latest(PloidyFinding, "ploidy")
-
-    def _findings(self, kind: type[F]) -> Iterator[tuple[str, F]]:
-        for name, standing in self._standings.items():
+    def __init__(self, verdicts: Verdicts, disclosure: Disclosure) -> None:
+        self.case = verdicts.case
+        self.verdicts = verdicts
+        self.disclosure = disclosure
+        # By the test, and whether it is research: that never shares a column with a clinical result.
+        self._tests: defaultdict[tuple[str, bool], _Test] = defaultdict(_Test)
+        for name, standing in verdicts.standings.items():
             if standing.record and standing.record.is_shown_in(self.case):
-                yield from ((name, f) for f in standing.record.findings if isinstance(f, kind))
+                self._add(name, standing)
 
-    def _latest(
-        self, kind: type[F], published: str, **fields: str
-    ) -> tuple[str, dict[str, F | Pending | None]]:
-        """The analysis behind a column, and each embryo's finding in it."""
-        publishers = [name for name, analysis in self._analyses.items() if published in analysis.publishes]
-        due = any(
-            self._standings[name].inputs is not None and self._standings[name].state != "current"
-            for name in publishers
+    def _add(self, name: str, standing: Standing) -> None:
+        for finding in standing.findings:
+            if isinstance(finding, UnreadFinding):
+                continue
+            test = self._tests[finding.test, standing.research]
+            test.sources[name] = standing
+            test.example = finding
+            if standing.state == "current":
+                test.findings[finding.subject].append((name, finding))
+
+    def answer(self) -> str:
+        """The result in one sentence."""
+        counts = Counter(self.verdicts.of(embryo).verdict for embryo in self.case.embryos)
+        words = {verdict: name.lower() for verdict, name in VERDICT_NAMES.items()}
+        words["pending"] = "with no decision yet"
+        parts = ", ".join(
+            f"{counts[verdict]} {words[verdict]}" for verdict in reversed(words) if counts[verdict]
         )
-        found: dict[str, F | Pending | None] = {e.id: PENDING if due else None for e in self.case.embryos}
-        source = publishers[0] if publishers else ""
-        for name, finding in self._findings(kind):
-            if all(getattr(finding, field) == value for field, value in fields.items()):
-                source = name
-                found[finding.subject] = finding if self._standings[name].state == "current" else PENDING
-        return source, found
-
-    def suitability(self, embryo: Embryo) -> Suitability:
-        carriers = [(each, self._carriers[each.id][1][embryo.id]) for each in self.case.conditions]
-        return judge(carriers, self._ploidy[1][embryo.id], self._settings, self.case.consent)
-
-    def _absent(self, source: str, finding: Pending | None, untested: Cell = _NOT_TESTED) -> Cell:
-        if finding is None:
-            return untested
-        return _OUT_OF_DATE if self._standings[source].record else _NOT_RUN
+        return f"{counts.total()} {'embryo' if counts.total() == 1 else 'embryos'}: {parts}."
 
     def columns(self) -> list[Column]:
-        embryos = self.case.embryos
-        cycles = {embryo.id: cycle.name for cycle in self.case.cycles for embryo in cycle.embryos}
-        names = [Cell(text=e.name, detail=cycles[e.id] if len(self.case.cycles) > 1 else "") for e in embryos]
+        case = self.case
+        cycles = {embryo.id: cycle.name for cycle in case.cycles for embryo in cycle.embryos}
+        names = [Cell(text=e.name, detail=cycles[e.id] if len(case.cycles) > 1 else "") for e in case.embryos]
         return [
             Column("Embryo", names),
-            Column("Suitability", [self._suitability_cell(embryo) for embryo in embryos]),
-            *map(self._carrier_column, self.case.conditions),
-            *(self._ploidy_columns() if self._disclosure.ploidy else ()),
+            Column("Suitability", [self._suitability_cell(embryo) for embryo in case.embryos]),
+            *self._test_columns(),
             *self._sex_column(),
-            *self._score_columns(),
-            *self._note_columns(),
+            *self._other_columns(),
         ]
 
     def _suitability_cell(self, embryo: Embryo) -> Cell:
-        found = self.suitability(embryo)
-        reasons = [g.reason for g in found.grounds if self._disclosure.ploidy or not g.on_ploidy]
-        return Cell(text=found.words, tone=found.tone, detail="; ".join(reasons))
+        found = self.verdicts.of(embryo)
+        return Cell(
+            text=found.words, tone=TONES[found.verdict], detail="; ".join(found.explained(self.disclosure))
+        )
 
-    def _carrier_column(self, condition: Condition) -> Column:
-        source, found = self._carriers[condition.id]
+    def _test_columns(self) -> Iterator[Column]:
+        """The tests that the case calls for have a column, with or without results."""
+        clinical = {name: each for name, each in self.verdicts.standings.items() if not each.research}
+        for condition in self.case.conditions:
+            able = {name: each for name, each in clinical.items() if "carrier" in each.kinds}
+            yield self._column(condition.label, self._clinical(condition.id, able), _NOT_TESTED)
+        for indication in self.case.indications:
+            if self.disclosure.allows(indication.consent):
+                able = {name: each for name, each in clinical.items() if indication.kind in each.indications}
+                test = self._clinical(indication.id, able)
+                if test.example is None or self.disclosure.allows(test.example.consent):
+                    yield self._column(indication.label, test, _NOT_TESTED if able else _CANNOT_RUN)
+        if self.disclosure.ploidy:
+            able = {name: each for name, each in clinical.items() if "ploidy" in each.kinds}
+            yield self._column(PloidyFinding.title, self._clinical(PLOIDY_TEST, able), _NOT_TESTED)
+
+    def _clinical(self, test: str, able: dict[str, Standing]) -> _Test:
+        found = self._tests.get((test, False), _Test())
+        return _Test(able | found.sources, found.findings, found.example)
+
+    def _other_columns(self) -> Iterator[Column]:
+        case = self.case
+        placed = {
+            PLOIDY_TEST,
+            *(each.id for each in case.conditions),
+            *(each.id for each in case.indications),
+        }
+        for (name, research), test in self._tests.items():
+            example = test.example
+            # An out-of-date result may answer a condition or an indication that has since been removed.
+            orphan = example is not None and bool(isinstance(example, CarrierFinding) or example.indication)
+            if example is None or (not research and (name in placed or (orphan and not test.findings))):
+                continue
+            if self.disclosure.allows(example.consent):
+                column = self._column(example.heading + (" (research)" if research else ""), test, _NONE)
+                if isinstance(example, EuploidChanceFinding):
+                    column = self._where_unmeasured(column)
+                if any(cell != _NONE for cell in column.cells):
+                    yield column
+
+    def _where_unmeasured(self, chances: Column) -> Column:
+        """A prediction never stands beside a measurement."""
+        ploidies = worst_by_subject(each for each in self._calls() if isinstance(each, PloidyFinding))
+        measured = {embryo for embryo, finding in ploidies.items() if finding.status != "no_result"}
         cells = [
-            self._carrier_cell(condition, each)
-            if isinstance(each, CarrierFinding)
-            else self._absent(source, each)
-            for each in (found[embryo.id] for embryo in self.case.embryos)
+            _NONE if e.id in measured else cell
+            for e, cell in zip(self.case.embryos, chances.cells, strict=True)
         ]
-        return Column(condition.label, cells, source)
+        return Column(chances.title, cells, chances.analyses)
 
-    def _carrier_cell(self, condition: Condition, finding: CarrierFinding) -> Cell:
-        if finding.withheld and finding.status == "inconclusive":
-            inside = self._disclosure.parentage
-            return Cell(
-                text="No result", tone="caution", detail=finding.withheld if inside else "Call withheld"
-            )
-        # A flag may come from the chromosome result.
-        detail = "See its remarks" * (bool(finding.flags) and self._disclosure.ploidy)
-        return status_cell(finding.status, condition, self._disclosure, detail)
+    def _calls(self) -> Iterator[Finding]:
+        for (_, research), test in self._tests.items():
+            if not research:
+                yield from (finding for found in test.findings.values() for _, finding in found)
 
-    def _ploidy_cell(self, finding: PloidyFinding) -> Cell:
-        words = finding.status.replace("_", " ").capitalize()
-        if finding.status != "euploid":
-            return Cell(
-                text=words,
-                tone="bad" if finding.status == "aneuploid" else "caution",
-                detail=finding.description,
-            )
-        if in_doubt(finding, (found[finding.subject] for _, found in self._carriers.values())):
-            return Cell(text="Euploid, in doubt", tone="caution", detail="A sample failed its checks")
-        return Cell(text=words, tone="good")
+    def _column(self, title: str, test: _Test, untested: Cell) -> Column:
+        entries = [self._entry(test, embryo, untested) for embryo in self.case.embryos]
+        return Column(title, [cell for cell, _ in entries], [analysis for _, analysis in entries])
 
-    def _ploidy_columns(self) -> Iterator[Column]:
-        source, found = self._ploidy
-        cells = []
-        for embryo in self.case.embryos:
-            each = found[embryo.id]
-            cells.append(
-                self._ploidy_cell(each) if isinstance(each, PloidyFinding) else self._absent(source, each)
-            )
-        yield Column("Chromosomes", cells, source)
-        source, chances = self._latest(EuploidChanceFinding, "")
-        cells = []
-        for embryo in self.case.embryos:
-            measured, chance = found[embryo.id], chances[embryo.id]
-            if isinstance(measured, PloidyFinding) and measured.status != "no_result":
-                cells.append(_NONE)
-            elif isinstance(chance, EuploidChanceFinding):
-                spread = "{:.0%} to {:.0%}; ".format(*chance.interval) if chance.interval else ""
-                cells.append(Cell(text=f"{chance.probability:.0%}", detail=f"{spread}not a test"))
-            else:
-                cells.append(self._absent(source, chance, _NONE))
-        if any(cell is not _NONE for cell in cells):
-            yield Column("Chance of being euploid", cells, source)
+    def _entry(self, test: _Test, embryo: Embryo, untested: Cell) -> tuple[Cell, str]:
+        """An embryo's cell, and the analysis behind it. Of several results, the worst is shown."""
+        found = sorted(test.findings.get(embryo.id, ()), key=lambda pair: -self._weight(pair[1]))
+        cells = [self._cell(finding) for _, finding in found]
+        for name, standing in test.sources.items():
+            if standing.awaited and not (cells and cells[0].tone == "bad"):
+                return _CANNOT_RUN if standing.broken else _OUT_OF_DATE if standing.record else _NOT_RUN, name
+        if not found:
+            return untested, next(iter(test.sources), "")
+        if others := [text for text in dict.fromkeys(cell.text for cell in cells) if text != cells[0].text]:
+            detail = "; ".join(filter(None, (cells[0].detail, f"Another result: {', '.join(others)}")))
+            return cells[0].replace(detail=detail), found[0][0]
+        return cells[0], found[0][0]
+
+    def _weight(self, finding: Finding) -> float:
+        """Any ground outweighs none, even one that the policy finds suitable."""
+        reasons = self.verdicts.reasons_of(finding)
+        return max((severity(each.verdict) for each in reasons), default=severity("suitable") - 1)
+
+    def _cell(self, finding: Finding) -> Cell:
+        try:
+            cell = finding.cell(self.case, self.disclosure)
+        except Exception as error:
+            log_failure(error)
+            return Cell(text="Cannot be shown", tone="caution", detail="Its plugin met a fault")
+        if cell.tone == "bad":
+            return cell
+        doubts = [d for d in self.verdicts.doubts if finding.test in d.tests and finding.subject in d.embryos]
+        stops = having("stop", finding.messages)
+        for doubt in doubts:
+            if doubt.accepted and doubt.message.if_accepted == "retest":
+                stops.append(doubt.message.replace(consequence="stop"))
+        if stops:
+            return Cell(text="No result", tone="caution", detail=self._titles(stops) or WITHHELD.title)
+        if titles := self._titles(
+            doubt.message for doubt in doubts if doubt.answer is None or doubt.accepted
+        ):
+            detail = "; ".join(filter(None, (cell.detail, titles)))
+            return Cell(text=f"{cell.text}, in doubt", tone="caution", detail=detail)
+        return cell
+
+    def _titles(self, messages: Iterable[Message]) -> str:
+        return "; ".join(dict.fromkeys(message.title for message in disclosed(messages, self.disclosure)))
 
     def _sex_column(self) -> Iterator[Column]:
-        x_linked = any(condition.x_linked for condition in self.case.conditions)
-        if not self._disclosure.shows_sex(medical=x_linked):
+        if not self.disclosure.shows_sex(medical=any(each.x_linked for each in self.case.conditions)):
             return
-        cells = []
-        for embryo in self.case.embryos:
-            findings = [
-                self._ploidy[1][embryo.id],
-                *(found[embryo.id] for _, found in self._carriers.values()),
-            ]
-            sexes = {f.sex for f in findings if f and not isinstance(f, str)} | {embryo.sex}
-            known = sexes - {"unknown"}
-            cells.append(Cell(text=known.pop().capitalize() if len(known) == 1 else "Unknown"))
-        yield Column("Sex", cells)
-
-    def _score_columns(self) -> Iterator[Column]:
-        for score, trait in {f.score: f.trait for _, f in self._findings(ScoreFinding)}.items():
-            source, found = self._latest(ScoreFinding, "", score=score)
-            cells = []
-            for each in (found[embryo.id] for embryo in self.case.embryos):
-                if not isinstance(each, ScoreFinding):
-                    cells.append(self._absent(source, each))
-                elif each.percentile is None:
-                    cells.append(Cell(text="No score", tone="muted"))
-                else:
-                    cells.append(Cell(text=f"Percentile {min(max(each.percentile, 1), 99):.0f}"))
-            yield Column(f"{trait or score} score (research)", cells, source)
-
-    def _note_columns(self) -> Iterator[Column]:
-        for label in dict.fromkeys(finding.label for _, finding in self._findings(NoteFinding)):
-            source, found = self._latest(NoteFinding, "", label=label)
-            cells = [
-                Cell(text=each.text) if isinstance(each, NoteFinding) else self._absent(source, each, _NONE)
-                for each in (found[embryo.id] for embryo in self.case.embryos)
-            ]
-            yield Column(label, cells, source)
+        told = {embryo.id: {embryo.sex} for embryo in self.case.embryos}
+        for finding in self._calls():
+            if isinstance(finding, CarrierFinding | PloidyFinding) and finding.subject in told:
+                told[finding.subject].add(finding.sex)
+        known = (sexes - {"unknown"} for sexes in told.values())
+        yield Column(
+            "Sex", [Cell(text=sexes.pop().capitalize() if len(sexes) == 1 else "Unknown") for sexes in known]
+        )
 
 
 def record_columns(case: Case) -> list[Column]:

@@ -13,9 +13,13 @@ from embryogui.analysis.registry import Registry
 from embryogui.analysis.results import execute
 from embryogui.analysis.standing import Standing, awaited_kinds, standings
 from embryogui.case.case import Case
+from embryogui.case.disclosure import Disclosure
 from embryogui.errors import InputError
+from embryogui.laboratory.overview import Overview
+from embryogui.laboratory.verdicts import Verdicts
 from embryogui.logs import describe
 from embryogui.progress import Cancelled, Progress
+from embryogui.project.sample_owners import contested
 from embryogui.project.store import Project
 
 
@@ -38,6 +42,17 @@ class Workspace:
         current = [each for each in standing.values() if each.state == "current"]
         findings = [finding for each in current for finding in each.findings]
         return CaseView(case, findings, self.project, awaited_kinds(standing))
+
+    def verdicts(self, case: Case, standing: Mapping[str, Standing] | None = None) -> Verdicts:
+        project = self.project
+        return Verdicts(
+            case, standing or self.standings(case), project.settings, contested(project.database, case)
+        )
+
+    def outgoing_overview(self, case: Case) -> Overview:
+        """The overview as it may leave the laboratory."""
+        verdicts = self.verdicts(case)
+        return Overview(verdicts, Disclosure.for_couple(case.consent, verdicts.settings.shows_sex))
 
     def check_files(self, case: Case, progress: Progress) -> set[str]:
         """Notice changed files, and return the ids of missing ones. A missing file undoes no result."""

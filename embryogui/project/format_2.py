@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from typing import Any
 
 from embryogui.project.database import Database
 
@@ -15,19 +16,82 @@ CREATE INDEX samples_by_case ON samples (case_id);
 CREATE INDEX samples_by_file ON samples (file);
 CREATE TABLE deciding_analyses (name TEXT PRIMARY KEY, plugin TEXT NOT NULL, title TEXT NOT NULL);
 """
+_LOCK_REPORTS = """
+CREATE TRIGGER reports_are_locked BEFORE UPDATE ON reports
+    BEGIN SELECT RAISE(ABORT, 'a signed report cannot change'); END;
+"""
+
+Json = dict[str, Any]
+
+_POLICY = {
+    "carriers": "suitable",
+    "x_linked_carriers": "counselling",
+    "mosaics": "counselling",
+    "untested_ploidy": "counselling",
+}
+_DECIDING = ("carrier", "ploidy")
 
 
 def upgrade(database: Database) -> None:
     database.rows(_SCHEMA)
-    for case_id, body in database.rows("SELECT case_id, body FROM case_bodies"):
-        _list_samples(database, case_id, json.loads(body))
+    _gather_policy(database)
+    database.rows("DROP TRIGGER reports_are_locked")
+    for (case_id,) in database.rows("SELECT id FROM cases"):
+        case = json.loads(database.value("SELECT body FROM case_bodies WHERE case_id = ?", case_id))
+        _list_samples(database, case)
+        _upgrade_results(database, case)
+        _upgrade_issues(database, case)
+    database.rows(_LOCK_REPORTS)
 
 
-def _list_samples(database: Database, case_id: str, case: dict) -> None:  # type: ignore[type-arg]
+def _gather_policy(database: Database) -> None:
+    for (text,) in database.rows("SELECT value FROM settings WHERE name = 'clinic'"):
+        settings = json.loads(text)
+        settings["policy"] = {name: settings.pop(name, default) for name, default in _POLICY.items()}
+        database.rows("UPDATE settings SET value = ? WHERE name = 'clinic'", json.dumps(settings))
+
+
+def _list_samples(database: Database, case: Json) -> None:
     files = {file["id"]: file for file in case["files"]}
     embryos = {embryo["id"] for cycle in case["cycles"] for embryo in cycle["embryos"]}
     for sample in case["samples"]:
         file = files[sample["file"]]
         name = sample["name"] if len(file["samples"]) != 1 else ""
-        row = (case_id, file["sha256"] or file["path"], name, sample["subject"], sample["subject"] in embryos)
-        database.rows("INSERT INTO samples VALUES (?,?,?,?,?)", *row)
+        row = (file["sha256"] or file["path"], name, sample["subject"], sample["subject"] in embryos)
+        database.rows("INSERT INTO samples VALUES (?,?,?,?,?)", case["id"], *row)
+
+
+def _upgrade_results(database: Database, case: Json) -> None:
+    sql = "SELECT analysis, record FROM results WHERE case_id = ?"
+    for analysis, text in database.rows(sql, case["id"]):
+        record = json.loads(text)
+        # "EmbryoGUI 1.0.0, linkage 1.0.0, method revision 1"
+        record["plugin"] = record["software"].split(", ")[1].split(" ")[0]
+        deciding = any(finding["kind"] in _DECIDING for finding in record["findings"])
+        record["gives_grounds"] = not record["research"] and (
+            deciding or analysis in ("linkage", "aneuploidy")
+        )
+        if record["gives_grounds"]:
+            row = (analysis, record["plugin"], record["title"])
+            database.rows("INSERT OR REPLACE INTO deciding_analyses VALUES (?,?,?)", *row)
+        sql = "UPDATE results SET record = ? WHERE case_id = ? AND analysis = ?"
+        database.rows(sql, json.dumps(record), case["id"], analysis)
+
+
+def _upgrade_issues(database: Database, case: Json) -> None:
+    """Format 1 kept a signed report's calls, but not the case as it then was. The case as it is now stands in."""
+    embryos = {embryo["id"]: embryo["name"] for cycle in case["cycles"] for embryo in cycle["embryos"]}
+    tests = {each["id"]: each["name"] or each["gene"] or "PGT-M" for each in case["conditions"]} | {
+        "": "chromosomes"
+    }
+    sql = "SELECT name FROM deciding_analyses JOIN results ON name = analysis WHERE case_id = ?"
+    results = {name: "" for (name,) in database.rows(sql, case["id"])}
+    for version, text in database.rows("SELECT version, issue FROM reports WHERE case_id = ?", case["id"]):
+        issue, calls = json.loads(text), {}
+        for call, status in issue.pop("calls").items():
+            embryo, test = call.split(" ")
+            about = f"{embryos.get(embryo, 'A removed embryo')}, {tests.get(test, 'a removed condition')}"
+            calls[f"{embryo} {test or 'ploidy'}"] = {"about": about, "words": status.replace("_", " ")}
+        issue["issued"] = {"case": case, "calls": calls, "results": results}
+        sql = "UPDATE reports SET issue = ? WHERE case_id = ? AND version = ?"
+        database.rows(sql, json.dumps(issue), case["id"], version)

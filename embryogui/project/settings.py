@@ -2,24 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
+from embryogui.case.grounds import CORE_POLICY, Decision, PolicyLine
 from embryogui.values import Value
-
-Verdict = Literal["suitable", "counselling", "retest", "not_suitable"]
-VERDICT_NAMES = {
-    "suitable": "Suitable",
-    "counselling": "Suitable after counselling",
-    "retest": "To retest",
-    "not_suitable": "Not suitable",
-}
-_VERDICTS: dict[str, Any] = {"labels": VERDICT_NAMES}
 
 
 class LaboratorySettings(Value):
-    """``logo`` is an SVG document. Titles and descriptions here are the labels of the settings form."""
+    """``policy`` goes by the name of each line, and ``logo`` is an SVG document. Titles are the form's labels."""
 
     name: str = Field(default="", title="Laboratory")
     address: str = Field(default="", title="Address", json_schema_extra={"lines": 3})
@@ -35,17 +27,8 @@ class LaboratorySettings(Value):
         title="Residual risk of misdiagnosis (%)",
         description="From the laboratory's own validation. Every report prints it, and none is signed without it.",
     )
-    carriers: Literal["suitable", "counselling", "not_suitable"] = Field(
-        default="suitable", title="Carriers of a recessive condition", json_schema_extra=_VERDICTS
-    )
-    x_linked_carriers: Literal["suitable", "counselling", "not_suitable"] = Field(
-        default="counselling", title="Carriers of an X-linked condition", json_schema_extra=_VERDICTS
-    )
-    mosaics: Literal["counselling", "retest", "not_suitable"] = Field(
-        default="counselling", title="Mosaic embryos", json_schema_extra=_VERDICTS
-    )
-    untested_ploidy: Literal["suitable", "counselling", "retest"] = Field(
-        default="counselling", title="Embryos with no chromosome test", json_schema_extra=_VERDICTS
+    policy: dict[str, Decision] = Field(
+        default_factory=lambda: {line.name: line.choices[0] for line in CORE_POLICY}
     )
     shows_sex: bool = Field(
         default=False,
@@ -53,3 +36,6 @@ class LaboratorySettings(Value):
         description="Many countries forbid this. A report also needs the couple's consent.",
     )
     logo: str = Field(default="", json_schema_extra={"hidden": True})
+
+    def decision(self, line: PolicyLine) -> Decision:
+        return self.policy.get(line.name, line.choices[0])

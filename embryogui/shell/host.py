@@ -53,8 +53,7 @@ class Host:
     @property
     def export_disclosure(self) -> Disclosure:
         """What an exported file may show."""
-        case, shows_sex = self._state.case, self._state.settings.shows_sex
-        return Disclosure.for_couple(case.consent, shows_sex) if case else self.disclosure
+        return self._state.export_disclosure
 
     @property
     def locked(self) -> str:

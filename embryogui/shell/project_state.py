@@ -16,7 +16,7 @@ from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
 from embryogui.errors import InputError
-from embryogui.laboratory.overview import Overview
+from embryogui.laboratory.verdicts import Verdicts
 from embryogui.laboratory.workspace import Workspace
 from embryogui.logs import describe
 from embryogui.shell.runner import Runner
@@ -54,6 +54,7 @@ class ProjectState(QObject):
         self.case: Case | None = None
         self.view: CaseView | None = None
         self.standings: dict[str, Standing] = {}
+        self._verdicts: Verdicts | None = None
         self.missing_files: set[str] = set()
         self.errors: dict[tuple[str, str], str] = {}
         self._undo: defaultdict[str, list[Step]] = defaultdict(list)
@@ -81,9 +82,17 @@ class ProjectState(QObject):
         """Why nothing can be changed, if that is so."""
         return "The project is open read-only." if self.project.read_only else ""
 
-    def overview(self) -> Overview:
-        analyses = self.workspace.registry.analyses
-        return Overview(self.open_case, self.standings, analyses, self.settings, self.disclosure)
+    @property
+    def export_disclosure(self) -> Disclosure:
+        if self.case is None:
+            return self.disclosure
+        return Disclosure.for_couple(self.case.consent, self.settings.shows_sex)
+
+    @property
+    def verdicts(self) -> Verdicts:
+        if self._verdicts is None:
+            self._verdicts = self.workspace.verdicts(self.open_case, self.standings)
+        return self._verdicts
 
     def show_case(self, case_id: str | None) -> None:
         self.case = self.project.case(case_id) if case_id else None
@@ -95,6 +104,7 @@ class ProjectState(QObject):
         self.settings = self.project.settings
         self.standings = self.workspace.standings(self.case) if self.case else {}
         self.view = self.workspace.view(self.case, self.standings) if self.case else None
+        self._verdicts = None
         self.changed.emit()
 
     def check_files(self) -> None:

@@ -2,14 +2,17 @@ import random
 
 import pytest
 
-from embryogui.analysis.sample_sheet import case_from_sheet
+from embryogui.analysis.sample_sheet import case_from_sheet, read_sample_sheet
+from embryogui.case.assigning import Assignment, assign, reassign
 from embryogui.case.conditions import parse_variant
 from embryogui.case.couple import with_couple
 from embryogui.case.embryos import Biopsy, Embryo
 from embryogui.case.guessing import guess_role, proposed
+from embryogui.case.namesakes import possible_twins
 from embryogui.case.people import Person
-from embryogui.case.roles import Assignment, assign, reassign, role_of
+from embryogui.case.roles import role_of
 from embryogui.case.samples import DataFile
+from embryogui.case.tubes import tubes_of
 from embryogui.errors import InputError
 from support import make_case
 
@@ -21,13 +24,14 @@ def vcf(*samples, build=None):
 @pytest.mark.parametrize(
     ("name", "role"),
     [
-        ("FAM7_Father", "father"),
+        ("Father", "father"),
+        ("FAM7_Father", None),
+        ("Jones_E3", None),
         ("mum", "mother"),
         ("Proband-1", "child"),
         ("paternal_grandmother", "paternal_grandmother"),
         ("grandfather", None),
         ("E12", "embryo"),
-        ("E3_PB2", "polar_body_2"),
         ("S4", "sperm"),
         ("NA12878", None),
         ("F", None),
@@ -37,12 +41,24 @@ def test_roles_are_guessed_only_where_the_name_tells(name, role):
     assert guess_role(name) == role
 
 
-def test_a_sample_finds_its_embryo_by_tube_and_e1_is_not_e10():
-    case = make_case(embryos=1).with_embryo(Embryo(name="B", biopsies=(Biopsy(tube="T-77"),)))
-    assert proposed(case, vcf(), "run3_T77").of == "B"
-    assert proposed(case, vcf(), "E1_PB1").of == "E1"
-    assert proposed(case, vcf(), "E10") is None
-    assert proposed(make_case(embryos=0), vcf(), "E10").role == "embryo"
+def test_a_sample_finds_its_embryo_only_by_a_whole_name_or_tube_id():
+    case = make_case(embryos=3).with_embryo(Embryo(name="B", biopsies=(Biopsy(tube="T-77"),)))
+
+    def guessed(name, **options):
+        proposal = proposed(case, vcf(), name, **options)
+        return proposal and (proposal.assignment.role, proposal.assignment.of, proposal.basis)
+
+    assert guessed("t-77") == ("embryo", "B", "tube")
+    assert guessed("e3") == ("embryo", "E3", "name")
+    assert guessed("E1_PB2") == ("polar_body_2", "E1", "name")
+    for name in ("Jones_E3", "E3_Jones", "run3_T-77", "E10", "Jones_E1_PB1", "Jones_father"):
+        assert guessed(name) is None
+    assert proposed(make_case(embryos=0), vcf(), "E10").assignment.role == "embryo"
+    assert [guessed(name, shared_file=True) for name in ("E3", "father", "T-77")] == [
+        None,
+        None,
+        ("embryo", "B", "tube"),
+    ]
 
 
 @pytest.mark.parametrize("text", ["1:45974001:C:T", "chr1:45,974,001 c>t", "Chr01:g.45974001C>T"])
@@ -105,21 +121,64 @@ def test_confirming_roles_unchanged_changes_nothing():
     file = vcf("kid", "E1")
     rows = [Assignment(file, "kid", "child", maternal=True), Assignment(file, "E1", "embryo")]
     case = assign(make_case(), rows)
-    assert reassign(case, [file], [proposed(case, file, name) for name in file.samples]) == case
+    assert reassign(case, [file], [proposed(case, file, name).assignment for name in file.samples]) == case
 
 
-def test_a_rebiopsy_of_the_same_name_is_kept_apart_where_it_is_recorded():
-    def add(case, **options):
-        return assign(case, [Assignment(vcf("E1"), "E1", "embryo", **options)])
+def test_a_name_in_a_second_file_is_the_same_tube_a_rebiopsy_or_another_embryo_as_stated():
+    first, second = vcf("E1", "E2"), vcf("E1", "E2")
+    case = assign(make_case(embryos=0), [Assignment(first, name, "embryo") for name in first.samples])
 
-    def tubes(case):
-        return [[biopsy.id for biopsy in case.embryos[0].biopsies].index(s.biopsy) for s in case.samples]
+    def tubes(**answer):
+        added = assign(case, [Assignment(second, "E2", "embryo", **answer)])
+        return {tube.label: len(tube.samples) for tube in tubes_of(added)}
 
-    case = add(make_case(embryos=1))
-    assert tubes(add(case)) == [0, 0]
-    assert tubes(add(case, biopsy=2)) == [0, 1]
-    embryo = case.embryos[0]
-    assert tubes(add(case.with_embryo(embryo.replace(biopsies=[*embryo.biopsies, Biopsy()])))) == [0, 1]
+    assert possible_twins(case, Assignment(second, "E2", "embryo"), []) == [(first.id, "E2")]
+    assert possible_twins(case, Assignment(second, "E2", "embryo", of="E7"), []) == []
+    assert tubes(same_tube=(first.id, "E2")) == {"E1": 1, "E2": 2}
+    assert tubes(rebiopsy=True) == tubes(biopsy=2) == {"E1": 1, "E2, biopsy 1": 1, "E2, biopsy 2": 1}
+    assert tubes(another=True) == {"E1": 1, "E2": 1, "E2 (Cycle 2)": 1}
+    renamed = assign(case, [Assignment(second, name, "embryo", another=True) for name in second.samples])
+    assert [len(cycle.embryos) for cycle in renamed.cycles] == [2, 2]
+
+
+def test_a_biopsy_that_was_set_aside_is_no_tube_of_any_analysis():
+    file = vcf("E1", "E1b")
+    case = assign(make_case(embryos=0), [Assignment(file, name, "embryo", of="E1") for name in file.samples])
+    (embryo,) = case.embryos
+    case = case.with_embryo(
+        embryo.replace(accepted_biopsy=embryo.biopsies[1].id, resolution="The first was lysed")
+    )
+    assert [sample.name for tube in tubes_of(case) for sample in tube.samples] == ["E1b"]
+    assert [tube.set_aside for tube in tubes_of(case, set_aside=True)] == [True, False]
+
+
+def test_a_sheet_can_tell_two_files_apart_and_names_what_it_does_not_read(tmp_path):
+    files = [DataFile(path=f"/runs/cycle{number}.vcf", kind="vcf", samples=("E2",)) for number in (1, 2, 3)]
+    rows = ["E2,embryo,cycle1.vcf,,,", "E2,embryo,CYCLE2.vcf,C2-E2,,yes", r"E2,embryo,D:\runs\cycle3.vcf,,2,"]
+    (sheet := tmp_path / "sheet.csv").write_text(
+        "\n".join(["sample,role,in_file,of_embryo,biopsy_number,affected", *rows])
+    )
+    case = case_from_sheet(files, sheet)
+    found = {tube.label: [case.file(sample.file).name for sample in tube.samples] for tube in tubes_of(case)}
+    assert found == {"E2, biopsy 1": ["cycle1.vcf"], "C2-E2": ["cycle2.vcf"], "E2, biopsy 2": ["cycle3.vcf"]}
+    assert [message.arguments["columns"] for message in read_sample_sheet(sheet, files).unused(case)] == [
+        "affected"
+    ]
+
+
+def test_statuses_need_their_condition_where_there_are_two():
+    case = make_case()
+    case = case.with_condition(second := case.conditions[0].replace(id="second"))
+    rows = [Assignment(vcf("kid"), "kid", "child", maternal=True)]
+    with pytest.raises(InputError, match="Choose the one that these statuses are for"):
+        assign(case, rows)
+    assert [len(each.statuses) for each in assign(case, rows, second.id).conditions] == [0, 1]
+
+
+@pytest.mark.parametrize(("role", "carries"), [("father", True), ("mother", False)])
+def test_a_parents_row_cannot_contradict_the_condition_in_silence(role, carries):
+    with pytest.raises(InputError, match=f"the {role}, is stated"):
+        assign(make_case(), [Assignment(vcf("a"), "a", role, maternal=carries)])
 
 
 def test_a_donor_provides_the_eggs_and_is_not_of_the_couple():

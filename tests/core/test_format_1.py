@@ -8,6 +8,7 @@ from embryogui.laboratory import signing
 from embryogui.laboratory.case_report import CaseReport
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
+from embryogui.project.signed_reports import issued_pdf
 from embryogui.project.signers import signature
 from embryogui.project.store import Project
 
@@ -27,8 +28,8 @@ def test_a_project_of_format_1_opens_whole(workstation, tmp_path, pdf_text):
     report = CaseReport(workspace, case.replace(left_out=()), Progress())
     assert not report.failed
     (issue,) = signing.issues(project, case.id)
-    assert "Signed, version 1" in pdf_text(signing.issued_pdf(project, case.id, issue.version))
-    assert signing.alerts(project, case) == []
+    assert "Signed, version 1" in pdf_text(issued_pdf(project, case.id, issue.version))
+    assert issue.issued.changes(workspace.verdicts(case)) == []
     assert signature(project, "Signer A", "password of Signer A").name == issue.review.reviewer.name
     assert project.history(case.id)[-1].action == "Created the demo case"
     page.state.show_case(case.id)

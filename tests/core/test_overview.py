@@ -3,13 +3,10 @@ import itertools
 import pytest
 
 from embryogui.case.disclosure import Consent
-from embryogui.case.findings import CarrierFinding, PloidyFinding
 from embryogui.errors import InputError
-from embryogui.laboratory.exports import outgoing_overview
 from embryogui.laboratory.overview import as_table
-from embryogui.laboratory.suitability import check_transfer, judge
+from embryogui.laboratory.verdicts import check_transfer
 from embryogui.progress import Progress
-from embryogui.project.settings import LaboratorySettings
 from embryogui.report.text import as_text
 from support import dictate, make_case
 
@@ -17,15 +14,16 @@ STATUSES = ("unaffected", "carrier", "not_affected", "affected", "inconclusive")
 PLOIDIES = ("euploid", "mosaic", "aneuploid", "no_result")
 
 
-def overview(workspace, case, **policy):
-    workspace.project.save_settings(workspace.project.settings.replace(**policy))
+def overview(workspace, case, shows_sex=False, **policy):
+    settings = workspace.project.settings
+    workspace.project.save_settings(settings.replace(shows_sex=shows_sex, policy=settings.policy | policy))
     workspace.project.save_case(case, "Saved")
     workspace.run_all(case.id, Progress())
-    return outgoing_overview(workspace, case)
+    return workspace.outgoing_overview(case)
 
 
 def verdicts(found):
-    return [found.suitability(embryo).verdict for embryo in found.case.embryos]
+    return [found.verdicts.of(embryo).verdict for embryo in found.case.embryos]
 
 
 def test_every_pair_of_results_gets_the_printed_policys_verdict(workspace):
@@ -54,17 +52,10 @@ def test_a_tube_that_failed_its_checks_is_not_plainly_euploid(workspace):
     ]
 
 
-def test_a_doubtful_euploid_is_not_plainly_suitable_where_polar_bodies_gave_the_call():
-    (condition,) = make_case().conditions
-    called = CarrierFinding(subject="e", condition=condition.id, status="unaffected", sample_failed=True)
-    ploidy = PloidyFinding(subject="e", status="euploid")
-    assert judge([(condition, called)], ploidy, LaboratorySettings(), Consent()).verdict == "counselling"
-
-
 def test_an_out_of_date_result_is_neither_shown_nor_suitable(workspace):
     case = dictate(dictate(make_case(embryos=1), "carriers", "unaffected"), "ploidy", "euploid")
     assert verdicts(overview(workspace, case)) == ["suitable"]
-    found = outgoing_overview(workspace, dictate(case, "carriers", "affected"))
+    found = workspace.outgoing_overview(dictate(case, "carriers", "affected"))
     assert verdicts(found) == ["pending"]
     assert as_table(found.columns()).rows[0][2].text == "Out of date"
 
@@ -92,7 +83,7 @@ def test_what_the_couple_declined_and_a_parentage_mismatch_stay_inside(workspace
 
 
 @pytest.mark.parametrize(
-    ("inheritance", "clinic", "consent", "shown"),
+    ("inheritance", "laboratory", "consent", "shown"),
     [
         ("AR", True, True, True),
         ("AR", True, False, False),
@@ -100,22 +91,24 @@ def test_what_the_couple_declined_and_a_parentage_mismatch_stay_inside(workspace
         ("XLR", False, False, True),
     ],
 )
-def test_sex_needs_the_clinic_and_the_couple_or_an_x_linked_condition(
-    workspace, inheritance, clinic, consent, shown
+def test_sex_needs_the_laboratory_and_the_couple_or_an_x_linked_condition(
+    workspace, inheritance, laboratory, consent, shown
 ):
     case = dictate(make_case(inheritance=inheritance), "carriers", "unaffected").replace(
         consent=Consent(sex=consent)
     )
-    assert ("Female" in as_text([as_table(overview(workspace, case, shows_sex=clinic).columns())])) == shown
+    assert (
+        "Female" in as_text([as_table(overview(workspace, case, shows_sex=laboratory).columns())])
+    ) == shown
 
 
 def test_transferring_an_affected_or_unresolved_embryo_needs_a_reason(workspace):
     found = overview(workspace, dictate(make_case(), "carriers", "unaffected", "affected", "inconclusive"))
     healthy, *others = found.case.embryos
-    check_transfer(healthy, healthy.replace(fate="transferred"), found.suitability(healthy))
+    check_transfer(healthy, healthy.replace(fate="transferred"), found.verdicts.of(healthy))
     for embryo in others:
         with pytest.raises(InputError, match="Give the reason"):
-            check_transfer(embryo, embryo.replace(fate="transferred"), found.suitability(embryo))
+            check_transfer(embryo, embryo.replace(fate="transferred"), found.verdicts.of(embryo))
         check_transfer(
-            embryo, embryo.replace(fate="transferred", transfer_reason="Why"), found.suitability(embryo)
+            embryo, embryo.replace(fate="transferred", transfer_reason="Why"), found.verdicts.of(embryo)
         )

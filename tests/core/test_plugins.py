@@ -1,8 +1,10 @@
+import hashlib
 import re
 import subprocess
 import sys
 import threading
 import time
+import tomllib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,17 +22,19 @@ from embryogui.progress import Progress
 from support import PLUGINS, dictate, make_case
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text(encoding="utf-8")
+# The guide's first plugin as release 1.0.0 showed it. It must keep working unchanged.
+RELEASED_EXAMPLE = "8fa04bb338bf59d7902773790ef951f6674ad46c57a0c870d82c729e5eafd9c6"
 HOOKS = [name for name in vars(Hooks) if not name.startswith("_")]
-
-
-def states(workspace, case):
-    return {name: standing.state for name, standing in workspace.standings(case).items() if standing.record}
 
 
 def analysed(workspace, case):
     workspace.project.save_case(case, "Saved")
     assert workspace.run_all(case.id, Progress()) == {}
     return case
+
+
+def states(workspace, case):
+    return {name: standing.state for name, standing in workspace.standings(case).items() if standing.record}
 
 
 @pytest.mark.parametrize("hook", HOOKS)
@@ -44,6 +48,7 @@ def test_every_hook_is_documented_and_used_by_a_built_in_plugin(hook):
 def test_the_guides_plugin_installs_and_runs_beside_a_broken_one(tmp_path, monkeypatch, workspace):
     settings, code = (re.search(rf"```{kind}\n(.*?)```", GUIDE, re.DOTALL)[1] for kind in ("toml", "python"))
     assert len((settings + code).splitlines()) < 60
+    assert hashlib.sha256(code.encode()).hexdigest() == RELEASED_EXAMPLE
     (tmp_path / "pyproject.toml").write_text(settings + 'entry-points.embryogui.broken = "no_such_module"\n')
     (tmp_path / "biopsy_day.py").write_text(code)
     install = ["install", "--no-index", "--no-build-isolation", "--no-deps", "--target", tmp_path / "site"]
@@ -59,6 +64,26 @@ def test_the_guides_plugin_installs_and_runs_beside_a_broken_one(tmp_path, monke
     record = workspace.project.records(case.id)["biopsy_day"]
     assert [finding.text for finding in record.findings] == ["5"]
     assert "biopsy_day 1.0" in record.software
+
+
+def test_the_guide_lists_the_modules_that_import_linter_lets_plugins_import():
+    settings = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8"))
+    (rules,) = (
+        each["ignored_imports"]
+        for each in settings["tool"]["importlinter"]["contracts"]
+        if "ignored_imports" in each
+    )
+    core, shell = GUIDE.split("## What a plugin may import")[1].split("## Panels")
+
+    def listed(text):
+        return {
+            name
+            for cell in re.findall(r"^\| (`.*?) \|", text, re.MULTILINE)
+            for name in re.findall("`(.*?)`", cell)
+        }
+
+    allowed = {rule.partition(" -> embryogui.")[2] for rule in rules}
+    assert allowed == listed(core) | {f"shell.{name}" for name in listed(shell)}
 
 
 def test_a_hook_that_raises_is_reported_and_the_rest_go_on():

@@ -10,16 +10,10 @@ from embryogui.laboratory import signing
 from embryogui.laboratory.case_report import CaseReport
 from embryogui.laboratory.exports import export_reports
 from embryogui.progress import Progress
-from embryogui.project.signers import add_signer
-from support import dictate, make_case
+from embryogui.project.signed_reports import issued_pdf
+from support import add_signers, alerts, analysed, dictate, make_case
 
 AWKWARD = '=Zoë "O\'Neil" <b>#read("x")</b> *a* $x$ \\ 张伟'
-
-
-def analysed(workspace, case):
-    workspace.project.save_case(case, "Saved")
-    workspace.run_all(case.id, Progress())
-    return case
 
 
 def pdf_of(workspace, case):
@@ -41,8 +35,7 @@ def authorise(workspace, case, name="Signer B", password="second password"):
 
 @pytest.fixture
 def case(workspace):
-    add_signer(workspace.project, "Signer A", "Scientist", "first password")
-    add_signer(workspace.project, "Signer B", "Director", "second password")
+    add_signers(workspace.project)
     return analysed(workspace, dictate(make_case(), "carriers", "unaffected", "carrier", "affected"))
 
 
@@ -102,16 +95,19 @@ def test_a_changed_call_raises_an_alert_and_an_amendment_keeps_the_old_version(w
     case = analysed(workspace, case.with_embryo(case.embryos[0].replace(fate="transferred", storage="")))
     assert pdf_of(workspace, case) == first
     case = analysed(workspace, case.with_cycle(Cycle(name="Cycle 2")).with_embryo(Embryo(name="E4")))
-    assert signing.alerts(project, case) == []
+    assert alerts(workspace, case) == []
     case = analysed(workspace, dictate(case, "carriers", "affected", "carrier", "affected", "unaffected"))
-    assert signing.alerts(project, case) == ["E1, Test condition: issued as unaffected, now affected."]
+    assert alerts(workspace, case) == [
+        "E1, verdict: issued as suitable after counselling, now not suitable.",
+        "E1, Test condition: issued as unaffected, now affected.",
+    ]
     with pytest.raises(InputError, match="reason for the amendment"):
         review(workspace, case)
     review(workspace, case, "A tube was mislabelled")
     authorise(workspace, case)
     assert "Replaces version 1. A tube was mislabelled" in pdf_text(pdf_of(workspace, case))
-    assert signing.issued_pdf(project, case.id, 1) == first
-    assert signing.alerts(project, case) == []
+    assert issued_pdf(project, case.id, 1) == first
+    assert alerts(workspace, case) == []
 
 
 def test_sections_can_be_left_out(workspace, case, pdf_text):

@@ -50,7 +50,7 @@ def test_the_guided_path_makes_a_case(workstation, vcf, qtbot):
     assert "outside its gene" in wizard.condition.locus.text()
     workstation.click("Next")
     workstation.type(wizard.cycle.editors["retrieval_date"], "2026-05-01")
-    QApplication.clipboard().setText("Embryo\tTube ID\tWitness\nFirst\tT9\tW\nSecond\tT10\tW\n")
+    QApplication.clipboard().setText("Embryo\tTube ID\tWitness\nFirst\tT-9\tW\nSecond\tT10\tW\n")
     qtbot.keyClick(wizard.embryos.grid, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
     workstation.click("Next")
     drop(wizard, vcf)

@@ -99,6 +99,9 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
     rows = new_recessive_case(station, "WHOLE-1", condition.name, condition.gene, variants, files)
     has_both_variants(station, rows["child"])
     station.click("Rest not of this case")
+    for row in station.dialog.roles.rows:
+        if row.sample == "E1" and row.twins:
+            station.pick(row.tube, "Same tube as E1 in simulated-family.vcf.gz")
     station.click("Create the case")
     assert station.dialog is None, station.dialog.problem.text()
 

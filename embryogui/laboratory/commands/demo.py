@@ -9,10 +9,9 @@ from pathlib import Path
 
 from embryogui.analysis.contract import Output
 from embryogui.analysis.registry import Registry
-from embryogui.laboratory.case_report import answer
 from embryogui.laboratory.commands import PASSPHRASE_VARIABLE
 from embryogui.laboratory.demo import CODE, analyse_demo, make_demo
-from embryogui.laboratory.exports import export_report, outgoing_overview
+from embryogui.laboratory.exports import export_report
 from embryogui.laboratory.overview import as_table
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block, Paragraph
@@ -32,8 +31,8 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         with workspace.project as project:
             analyse_demo(workspace, progress.part(0.2, 0.9))
             case = project.case(str(project.id_of(CODE)))
-            overview = outgoing_overview(workspace, case)
-            summary: list[Block] = [Paragraph(text=f"Simulated case {CODE}. {answer(overview)}")]
+            overview = workspace.outgoing_overview(case)
+            summary: list[Block] = [Paragraph(text=f"Simulated case {CODE}. {overview.answer()}")]
             summary.append(as_table(overview.columns()[:2]))
             if options.out:
                 export_report(workspace, case.id, options.out, progress.part(0.9, 1))

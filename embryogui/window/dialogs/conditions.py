@@ -41,7 +41,8 @@ class ConditionForm(QWidget):
             {None: "As in the files", "GRCh37": "GRCh37", "GRCh38": "GRCh38"}, case and case.build
         )
         self.positions: dict[Parent, QLineEdit] = {}
-        self._details: dict[Parent, tuple[QLineEdit, Choice]] = {}
+        self.names: dict[Parent, QLineEdit] = {}
+        self._origins: dict[Parent, Choice] = {}
         variants = QGridLayout()
         for place, parent in enumerate(PARENTS):
             known = condition.variant_of(parent) if condition else None
@@ -51,16 +52,16 @@ class ConditionForm(QWidget):
             position.setAccessibleName(f"{parent.capitalize()}'s variant")
             position.editingFinished.connect(self._look_up)
             hgvs = QLineEdit(known.hgvs if known else "", placeholderText="HGVS name, such as c.394C>T")
-            self.positions[parent], self._details[parent] = (
-                position,
-                (hgvs, Choice(_ORIGINS, known and known.origin)),
-            )
+            origin = Choice(_ORIGINS, known and known.origin)
+            self.positions[parent] = position
+            self.names[parent] = hgvs
+            self._origins[parent] = origin
             at_gene = button("At the gene", lambda line=position: self._place_at_gene(line))  # type: ignore[misc]
             at_gene.setToolTip(
                 "For a deletion or a repeat expansion: use the middle of the gene as its position."
             )
             title = label(position.accessibleName(), wrap=False)
-            for across, widget in enumerate((title, position, at_gene, *self._details[parent])):
+            for across, widget in enumerate((title, position, at_gene, hgvs, origin)):
                 variants.addWidget(widget, place, across)
         variants.setColumnMinimumWidth(0, 122)
         variants.setColumnStretch(1, 5)
@@ -80,14 +81,22 @@ class ConditionForm(QWidget):
 
     @property
     def is_blank(self) -> bool:
-        return not any(line.text().strip() for line in (self.name, self.gene, *self.positions.values()))
+        lines = (self.name, self.gene, self.transcript, *self.positions.values(), *self.names.values())
+        return self.inheritance.value() is None and not any(line.text().strip() for line in lines)
 
     def _variants(self) -> list[Variant]:
-        return [
-            parse_variant(parent, text).replace(hgvs=hgvs.text().strip(), origin=origin.value())
-            for parent, (hgvs, origin) in self._details.items()
-            if (text := self.positions[parent].text().strip())
-        ]
+        variants = []
+        for parent in PARENTS:
+            position, name = self.positions[parent].text().strip(), self.names[parent].text().strip()
+            if position:
+                variant = parse_variant(parent, position)
+                variants.append(variant.replace(hgvs=name, origin=self._origins[parent].value()))
+            elif name:
+                raise InputError(
+                    f"The {parent}'s variant “{name}” has a name but no position, so it could not be tested. "
+                    "Give its position too, such as 1:45974647 G>A."
+                )
+        return variants
 
     def _place_at_gene(self, line: QLineEdit) -> None:
         from embryogui.genome.genes import find_gene

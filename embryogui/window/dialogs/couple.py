@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from embryogui.case.case import Case
@@ -13,17 +15,11 @@ from embryogui.shell.forms import Choice, ValueForm, form_rows
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Dialog, column, label, row
 
-_CONSENTS = {
-    "carrier_status": "Carrier status",
-    "ploidy": "Chromosomes",
-    "relatives": "Relatives' results",
-    "sex": "Sex",
-}
 _SOURCES: dict[Source, str] = {"patient": "The patient", "partner": "The partner", "donor": "A donor"}
 
 
 class CoupleForm(QWidget):
-    def __init__(self, case: Case | None) -> None:
+    def __init__(self, case: Case | None, consent_classes: Mapping[str, str]) -> None:
         super().__init__()
         self.code, self.requester, self.notes = (
             QLineEdit(getattr(case, field, "")) for field in ("code", "requester", "notes")
@@ -37,10 +33,10 @@ class CoupleForm(QWidget):
         sources = {case.patient: "patient", case.partner: "partner"} if case else {}
         self.eggs = Choice(_SOURCES, sources.get(case.mother, "donor") if case else "patient")
         self.sperm = Choice(_SOURCES, sources.get(case.father, "donor") if case else "partner")
-        consent = case.consent if case else Consent()
-        self.consent = {name: QCheckBox(text) for name, text in _CONSENTS.items()}
+        self._consent = case.consent if case else Consent()
+        self.consent = {name: QCheckBox(text.replace("&", "&&")) for name, text in consent_classes.items()}
         for name, box in self.consent.items():
-            box.setChecked(getattr(consent, name))
+            box.setChecked(self._consent.allows(name))
         pairs = (
             (form_rows(("Case ID", self.code)), form_rows(("Requested by", self.requester))),
             (self.patient, self.partner),
@@ -68,14 +64,14 @@ class CoupleForm(QWidget):
             code=self.code.text(),
             requester=self.requester.text().strip(),
             notes=self.notes.text().strip(),
-            consent=Consent(**{name: box.isChecked() for name, box in self.consent.items()}),
+            consent=self._consent.with_answers({name: box.isChecked() for name, box in self.consent.items()}),
         )
 
 
 class CoupleDialog(Dialog):
     def __init__(self, state: ProjectState, parent: QWidget) -> None:
         super().__init__(parent, "Couple and consent")
-        self.form = CoupleForm(state.open_case)
+        self.form = CoupleForm(state.open_case, state.workspace.registry.consent_classes)
         self.on_commit = lambda: state.apply("Edited the couple and their consent", self.form.applied)
         self.add(self.form)
         self.setMinimumWidth(760)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 from embryogui.case.case import Case
 from embryogui.case.embryos import Biopsy, Cycle, Embryo
 from embryogui.errors import InputError
-from embryogui.laboratory.suitability import check_transfer
+from embryogui.laboratory.verdicts import check_transfer
 from embryogui.shell.forms import Choice, ValueForm, form_rows
 from embryogui.shell.grids import PasteGrid
 from embryogui.shell.project_state import ProjectState
@@ -117,5 +117,5 @@ class EmbryoDialog(Dialog):
             _biopsy(cells, earlier.get(place)) for place, cells in rows if any(cells) or place in earlier
         ]
         embryo = self.form.value(biopsies=biopsies, accepted_biopsy=self.preferred.value())
-        check_transfer(self._embryo, embryo, self._state.overview().suitability(self._embryo))
+        check_transfer(self._embryo, embryo, self._state.verdicts.of(self._embryo))
         self._state.apply(f"Edited embryo {embryo.name}", lambda case: case.with_embryo(embryo))

@@ -30,11 +30,11 @@ class RolesDialog(Dialog):
         others: Sequence[Path] = (),
     ) -> None:
         super().__init__(parent, f"Confirm the samples of case {case.code}", "Confirm")
-        self.roles = RolesTable()
+        self.roles = RolesTable(state.project)
         self.on_commit = lambda: state.apply(action, self.roles.applied, case.id)
         self.add(self.roles, grow=self.roles)
         self.roles.show_files(case, files, others)
-        self.resize(1100, 560)
+        self.resize(1280, 600)
 
 
 def add_files(state: ProjectState, parent: QWidget, paths: Sequence[Path] = ()) -> None:

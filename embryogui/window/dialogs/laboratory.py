@@ -6,71 +6,19 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.project import backups, signers, upkeep
 from embryogui.project.database import Damaged
-from embryogui.project.settings import LaboratorySettings
 from embryogui.report.blocks import Table
-from embryogui.shell import choosers
-from embryogui.shell.forms import ValueForm, form_rows
+from embryogui.shell.forms import form_rows
 from embryogui.shell.grids import TableView
-from embryogui.shell.pictures import png_base64
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Banner, Dialog, button, confirm, label, row
 from embryogui.window.dialogs.passphrases import UNRECOVERABLE, secret
+from embryogui.window.dialogs.settings import SettingsDialog
 from embryogui.window.pages.history import history_table
-
-_LOGO_PIXELS = QSize(600, 400)
-
-
-def _logo(path: Path) -> str:
-    image = QImage(str(path))
-    if image.isNull():
-        raise InputError(f"{path.name} is not a picture that can be read. Use PNG, JPEG or SVG.")
-    bounds = _LOGO_PIXELS.boundedTo(image.size())
-    image = image.scaled(
-        bounds, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-    )
-    size = f'width="{image.width()}" height="{image.height()}"'
-    picture = f'<image {size} href="data:image/png;base64,{png_base64(image)}"/>'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{picture}</svg>'
-
-
-class SettingsDialog(Dialog):
-    def __init__(self, state: ProjectState, parent: QWidget) -> None:
-        super().__init__(parent, "Laboratory settings and policy")
-        self._state, self._logo, self._logo_state = state, state.settings.logo, label("", "muted")
-        self.form = ValueForm(LaboratorySettings)
-        self.form.set_value(state.settings)
-        logo = row(
-            self._logo_state,
-            button("No logo", self._set_logo),
-            button("Choose a logo…", self._choose_logo),
-            grow=self._logo_state,
-        )
-        self.add(label("Every report prints these details and this policy.", "muted"), self.form, logo)
-        self._set_logo(self._logo)
-        self.setMinimumWidth(620)
-
-    def _set_logo(self, logo: str = "") -> None:
-        self._logo = logo
-        self._logo_state.setText("Reports carry a logo." if logo else "Reports carry no logo.")
-
-    def _choose_logo(self) -> None:
-        if path := choosers.choose_file(self, "Choose a logo", "Pictures (*.png *.jpg *.jpeg *.svg *.bmp)"):
-            try:
-                self._set_logo(_logo(path))
-            except InputError as error:
-                self.fail(str(error))
-
-    def commit(self) -> None:
-        self._state.project.save_settings(self.form.value(logo=self._logo))
-        self._state.reload()
 
 
 class SignersDialog(Dialog):

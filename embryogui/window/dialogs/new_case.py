@@ -37,8 +37,11 @@ class NewCase(Dialog):
         self._others: list[Path] = []
         self._reading: list[Job] = []
         self.setAcceptDrops(True)
-        self.couple, self.condition = CoupleForm(None), ConditionForm(None, None)
-        self.embryos, self.roles = EmbryoGrid(None), RolesTable()
+        self.couple, self.condition = (
+            CoupleForm(None, state.workspace.registry.consent_classes),
+            ConditionForm(None, None),
+        )
+        self.embryos, self.roles = EmbryoGrid(None), RolesTable(state.project)
         self.cycle = ValueForm(Cycle, {"retrieval_date": "Egg retrieval"})
         self._file_table, self._bar = TableView(), QProgressBar(maximum=100, textVisible=False)
         hint = label(
@@ -57,7 +60,7 @@ class NewCase(Dialog):
         self._back = button("Back", lambda: self._go(self._pages.currentIndex() - 1))
         self.buttons.insertWidget(2, self._back)
         self.add(self._pages, grow=self._pages)
-        self.resize(1100, 610)
+        self.resize(1280, 610)
         self.finished.connect(self._stop_reading)
         state.runner.ticked.connect(self._show_progress)
         self._read(paths)
@@ -114,7 +117,8 @@ class NewCase(Dialog):
     def _were_read(self, found: tuple[list[DataFile], list[Path]]) -> None:
         files, others = found
         self._others = list(dict.fromkeys(self._others + others))
-        self.files = list({file.path: file for file in self.files + files}.values())
+        # A copy of a file is the same file.
+        self.files = list({(file.sha256, file.samples): file for file in self.files + files}.values())
         self._go(min(self._pages.currentIndex(), 2))
 
     def _remove(self) -> None:

@@ -8,12 +8,17 @@ from typing import Any
 
 from PySide6.QtWidgets import QFrame, QPushButton
 
+from embryogui.analysis.accounting import SampleUse
 from embryogui.case.case import Case
 from embryogui.case.conditions import INHERITANCE_NAMES, Condition
+from embryogui.case.disclosure import Disclosure
 from embryogui.case.embryos import Embryo
-from embryogui.case.roles import ROLE_NAMES, role_of
-from embryogui.case.samples import DataFile, Sample
+from embryogui.case.indications import Indication, StoredIndication
+from embryogui.case.roles import ROLE_NAMES
+from embryogui.case.samples import DataFile
+from embryogui.case.tubes import names_in
 from embryogui.laboratory.case_report import identify
+from embryogui.laboratory.samples_section import use_cell
 from embryogui.report.blocks import Cell, Table
 from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
@@ -24,14 +29,9 @@ from embryogui.window.dialogs.conditions import ConditionDialog, KnownResults
 from embryogui.window.dialogs.couple import CoupleDialog
 from embryogui.window.dialogs.embryos import AddEmbryos, EmbryoDialog, edit_cycle
 from embryogui.window.dialogs.files import add_files, locate_file, reassign_samples
+from embryogui.window.dialogs.indications import IndicationDialog
 
 Cells = list[str | Cell]
-_CONSENTS = {
-    "carrier_status": "carrier status",
-    "ploidy": "chromosomes",
-    "relatives": "relatives",
-    "sex": "sex",
-}
 
 
 class _Section:
@@ -93,6 +93,14 @@ class FamilyPage(Panel):
                 "Remove": self._remove_condition,
             },
         )
+        kinds = state.workspace.registry.indication_types.values()
+        self.indications = _Section(
+            state,
+            "Other indications",
+            "None.",
+            {f"Add: {kind.title}…": partial(self._add_indication, kind) for kind in kinds},
+            {"Edit…": self._edit_indication, "Remove": self._remove_indication},
+        )
         self.embryos = _Section(
             state,
             "Embryos",
@@ -129,17 +137,21 @@ class FamilyPage(Panel):
             "Samples",
             "They come with the files.",
             {},
-            {"Roles…": lambda sample: reassign_samples(state, self, state.open_case.file(sample.file))},
+            {"Roles…": lambda use: reassign_samples(state, self, state.open_case.file(use.sample.file))},
         )
         self._edit = button("Edit…", lambda: CoupleDialog(state, self).open())
         couple = card(row(label("Couple and consent", "heading", wrap=False), None, self._edit), self._couple)
-        cards = (section.card for section in (self.conditions, self.embryos, self.files, self.samples))
-        self.setLayout(column(scrolled(column(couple, *cards, None, margin=10))))
+        self.unused = label()
+        self._unused = card(label("Not used", "heading"), self.unused)
+        sections = (self.conditions, self.indications, self.embryos, self.files, self.samples)
+        cards = [section.card for section in sections]
+        self.setLayout(column(scrolled(column(couple, self._unused, *cards, None, margin=10))))
 
     def refresh(self) -> None:
         case = self._state.open_case
         turn_off(self._edit, self._state.locked)
-        told = [words for name, words in _CONSENTS.items() if getattr(case.consent, name)]
+        classes = self._state.workspace.registry.consent_classes
+        told = [title.lower() for name, title in classes.items() if case.consent.allows(name)]
         people = [
             f"{title}: {identify(p)}" for title, p in zip(("Patient", "Partner"), case.couple, strict=False)
         ]
@@ -156,8 +168,35 @@ class FamilyPage(Panel):
         columns = ["Embryo", "Cycle", "Grade", "Tube ID", "Biopsy date", "Operator", "Witness"]
         self.embryos.show(case.embryos, columns, partial(_embryo_cells, case))
         self.files.show(case.files, ["File", "Kind", "Build", "Size", "State", "Place"], self._file_cells)
-        self.samples.show(
-            case.samples, ["Sample", "Role", "Of", "Amplified", "File"], partial(_sample_cells, case)
+        self.indications.show(case.indications, ["Indication"], lambda each: [each.label])
+        self.indications.card.setVisible(
+            bool(case.indications or self._state.workspace.registry.indication_types)
+        )
+        self._show_account(case)
+
+    def _show_account(self, case: Case) -> None:
+        account, names = self._state.verdicts.account, names_in(case)
+        columns = ["Sample", "Role", "Of", "Amplified", "File", "Use"]
+        self.samples.show(account.samples, columns, partial(_sample_cells, case, names))
+        unused = [f"• {line}" for line in account.not_used(Disclosure())]
+        self.unused.setText("\n".join(unused))
+        self._unused.setVisible(bool(unused))
+
+    def _add_indication(self, kind: type[Indication]) -> None:
+        IndicationDialog(self._state, self, kind).open()
+
+    def _edit_indication(self, stored: StoredIndication) -> None:
+        if kind := self._state.workspace.registry.indication_types.get(stored.kind):
+            IndicationDialog(self._state, self, kind, stored).open()
+        else:
+            self.host.tell(f"The plugin for “{stored.label}” is missing, so it cannot be edited.", "caution")
+
+    def _remove_indication(self, stored: StoredIndication) -> None:
+        self._state.edit(
+            f"Removed {stored.label}",
+            lambda case: case.replace(
+                indications=[each for each in case.indications if each.id != stored.id]
+            ),
         )
 
     def _file_cells(self, file: DataFile) -> Cells:
@@ -197,6 +236,9 @@ def _embryo_cells(case: Case, embryo: Embryo) -> Cells:
     return [embryo.name, case.cycle_of(embryo.id).name, embryo.grade, *records]
 
 
-def _sample_cells(case: Case, sample: Sample) -> Cells:
-    role, amplified = ROLE_NAMES[role_of(case, sample)], "Yes" if sample.amplified else "No"
-    return [sample.name, role, case.name_of(sample.subject), amplified, case.file(sample.file).name]
+def _sample_cells(case: Case, names: dict[str, str], use: SampleUse) -> Cells:
+    sample, tube = use.sample, use.tube
+    owner = tube.label if tube.role == "embryo" else case.name_of(tube.subject)
+    amplified = "Yes" if sample.amplified else "No"
+    used = use_cell(use, names, Disclosure())
+    return [sample.name, ROLE_NAMES[tube.role], owner, amplified, case.file(sample.file).name, used]

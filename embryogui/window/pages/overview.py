@@ -8,15 +8,17 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QGridLayout
 
 from embryogui.analysis.standing import Standing
-from embryogui.laboratory.case_report import answer
-from embryogui.laboratory.exports import outgoing_overview
-from embryogui.laboratory.overview import Column, as_table, record_columns
-from embryogui.laboratory.suitability import policy_words
+from embryogui.case.tubes import names_in
+from embryogui.laboratory.decisions import answer_cell, embryos_of
+from embryogui.laboratory.doubts import Question
+from embryogui.laboratory.overview import Column, Overview, as_table, record_columns
+from embryogui.laboratory.verdicts import policy_words
 from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
 from embryogui.shell.panel import REMEDIES, Panel
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import (
+    Banner,
     EmptyState,
     button,
     card,
@@ -28,6 +30,7 @@ from embryogui.shell.widgets import (
     scrolled,
     turn_off,
 )
+from embryogui.window.dialogs.doubts import AnswerDoubt
 from embryogui.window.dialogs.embryos import EmbryoDialog
 
 
@@ -52,10 +55,16 @@ class OverviewPage(Panel):
         adders = [button(REMEDIES[name], partial(host.remedy, name)) for name in ("embryos", "files")]
         self._empty = EmptyState("This case has no embryos yet", "Add them, or add their files.", *adders)
         standing = card(label("Analyses", "heading"), self._analyses)
-        self.setLayout(column(scrolled(column(self._results, self._empty, standing, None, margin=10))))
+        self._doubt_list = column()
+        self._doubts_listed: object = None
+        self._doubts = card(label("Doubts", "heading"), self._doubt_list)
+        self.unused = Banner("", "info", button("Show them", partial(host.remedy, "family")))
+        parts = (self._results, self._doubts, self.unused, self._empty, standing)
+        self.setLayout(column(scrolled(column(*parts, None, margin=10))))
 
     def refresh(self) -> None:
-        case, overview = self._state.open_case, self._state.overview()
+        case = self._state.open_case
+        overview = Overview(self._state.verdicts, self._state.disclosure)
         self._results.setVisible(bool(case.embryos))
         self._empty.setVisible(not case.embryos)
         storage, fate, prenatal = record_columns(case)
@@ -63,9 +72,44 @@ class OverviewPage(Panel):
         if any(embryo.fate == "transferred" for embryo in case.embryos):
             self._columns.append(prenatal)
         self.table.show_table(as_table(self._columns))
-        self.answer.setText(answer(overview))
-        self._policy.setText(policy_words(self._state.settings))
+        self.answer.setText(overview.answer())
+        self._policy.setText(policy_words(self._state.settings, self._state.workspace.registry.policy))
+        self._list_doubts()
+        self._count_unused()
         self._list_analyses()
+
+    def _list_doubts(self) -> None:
+        state, verdicts = self._state, self._state.verdicts
+        blocking, names = verdicts.open_doubts, names_in(verdicts.case)
+        if (listed := (verdicts.doubts, blocking, names, state.locked)) == self._doubts_listed:
+            return
+        self._doubts_listed = listed
+        self._doubts.setVisible(bool(verdicts.doubts))
+        clear(self._doubt_list)
+        for doubt in sorted(verdicts.doubts, key=lambda each: each not in blocking):
+            if doubt.answer:
+                cell = answer_cell(doubt)
+                outcome, verb = f"{cell.text}: {cell.detail}", "Change the answer…"
+            elif doubt in blocking:
+                outcome, verb = "It must be answered before the report is signed.", "Answer…"
+            else:
+                outcome, verb = "It cannot change a verdict now, so it needs no answer.", "Answer anyway…"
+            action = button(verb, partial(self._answer, doubt), primary=doubt in blocking)
+            turn_off(action, state.locked)
+            about = embryos_of(doubt, verdicts.case)
+            words = column(label(f"{about}: {doubt.message.text(names=names)}"), label(outcome, "muted"))
+            words.setSpacing(0)
+            self._doubt_list.addLayout(row(words, action, grow=words))
+
+    def _answer(self, doubt: Question) -> None:
+        AnswerDoubt(self._state, self, doubt).open()
+
+    def _count_unused(self) -> None:
+        """A run's other samples are as expected, and are only listed under Family and samples."""
+        account = self._state.verdicts.account
+        count = sum(use.reason is not None for use in account.samples) + len(account.typed_values)
+        words = "1 sample or typed value was" if count == 1 else f"{count} samples or typed values were"
+        self.unused.say(f"{words} not used." if count else "")
 
     def _list_analyses(self) -> None:
         state = self._state
@@ -79,15 +123,17 @@ class OverviewPage(Panel):
             turn_off(action, "" if verb == "Open" else state.locked)
             for across, widget in enumerate((label(title, wrap=False), label(words, "muted"), action)):
                 self._analyses.addWidget(widget, place, across)
+            action.setVisible(bool(verb))
 
     def _standing(self, name: str, standing: Standing) -> tuple[str, str, str]:
         """Its title, its state in words, and what its button offers."""
         state, record = self._state, standing.record
-        if (analysis := state.workspace.registry.analyses.get(name)) is None:
-            return record.title if record else name, f"{standing.obstacle} Its result is kept.", "Discard"
-        title = analysis.title + " (research)" * (
-            analysis.research and "research" not in analysis.title.lower()
-        )
+        title = f"{standing.title} (research)" if standing.research else standing.title
+        if name not in state.workspace.registry.analyses:
+            kept = " Its result is kept." if record else ""
+            return title, f"✗ {standing.obstacle}{kept}", "Discard" if record else ""
+        if standing.broken:
+            return title, f"✗ It cannot run. {standing.obstacle}", "Open"
         if state.running(name):
             return title, "Running…", "Open"
         if record and standing.state == "current":
@@ -125,13 +171,17 @@ class OverviewPage(Panel):
 
     def _open(self, place: int, across: int) -> None:
         embryo = self._state.open_case.embryos[place]
-        analysis = self._columns[across].analysis
-        if across == 1:
-            decisive = [c for c in self._columns[2:] if c.analysis]
-            worst = [
-                c for tone in ("bad", "caution", "info") for c in decisive if c.cells[place].tone == tone
-            ]
-            analysis = next((c.analysis for c in worst + decisive), "")
+        doubts = self._state.verdicts.of(embryo).doubts
+        if across == 1 and doubts and not self._state.locked:
+            self._answer(doubts[0])
+            return
+        behind = [
+            each for each in (self._columns[2:] if across == 1 else [self._columns[across]]) if each.analyses
+        ]
+        worst = [
+            each for tone in ("bad", "caution", "info") for each in behind if each.cells[place].tone == tone
+        ]
+        analysis = next((each.analyses[place] for each in worst + behind), "")
         if analysis:
             self._state.evidence_wanted.emit(analysis, embryo.id)
         else:
@@ -139,5 +189,5 @@ class OverviewPage(Panel):
 
     def _export(self) -> None:
         case = self._state.open_case
-        columns = outgoing_overview(self._state.workspace, case).columns() + record_columns(case)
+        columns = self._state.workspace.outgoing_overview(case).columns() + record_columns(case)
         self.host.export_table(f"{case.code} embryos", as_table(columns))

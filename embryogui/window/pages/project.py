@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from embryogui.laboratory.signing import alerts
+from embryogui.laboratory.signing import latest_issue
 from embryogui.laboratory.workspace import Workspace
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.runner import Runner
@@ -20,6 +20,8 @@ from embryogui.window.dialogs.files import add_files
 from embryogui.window.dialogs.laboratory import Laboratory
 from embryogui.window.dialogs.new_case import NewCase
 from embryogui.window.tabs import FAMILY, Tabs
+
+_CHANGES_SHOWN = 4
 
 
 class ProjectPage(QWidget):
@@ -57,11 +59,18 @@ class ProjectPage(QWidget):
         self._subtitle.setText("  ·  ".join(names + ["Simulated data"] * bool(case and case.simulated)))
         turn_off(self._run, self._why_not_run())
         turn_off(self._export, "" if case else "Open a case first.")
-        changed = alerts(state.project, case) if case else []
-        advice = "A call in the signed report has changed. Tell the requester and issue an amendment. "
-        self.alert.say(
-            advice + " ".join(changed[:4]) + " And more." * (len(changed) > 4) if changed else "", "bad"
-        )
+        self._show_alert()
+
+    def _show_alert(self) -> None:
+        state = self.state
+        if not state.case or (issue := latest_issue(state.project, state.case.id)) is None:
+            self.alert.say("")
+        elif changed := issue.issued.changes(state.verdicts):
+            advice = "The signed report no longer holds. Tell the requester and issue an amendment."
+            more = [f"And {len(changed) - _CHANGES_SHOWN} more."] if len(changed) > _CHANGES_SHOWN else []
+            self.alert.say(" ".join([advice, *changed[:_CHANGES_SHOWN], *more]), "bad")
+        else:
+            self.alert.say(issue.issued.other_evidence(state.verdicts), "caution")
 
     def _why_not_run(self) -> str:
         state, case = self.state, self.state.case

@@ -10,10 +10,12 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from embryogui.case.case import Case
+from embryogui.case.tubes import names_in
 from embryogui.laboratory import signing
 from embryogui.laboratory.case_report import CaseReport, sections
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
+from embryogui.project.signed_reports import issued_pdf
 from embryogui.project.signers import signers
 from embryogui.report.document import to_pictures
 from embryogui.saving import save_bytes
@@ -40,13 +42,17 @@ from embryogui.window.dialogs.passphrases import secret
 
 @dataclass(frozen=True)
 class Preview:
-    """``pages`` are PNGs. They stay bytes until the main thread shows them."""
+    """``pages`` are PNGs. They stay bytes until the main thread shows them.
+
+    ``confirmations`` are what the reviewer must tick, by id.
+    """
 
     pages: list[bytes]
     checksum: str
     obstacle: str
     review: signing.Review | None
     issue: signing.Issue | None
+    confirmations: dict[str, str]
 
 
 def _preview(workspace: Workspace, case: Case, progress: Progress) -> Preview:
@@ -54,7 +60,9 @@ def _preview(workspace: Workspace, case: Case, progress: Progress) -> Preview:
     issue = signing.issue_of(project, report)
     review = issue.review if issue else signing.review_of(project, report)
     pages = to_pictures(signing.as_report(report, review, issue), progress)
-    return Preview(pages, report.checksum, signing.obstacle(project, report), review, issue)
+    names = names_in(case)
+    confirmations = {each.id: each.message.text(names=names) for each in report.verdicts.confirmations}
+    return Preview(pages, report.checksum, signing.obstacle(project, report), review, issue, confirmations)
 
 
 class ReportPage(Panel):
@@ -134,7 +142,7 @@ class ReportPage(Panel):
             self._versions.addLayout(row(words, export, grow=words))
 
     def _export(self, case: Case, version: int) -> None:
-        pdf = partial(signing.issued_pdf, self._state.project, case.id, version)
+        pdf = partial(issued_pdf, self._state.project, case.id, version)
         self.host.export(
             f"{case.code} version {version}", choosers.PDF, lambda path, _: save_bytes(path, pdf())
         )
@@ -186,14 +194,22 @@ class SignDialog(Dialog):
         if not authorising and signing.issues(state.project, self._case.id):
             rows.append(("Reason for the amendment", self.amendment))
         promise = f"I have read the report of case {self._case.code}, as previewed, and its evidence."
-        self.add(label(promise + " Signing issues and locks this version." * authorising), form_rows(*rows))
+        self.add(label(f"{promise} Signing issues and locks this version." if authorising else promise))
+        self.ticks: dict[str, QCheckBox] = {}
+        for identity, words in ({} if authorising else preview.confirmations).items():
+            self.ticks[identity] = QCheckBox("I have checked this")
+            self.ticks[identity].setAccessibleDescription(words)
+            self.add(card(label(words), self.ticks[identity]))
+        self.add(form_rows(*rows))
+        self.setMinimumWidth(600)
 
     def commit(self) -> bool:
         who = (self._state.workspace, self._case.id, self._seen, self.signer.value(), self.password.text())
+        ticked = [identity for identity, box in self.ticks.items() if box.isChecked()]
         work = (
             partial(signing.authorise, *who)
             if self._authorising
-            else partial(signing.review, *who, self.amendment.text())
+            else partial(signing.review, *who, self.amendment.text(), ticked=ticked)
         )
         self.ok.setEnabled(False)
         job = self._state.runner.submit(

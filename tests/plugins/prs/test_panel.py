@@ -3,10 +3,10 @@
 import pytest
 
 from embryogui.analysis.input_files import identify, with_checksum
+from embryogui.case.assigning import Assignment, assign
 from embryogui.case.case import Case
 from embryogui.case.embryos import Embryo
 from embryogui.case.findings import ScoreFinding
-from embryogui.case.roles import Assignment, assign
 from embryogui.shell.forms import ValueForm
 from embryogui_plugins.prs.examples import demo_case
 from embryogui_plugins.prs.scores.library import infos

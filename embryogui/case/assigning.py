@@ -1,0 +1,249 @@
+"""Giving a file's samples to a case's people, embryos and tubes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+from embryogui.case.case import Case
+from embryogui.case.conditions import Condition, DirectTest, KnownStatus, Parent
+from embryogui.case.embryos import Biopsy, Cycle, Embryo
+from embryogui.case.people import Person, Sex
+from embryogui.case.roles import AMPLIFIED_ROLES, EMBRYO_ROLES, ROLE_NAMES, material_of
+from embryogui.case.samples import DataFile, Role, Sample
+from embryogui.errors import InputError
+from embryogui.values import new_id
+
+# A sample by its file's id and its name there.
+Place = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """One row of a sample sheet. ``of`` names the embryo or child, where that is not the sample's name.
+
+    Where that embryo has data already, the row says how this sample stands to them: it is of this ``biopsy``
+    (counted from 1), of the ``same_tube`` as another sample, a ``rebiopsy``, or ``another`` embryo or sperm that
+    only shares the name. If it says nothing, one name is one tube, and the analyses check that.
+    """
+
+    file: DataFile
+    sample: str
+    role: Role
+    of: str = ""
+    sex: Sex = "unknown"
+    amplified: bool | None = None
+    paternal: bool | None = None
+    maternal: bool | None = None
+    biopsy: int = 0
+    same_tube: Place | None = None
+    rebiopsy: bool = False
+    another: bool = False
+
+    @property
+    def place(self) -> Place:
+        return self.file.id, self.sample
+
+    @property
+    def stated(self) -> dict[Parent, bool]:
+        said: dict[Parent, bool | None] = {"father": self.paternal, "mother": self.maternal}
+        return {parent: carries for parent, carries in said.items() if carries is not None}
+
+
+def assign(
+    case: Case,
+    rows: Sequence[Assignment],
+    condition_id: str = "",
+    earlier: Mapping[Place, Sample] | None = None,
+) -> Case:
+    """Add files and their samples, making the relatives, embryos and biopsies that they call for.
+
+    Stated statuses go to the condition with that id, or to the only one. ``earlier`` has the samples that these
+    rows replace: their ids carry over, and with one condition a blank then clears a stated status.
+    """
+    _check(case, rows, condition_id)
+    condition_id = condition_id or (case.conditions[0].id if len(case.conditions) == 1 else "")
+    newcomers: dict[tuple[str, str], str] = {}
+    for row in rows:
+        if row.file.build and case.build and row.file.build != case.build:
+            raise InputError(
+                f"{row.file.name} is on {row.file.build}, but this case is on {case.build}. "
+                "Use files and variant positions of one genome build."
+            )
+        case = case.with_file(row.file).replace(build=case.build or row.file.build)
+        if row.another and row.role in EMBRYO_ROLES:
+            # An embryo and its polar bodies in one file are one newcomer.
+            namesake = row.file.id, (row.of or row.sample).casefold()
+            if namesake not in newcomers:
+                case, newcomers[namesake] = _with_namesake(case, row.of or row.sample)
+            row = replace(row, of=newcomers[namesake])
+        before = (earlier or {}).get(row.place)
+        case, subject, tube = _tube_for(case, row, before)
+        sample = Sample(
+            id=before.id if before else new_id(),
+            file=row.file.id,
+            name=row.sample,
+            subject=subject,
+            material=material_of(row.role),
+            biopsy=tube,
+            amplified=row.role in AMPLIFIED_ROLES if row.amplified is None else row.amplified,
+        )
+        case = case.replace(samples=(*case.samples, sample))
+        if condition_id and (row.stated or (before and len(case.conditions) == 1)):
+            case = case.with_condition(_with_stated(case, case.condition(condition_id), sample, row))
+    return case
+
+
+def reassign(
+    case: Case, files: Sequence[DataFile], rows: Sequence[Assignment], condition_id: str = ""
+) -> Case:
+    """Replace what the case says of these files' samples with these rows, stated statuses included."""
+    if not rows:
+        raise InputError("No sample has a role, so there is nothing to add.")
+    for file in files:
+        if not any(row.file.id == file.id for row in rows):
+            raise InputError(f"No sample of {file.name} has a role. Give one a role, or leave that file out.")
+    ids = {file.id for file in files}
+    earlier = {(s.file, s.name): s for s in case.samples if s.file in ids}
+    order = {sample.id: number for number, sample in enumerate(case.samples)}
+    case = case.replace(samples=[sample for sample in case.samples if sample.file not in ids])
+    case = assign(case, sorted(rows, key=lambda row: row.role.startswith("polar")), condition_id, earlier)
+    # Samples keep their places, or confirming the same roles again would put results out of date.
+    return case.replace(samples=sorted(case.samples, key=lambda sample: order.get(sample.id, len(order))))
+
+
+def _check(case: Case, rows: Sequence[Assignment], condition_id: str) -> None:
+    for (_, role), number in Counter((row.file.id, row.role) for row in rows).items():
+        if number > 1 and role.endswith(("father", "mother")):
+            raise InputError(f"{number} samples of one file have the role “{ROLE_NAMES[role]}”. Choose one.")
+    if len(case.conditions) > 1 and not condition_id and any(row.stated for row in rows):
+        raise InputError(
+            f"This case has {len(case.conditions)} conditions. Choose the one that these statuses are for."
+        )
+
+
+def _with_stated(case: Case, condition: Condition, sample: Sample, row: Assignment) -> Condition:
+    if row.role in ("father", "mother"):
+        _check_parent(condition, row)
+        return condition
+    if row.role != "embryo":
+        subject = sample.subject if sample.material == "tissue" else sample.id
+        status = KnownStatus(subject=subject, paternal=row.paternal, maternal=row.maternal)
+        return condition if status == condition.status_of(subject) else condition.with_status(status)
+    tests = {(test.embryo, test.parent): test for test in condition.direct_tests}
+    for parent, present in row.stated.items():
+        if present or condition.variant_of(parent):
+            new = DirectTest(embryo=sample.subject, parent=parent, present=present, method="Direct test")
+            if tests.setdefault((sample.subject, parent), new).present != present:
+                raise InputError(
+                    f"Two direct tests of {case.name_of(sample.subject)} disagree on the {parent}'s variant. "
+                    "Give the one that the laboratory stands by."
+                )
+    return condition.replace(direct_tests=tuple(tests.values()))
+
+
+def _check_parent(condition: Condition, row: Assignment) -> None:
+    """A parent's variants are the condition's, so their row can only agree or contradict."""
+    own = next((variant for variant in condition.variants if variant.parent == row.role), None)
+    for parent, carries in row.stated.items():
+        variant = condition.variant_of(parent)
+        if variant is None:
+            continue
+        has = own is not None and own.position == variant.position and own.alt == variant.alt
+        if carries and not has:
+            raise InputError(
+                f"“{row.sample}”, the {row.role}, is stated to have the {parent}'s variant. If that is so, add it to "
+                f"the condition as the {row.role}'s too; if not, correct the sheet."
+            )
+        if not carries and parent == row.role and variant.origin == "inherited":
+            raise InputError(
+                f"“{row.sample}”, the {row.role}, is stated not to have the {parent}'s variant. Correct the sheet, "
+                "or mark the variant as de novo or mosaic."
+            )
+
+
+def _tube_for(case: Case, row: Assignment, before: Sample | None) -> tuple[Case, str, str | None]:
+    """The case with all that the row calls for, the sample's subject, and its ``Sample.biopsy``."""
+    if row.same_tube:
+        for sample in case.samples:
+            if (sample.file, sample.name) == row.same_tube:
+                return case, sample.subject, sample.biopsy
+        raise InputError(f"“{row.sample}” is of the same tube as “{row.same_tube[1]}”, which has no role.")
+    if row.role == "sperm":
+        kept = before.biopsy if before and before.material == "sperm" else None
+        return case, case.father, kept or (new_id() if row.another else None)
+    if row.role not in EMBRYO_ROLES:
+        return *_person_for(case, row), None
+    if row.role != "embryo" and not row.of:
+        raise InputError(f"Say which embryo the polar body “{row.sample}” belongs to.")
+    name = row.of or row.sample
+    embryo = case.embryo_named(name) or Embryo(name=name)
+    if row.role != "embryo":
+        return case.with_embryo(embryo), embryo.id, None
+    number = _biopsy_number(case, embryo, row)
+    biopsies = (*embryo.biopsies, *(Biopsy() for _ in range(number - len(embryo.biopsies))))
+    embryo = embryo.replace(biopsies=biopsies, sex=embryo.sex if row.sex == "unknown" else row.sex)
+    return case.with_embryo(embryo), embryo.id, biopsies[number - 1].id
+
+
+def _biopsy_number(case: Case, embryo: Embryo, row: Assignment) -> int:
+    """Counted from 1. One past the last is a biopsy that has yet to be recorded."""
+    if row.biopsy:
+        return row.biopsy
+    ids = [biopsy.id for biopsy in embryo.biopsies]
+    own = [sample for sample in case.samples if sample.subject == embryo.id and sample.biopsy in ids]
+    if row.rebiopsy:
+        candidates = [each for each in ids if not any(sample.biopsy == each for sample in own)]
+    else:
+        alike = {sample.biopsy for sample in own if case.file(sample.file).kind == row.file.kind}
+        candidates = [
+            biopsy.id for biopsy in embryo.biopsies if biopsy.tube.casefold() == row.sample.casefold()
+        ]
+        candidates += [str(sample.biopsy) for sample in reversed(own) if sample.name == row.sample]
+        # Under another name, data of the same kind are a further biopsy, and data of another kind are not.
+        candidates += [each for each in ids if each not in alike]
+    return ids.index(candidates[0]) + 1 if candidates else len(ids) + 1
+
+
+def _with_namesake(case: Case, name: str) -> tuple[Case, str]:
+    """A new embryo under a name that is taken, in the latest cycle unless that is its namesake's."""
+    namesake = case.embryo_named(name)
+    if namesake is None:
+        return case, name
+    latest = case.cycles[-1]
+    if namesake in latest.embryos or case.embryo_named(f"{name} ({latest.name})"):
+        taken = {cycle.name for cycle in case.cycles}
+        free = (title for number in count(len(case.cycles) + 1) if (title := f"Cycle {number}") not in taken)
+        case = case.with_cycle(Cycle(name=next(free)))
+    embryo = Embryo(name=f"{name} ({case.cycles[-1].name})")
+    return case.with_embryo(embryo), embryo.name
+
+
+def _person_for(case: Case, row: Assignment) -> tuple[Case, str]:
+    if row.role == "father":
+        return case, case.father
+    if row.role == "mother":
+        return case, case.mother
+    name = row.of or row.sample
+    if row.role in ("child", "relative"):
+        kin = case.children if row.role == "child" else case.family.people
+        parents = (case.father, case.mother) if row.role == "child" else (None, None)
+        person = next((p for p in kin if p.name.casefold() == name.casefold()), None) or Person(
+            name=name, father=parents[0], mother=parents[1]
+        )
+        if row.sex != "unknown":
+            person = person.replace(sex=row.sex)
+        return case.with_person(person), person.id
+    parent = case.family.person(case.father if row.role.startswith("paternal") else case.mother)
+    if not (parent.father and parent.mother):
+        # Grandparents come as a pair, so that the pedigree can be drawn.
+        side = "Paternal" if row.role.startswith("paternal") else "Maternal"
+        for link, sex in (("father", "male"), ("mother", "female")):
+            if not getattr(parent, link):
+                grandparent = Person.model_validate({"name": f"{side} grand{link}", "sex": sex})
+                parent = parent.replace(**{link: grandparent.id})
+                case = case.with_person(grandparent)
+        case = case.with_person(parent)
+    return case, str(parent.father if row.role.endswith("grandfather") else parent.mother)

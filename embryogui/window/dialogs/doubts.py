@@ -1,0 +1,59 @@
+"""Answering a doubt."""
+
+from __future__ import annotations
+
+from PySide6.QtWidgets import QComboBox, QLineEdit, QRadioButton, QWidget
+
+from embryogui.case.answers import Answer
+from embryogui.case.grounds import VERDICT_NAMES
+from embryogui.case.tubes import names_in
+from embryogui.errors import InputError
+from embryogui.laboratory.decisions import embryos_of
+from embryogui.laboratory.doubts import Question
+from embryogui.project.signers import signers
+from embryogui.shell.forms import form_rows
+from embryogui.shell.project_state import ProjectState
+from embryogui.shell.widgets import Banner, Dialog, label
+
+
+class AnswerDoubt(Dialog):
+    def __init__(self, state: ProjectState, parent: QWidget, doubt: Question) -> None:
+        super().__init__(parent, doubt.message.title, "Save the answer")
+        case = state.open_case
+        self._state, self._doubt, self._case_id = state, doubt, case.id
+        outcome = VERDICT_NAMES[doubt.message.if_accepted].lower()
+        self.accepting = QRadioButton(f"Accept the doubt: at best {outcome}")
+        self.overruling = QRadioButton("Overrule the doubt: the result stands")
+        self.name, self.reason = QComboBox(editable=True), QLineEdit()
+        self.name.addItems(["", *signers(state.project)])
+        if answer := doubt.answer:
+            (self.accepting if answer.accepted else self.overruling).setChecked(True)
+            self.reason.setText(answer.reason)
+        if state.export_disclosure.allows(*doubt.message.consent):
+            printing = "The report prints this doubt, your name and your reason on its first page."
+        else:
+            printing = (
+                "The report may not disclose this doubt. Your name and reason stay in the case's history."
+            )
+        self.add(
+            label(f"Embryos: {embryos_of(doubt, case)}"),
+            Banner(doubt.message.text(names=names_in(case)), "caution"),
+            self.accepting,
+            self.overruling,
+            form_rows(("Your name", self.name), ("Reason", self.reason)),
+            label(f"{printing} Write nothing that the couple has declined to be told.", "muted"),
+        )
+        self.setMinimumWidth(620)
+
+    def commit(self) -> None:
+        if not (self.accepting.isChecked() or self.overruling.isChecked()):
+            raise InputError("Choose whether to accept the doubt or to overrule it.")
+        answer = Answer(
+            id=self._doubt.id,
+            name=self._doubt.message.title,
+            accepted=self.accepting.isChecked(),
+            by=self.name.currentText().strip(),
+            reason=self.reason.text().strip(),
+        )
+        action = f"{answer.by} {'accepted' if answer.accepted else 'overruled'} the doubt “{answer.name}”"
+        self._state.apply(action, lambda case: case.with_answer(answer), self._case_id)

@@ -21,6 +21,7 @@ from embryogui.project import SUFFIX
 
 if TYPE_CHECKING:
     from embryogui.analysis.contract import Output
+    from embryogui.report.blocks import Block
 
 _BUILT_IN = {
     "demo": "make a project with a simulated case, and open it or print it",
@@ -148,6 +149,7 @@ class _Narrator:
 def _deliver(output: Output, options: argparse.Namespace, progress: Progress) -> None:
     from pydantic_core import to_json
 
+    from embryogui.case.disclosure import Disclosure
     from embryogui.report.text import as_text
 
     if options.report:
@@ -157,15 +159,24 @@ def _deliver(output: Output, options: argparse.Namespace, progress: Progress) ->
 
         blocks = [
             *(output.report() if output.report else output.summary),
+            *_listed(output.not_used(Disclosure(parentage=False)) if output.not_used else ()),
             Paragraph(text=NOT_A_DEVICE, tone="muted"),
         ]
         save_bytes(
             options.report, to_pdf(Report(title=output.title, blocks=blocks, status="Not signed"), progress)
         )
+    not_used = output.not_used(Disclosure()) if output.not_used else None
     if options.json:
-        print(json.dumps(json.loads(to_json(output.json, inf_nan_mode="null", fallback=_plain))))
+        answer = output.json if not_used is None else output.json | {"not_used": not_used}
+        print(json.dumps(json.loads(to_json(answer, inf_nan_mode="null", fallback=_plain))))
     else:
-        print(as_text(output.summary))
+        print(as_text([*output.summary, *_listed(not_used or ())]))
+
+
+def _listed(not_used: Sequence[str]) -> list[Block]:
+    from embryogui.report.blocks import Bullets, Heading
+
+    return [Heading(text="Not used"), Bullets(items=not_used)] if not_used else []
 
 
 def _plain(value: Any) -> Any:

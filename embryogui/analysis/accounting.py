@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
@@ -13,7 +14,7 @@ from embryogui.case.messages import Message, MessageKind, Named, disclosed
 from embryogui.case.roles import role_of_person
 from embryogui.case.samples import DataFile, Sample
 from embryogui.case.tubes import Tube, names_in, tubes_of
-from embryogui.values import values_in
+from embryogui.values import Value, values_in
 
 SET_ASIDE = MessageKind("set_aside", "Biopsy set aside", "The laboratory stands by another biopsy.", "remark")
 NOT_TAKEN = MessageKind("not_taken", "No analysis uses it", "No analysis of this case can use it.", "remark")
@@ -60,17 +61,29 @@ class SampleUse:
     overlooked: bool = False
 
 
+class Taker(NamedTuple):
+    """An analysis with its inputs. ``unused`` is what its result says of them, or None until it is up to date."""
+
+    title: str
+    inputs: Value
+    unused: Mapping[str, Message] | None
+
+
+def takers(standings: Mapping[str, Standing]) -> Iterator[Taker]:
+    """Research takes nothing until it has been run."""
+    for standing in standings.values():
+        if standing.inputs is not None and (standing.record or not standing.research):
+            current = standing.record if standing.state == "current" else None
+            yield Taker(standing.title, standing.inputs, current.unused if current else None)
+
+
 class Account:
     """``samples`` has each of the case's samples once; ``other_samples`` are those of its files that
     it does not have, and ``typed_values`` are the statuses and direct tests that played no part."""
 
-    def __init__(self, case: Case, standings: Mapping[str, Standing]) -> None:
+    def __init__(self, case: Case, analyses: Iterable[Taker]) -> None:
         self._case = case
-        self._takers = [
-            (standing, _taken(case, standing))
-            for standing in standings.values()
-            if standing.inputs is not None and (standing.record or not standing.research)
-        ]
+        self._takers = [(taker, _taken(case, taker.inputs)) for taker in analyses]
         tubes = tubes_of(case, set_aside=True)
         self.samples = [self._use(tube, sample) for tube in tubes for sample in tube.samples]
         in_use = [use for use in self.samples if use.reason is None]
@@ -97,15 +110,15 @@ class Account:
         if tube.set_aside:
             return SampleUse(tube, sample, reason=SET_ASIDE())
         used_by, awaiting, reasons = [], [], []
-        for standing, taken in self._takers:
+        for taker, taken in self._takers:
             if sample.id not in taken:
                 continue
-            if standing.record is None or standing.state != "current":
-                awaiting.append(standing.title)
-            elif reason := standing.record.unused.get(sample.id):
-                reasons.append(reason)
+            if taker.unused is None:
+                awaiting.append(taker.title)
+            elif sample.id in taker.unused:
+                reasons.append(taker.unused[sample.id])
             else:
-                used_by.append(standing.title)
+                used_by.append(taker.title)
         if used_by or awaiting:
             return SampleUse(tube, sample, tuple(used_by), tuple(awaiting))
         if reasons:
@@ -153,9 +166,9 @@ class Account:
         return {subject}
 
 
-def _taken(case: Case, standing: Standing) -> set[str]:
+def _taken(case: Case, inputs: Value) -> set[str]:
     """The ids of the samples among an analysis's inputs. One that names only files takes all that is in them."""
-    if named := {sample.id for sample in values_in(standing.inputs, Sample)}:
+    if named := {sample.id for sample in values_in(inputs, Sample)}:
         return named
-    files = {file.id for file in values_in(standing.inputs, DataFile)}
+    files = {file.id for file in values_in(inputs, DataFile)}
     return {sample.id for sample in case.samples if sample.file in files}

@@ -195,9 +195,13 @@ class Check:
 
 @dataclass(frozen=True)
 class Output:
-    """``summary`` is printed where there is no ``--json``; ``report`` is called for ``--report``."""
+    """``summary`` is printed where there is no ``--json``; ``report`` is called for ``--report``.
+
+    ``not_used`` gives the inputs that played no part, which the core adds to all three.
+    """
 
     title: str
     json: dict[str, Any]
     summary: Sequence[Block]
     report: Callable[[], Sequence[Block]] | None = None
+    not_used: Callable[[Disclosure], Sequence[str]] | None = None

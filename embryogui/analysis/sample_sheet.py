@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PureWindowsPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from embryogui.analysis.accounting import Account, Taker
+from embryogui.analysis.contract import Analysis
 from embryogui.case.assigning import Assignment, assign
 from embryogui.case.case import Case
 from embryogui.case.conditions import Condition
+from embryogui.case.disclosure import Disclosure
 from embryogui.case.messages import Message, MessageKind
 from embryogui.case.people import Sex
 from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES
@@ -16,6 +19,7 @@ from embryogui.case.samples import Build, DataFile, Role
 from embryogui.errors import InputError
 from embryogui.tables import Table, read_table
 from embryogui.tables.cells import YES_NO
+from embryogui.values import Value
 
 SAMPLE = ("sample", "sample id", "sample name", "id", "name")
 ROLE = ("role", "relationship", "relation", "sample type", "type")
@@ -169,5 +173,16 @@ def case_from_sheet(
     conditions: Sequence[Condition] = (),
 ) -> Case:
     """The case that a command's files and sample sheet describe, so that it runs as the window would."""
-    case = Case.for_couple(Path(sheet).stem).replace(build=build, conditions=tuple(conditions))
+    case = Case.for_couple(Path(sheet).stem).replace(
+        build=build, conditions=tuple(conditions), files=tuple(files)
+    )
     return assign(case, read_sample_sheet(sheet, files).rows)
+
+
+def not_used(
+    case: Case, sheet: Path | str, analysis: Analysis[Any, Any], inputs: Value, result: Value
+) -> Callable[[Disclosure], list[str]]:
+    """For a command's ``Output``: what played no part, of a case from ``case_from_sheet``."""
+    account = Account(case, [Taker(analysis.title, inputs, analysis.unused(inputs, result))])
+    of_sheet = [message.text() for message in read_sample_sheet(sheet, case.files).unused(case)]
+    return lambda disclosure: account.not_used(disclosure) + of_sheet

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from embryogui.analysis.accounting import Account
+from embryogui.analysis.accounting import Account, takers
 from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
@@ -71,7 +71,7 @@ class Verdicts:
         self.case = case
         self.standings = standings
         self.settings = settings
-        self.account = Account(case, standings)
+        self.account = Account(case, takers(standings))
         asked = questions(case, standings, contested)
         self.doubts = [each for each in asked if each.message.consequence == "doubt"]
         self.confirmations = [each for each in asked if each.message.consequence == "confirmation"]

@@ -21,8 +21,10 @@ class AnswerDoubt(Dialog):
         super().__init__(parent, doubt.message.title, "Save the answer")
         case = state.open_case
         self._state, self._doubt, self._case_id = state, doubt, case.id
-        outcome = VERDICT_NAMES[doubt.message.if_accepted].lower()
-        self.accepting = QRadioButton(f"Accept the doubt: at best {outcome}")
+        outcome = VERDICT_NAMES[doubt.message.if_accepted]
+        self.accepting = QRadioButton(
+            f"Accept the doubt: the verdict becomes “{outcome}”, unless it is worse"
+        )
         self.overruling = QRadioButton("Overrule the doubt: the result stands")
         self.name, self.reason = QComboBox(editable=True), QLineEdit()
         self.name.addItems(["", *signers(state.project)])

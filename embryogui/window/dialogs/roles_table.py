@@ -39,7 +39,7 @@ _COLUMNS = {
 _FIRST_EDITOR, _PATERNAL, _MATERNAL = 3, 8, 9
 _BASES: dict[Basis, str] = {
     "recorded": "The case's record",
-    "namesake": "Guess: as in another file",
+    "namesake": "Guess: same name",
     "tube": "Guess: its tube ID",
     "name": "Guess: its name",
     "role": "Guess: named as a role",

@@ -10,9 +10,10 @@ from pathlib import Path
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.project import SUFFIX
-from embryogui.project.database import Database
+from embryogui.project.database import Database, delete_file, is_encrypted, journal_of
 
 KEEP = 10
+_PARTIAL = "unfinished"
 _STAMP = "%Y-%m-%d %H.%M.%S.%f"
 
 
@@ -25,6 +26,16 @@ def existing(project: Path) -> list[Path]:
     return sorted(folder_of(project).glob(f"????-??-?? *{SUFFIX}"))
 
 
+def opened(backup: Path, passphrase: str | None) -> closing[Database]:
+    return closing(Database(backup, passphrase if is_encrypted(backup) else None))
+
+
+def discard_partial(project: Path) -> None:
+    """What is left of a backup that was interrupted."""
+    for leftover in folder_of(project).glob(f"{_PARTIAL}*"):
+        leftover.unlink()
+
+
 def is_due(project: Path) -> bool:
     """Once on each day on which the project is used."""
     return not any(path.name.startswith(datetime.date.today().isoformat()) for path in existing(project))
@@ -33,10 +44,9 @@ def is_due(project: Path) -> bool:
 def make(database: Database, passphrase: str | None, progress: Progress | None = None) -> Path:
     """Copy a few pages at a time, so that edits go on meanwhile. Old backups go only once the new is sound."""
     target = folder_of(database.path) / f"{datetime.datetime.now():{_STAMP}}{SUFFIX}"
-    partial = target.parent / "unfinished"
+    partial = target.parent / _PARTIAL
     target.parent.mkdir(exist_ok=True)
-    for leftover in target.parent.glob("unfinished*"):
-        leftover.unlink()
+    discard_partial(database.path)
     try:
         with closing(Database(partial, passphrase, create=True)) as copy:
             copy.rows("PRAGMA synchronous = OFF")
@@ -56,7 +66,7 @@ def make(database: Database, passphrase: str | None, progress: Progress | None =
     finally:
         partial.unlink(missing_ok=True)
     for old in existing(database.path)[:-KEEP]:
-        old.unlink()
+        delete_file(old)
     return target
 
 
@@ -65,7 +75,11 @@ def restore(backup: Path, target: Path) -> None:
     if target.exists():
         raise InputError(f"{target.name} already exists. Restore under a new name.")
     try:
+        # The journal of a project that once had this name would be applied to the copy; the backup's own must be.
+        journal_of(target).unlink(missing_ok=True)
+        if journal_of(backup).exists():
+            shutil.copyfile(journal_of(backup), journal_of(target))
         shutil.copyfile(backup, target)
     except OSError:
-        target.unlink(missing_ok=True)
+        delete_file(target)
         raise

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from embryogui.case.case import Case
+from embryogui.case.conditions import Condition
 from embryogui.case.embryos import Biopsy, Embryo
 from embryogui.case.people import Person
 from embryogui.errors import InputError
@@ -14,8 +15,8 @@ _TABLES = {"results": 5, "reviews": 2, "reports": 4, "history": 5}
 
 def copy_case(source: Project, case_id: str, target: Project) -> None:
     """The whole case: its results, its signed reports and its history."""
-    case = source.case(case_id)
     with source.database.guarded():
+        case = source.case(case_id)
         tables = {
             table: source.database.rows(f"SELECT * FROM {table} WHERE case_id = ? ORDER BY rowid", case_id)
             for table in _TABLES
@@ -27,6 +28,8 @@ def copy_case(source: Project, case_id: str, target: Project) -> None:
         for table, width in _TABLES.items():
             for row in tables[table]:
                 target.database.rows(f"INSERT INTO {table} VALUES ({','.join('?' * width)})", *row)
+        for record in target.records(case_id).values():
+            target.note_if_deciding(record)
 
 
 def copy_anonymously(source: Project, case_id: str, target: Project) -> Case:
@@ -39,7 +42,8 @@ def copy_anonymously(source: Project, case_id: str, target: Project) -> Case:
 def without_identifiers(case: Case) -> Case:
     """Keeps the family's shape and statuses, the conditions and the embryos' grades.
 
-    The analyses' settings go too, as they hold free text and paths.
+    The analyses' settings and the answers to doubts go too, as they hold free text and paths. So do a plugin's
+    indications, since the core cannot tell which of their details identify; the notes then say what kinds to add again.
     """
     people = [_unnamed(person, number) for number, person in enumerate(case.family.people, 1)]
     numbers = {embryo.id: number for number, embryo in enumerate(case.embryos, 1)}
@@ -58,12 +62,26 @@ def without_identifiers(case: Case) -> Case:
         )
         for number, cycle in enumerate(case.cycles, 1)
     ]
-    kept = ("simulated", "patient", "partner", "mother", "father", "consent", "build", "conditions")
+    notes = ""
+    if kinds := dict.fromkeys(indication.kind for indication in case.indications):
+        notes = f"The original case also tests for: {', '.join(kinds)}. Add these again before analysing."
+    kept = ("simulated", "patient", "partner", "mother", "father", "consent", "build")
     return Case(
         code=f"Anonymous {new_id()[:6]}",
+        notes=notes,
         family=case.family.replace(people=people),
         cycles=tuple(cycles),
+        conditions=tuple(_without_notes(condition, case) for condition in case.conditions),
         **{field: getattr(case, field) for field in kept},
+    )
+
+
+def _without_notes(condition: Condition, case: Case) -> Condition:
+    """A test's method is free text, and the status of a sperm or a polar body belongs to a sample."""
+    people = {person.id for person in case.family.people}
+    return condition.replace(
+        statuses=[status for status in condition.statuses if status.subject in people],
+        direct_tests=[test.replace(method="Direct test") for test in condition.direct_tests],
     )
 
 

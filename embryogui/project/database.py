@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import ctypes
+import hashlib
+import shutil
+import sys
 import threading
 import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote, urlencode
 
 import apsw
 
@@ -15,6 +20,7 @@ from embryogui.errors import InputError
 
 APPLICATION_ID = int.from_bytes(b"EMBG")
 PAGE_BYTES = 4096
+_PLAIN_START = b"SQLite format 3\0"
 
 
 class WrongPassphrase(InputError):
@@ -29,15 +35,48 @@ class Damaged(InputError):
         )
 
 
+class Superseded(InputError):
+    """What this workstation knows of the project may no longer hold, so it must open the file again."""
+
+
+def journal_of(path: Path) -> Path:
+    """Where SQLite keeps what undoes an unfinished transaction. It belongs to that one file, and no other."""
+    return Path(f"{path.resolve()}-journal")
+
+
+def delete_file(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    journal_of(path).unlink(missing_ok=True)
+
+
 def is_encrypted(path: Path) -> bool:
     try:
-        with path.open("rb") as file:
-            start, size = file.read(16), path.stat().st_size
+        size = path.stat().st_size
+        # Closing a file that Python had opened would drop every POSIX lock that this process has on it.
+        file = apsw.VFSFile(
+            "", str(path.resolve()), [apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_MAIN_DB, 0]
+        )
+        try:
+            start = file.xRead(len(_PLAIN_START), 0)
+        finally:
+            file.xClose()
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from None
-    if not size or size % PAGE_BYTES:
+    except apsw.Error:
+        raise InputError(f"{path} cannot be opened: it is no file, or you may not read it.") from None
+    # A crash may leave part of a page, which the journal undoes.
+    if not size or (size % PAGE_BYTES and not journal_of(path).exists()):
         raise Damaged(path)
-    return start != b"SQLite format 3\0"
+    return start != _PLAIN_START
+
+
+def _uri(path: Path, **options: str) -> str:
+    return f"file:{quote(str(path), safe='')}?{urlencode(options, quote_via=quote)}"
+
+
+def _key(passphrase: str) -> dict[str, str]:
+    """The settings of SQLCipher 4, in the order in which they must be given."""
+    return {"cipher": "sqlcipher", "legacy": "4", "key": unicodedata.normalize("NFC", passphrase)}
 
 
 class Database:
@@ -46,30 +85,44 @@ class Database:
     def __init__(self, path: Path, passphrase: str | None, *, create: bool = False) -> None:
         self.path = path
         self._lock = threading.RLock()
-        flags = apsw.SQLITE_OPEN_READWRITE | (apsw.SQLITE_OPEN_CREATE if create else 0)
-        with self.guarded():
-            self.connection = apsw.Connection(str(path), flags=flags)
+        self._sole_writer_since: int | None = None
+        self._connect(passphrase, create)
+
+    def _connect(self, passphrase: str | None, create: bool = False) -> None:
+        flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI | (apsw.SQLITE_OPEN_CREATE if create else 0)
+        with self._in_words():
+            if passphrase and not create and journal_of(self.path).exists():
+                self._try_without_the_journal(passphrase)
+            self.connection = apsw.Connection(_uri(self.path), flags=flags)
             try:
                 self._prepare(passphrase)
             except BaseException:
                 self.connection.close()
                 raise
 
-    def _prepare(self, passphrase: str | None) -> None:
-        self.connection.set_busy_timeout(10_000)
-        self.connection.pragma("cipher", "sqlcipher")
-        self.connection.pragma("legacy", 4)
-        if passphrase:
-            self.connection.pragma("key", unicodedata.normalize("NFC", passphrase))
+    def _try_without_the_journal(self, passphrase: str) -> None:
+        """SQLite undoes a crash before it tries the key, and a wrong key makes that stop halfway."""
+        flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+        untouched = apsw.Connection(_uri(self.path, immutable="1"), flags=flags)
+        # Until the crash is undone, a file whose first page is readable may well look corrupt.
+        with closing(untouched), suppress(apsw.CorruptError):
+            self._unlock(untouched, passphrase)
+
+    def _unlock(self, connection: apsw.Connection, passphrase: str) -> None:
+        for name, value in _key(passphrase).items():
+            connection.pragma(name, value)
         try:
-            self.connection.pragma("user_version")
+            connection.pragma("user_version")
         except apsw.NotADBError:
-            if not passphrase:
-                raise
             raise WrongPassphrase(
                 f"That passphrase does not open {self.path.name}. Check Caps Lock and try again. "
                 "If it is certainly right, the start of the file is damaged: restore a backup."
             ) from None
+
+    def _prepare(self, passphrase: str | None) -> None:
+        self.connection.set_busy_timeout(10_000)
+        if passphrase:
+            self._unlock(self.connection, passphrase)
         # The default rollback journal is kept, as WAL does not work on network shares.
         settings = {
             "synchronous": "FULL",
@@ -83,6 +136,24 @@ class Database:
     @contextmanager
     def guarded(self) -> Iterator[None]:
         """Hold the lock, and put SQLite's errors into a user's words."""
+        with self._in_words():
+            if not self.connection.in_transaction:
+                self._check_still_there()
+            yield
+
+    def _check_still_there(self) -> None:
+        """Outside Windows an open file can be replaced. Whoever kept the old one would read what no longer holds,
+        and would take the new file's journal for that of a crash, and delete it."""
+        moved = ctypes.c_int()
+        self.connection.file_control("main", apsw.SQLITE_FCNTL_HAS_MOVED, ctypes.addressof(moved))
+        if moved.value:
+            raise Superseded(
+                f"{self.path.name} has been replaced or moved since it was opened here, as when its passphrase "
+                "is changed. Close the project and open it again."
+            )
+
+    @contextmanager
+    def _in_words(self) -> Iterator[None]:
         name = self.path.name
         with self._lock:
             try:
@@ -114,6 +185,15 @@ class Database:
         rows = self.rows(sql, *values)
         return rows[0][0] if rows else None
 
+    @property
+    def version(self) -> int:
+        """It changes whenever another connection has saved something."""
+        return int(self.value("PRAGMA data_version"))
+
+    def become_sole_writer(self) -> None:
+        """From now on, refuse to write over what anyone else has saved, even if the lock should fail."""
+        self._sole_writer_since = self.version
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         with self.guarded():
@@ -122,6 +202,11 @@ class Database:
                 return
             self.connection.execute("BEGIN IMMEDIATE")
             try:
+                if self._sole_writer_since not in (None, self.version):
+                    raise Superseded(
+                        f"{self.path.name} has been changed by another workstation, or the connection to it "
+                        "was lost, so this change was not saved. Close the project and open it again."
+                    )
                 yield
                 self.connection.execute("COMMIT")
             finally:
@@ -136,10 +221,60 @@ class Database:
         except apsw.SQLError:
             raise Damaged(self.path) from None
 
-    def rekey(self, passphrase: str | None) -> None:
+    def write_encrypted(self, target: Path, passphrase: str) -> None:
+        """Write a copy under this passphrase, and check that it opens and holds every row."""
+        delete_file(target)
         with self.guarded():
-            self.connection.pragma("rekey", unicodedata.normalize("NFC", passphrase or ""))
+            self.rows("VACUUM INTO ?", _uri(target, **_key(passphrase)))
+            with closing(Database(target, passphrase)) as copy:
+                copy.verify()
+                if copy._digest() != self._digest():
+                    raise InputError(f"A new copy of {self.path.name} came out different. Check its disk.")
+        shutil.copymode(self.path, target)
+        if sys.platform != "win32":
+            # Colleagues may have their access through the file's group.
+            with suppress(OSError):
+                shutil.chown(target, group=self.path.stat().st_gid)
+
+    def _digest(self) -> bytes:
+        digest = hashlib.sha256()
+        with self.guarded():
+            tables = self.rows("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name")
+            queries = [f'SELECT * FROM "{table}" ORDER BY rowid' for (table,) in tables]
+            for query in ("PRAGMA application_id", "PRAGMA user_version", *queries):
+                for row in self.connection.execute(query):
+                    for value in row:
+                        digest.update(value if isinstance(value, bytes) else repr(value).encode())
+        return digest.digest()
+
+    def replace_file(self, new: Path, passphrase: str, present_passphrase: str | None) -> None:
+        """Put ``new`` in this file's place, in one step, and go on with it. After a failure the old one stays."""
+        with self.guarded():
+            with self.transaction():
+                # Nobody else is writing, and any crash has been undone, so a journal here is a leftover.
+                journal_of(self.path).unlink(missing_ok=True)
+            self.connection.close()
+            try:
+                new.replace(self.path.resolve())
+                present_passphrase = passphrase
+            finally:
+                self._connect(present_passphrase)
+                self.become_sole_writer()
 
     def close(self) -> None:
         with self._lock:
             self.connection.close()
+
+
+class MemoryCopy(Database):
+    """A file as it is now, to be changed without touching the file."""
+
+    def __init__(self, source: Database) -> None:
+        self._source = source
+        super().__init__(source.path, None)
+
+    def _connect(self, passphrase: str | None, create: bool = False) -> None:
+        self.connection = apsw.Connection(":memory:")
+        with self._source.guarded():
+            self.connection.deserialize("main", self._source.connection.serialize("main") or b"")
+        self._prepare(None)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
 import getpass
 import hashlib
 import json
@@ -17,9 +16,10 @@ from embryogui.analysis.contract import Document
 from embryogui.analysis.results import KnownAnalysis, Outcome, ResultRecord
 from embryogui.case.case import Case
 from embryogui.errors import InputError
-from embryogui.project import backups
-from embryogui.project.database import Database, WrongPassphrase, is_encrypted
-from embryogui.project.history import Entry, changes
+from embryogui.project import backups, unfinished
+from embryogui.project.database import Database, MemoryCopy, Superseded, WrongPassphrase, is_encrypted
+from embryogui.project.erasing import check_sources
+from embryogui.project.history import Entry, add_entry, changes, settings_changes
 from embryogui.project.lock import NotWritable, WriterLock
 from embryogui.project.migrations import check_format, migrate
 from embryogui.project.sample_owners import claim_samples
@@ -42,12 +42,17 @@ class Project:
     """Safe to use from any thread. It is also the plugins' ``Library``."""
 
     def __init__(self, database: Database, passphrase: str | None, lock: WriterLock | None) -> None:
-        self.database, self.passphrase, self._lock = database, passphrase, lock
+        self.database, self.passphrase, self.lock = database, passphrase, lock
         self.path = database.path
         self.user = getpass.getuser()
         self.read_only = lock is None
         # Held by whatever writes backups, so that an erased case cannot slip into one being made.
         self.upkeep = threading.Lock()
+        # What the user should be told on opening.
+        self.notices: list[str] = []
+        # ``database`` is the file itself, unless that has an older format and is only being read.
+        self._file = database
+        self._copied_version: int | None = None
 
     @classmethod
     def create(cls, path: Path, passphrase: str | None) -> Project:
@@ -61,6 +66,8 @@ class Project:
             database = Database(path, passphrase, create=True)
             undo.callback(database.close)
             migrate(database)
+            lock.hold_file()
+            database.become_sole_writer()
             undo.pop_all()
         return cls(database, passphrase or None, lock)
 
@@ -71,28 +78,47 @@ class Project:
             passphrase = None
         elif not passphrase:
             raise WrongPassphrase(f"{path.name} is encrypted. Give its passphrase.")
+        project = cls(Database(path, passphrase), passphrase, None)
         with ExitStack() as undo:
-            database = Database(path, passphrase)
-            undo.callback(database.close)
-            outdated = check_format(database)
+            undo.callback(project.close)
+            outdated = check_format(project.database)
             if path.stat().st_size <= _VERIFY_BYTES:
-                database.verify()
-            lock = None
-            if outdated or not read_only:
-                if database.connection.readonly("main"):
-                    raise NotWritable(f"{path.name} is write-protected.")
-                lock = WriterLock(path, getpass.getuser())
-                undo.callback(lock.release)
-            if outdated:
-                backups.make(database, passphrase)
-                migrate(database)
+                project.database.verify()
+            if not read_only:
+                project._start_writing()
+            elif outdated:
+                project._upgrade_in_memory()
             undo.pop_all()
-        return cls(database, passphrase, lock)
+        return project
+
+    def _start_writing(self) -> None:
+        database = self.database
+        if database.connection.readonly("main"):
+            raise NotWritable(f"{self.path.name} is write-protected.")
+        self.lock = WriterLock(self.path, self.user)
+        self.read_only = False
+        database.become_sole_writer()
+        if check_format(database):
+            unfinished.note_foreign_backups(database, self.passphrase)
+            backups.make(database, self.passphrase)
+            migrate(database)
+        self.notices = unfinished.resume(database, self.passphrase)
+
+    def _upgrade_in_memory(self) -> None:
+        """A reader changes nothing, so workstations that have not been updated can still open the file."""
+        version = self._file.version
+        copy = MemoryCopy(self._file)
+        if check_format(copy):
+            migrate(copy)
+        self.database, self._copied_version = copy, version
 
     @property
     def version_seen(self) -> int:
-        """It changes whenever another workstation has saved something."""
-        return int(self.database.value("PRAGMA data_version"))
+        """It changes whenever another workstation has saved something, which can then be read."""
+        version = self._file.version
+        if self._copied_version not in (None, version):
+            self._upgrade_in_memory()
+        return version
 
     def work_as(self, name: str) -> None:
         """Laboratories share logins, so the history can also have the name of whoever is at the keyboard."""
@@ -100,9 +126,10 @@ class Project:
 
     def close(self) -> None:
         self.database.close()
-        if self._lock:
-            self._lock.release()
-            self._lock = None
+        self._file.close()
+        if self.lock:
+            self.lock.release()
+            self.lock = None
 
     def __enter__(self) -> Self:
         return self
@@ -114,12 +141,13 @@ class Project:
     def writing(self, action: str, case_id: str | None = None, detail: str = "") -> Iterator[Database]:
         if self.read_only:
             raise InputError(f"{self.path.name} is open read-only, so nothing can be changed.")
-        with self.database.transaction():
-            yield self.database
-            now = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
-            self.database.rows(
-                "INSERT INTO history VALUES (?,?,?,?,?)", case_id, now, self.user, action, detail
-            )
+        try:
+            with self.database.transaction():
+                yield self.database
+                add_entry(self.database, case_id, self.user, action, detail)
+        except Superseded:
+            self.read_only = True
+            raise
 
     def history(self, case_id: str | None) -> list[Entry]:
         """Newest first. With no case, the history of the project's own settings and documents."""
@@ -133,7 +161,8 @@ class Project:
         )
 
     def save_settings(self, settings: LaboratorySettings) -> None:
-        with self.writing("Changed the laboratory's settings") as database:
+        detail = settings_changes(self.settings, settings)
+        with self.writing("Changed the laboratory's settings", None, detail) as database:
             database.rows("INSERT OR REPLACE INTO settings VALUES ('clinic', ?)", settings.model_dump_json())
 
     def cases(self, search: str = "", limit: int = -1) -> list[Listing]:
@@ -197,9 +226,13 @@ class Project:
             database.rows(
                 "INSERT OR REPLACE INTO results VALUES (?,?,?,?,?)", case_id, record.analysis, *texts
             )
-            if record.gives_grounds:
-                row = (record.analysis, record.plugin, record.title)
-                database.rows("INSERT OR REPLACE INTO deciding_analyses VALUES (?,?,?)", *row)
+            self.note_if_deciding(record)
+
+    def note_if_deciding(self, record: ResultRecord) -> None:
+        """Within the transaction that stores the result."""
+        if record.gives_grounds:
+            row = (record.analysis, record.plugin, record.title)
+            self.database.rows("INSERT OR REPLACE INTO deciding_analyses VALUES (?,?,?)", *row)
 
     def deciding_analyses(self) -> list[KnownAnalysis]:
         """Every analysis that has ever given a result here on which verdicts rest."""
@@ -234,6 +267,7 @@ class Project:
             )
         row = (collection, key, hashlib.sha256(content).hexdigest(), json.dumps(summary or {}), content)
         with self.writing(f"Saved “{key}” in {collection}") as database:
+            check_sources(database, key, summary or {})
             database.rows("INSERT OR REPLACE INTO documents VALUES (?,?,?,?,?)", *row)
 
     def delete(self, collection: str, key: str) -> None:

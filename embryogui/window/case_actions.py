@@ -19,7 +19,7 @@ from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Banner, Dialog, button, label, row
-from embryogui.window.dialogs.laboratory import told_of_backups
+from embryogui.window.dialogs.laboratory import tell_outcome
 from embryogui.window.dialogs.passphrases import PROJECTS, secret
 
 
@@ -86,7 +86,8 @@ class CaseActions:
         anonymous.toggled.connect(move.setDisabled)
         note = (
             "Without identifiers, the copy keeps the family's shape, conditions and grades. Names, IDs, "
-            "dates, notes, settings, files, results and reports stay here. A rare variant can still identify a family."
+            "dates, notes, settings, other indications, answers, files, results and reports stay here. "
+            "A rare variant can still identify a family."
         )
 
         def copied(_: None) -> None:
@@ -123,8 +124,8 @@ class CaseActions:
 
         dialog = Dialog(self._parent, f"Erase case {case.code} for good?", "Erase", commit)
         warning = (
-            "Its results, signed reports and history go too, from the project and its backups. This cannot be "
-            "undone. Its input files and exported reports are not touched."
+            "Its results, signed reports and history go too, from the project and its backups, and its family "
+            "from gathered cohorts. This cannot be undone. Its input files and exported reports are not touched."
         )
         dialog.add(Banner(warning, "bad"), typed)
         dialog.open()
@@ -135,10 +136,11 @@ class CaseActions:
             raise InputError(state.locked)
         state.show_case(None)
 
-        def erased(missed: list[str]) -> None:
+        def erased(problems: list[str]) -> None:
             if state.case and state.case.id == case.id:
                 state.show_case(None)
             state.list_changed.emit()
-            told_of_backups(state, "The case has been erased.")(missed)
+            state.reload()
+            tell_outcome(state, "The case has been erased.", problems)
 
         state.runner.submit("", partial(erase_case, state.project, case.id), erased)

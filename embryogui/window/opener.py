@@ -53,6 +53,8 @@ class Opener:
     def _opened(self, workspace: Workspace) -> None:
         remember_project(workspace.project.path)
         self._page = self._show(workspace)
+        if notices := workspace.project.notices:
+            self._runner.tell(" ".join(notices), "caution")
         self._page.laboratory.back_up_daily()
 
     def choose(self) -> None:

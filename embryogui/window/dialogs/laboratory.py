@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Banner, Dialog, button, confirm, label, row
 from embryogui.window.dialogs.passphrases import UNRECOVERABLE, secret
 from embryogui.window.dialogs.settings import SettingsDialog
-from embryogui.window.pages.history import history_table
+from embryogui.window.pages.history import HistoryView
 
 
 class SignersDialog(Dialog):
@@ -70,12 +70,8 @@ class SignersDialog(Dialog):
         self._list()
 
 
-def told_of_backups(state: ProjectState, success: str) -> Callable[[list[str]], None]:
-    def tell(missed: list[str]) -> None:
-        problem = f" These backups could not be updated; delete them by hand: {', '.join(missed)}"
-        state.runner.tell(success + problem * bool(missed), "caution" if missed else "info")
-
-    return tell
+def tell_outcome(state: ProjectState, success: str, problems: Sequence[str]) -> None:
+    state.runner.tell(" ".join([success, *problems]), "caution" if problems else "info")
 
 
 class Laboratory:
@@ -98,12 +94,10 @@ class Laboratory:
         dialog.open()
 
     def history(self) -> None:
-        dialog, table = (
-            Dialog(self._parent, "History of the project's settings and library", "Close"),
-            TableView(),
-        )
-        table.show_table(history_table(self._state.project.history(None)))
-        dialog.add(table, grow=table)
+        dialog = Dialog(self._parent, "History of the project's settings and library", "Close")
+        view = HistoryView()
+        view.show_entries(self._state.project.history(None))
+        dialog.add(view, grow=view)
         dialog.cancel.hide()
         dialog.resize(900, 520)
         dialog.open()
@@ -138,9 +132,10 @@ class Laboratory:
             secret("The same again"),
         )
 
-        def changed(missed: list[str]) -> None:
+        def changed(problems: list[str]) -> None:
             dialog.accept()
-            told_of_backups(state, "The passphrase has been changed, for the backups too.")(missed)
+            reach = "" if problems else ", for the backups too"
+            tell_outcome(state, f"The passphrase has been changed{reach}.", problems)
 
         def commit() -> bool:
             upkeep.check_passphrase(new.text(), repeated.text())
@@ -150,6 +145,7 @@ class Laboratory:
             return False
 
         dialog.on_commit = commit
-        dialog.add(current, new, repeated, Banner(UNRECOVERABLE, "caution"))
+        others = label("First close the project on other workstations, also where it is read-only.", "muted")
+        dialog.add(current, new, repeated, others, Banner(UNRECOVERABLE, "caution"))
         current.setVisible(bool(state.project.passphrase))
         dialog.open()

@@ -51,7 +51,9 @@ class HistoryView(QSplitter):
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.entries: Sequence[Entry] = ()
         self.table = TableView()
-        self.detail = QPlainTextEdit(readOnly=True, placeholderText="Choose a row to see all that it changed.")
+        self.detail = QPlainTextEdit(
+            readOnly=True, placeholderText="Choose a row to see all that it changed."
+        )
         self.detail.setAccessibleName("All that the chosen entry changed")
         self.addWidget(self.table)
         self.addWidget(self.detail)

@@ -13,10 +13,16 @@ from embryogui.errors import NotReady
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
 from embryogui_plugins.euploidy import library
-from embryogui_plugins.euploidy.entries import Typed
+from embryogui_plugins.euploidy.entries import Entry, Typed
 from embryogui_plugins.euploidy.inputs import Inputs, inputs_for
 from embryogui_plugins.euploidy.method.prediction import Prediction, predict, ranked
 from embryogui_plugins.euploidy.results import Result
+
+
+def _beside_its_test(embryo: Entry, prediction: Prediction) -> Prediction:
+    if embryo.measured or embryo.awaited:
+        return Prediction(measured=embryo.measured, awaited=embryo.awaited)
+    return prediction
 
 
 def predict_case(inputs: Inputs) -> Result:
@@ -28,7 +34,7 @@ def predict_case(inputs: Inputs) -> Result:
             v.key: np.array([e.values.get(v.key, np.nan) for e in embryos]) for v in inputs.model.variables
         }
         predictions = [
-            Prediction(measured=embryo.measured) if embryo.measured else each
+            _beside_its_test(embryo, each)
             for embryo, each in zip(embryos, predict(inputs.model, values, len(embryos)), strict=True)
         ]
         found |= zip((embryo.id for embryo in embryos), ranked(predictions), strict=True)
@@ -41,6 +47,7 @@ class Euploidy(Analysis[Inputs, Result]):
     inputs_type, result_type = Inputs, Result
     reads, publishes = ("ploidy",), ("euploid_chance",)
     order = 40
+    revision = 2
 
     def gather(self, view: CaseView) -> Inputs:
         if not view.case.embryos:
@@ -72,5 +79,10 @@ class Euploidy(Analysis[Inputs, Result]):
     def report(self, inputs: Inputs, result: Result, disclosure: Disclosure) -> Sequence[Block]:
         from embryogui_plugins.euploidy.report import section
 
-        untested = any(not each.measured for each in result.predictions.values())
-        return section(inputs, result) if disclosure.ploidy and untested else ()
+        # Embryos with no chance may have been added, tested or filled in since, which left the result up to date.
+        shown = predict_case(inputs).predictions
+        shown |= {
+            each.id: result.predictions[each.id] for each in inputs.embryos if inputs.gets_a_chance(each)
+        }
+        untested = any(not each.measured and not each.awaited for each in shown.values())
+        return section(inputs, Result(predictions=shown)) if disclosure.ploidy and untested else ()

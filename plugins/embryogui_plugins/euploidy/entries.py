@@ -13,7 +13,7 @@ from pydantic import Field
 from embryogui.analysis.contract import CaseView
 from embryogui.case import Case
 from embryogui.case.embryos import Cycle
-from embryogui.case.findings import PloidyFinding
+from embryogui.case.findings import PloidyFinding, worst_by_subject
 from embryogui.values import Value
 from embryogui_plugins.euploidy.files.columns import parse_own
 from embryogui_plugins.euploidy.method.model import Variable
@@ -48,7 +48,10 @@ class Reading:
 
 
 class Entry(Value):
-    """One embryo's values, its cycle's included. ``measured`` is its tested ploidy, if it has one."""
+    """One embryo's values, its cycle's included. ``measured`` is its tested ploidy, if it has one.
+
+    ``awaited``: it has been tested, but the result is out of date or not made yet. ``failed``: the test gave none.
+    """
 
     id: str
     name: str
@@ -57,6 +60,8 @@ class Entry(Value):
     values: dict[str, float]
     problems: dict[str, str]
     measured: str
+    awaited: bool = False
+    failed: bool = False
 
 
 def _age(born: datetime.date, on: datetime.date) -> int:
@@ -81,10 +86,21 @@ def read_cycle(case: Case, cycle: Cycle, texts: Mapping[str, str]) -> Reading:
     return reading
 
 
+def _awaiting_a_result(view: CaseView) -> set[str]:
+    """Those with a sample. Where none has one, the results come from elsewhere, and may be of any embryo."""
+    if "ploidy" not in view.awaited:
+        return set()
+    embryos = {embryo.id for embryo in view.case.embryos}
+    sampled = embryos & {sample.subject for sample in view.case.samples}
+    return sampled or embryos
+
+
 def embryo_entries(view: CaseView, own: Sequence[Variable] = ()) -> Iterator[Entry]:
     """``own`` are a model's variables beyond the paper's."""
     case, texts = view.case, view.case.settings_of("euploidy", Typed).texts
-    measured = {f.subject: f.status for f in view.found(PloidyFinding) if f.status != "no_result"}
+    awaited = _awaiting_a_result(view)
+    calls = worst_by_subject(f for f in view.found(PloidyFinding) if f.subject not in awaited)
+    measured = {embryo: call.status for embryo, call in calls.items() if call.status != "no_result"}
     for cycle in case.cycles:
         shared = read_cycle(case, cycle, texts.get(cycle.id, {}))
         for embryo in cycle.embryos:
@@ -110,6 +126,8 @@ def embryo_entries(view: CaseView, own: Sequence[Variable] = ()) -> Iterator[Ent
                 cycle=cycle.id,
                 grade=embryo.grade,
                 measured=measured.get(embryo.id, ""),
+                awaited=embryo.id in awaited,
+                failed=embryo.id in calls and embryo.id not in measured,
                 **vars(reading),
             )
 

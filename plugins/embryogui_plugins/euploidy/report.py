@@ -10,11 +10,13 @@ from embryogui_plugins.euploidy.method.model import Model
 from embryogui_plugins.euploidy.method.prediction import Prediction, at_least_one
 
 if TYPE_CHECKING:
+    from embryogui_plugins.euploidy.entries import Entry
     from embryogui_plugins.euploidy.inputs import Inputs
     from embryogui_plugins.euploidy.results import Result
 
 FIGURES = "embryogui_plugins.euploidy.figures"
 CAUTION = "This is a prediction. It is no genetic test, no chance of a live birth, and no ground to discard an embryo."
+FAILED = "The chromosome test gave no result"
 
 
 def chance_words(p: float) -> str:
@@ -25,6 +27,8 @@ def cells(prediction: Prediction) -> list[str]:
     """Its chance, interval and rank."""
     if prediction.measured:
         return [f"Tested: {prediction.measured}", "", ""]
+    if prediction.awaited:
+        return ["Result pending", "", ""]
     if prediction.p is None:
         return ["No prediction", "", ""]
     interval = " to ".join(map(chance_words, prediction.interval)) if prediction.interval else "Not known"
@@ -32,6 +36,8 @@ def cells(prediction: Prediction) -> list[str]:
 
 
 def cycle_words(predictions: Sequence[Prediction]) -> str:
+    if any(each.awaited for each in predictions):
+        return "This cycle's chromosome results are out of date or not made yet. Run the analyses first."
     if any(each.measured == "euploid" for each in predictions):
         return "At least one embryo of this cycle has been tested as euploid."
     predicted = sum(each.p is not None for each in predictions)
@@ -61,6 +67,11 @@ def nomogram(model: Model, values: Mapping[str, float] | None = None, marked: st
     )
 
 
+def _remarks(embryo: Entry, found: Prediction) -> str:
+    remarks = [*embryo.problems.values(), *found.remarks]
+    return "; ".join([FAILED, *remarks] if embryo.failed else remarks)
+
+
 def section(inputs: Inputs, result: Result) -> list[Block]:
     blocks: list[Block] = [Paragraph(text=CAUTION, tone="caution")]
 
@@ -72,8 +83,7 @@ def section(inputs: Inputs, result: Result) -> list[Block]:
     for cycle, name in inputs.cycles.items():
         own = [(embryo, result.predictions[embryo.id]) for embryo in embryos if embryo.cycle == cycle]
         rows: list[list[str | Cell]] = [
-            [embryo.name, embryo.grade, *cells(found), "; ".join([*embryo.problems.values(), *found.remarks])]
-            for embryo, found in own
+            [embryo.name, embryo.grade, *cells(found), _remarks(embryo, found)] for embryo, found in own
         ]
         age = own[0][0].values.get("female_age")
         blocks += [

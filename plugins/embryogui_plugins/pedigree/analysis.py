@@ -9,6 +9,7 @@ from embryogui.case import Disclosure
 from embryogui.errors import InputError, NotReady
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
+from embryogui_plugins.pedigree import messages
 from embryogui_plugins.pedigree.chart import NAME
 from embryogui_plugins.pedigree.inputs import Inputs
 from embryogui_plugins.pedigree.model import Model
@@ -16,29 +17,26 @@ from embryogui_plugins.pedigree.results import Result
 
 
 def assess(inputs: Inputs) -> Result:
-    condition = inputs.chart.condition
+    evidence = inputs.evidence
     if inputs.model is None:
-        return Result(withheld=f"The model “{inputs.wanted}” is not in this project." * bool(inputs.wanted))
-    if condition and condition.inheritance != "AD":
-        return Result(
-            withheld="No risks by age are given: the model holds only for autosomal dominant conditions."
-        )
+        return Result(messages=(messages.MODEL_MISSING(model=inputs.wanted),) if inputs.wanted else ())
+    if not evidence.autosomal_dominant:
+        return Result(messages=(messages.NOT_DOMINANT(),))
     model = Model.model_validate_json(inputs.model.read()).replace(name=inputs.wanted)
-    if condition and any(variant.origin != "inherited" for variant in condition.variants):
-        return Result(
-            model=model, withheld="No chances are given for relatives: the variant is de novo or mosaic."
-        )
+    if not evidence.inherited:
+        return Result(model=model, messages=(messages.NOT_INHERITED(),))
     from embryogui_plugins.pedigree.method.relatives import posteriors
 
     try:
-        return Result(model=model, posteriors=posteriors(inputs.chart.family, model)[0])
+        return Result(model=model, posteriors=posteriors(evidence.family, model)[0])
     except InputError as error:
-        return Result(model=model, withheld=f"No chances are given for relatives. {error}")
+        return Result(model=model, messages=(messages.UNSOLVED(reason=str(error)),))
 
 
 class Pedigree(Analysis[Inputs, Result]):
     name, title, order, reads = NAME, "Pedigree", 30, ("carrier",)
     inputs_type, result_type = Inputs, Result
+    revision = 2
 
     def gather(self, view: CaseView) -> Inputs:
         inputs = Inputs.of(view)

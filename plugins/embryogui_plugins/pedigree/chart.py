@@ -10,7 +10,7 @@ from pydantic import Field
 
 from embryogui.analysis.contract import CaseView
 from embryogui.case import Case, Condition, Disclosure, Family, Parent, Person, Sex
-from embryogui.case.findings import CarrierFinding, status_words
+from embryogui.case.findings import CarrierFinding, status_words, worst_by_subject
 from embryogui.values import Value
 from embryogui_plugins.pedigree.drawing.symbols import Mark
 
@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 
 NAME = "pedigree"
 Posteriors = Mapping[str, tuple[float, float, float, float]]
+# All that is shown of a relative without consent. Even an age at death can tell a status.
+_PLACE_IN_THE_FAMILY = (
+    *("id", "sex", "father", "mother", "social_parents", "carried_by", "donor"),
+    *("twins", "identical", "pregnancy", "adoption", "shift"),
+)
 
 
 class Settings(Value):
@@ -80,6 +85,10 @@ def _aged(person: Person, day: datetime.date) -> Person:
     return person.replace(age=round(age, 2)) if 0 <= age < 110 else person
 
 
+def _gave_no_result(finding: CarrierFinding) -> bool:
+    return finding.status == "inconclusive" and (finding.stopped or bool(finding.withheld))
+
+
 class Call(Value):
     id: str
     name: str
@@ -88,28 +97,28 @@ class Call(Value):
 
 
 class Chart(Value):
-    """All that the drawing shows. ``shifts`` repeats the dragged positions, which fingerprints leave out."""
+    """All that the drawing shows. ``awaited``: the embryos' calls are out of date or yet to be made."""
 
     family: Family
     results: dict[str, str]
-    shifts: dict[str, float]
     couple: tuple[str, ...]
     father: str
     mother: str
     condition: Condition | None
     embryos: tuple[Call, ...]
+    awaited: bool = False
 
     @classmethod
     def of(cls, view: CaseView) -> Chart:
         case, condition = view.case, followed(view.case)
         family, results = with_results(case, condition)
-        calls = {
-            f.subject: f for f in view.found(CarrierFinding) if condition and f.condition == condition.id
-        }
+        awaited = condition is not None and "carrier" in view.awaited
+        calls = {}
+        if condition and not awaited:
+            calls = worst_by_subject(f for f in view.found(CarrierFinding) if f.condition == condition.id)
         return cls(
             family=family.replace(people=[_aged(person, case.opened) for person in family.people]),
             results=results,
-            shifts={person.id: person.shift for person in family.people if person.shift},
             couple=tuple(person.id for person in case.couple),
             father=case.father,
             mother=case.mother,
@@ -117,27 +126,45 @@ class Chart(Value):
             embryos=tuple(
                 Call(id=e.id, name=e.name, sex=e.sex, finding=calls.get(e.id)) for e in case.embryos
             ),
+            awaited=awaited,
         )
 
     def sex_of(self, call: Call, disclosure: Disclosure) -> Sex:
-        known: set[Sex] = {call.sex, call.finding.sex if call.finding else "unknown"}
+        known: set[Sex] = {call.sex}
+        # A sample that gave no result may not be this embryo's.
+        if call.finding and not _gave_no_result(call.finding):
+            known.add(call.finding.sex)
         known.discard("unknown")
         shown = disclosure.shows_sex(medical=bool(self.condition and self.condition.x_linked))
         return known.pop() if shown and len(known) == 1 else "unknown"
 
+    def words_for(self, call: Call, disclosure: Disclosure) -> str:
+        """Short enough to stand under a symbol."""
+        if self.condition is None:
+            return ""
+        if self.awaited:
+            return "Result pending"
+        if call.finding is None:
+            return "Not tested"
+        if _gave_no_result(call.finding):
+            return "No result"
+        if call.finding.status == "affected" and self.condition.effect != "disease":
+            return "Variant present"
+        return status_words(call.finding.status, self.condition, disclosure.carrier_status)
+
     def shown_family(self, disclosure: Disclosure) -> Family:
-        if disclosure.relatives:
-            return self.family
-        withheld: dict[str, object] = {
-            "affected": None,
-            "onset_age": None,
-            "carrier": None,
-            "proband": False,
-            "covariates": {},
-        }
-        return self.family.replace(
-            people=[p if p.id in self.couple else p.replace(**withheld) for p in self.family.people]
-        )
+        return self.family.replace(people=[self._shown(person, disclosure) for person in self.family.people])
+
+    def _shown(self, person: Person, disclosure: Disclosure) -> Person:
+        if person.id in self.couple:
+            return person
+        if not disclosure.relatives:
+            return Person(**{field: getattr(person, field) for field in _PLACE_IN_THE_FAMILY})
+        # Who a donor is belongs to parentage, which never leaves the laboratory.
+        is_donor = person.donor or person.id in (self.father, self.mother)
+        if is_donor and not disclosure.parentage:
+            return person.replace(name="Donor", identifier="", birth_date=None)
+        return person
 
     def drawn(self, disclosure: Disclosure, posteriors: Posteriors | None = None) -> Drawing:
         from embryogui_plugins.pedigree.drawing.family import draw
@@ -153,11 +180,8 @@ class Chart(Value):
             )
         embryos = []
         for call in self.embryos:
-            status, words = call.finding and call.finding.status, "Not tested" if self.condition else ""
-            if call.finding and self.condition:
-                words = status_words(call.finding.status, self.condition, disclosure.carrier_status)
-                words = "No result" if call.finding.withheld else words.partition(": increased")[0]
-            marks[call.id] = Mark(lines=(words,), embryo=True)
+            status = call.finding and call.finding.status
+            marks[call.id] = Mark(lines=(self.words_for(call, disclosure),), embryo=True)
             embryos.append(
                 Person(
                     id=call.id,
@@ -175,9 +199,12 @@ class Chart(Value):
         if self.condition:
             both = " (F: the father's variant, M: the mother's)" * (len(self.condition.variants) > 1)
             drawing.key.insert(0, f"Tests and calls are for {self.condition.label}{both}")
+        if self.awaited and self.embryos:
+            drawing.key.insert(0, "The embryos' calls are out of date or not made yet, so none is shown")
         if not disclosure.relatives:
             drawing.key.insert(
-                0, "Relatives' statuses and results are withheld, so an open symbol says nothing of them"
+                0,
+                "Relatives' names, statuses and results are withheld, so an open symbol says nothing of them",
             )
         return drawing
 

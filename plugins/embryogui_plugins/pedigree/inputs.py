@@ -2,19 +2,58 @@
 
 from __future__ import annotations
 
+from typing import Annotated
+
 from embryogui.analysis.contract import CaseView, Document
-from embryogui.values import Value
+from embryogui.case import Condition, Family, Person
+from embryogui.values import ONLY_SHOWN, Value
 from embryogui_plugins.pedigree.chart import NAME, Chart, Settings
 
 MODELS, FITS, COHORTS = "pedigree.models", "pedigree.fits", "pedigree.cohorts"
 
 
-class Inputs(Value):
-    """``wanted`` is the chosen model's name, and ``model`` is None if the project no longer has it."""
+def is_autosomal_dominant(condition: Condition) -> bool:
+    """One on X may have been entered as dominant, but a father passes it to no son."""
+    return condition.inheritance == "AD" and condition.chrom != "X"
 
-    chart: Chart
+
+def _as_evidence(person: Person) -> Person:
+    """Only what a chance can depend on. Sex and covariates count through a person's own history alone."""
+    kept = ["id", "father", "mother", "carrier"]
+    if person.identical:
+        kept += ["twins", "identical"]
+    if person.affected is not None:
+        kept += ["affected", "age", "onset_age", "sex", "covariates"]
+    return Person(**{field: getattr(person, field) for field in kept})
+
+
+class Evidence(Value):
+    """All that a model is applied to. ``family`` is empty where the model gives no chances for relatives."""
+
+    autosomal_dominant: bool = True
+    inherited: bool = True
+    family: Family = Family()
+
+    @classmethod
+    def of(cls, chart: Chart) -> Evidence:
+        if chart.condition and not is_autosomal_dominant(chart.condition):
+            return cls(autosomal_dominant=False)
+        if chart.condition and any(variant.origin != "inherited" for variant in chart.condition.variants):
+            return cls(inherited=False)
+        people = sorted(chart.family.people, key=lambda person: person.id)
+        return cls(family=Family(people=tuple(map(_as_evidence, people))))
+
+
+class Inputs(Value):
+    """``wanted`` is the chosen model's name, and ``model`` is None if the project no longer has it.
+
+    The ``chart`` is drawn afresh for each report, so only the model and its ``evidence`` can put a result out of date.
+    """
+
+    chart: Annotated[Chart, ONLY_SHOWN]
     wanted: str = ""
     model: Document | None = None
+    evidence: Evidence = Evidence()
 
     @classmethod
     def of(cls, view: CaseView) -> Inputs:
@@ -23,6 +62,6 @@ class Inputs(Value):
             chart.condition.id if chart.condition else "", ""
         )
         models = view.library.documents(MODELS) if wanted else []
-        return cls(
-            chart=chart, wanted=wanted, model=next((each for each in models if each.key == wanted), None)
-        )
+        if model := next((each for each in models if each.key == wanted), None):
+            return cls(chart=chart, wanted=wanted, model=model, evidence=Evidence.of(chart))
+        return cls(chart=chart, wanted=wanted)

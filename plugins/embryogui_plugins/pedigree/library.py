@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -15,8 +15,9 @@ from embryogui.progress import Progress
 from embryogui.tables import key, read_text
 from embryogui_plugins.pedigree.chart import with_results
 from embryogui_plugins.pedigree.files.cohort import Cohort
-from embryogui_plugins.pedigree.inputs import COHORTS, FITS, MODELS
+from embryogui_plugins.pedigree.inputs import COHORTS, FITS, MODELS, is_autosomal_dominant
 from embryogui_plugins.pedigree.method.fitting import fit, with_plain_curves
+from embryogui_plugins.pedigree.method.genotypes import contradicts
 from embryogui_plugins.pedigree.model import Assumptions, Fit, Model
 
 
@@ -28,13 +29,18 @@ def _unused(library: Library, name: str, *collections: str) -> str:
 
 
 def save_cohort(library: Library, name: str, cohort: Cohort) -> str:
-    """One family to a line, so that reading it back never holds up the window for long."""
+    """One family to a line, so that reading it back never holds up the window, and erasing a case drops its line."""
     name = _unused(library, name, COHORTS)
     lines = (family.model_dump_json(exclude_defaults=True) for family in cohort.families.values())
-    summary = {"families": list(cohort.families), "people": cohort.size, "covariates": cohort.covariates}
-    library.put(
-        COHORTS, name, "\n".join(lines).encode(), summary | {"notes": cohort.notes, "gene": cohort.gene}
-    )
+    summary = {
+        "families": list(cohort.families),
+        "covariates": cohort.covariates,
+        "notes": cohort.notes,
+        "gene": cohort.gene,
+    }
+    if cohort.cases:
+        summary |= {"from_cases": [cohort.cases[each] for each in cohort.families], "by_line": ["families"]}
+    library.put(COHORTS, name, "\n".join(lines).encode(), summary)
     return name
 
 
@@ -43,32 +49,37 @@ def load_families(document: Document, names: Iterable[str]) -> dict[str, Family]
     return {name: Family.model_validate_json(lines[name]) for name in names}
 
 
-def load_chosen(chosen: Sequence[tuple[Document, Sequence[str]]]) -> dict[str, Family]:
-    return {
-        f"{name} of {document.key}" if len(chosen) > 1 else name: family
-        for document, names in chosen
-        for name, family in load_families(document, names).items()
-    }
+def load_chosen(chosen: Sequence[tuple[Document, Sequence[str]]]) -> Cohort:
+    families, cases = {}, {}
+    for document, names in chosen:
+        sources = dict(
+            zip(document.summary["families"], document.summary.get("from_cases", ()), strict=False)
+        )
+        for name, family in load_families(document, names).items():
+            title = f"{name} of {document.key}" if len(chosen) > 1 else name
+            families[title] = family
+            if source := sources.get(name):
+                cases[title] = source
+    return Cohort(families=families, cases=cases)
 
 
 def cohort_of_cases(views: Iterable[CaseView], wanted: str) -> Cohort:
     """The families of the cases that have an autosomal dominant condition of this gene or name."""
-    families = {}
-    for view in views:
-        for condition in view.case.conditions:
-            if condition.inheritance == "AD" and key(wanted) in {key(condition.gene), key(condition.name)} - {
-                ""
-            }:
-                people = with_results(view.case, condition)[0].people
-                # The cohort outlives an erased case, so it keeps no names or dates of birth.
+    families, cases = {}, {}
+    for case in (view.case for view in views):
+        for condition in filter(is_autosomal_dominant, case.conditions):
+            if key(wanted) and key(wanted) in (key(condition.gene), key(condition.name)):
+                people = with_results(case, condition)[0].people
+                # A cohort can be exported, so it keeps no names or dates of birth.
                 unnamed = (
                     p.replace(name=str(number), identifier="", birth_date=None)
                     for number, p in enumerate(people, 1)
                 )
-                families[view.case.code] = view.case.family.replace(people=tuple(unnamed))
+                families[case.code] = case.family.replace(people=tuple(unnamed))
+                cases[case.code] = case.id
     if not families:
         raise InputError(f"No case has an autosomal dominant condition called “{wanted}”, or of that gene.")
-    return Cohort(families=families, gene=wanted)
+    return Cohort(families=families, gene=wanted, cases=cases)
 
 
 def save_model(library: Library, model: Model) -> str:
@@ -80,24 +91,30 @@ def save_model(library: Library, model: Model) -> str:
 def fit_and_save(
     library: Library,
     name: str,
-    families: Mapping[str, Family],
+    cohort: Cohort,
     assumptions: Assumptions,
     covariates: Sequence[str],
     progress: Progress,
 ) -> str:
-    Cohort(families=dict(families)).check()
-    found = with_plain_curves(fit(families, assumptions, covariates, progress), families)
+    cohort.check()
+    found = with_plain_curves(fit(cohort.families, assumptions, covariates, progress), cohort.families)
     progress.check()
-    return save_fit(library, name, found)
+    # A fit names the people who contradict it, so it must go when the case of one of them is erased.
+    named = [
+        case_id
+        for title, case_id in cohort.cases.items()
+        if any(contradicts(person, assumptions) for person in cohort.families[title].people)
+    ]
+    return save_fit(library, name, found, named)
 
 
-def save_fit(library: Library, name: str, found: Fit) -> str:
+def save_fit(library: Library, name: str, found: Fit, from_cases: Sequence[str] = ()) -> str:
     """A fit that does not identify beta, or did not converge, is kept to be read but is no model for a case."""
     name = _unused(library, name, MODELS, FITS)
     found = found.replace(model=found.model.replace(name=name))
     if found.converged and not found.unidentified:
         save_model(library, found.model)
-    library.put(FITS, name, found.model_dump_json().encode())
+    library.put(FITS, name, found.model_dump_json().encode(), {"from_cases": list(from_cases)})
     return name
 
 

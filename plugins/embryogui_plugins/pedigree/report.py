@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from embryogui.case import Case, Disclosure, Person
+from embryogui.case import Case, Disclosure, Person, disclosed
 from embryogui.report.blocks import Block, Cell, Facts, Figure, Heading, Paragraph, Table
 from embryogui_plugins.pedigree.chart import Chart
 from embryogui_plugins.pedigree.drawing.shapes import PLACE, Drawing
@@ -89,15 +89,17 @@ def _embryo_blocks(chart: Chart, model: Model, disclosure: Disclosure) -> Iterat
 
 
 def risk_blocks(chart: Chart, result: Result, disclosure: Disclosure) -> list[Block]:
-    blocks: list[Block] = []
-    if result.withheld and (disclosure.relatives or result.model is None):
-        blocks.append(Paragraph(text=result.withheld, tone="caution"))
+    blocks: list[Block] = [
+        Paragraph(text=message.text(disclosure), tone="caution")
+        for message in disclosed(result.messages, disclosure)
+    ]
     if (model := result.model) is None:
         return blocks
     blocks += [*_embryo_blocks(chart, model, disclosure), curves(model)]
     if result.posteriors and disclosure.relatives:
         blocks.append(Heading(text="Who carries the variant"))
-        odd = [p.label for p in chart.family.people if p.affected and p.carrier is False]
+        people = chart.shown_family(disclosure).people
+        odd = [p.label for p in people if p.affected and p.carrier is False]
         if odd and not model.assumptions.phenocopy_rate:
             text = (
                 f"Affected but tested negative: {listed(odd)}. This model has no phenocopies, so it counts them "
@@ -106,7 +108,7 @@ def risk_blocks(chart: Chart, result: Result, disclosure: Disclosure) -> list[Bl
             blocks.append(Paragraph(text=text, tone="caution"))
         rows = [
             [p.label, chart.results.get(p.id, "Not tested"), *map(percent, (1 - found[0], *found[1:]))]
-            for p in chart.family.people
+            for p in people
             for found in [result.posteriors[p.id]]
         ]
         columns = ["Person", "Result", "Carries it", "From the father", "From the mother", "From both"]

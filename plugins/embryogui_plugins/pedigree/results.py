@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from pydantic import Field
 
+from embryogui.case import Message
 from embryogui.values import Value
 from embryogui_plugins.pedigree.model import Model
 
 
 class Result(Value):
-    """``withheld`` says why there are no ``posteriors``, or no ``model``, although one was chosen."""
+    """``messages`` say why there are no ``posteriors``, or no ``model``, although one was chosen."""
 
     model: Model | None = None
     posteriors: dict[str, tuple[float, float, float, float]] = Field(default_factory=dict)
-    withheld: str = ""
+    messages: tuple[Message, ...] = ()

@@ -22,6 +22,7 @@ class Screening(Analysis[Inputs, Result]):
     reads = ("carrier", "ploidy", "score")
     research = True
     order = 60
+    revision = 2
 
     def gather(self, view: CaseView) -> Inputs:
         if self.name not in view.case.settings:

@@ -7,7 +7,8 @@ from statistics import NormalDist
 
 from embryogui.case import Disclosure
 from embryogui.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table
-from embryogui_plugins.pes.inputs import Inputs
+from embryogui_plugins.pes import messages
+from embryogui_plugins.pes.inputs import CONSENT_CLASSES, Inputs
 from embryogui_plugins.pes.method.scenario import STRATEGIES, parse_history
 from embryogui_plugins.pes.results import Gain, Result
 from embryogui_plugins.pes.settings import shipped
@@ -82,7 +83,11 @@ def history_words(history: str) -> str:
     return "; ".join(parts).capitalize() or "Not used"
 
 
-def assumptions(inputs: Inputs, disclosure: Disclosure) -> Facts:
+def left_out(inputs: Inputs) -> list[str]:
+    return [messages.LEFT_OUT[name]().text() for name in inputs.left_out]
+
+
+def assumptions(inputs: Inputs) -> Facts:
     settings, scenario, disease = inputs.settings, inputs.scenario, inputs.settings.disease
 
     def marked(text: str, *fields: str) -> str:
@@ -116,12 +121,7 @@ def assumptions(inputs: Inputs, disclosure: Disclosure) -> Facts:
                 "Parents' percentiles",
                 marked(percentiles.capitalize() or "Not known", "mother_percentile", "father_percentile"),
             ),
-            (
-                "Family history",
-                marked(history, "family_history")
-                if disclosure.relatives or not scenario.family_history
-                else "Used",
-            ),
+            ("Family history", marked(history, "family_history")),
             (
                 "Plausible inputs",
                 f"Lifetime risk, r² and live-birth rate, each {settings.spread:.0%} lower or higher",
@@ -131,6 +131,7 @@ def assumptions(inputs: Inputs, disclosure: Disclosure) -> Facts:
 
 
 def embryo_table(inputs: Inputs, result: Result) -> Table:
+    risks = sorted(zip(inputs.embryos, result.embryo_risks, strict=True), key=lambda pair: pair[0].place)
     rows = [
         [embryo.name, "No score", "–", "–"]
         if embryo.z is None or risk is None
@@ -140,7 +141,7 @@ def embryo_table(inputs: Inputs, result: Result) -> Table:
             f"{min(max(100 * NormalDist().cdf(embryo.z), 1), 99):.0f}",
             f"{embryo.z:+.2f} ± {embryo.z_sd:.2f}",
         ]
-        for embryo, risk in zip(inputs.embryos, result.embryo_risks, strict=True)
+        for embryo, risk in risks
     ]
     return Table(
         columns=["Embryo", f"Lifetime risk for {child(inputs)}", "Percentile", "Score (SD)"],
@@ -191,9 +192,12 @@ def liability(inputs: Inputs) -> Figure:
 
 
 def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> Sequence[Block]:
+    if not disclosure.allows(*(name for name in CONSENT_CLASSES if name not in inputs.left_out)):
+        return [Paragraph(text=messages.NOT_DISCLOSED().text(), tone="caution")]
     blocks: list[Block] = [
         Paragraph(text=SOCIETIES, tone="caution"),
         Paragraph(text=headline(inputs, result)),
+        *(Paragraph(text=text, tone="caution") for text in left_out(inputs)),
         icons(result),
         gains(result),
         curves(result),
@@ -204,6 +208,6 @@ def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> Sequence[
         blocks += [Heading(text="Other diseases"), others_table(inputs, result)]
     return [
         *blocks,
-        *(Heading(text="What was assumed"), assumptions(inputs, disclosure), liability(inputs)),
+        *(Heading(text="What was assumed"), assumptions(inputs), liability(inputs)),
         *(Heading(text="Limitations"), Bullets(items=_LIMITS)),
     ]

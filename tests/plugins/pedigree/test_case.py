@@ -124,10 +124,11 @@ def test_donors_and_a_gestational_carrier_are_drawn(case):
     )
 
 
-def test_a_drag_changes_no_fingerprint_but_the_pedigrees_own(family_case):
+def test_a_drag_changes_the_drawing_and_no_fingerprint(family_case):
     moved, analysis = edits.dragged(family_case, {family_case.father: 2}), Pedigree()
     assert moved != family_case and fingerprint(analysis, moved) == fingerprint(analysis, family_case)
-    assert len({fingerprint(analysis, analysis.gather(CaseView(each))) for each in (moved, family_case)}) == 2
+    assert len({fingerprint(analysis, analysis.gather(CaseView(each))) for each in (moved, family_case)}) == 1
+    assert report(moved)[1] != report(family_case)[1]
 
 
 def test_impossible_edits_are_refused(family_case):

@@ -211,15 +211,25 @@ def _as_standard(table: Table, column: str) -> dict[str, Floats]:
 
 def from_cases(views: Iterable[CaseView], mosaics: Mosaics) -> Cohort:
     """The project's own tested embryos. A woman with one patient ID is one patient, in however many cases."""
-    results, who, rows = [], [], []
+    results, who, rows, awaited = [], [], [], 0
     for view in (each for each in views if not each.case.simulated):
         provider = view.case.family.person(view.case.mother)
         for entry in embryo_entries(view):
+            awaited += entry.awaited
             if entry.measured:
                 results.append(entry.measured)
                 who.append((provider.identifier or provider.id, entry.cycle))
                 rows.append(entry.values)
+    notes = []
+    if awaited:
+        notes.append(
+            f"{awaited:,} embryos whose chromosome result is out of date or not made yet were left out."
+        )
     if not rows:
-        raise InputError("The project has no tested embryos yet, other than simulated ones.")
+        raise InputError(
+            " ".join(["The project has no tested embryos yet, other than simulated ones.", *notes])
+        )
     values = {name: np.array([row.get(name, np.nan) for row in rows]) for name in PREDICTORS}
-    return _cohort("the project's own tested embryos", results, who, values, mosaics)
+    cohort = _cohort("the project's own tested embryos", results, who, values, mosaics)
+    cohort.notes += notes
+    return cohort

@@ -11,7 +11,7 @@ from embryogui_plugins.euploidy.method.model import Model
 
 
 class Prediction(Value):
-    """``measured`` is a tested embryo's ploidy, which replaces the prediction."""
+    """``measured`` is a tested embryo's ploidy, which replaces the prediction. So does one that is ``awaited``."""
 
     p: float | None = None
     interval: tuple[float, float] | None = None
@@ -19,6 +19,7 @@ class Prediction(Value):
     tied: bool = False
     remarks: tuple[str, ...] = ()
     measured: str = ""
+    awaited: bool = False
 
 
 def predict(model: Model, values: Mapping[str, Floats], rows: int) -> list[Prediction]:

@@ -209,7 +209,7 @@ class CaseForm(QStackedWidget):
             if entries
             else "Add the cycle's embryos, or paste them with their names."
         )
-        self._marks = [{} if entry.measured else entry.values for entry in entries]
+        self._marks = [{} if entry.measured or entry.awaited else entry.values for entry in entries]
         impossible = [*reading.problems.values()]
         impossible += [
             f"{e.name}: {words}"
@@ -219,6 +219,8 @@ class CaseForm(QStackedWidget):
         ]
         remarks: dict[str, list[str]] = {}
         for entry in entries:
+            if entry.failed:
+                remarks.setdefault(report.FAILED, []).append(entry.name)
             for remark in found[entry.id].remarks:
                 remarks.setdefault(remark, []).append(entry.name)
         notes = [

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from pydantic import Field
+
 from embryogui.case import Family, Partnership, Person
 from embryogui.errors import InputError
 from embryogui.tables import key
@@ -17,11 +19,15 @@ Fields = dict[str, Any]
 
 
 class Cohort(Value):
-    """``notes`` say what the reader assumed or left out; ``gene`` is the one that the tests were of, if stated."""
+    """``notes`` say what the reader assumed or left out; ``gene`` is the one that the tests were of, if stated.
+
+    ``cases`` has the id of the case that a family was gathered from, by the family's name.
+    """
 
     families: dict[str, Family]
     notes: tuple[str, ...] = ()
     gene: str = ""
+    cases: dict[str, str] = Field(default_factory=dict)
 
     @property
     def size(self) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from embryogui.case import Family
+from embryogui.case import Family, Person
 from embryogui.errors import InputError
 from embryogui_plugins.pedigree.method.sum_product import Floats, JunctionTree, TooManyLoops
 from embryogui_plugins.pedigree.model import Assumptions
@@ -72,14 +72,16 @@ class Impossible(InputError):
         )
 
 
+def contradicts(person: Person, assumptions: Assumptions) -> bool:
+    """Affected but tested negative, which a model with no phenocopies cannot explain."""
+    return not assumptions.phenocopy_rate and bool(person.affected) and person.carrier is False
+
+
 def contradictions(genotypes: Genotypes, assumptions: Assumptions) -> list[str]:
-    """Affected people who tested negative, whom a model with no phenocopies cannot explain."""
-    if assumptions.phenocopy_rate:
-        return []
     return [
         f"{person.label} (family {name})"
         for name, person in genotypes.people
-        if person.affected and person.carrier is False
+        if contradicts(person, assumptions)
     ]
 
 

@@ -214,10 +214,10 @@ class PedigreePanel(Panel):
 
         def write(path: Path, progress: Progress) -> str:
             if inputs is None:
-                return export_families(path, load_chosen(chosen or []), progress)
+                return export_families(path, load_chosen(chosen or []).families, progress)
             drawn = {f"Case {code}": inputs.chart.drawn(disclosure, assess(inputs).posteriors)}
             lost = export_families(path, {code: inputs.chart.shown_family(disclosure)}, progress, drawn)
-            return lost + " Relatives' results are withheld, as the consent asks." * (
+            return lost + " Relatives' names and results are withheld, as the consent asks." * (
                 not disclosure.relatives
             )
 

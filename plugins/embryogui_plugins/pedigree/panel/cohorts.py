@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
 from embryogui.analysis.contract import Document
@@ -89,7 +89,11 @@ class Cohorts(QWidget):
         stored = self.host.library
         cohorts = {document.key: document for document in stored.documents(COHORTS)}
         for index in reversed(range(len(self._cohorts))):
-            if (name := list(self._cohorts)[index]) not in cohorts:
+            name = list(self._cohorts)[index]
+            # Erasing a case changes the cohorts that were gathered from it.
+            if name not in cohorts or cohorts[name].sha256 != self._cohorts[name].sha256:
+                self.tree.setCurrentIndex(QModelIndex())
+                self.pages.setCurrentIndex(0)
                 del self._cohorts[name]
                 self.tree.takeTopLevelItem(index)
         for name in (each for each in cohorts if each not in self._cohorts):
@@ -100,9 +104,13 @@ class Cohorts(QWidget):
             for child in _families(item):
                 child.setCheckState(0, _TICKED if len(cohorts) == 1 else Qt.CheckState.Unchecked)
             self.tree.addTopLevelItem(item)
+        fits_before = self._documents.get(FITS, {}).keys()
         self._documents = {
             home: {each.key: each for each in stored.documents(home)} for home in (FITS, MODELS)
         }
+        if fits_before - self._documents[FITS].keys():
+            self.models.setCurrentRow(-1)
+            self.pages.setCurrentIndex(0)
         names = sorted({*self._documents[FITS], *self._documents[MODELS]})
         if names != [self.models.item(index).text() for index in range(self.models.count())]:
             self.models.setCurrentRow(-1)

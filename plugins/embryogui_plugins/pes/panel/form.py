@@ -111,11 +111,14 @@ class InputForm(QWidget):
         """List the project's presets and the case's scores."""
         host = self._host
         self.preset.set_choices({None: "Edited"} | {name: name for name in presets(host.library)})
-        scores = (
-            {f.score: f"{f.trait} ({f.score})" for f in host.view.found(ScoreFinding)} if host.view else {}
-        )
+        scores = {}
+        if view := host.view:
+            scores = {f.score: f"{f.trait} ({f.score})" for f in view.found(ScoreFinding)}
+        awaited = view is not None and "score" in view.awaited
+        if view and awaited and (saved := view.case.settings_of("pes", Settings).score):
+            scores.setdefault(saved, f"{saved} (out of date)")
         self.score.set_choices({None: "The one of this name", "": "None", **scores})
-        turn_off(self.score, "" if scores else "The case has no polygenic scores.")
+        turn_off(self.score, "" if scores or awaited else "The case has no polygenic scores.")
         turn_off(self._keep, host.locked)
 
     def set_settings(self, settings: Settings) -> None:

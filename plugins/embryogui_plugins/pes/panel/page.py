@@ -124,7 +124,7 @@ class ScreeningPanel(Panel):
         except InputError as error:
             self._fail(str(error))
             return
-        self.problem.say("")
+        self.problem.say(" ".join(report.left_out(inputs)), "caution")
         self.form.show_used(inputs)
         disease = settings.disease
         for name, place, end in (
@@ -207,7 +207,7 @@ class ScreeningPanel(Panel):
             return []
         inputs, result = self.shown
         if view == 1:
-            return [report.liability(inputs), report.assumptions(inputs, self.host.disclosure)]
+            return [report.liability(inputs), report.assumptions(inputs)]
         if view == 2:
             needs = "Score the embryos under Polygenic scores, then choose that score on the left."
             return [report.embryo_table(inputs, result) if inputs.embryos else Paragraph(text=needs)]

@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 from embryogui.project.database import Database
+from embryogui.project.format_1_cohorts import link_to_cases
 
 _SCHEMA = """
 CREATE TABLE samples (
@@ -34,6 +35,7 @@ _DECIDING = ("carrier", "ploidy")
 
 def upgrade(database: Database) -> None:
     database.rows(_SCHEMA)
+    link_to_cases(database)
     _gather_policy(database)
     database.rows("DROP TRIGGER reports_are_locked")
     for (case_id,) in database.rows("SELECT id FROM cases"):

@@ -47,6 +47,12 @@ def erase(database: Database, case_id: str) -> None:
     database.rows("DELETE FROM cases WHERE id = ?", case_id)
 
 
+def wipe_remnants(database: Database) -> None:
+    """After ``erase`` is committed. SQLite overwrites a deleted row, but not the copies of it that earlier moves
+    between pages have left. Only writing every page anew removes those."""
+    database.rows("VACUUM")
+
+
 def _erase_from_document(database: Database, row: int, summary: dict[str, Any], case_id: str) -> None:
     kept = [source != case_id for source in summary.get("from_cases", ())]
     if all(kept):

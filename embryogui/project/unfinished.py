@@ -62,7 +62,32 @@ def resume(database: Database, passphrase: str | None) -> list[str]:
 
 def finish(database: Database, passphrase: str | None, progress: Progress) -> list[str]:
     """Do what is owed and remove leftovers. It can be repeated, and returns what the user must see to."""
-    project, work = database.path, Unfinished.of(database)
+    project, work, problems = database.path, Unfinished.of(database), []
+    waiting = _settle_copies(project, work.replacing)
+    paths = backups.existing(project)
+    if passphrase and not waiting:
+        work = work.leaving([path.name for path in paths if not _encrypt_if_plain(path, passphrase)])
+    if work.erasing:
+        work = work.leaving(_erase_from([*paths, *waiting], passphrase, work.erasing, progress))
+        try:
+            erasing.wipe_remnants(database)
+            work = work.replace(erasing=())
+        except InputError as error:
+            problems.append(f"Scraps of an erased case may remain until the project is next opened. {error}")
+    left_behind = [path.name for path in paths if path.name in work.left_behind]
+    work.replace(replacing=work.replacing and bool(waiting), left_behind=left_behind).save(database)
+    if work.replacing:
+        left_behind += [copy.stem for copy in waiting]
+    if left_behind:
+        problems.append(
+            "These backups could not be updated, and may have an earlier passphrase, or none, or an erased case. "
+            f"Delete them from {backups.folder_of(project)}: {', '.join(dict.fromkeys(left_behind))}."
+        )
+    return problems
+
+
+def _settle_copies(project: Path, replacing: bool) -> list[Path]:
+    """Put the backups' staged copies in place, or else delete them. Returns those that are still there."""
     with suppress(OSError):
         backups.discard_partial(project)
     with suppress(OSError):
@@ -70,28 +95,13 @@ def finish(database: Database, passphrase: str | None, progress: Progress) -> li
     waiting = []
     for copy in _staged_backups(project):
         try:
-            if work.replacing:
+            if replacing:
                 _put_in_place(copy)
             else:
                 delete_file(copy)
         except OSError:
             waiting.append(copy)
-    paths = backups.existing(project)
-    if passphrase and not waiting:
-        work = work.leaving([path.name for path in paths if not _encrypt_if_plain(path, passphrase)])
-    if work.erasing:
-        work = work.leaving(_erase_from([*paths, *waiting], passphrase, work.erasing, progress))
-    names = {path.name for path in paths}
-    left_behind = [name for name in work.left_behind if name in names]
-    Unfinished(replacing=work.replacing and bool(waiting), left_behind=tuple(left_behind)).save(database)
-    if work.replacing:
-        left_behind += [copy.stem for copy in waiting]
-    if not left_behind:
-        return []
-    return [
-        "These backups could not be updated, and may have an earlier passphrase, or none, or an erased case. "
-        f"Delete them from {backups.folder_of(project)}: {', '.join(dict.fromkeys(left_behind))}."
-    ]
+    return waiting
 
 
 def note_foreign_backups(database: Database, passphrase: str | None) -> None:
@@ -138,9 +148,11 @@ def _erase_from(
     for done, path in enumerate(paths):
         progress.report(done / len(paths), "Updating the backups")
         try:
-            with backups.opened(path, passphrase) as backup, backup.transaction():
-                for case_id in case_ids:
-                    erasing.erase(backup, case_id)
+            with backups.opened(path, passphrase) as backup:
+                with backup.transaction():
+                    for case_id in case_ids:
+                        erasing.erase(backup, case_id)
+                erasing.wipe_remnants(backup)
         except InputError:
             missed.append(path.name)
     return missed

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from embryogui.case.answers import Answer
+from embryogui.case.conditions import DirectTest
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.project import backups, migrations
@@ -171,17 +173,25 @@ def test_a_case_moves_whole_or_without_identifiers(workspace, tmp_path):
     case = case.with_embryo(case.embryos[0].replace(name="Findable E", storage="Findable", grade="4AB"))
     case = dictate(case.replace(notes="Findable", requester="Findable"), "carriers", "affected")
     case = dictate(case, "scores", fault="Findable")
+    case = case.with_answer(Answer(id="1", name="doubt", accepted=True, by="Findable", reason="Findable"))
+    why = {"id": "1", "kind": "hla", "label": "Findable", "consent": "", "required": True}
+    case = case.replace(indications=[why | {"details": {"recipient": "Findable"}}])
+    test = DirectTest(embryo=case.embryos[0].id, parent="mother", present=True, method="By Findable")
+    plain = case.conditions[0].replace(direct_tests=[test.replace(method="Direct test")])
+    case = case.with_condition(plain.replace(direct_tests=[test]))
     source.save_case(case, "Created Findable")
     workspace.run(case.id, "carriers", Progress())
     with Project.create(tmp_path / "whole.embryo", None) as target:
         copy_case(source, case.id, target)
         assert (target.case(case.id), target.records(case.id)) == (case, source.records(case.id))
         assert target.history(case.id)[:2] == source.history(case.id)
+        assert [each.name for each in target.deciding_analyses()] == ["carriers"]
         with pytest.raises(InputError, match="already has this case"):
             copy_case(source, case.id, target)
     with Project.create(tmp_path / "anonymous.embryo", None) as target:
         copy = copy_anonymously(source, case.id, target)
-    assert (copy.conditions, copy.embryos[0].grade) == (case.conditions, "4AB")
+    assert (copy.conditions, copy.embryos[0].grade) == ((plain,), "4AB")
+    assert "also tests for: hla" in copy.notes
     assert b"findable" not in (tmp_path / "anonymous.embryo").read_bytes().lower()
 
 
@@ -193,6 +203,8 @@ def test_a_full_disk_loses_nothing(workspace):
         project.save_case(case.replace(notes="x" * 100_000), "Edited", case)
     assert project.case(case.id) == case
     assert len(project.history(case.id)) == 1
+    project.database.rows("PRAGMA max_page_count = 100000")
+    project.save_case(case.replace(notes="There is room again"), "Edited", case)
 
 
 _READ_ONLY = """

@@ -132,3 +132,32 @@ def test_help_opens_every_page_of_the_manual(workstation):
     for place in range(manual.contents.count()):
         manual.contents.setCurrentRow(place)
         assert len(manual.browser.toPlainText()) > 200
+
+
+def test_a_long_edit_is_one_row_of_the_history_with_every_change_below_and_in_the_export(
+    workstation, tmp_path
+):
+    workstation.start(make_case(embryos=300), PLUGINS)
+
+    def grade(case):
+        embryos = [embryo.replace(grade="4AB") for embryo in case.embryos]
+        return case.with_cycle(case.cycles[0].replace(embryos=embryos)).replace(notes="q" * 40_000)
+
+    workstation.state.apply("Graded", grade)
+    view = workstation.tab("History").view
+    workstation.click_cell(view.table, 0, 3)
+    assert view.table.table.rows[0][3].startswith("301 changes: notes")
+    assert view.detail.toPlainText().endswith("E300 › grade: (empty) → 4AB")
+    workstation.choose(tmp_path / "history.csv")
+    workstation.click("Export…")
+    exported = (tmp_path / "history.csv").read_text(encoding="utf-8-sig")
+    assert (exported.count("4AB"), exported.count("q")) == (300, 40_000)
+
+
+def test_opening_tells_of_an_interrupted_change_of_passphrase(workstation, path):
+    path.with_name(f"{path.name}.new").write_bytes(b"Half a copy")
+    workstation.choose(path)
+    workstation.click("Open a project…")
+    fill(workstation, SECRET)
+    workstation.click("Open")
+    assert "the passphrase is as it was" in workstation.notice

@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from embryogui.case.disclosure import Consent
 from embryogui_plugins.pedigree import edits
@@ -187,3 +187,17 @@ def test_published_figures_become_a_model(workstation, panel):
     workstation.click("Save")
     table = next(block for block in panel.cohorts.view.blocks if block.kind == "table")
     assert [[cell.text for cell in row[1::2]] for row in table.rows] == [["10%", "20%"], ["5%", "30%"]]
+
+
+def test_an_erased_case_leaves_the_cohort_on_screen(workstation, panel, case):
+    workstation.state.add_case(case.replace(id="other", code="C-2"))
+    show_view(workstation, panel, 2)
+    workstation.click("From cases…")
+    workstation.type(workstation.dialog.findChild(QLineEdit), "TTR")
+    workstation.click("Gather")
+    assert panel.cohorts.tree.topLevelItem(0).childCount() == 2
+    workstation.menu("Erase for good")
+    workstation.type(workstation.dialog.findChild(QLineEdit), "C-2")
+    workstation.click("Erase")
+    cohort = workstation.tab("Pedigree").cohorts.tree.topLevelItem(0)
+    assert (cohort.childCount(), cohort.child(0).text(0)) == (1, "Family C-1")

@@ -87,7 +87,7 @@ def test_no_byte_of_a_case_stays_in_a_project_whose_pages_have_been_rearranged(w
         for case in chance.choices(cases, k=1500):
             project.save_case(case.replace(requester="Dr " * chance.randrange(200)), "Edited", case)
     project.database.rows("PRAGMA synchronous = OFF")
-    for case in [case for case in cases[:80] if project.id_of(case.code)]:
+    for case in [case for case in cases if project.id_of(case.code)]:
         erase_case(project, case.id, Progress())
         content = project.path.read_bytes()
         assert not [word for word in (case.code, case.couple[0].name, case.id) if word.encode() in content]

@@ -94,7 +94,8 @@ class _Comparison:
                 elif was != now:
                     yield f"{field}: changed"
         elif all(isinstance(side, dict) or side is _NOT_SET for side in (old, new)):
-            olds, news = ({} if side is _NOT_SET else side for side in (old, new))
+            olds: dict[str, Any] = {} if old is _NOT_SET else old
+            news: dict[str, Any] = {} if new is _NOT_SET else new
             for key in olds | news:
                 here = (*place, self.names.get(key, key))
                 yield from self.lines(here, olds.get(key, _NOT_SET), news.get(key, _NOT_SET))

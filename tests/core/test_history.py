@@ -2,7 +2,8 @@ from embryogui.case.answers import Answer
 from embryogui.case.conditions import DirectTest, KnownStatus
 from embryogui.case.indications import StoredIndication
 from embryogui.case.people import Person
-from embryogui.project.history import changes
+from embryogui.project.history import changes, settings_changes
+from embryogui.values import Value
 from support import make_case
 
 
@@ -53,3 +54,14 @@ def test_a_change_of_settings_records_both_values_but_not_the_logo(workspace):
         "Show embryos' sex: no → yes",
         "logo: changed",
     }
+
+
+def test_each_line_of_a_policy_is_recorded_with_its_verdicts():
+    class Settings(Value):
+        policy: dict[str, str]
+
+    after = Settings(policy={"mosaics": "not_suitable", "hla": "suitable"})
+    assert settings_changes(Settings(policy={"mosaics": "retest"}), after).split("\n") == [
+        "policy › mosaics: To retest → Not suitable",
+        "policy › hla: (not set) → Suitable",
+    ]

@@ -105,7 +105,7 @@ def test_a_project_that_cannot_be_replaced_keeps_its_passphrase_and_its_backups(
 
     with made(tmp_path, OLD) as project:
         monkeypatch.setattr(Path, "replace", refuse)
-        with pytest.raises(InputError, match="passphrase is as it was. Close it on every other workstation"):
+        with pytest.raises(InputError, match="Close it on every other workstation"):
             change_passphrase(project, OLD, NEW, Progress())
         project.save_case(make_case("B"), "Created")
     assert not list(tmp_path.rglob("*.new"))

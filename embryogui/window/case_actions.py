@@ -143,4 +143,5 @@ class CaseActions:
             state.reload()
             tell_outcome(state, "The case has been erased.", problems)
 
+        state.runner.tell("Erasing the case from the project and its backups…", "caution")
         state.runner.submit("", partial(erase_case, state.project, case.id), erased)

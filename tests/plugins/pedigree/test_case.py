@@ -5,12 +5,13 @@ import pytest
 
 from embryogui.analysis.contract import CaseView, MemoryLibrary
 from embryogui.analysis.results import fingerprint
-from embryogui.case.assigning import Assignment, assign, role_of
+from embryogui.case.assigning import Assignment, assign
 from embryogui.case.case import Case
 from embryogui.case.couple import with_couple
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.findings import CarrierFinding
 from embryogui.case.people import Family, Person
+from embryogui.case.roles import role_of
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError, NotReady
 from embryogui.progress import Progress

@@ -23,6 +23,20 @@ from embryogui.laboratory.verdicts import Verdicts
 from embryogui.values import Value
 
 _STATED = {True: "yes", False: "no", None: "not known"}
+# What a pedigree shows of a person, with its name in an alert.
+_DRAWN = {
+    "sex": "sex",
+    "father": "father",
+    "mother": "mother",
+    "affected": "affected",
+    "age": "age",
+    "onset_age": "age at onset",
+    "carrier": "carrier",
+    "deceased": "deceased",
+    "proband": "proband",
+    "pregnancy": "birth",
+    "adoption": "adoption",
+}
 _DETECTED = {True: "detected", False: "not detected"}
 
 
@@ -144,9 +158,15 @@ def _stated(case: Case) -> Iterator[tuple[str, str, str]]:
     for person in case.family.people:
         if person not in case.couple:
             yield person.id, "A relative's name", person.label
+        for field, about in _DRAWN.items():
+            value = getattr(person, field)
+            words = names.get(value, str(value)) if isinstance(value, str | float) else _STATED[value]
+            yield f"{person.id} {field}", f"{person.label}, {about}", words
     for embryo in case.embryos:
         names[embryo.id] = embryo.name
         yield embryo.id, "An embryo's name", embryo.name
+        if embryo.grade:
+            yield f"{embryo.id} grade", f"{embryo.name}, grade", embryo.grade
         yield f"{embryo.id} cycle", f"{embryo.name}, cycle", case.cycle_of(embryo.id).name
         yield f"{embryo.id} resolution", f"{embryo.name}, choice of biopsy", embryo.resolution
         for biopsy in embryo.biopsies:

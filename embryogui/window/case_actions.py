@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QProgressBar, QWidget
 
 from embryogui.case.case import Case
 from embryogui.errors import InputError
@@ -21,6 +21,19 @@ from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Banner, Dialog, button, label, row
 from embryogui.window.dialogs.laboratory import tell_outcome
 from embryogui.window.dialogs.passphrases import PROJECTS, secret
+
+
+class Waiting(Dialog):
+    """It holds the window back until it is accepted."""
+
+    def __init__(self, parent: QWidget, title: str, text: str) -> None:
+        super().__init__(parent, title)
+        self.add(label(text), QProgressBar(maximum=0, textVisible=False))
+        self.ok.hide()
+        self.cancel.hide()
+
+    def reject(self) -> None:
+        """Neither Escape nor the title bar closes it: the work cannot be stopped halfway."""
 
 
 class ExportMany(Dialog):
@@ -136,12 +149,20 @@ class CaseActions:
             raise InputError(state.locked)
         state.show_case(None)
 
+        # The file is written anew meanwhile, and a window that read it would freeze until that was done.
+        waiting = Waiting(
+            self._parent, f"Erasing case {case.code}", "It is being removed from the project and its backups."
+        )
+
+        def failed(message: str) -> None:
+            waiting.accept()
+            state.runner.tell(message, "bad")
+
         def erased(problems: list[str]) -> None:
-            if state.case and state.case.id == case.id:
-                state.show_case(None)
+            waiting.accept()
             state.list_changed.emit()
             state.reload()
             tell_outcome(state, "The case has been erased.", problems)
 
-        state.runner.tell("Erasing the case from the project and its backups…", "caution")
-        state.runner.submit("", partial(erase_case, state.project, case.id), erased)
+        waiting.open()
+        state.runner.submit("", partial(erase_case, state.project, case.id), erased, failed)

@@ -61,6 +61,9 @@ CHANGES = {
     "CFTR": lambda case: with_condition(case, gene="CFTR"),
     "now A-2": lambda case: case.replace(code="A-2"),
     "Another name": lambda case: case.with_person(case.couple[0].replace(name="Another name")),
+    "affected: issued as not known, now yes": lambda case: case.with_person(
+        case.couple[0].replace(affected=True)
+    ),
     "The consent": lambda case: case.replace(consent=Consent(ploidy=False)),
     "issued as E2, now withdrawn": lambda case: case.without_embryo(case.embryos[1].id),
     "conditions and indications": lambda case: case.with_condition(case.conditions[0].replace(id="new")),

@@ -28,7 +28,7 @@ def assess(inputs: Inputs) -> Result:
     from embryogui_plugins.pedigree.method.relatives import posteriors
 
     try:
-        return Result(model=model, posteriors=posteriors(evidence.family, model)[0])
+        return Result(model=model, posteriors=posteriors(evidence.family, model, evidence.certain)[0])
     except InputError as error:
         return Result(model=model, messages=(messages.UNSOLVED(reason=str(error)),))
 

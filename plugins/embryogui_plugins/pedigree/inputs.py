@@ -28,11 +28,15 @@ def _as_evidence(person: Person) -> Person:
 
 
 class Evidence(Value):
-    """All that a model is applied to. ``family`` is empty where the model gives no chances for relatives."""
+    """All that a model is applied to. ``family`` is empty where the model gives no chances for relatives.
+
+    ``certain`` are the parents whose variant the case tests for.
+    """
 
     autosomal_dominant: bool = True
     inherited: bool = True
     family: Family = Family()
+    certain: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, chart: Chart) -> Evidence:
@@ -41,7 +45,9 @@ class Evidence(Value):
         if chart.condition and any(variant.origin != "inherited" for variant in chart.condition.variants):
             return cls(inherited=False)
         people = sorted(chart.family.people, key=lambda person: person.id)
-        return cls(family=Family(people=tuple(map(_as_evidence, people))))
+        variants = chart.condition.variants if chart.condition else ()
+        certain = sorted(chart.father if variant.parent == "father" else chart.mother for variant in variants)
+        return cls(family=Family(people=tuple(map(_as_evidence, people))), certain=tuple(certain))
 
 
 class Inputs(Value):

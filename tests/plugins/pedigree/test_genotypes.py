@@ -114,3 +114,16 @@ def test_kinship_equals_kinship2(data, name):
     rows = {row[""]: row for row in rows_of(data / f"reference/kinship2_{name}.csv")}
     expected = [[float(rows[a.id][b.id]) for b in family.people] for a in family.people]
     assert kinship(family) == pytest.approx(np.array(expected), abs=1e-12)
+
+
+def test_the_parent_whose_variant_is_tested_for_has_it_however_rare_it_is():
+    people = (
+        Person(id="f", sex="male"),
+        Person(id="m", sex="female", affected=False, age=70),
+        Person(id="c", father="f", mother="m", carrier=True),
+    )
+    model = paper_model(0, CLIPP.replace(allele_frequency=1e-4))
+    assert posteriors(Family(people=people), model)[0]["c"][0] > 0.5
+    found = posteriors(Family(people=people), model, certain=["c"])[0]
+    assert found["c"][0] == 0
+    assert (1 - found["f"][0]) + (1 - found["m"][0]) == pytest.approx(1, abs=1e-3)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 import numpy as np
 
 from embryogui.case import Family
@@ -9,11 +11,14 @@ from embryogui_plugins.pedigree.method.genotypes import Genotypes, log_history, 
 from embryogui_plugins.pedigree.model import SIDES, Model
 
 
-def posteriors(family: Family, model: Model) -> tuple[dict[str, tuple[float, float, float, float]], float]:
+def posteriors(
+    family: Family, model: Model, certain: Collection[str] = ()
+) -> tuple[dict[str, tuple[float, float, float, float]], float]:
     """Each person's chances of no variant, a paternal one, a maternal one and both; and the log-likelihood.
 
     The proband's history counts here. Someone affected at an unknown age fell ill by their present age, if
-    that is known, or else by the model's oldest.
+    that is known, or else by the model's oldest. Those who are ``certain`` have the variant, with no allowance for
+    a false test: under a rare allele, that allowance would outweigh the test.
     """
     people = [
         (row, p)
@@ -43,5 +48,7 @@ def posteriors(family: Family, model: Model) -> tuple[dict[str, tuple[float, flo
             np.isnan(onsets) & (affected > 0), np.log(-np.expm1(-cumulative * np.exp(linear))), chances
         )
     genotypes = Genotypes({"of this case": family}, model.assumptions)
-    found, height = genotypes.given(np.array([row for row, _ in people], np.intp), chances)
+    carriers = [row for row, person in enumerate(family.people) if person.id in certain]
+    chances = np.hstack([chances, np.tile([[-np.inf], [0.0], [0.0]], len(carriers))])
+    found, height = genotypes.given(np.array([row for row, _ in people] + carriers, np.intp), chances)
     return {p.id: tuple(each) for p, each in zip(family.people, found.T.tolist(), strict=True)}, height

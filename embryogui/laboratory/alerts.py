@@ -160,7 +160,7 @@ def _stated(case: Case) -> Iterator[tuple[str, str, str]]:
             yield person.id, "A relative's name", person.label
         for field, about in _DRAWN.items():
             value = getattr(person, field)
-            words = names.get(value, str(value)) if isinstance(value, str | float) else _STATED[value]
+            words = names.get(str(value), str(value)) if isinstance(value, str | float) else _STATED[value]
             yield f"{person.id} {field}", f"{person.label}, {about}", words
     for embryo in case.embryos:
         names[embryo.id] = embryo.name

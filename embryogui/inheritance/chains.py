@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.case.people import Sex
+from embryogui.inheritance import parameters
 from embryogui.inheritance.composition import (
     CONFIGURATIONS,
     Composition,
@@ -22,10 +23,6 @@ from embryogui.inheritance.composition import (
 )
 from embryogui.inheritance.forward_backward import Singles, forward_backward
 from embryogui.inheritance.noise import SHARES, Floats, Noise
-
-# Sites this close share reads, so k of them count as the square root of k.
-_READ_REACH = 100
-_MAX_CROWD = 4
 
 
 @dataclass(frozen=True)
@@ -66,15 +63,19 @@ class Observations:
         seen = locus[wanted]
         wanted[list(always)] = True
         sites = np.flatnonzero(wanted)
-        kinds = codes[sites].astype(np.int64) * _MAX_CROWD
+        kinds = codes[sites].astype(np.int64) * parameters.MAX_CROWD
         if weigh:
             at = locus[sites]
-            crowd = np.searchsorted(seen, at + _READ_REACH, "right") - np.searchsorted(seen, at - _READ_REACH)
-            kinds += np.clip(crowd, 1, _MAX_CROWD) - 1
+            reach = parameters.READ_REACH
+            crowd = np.searchsorted(seen, at + reach, "right") - np.searchsorted(seen, at - reach)
+            kinds += np.clip(crowd, 1, parameters.MAX_CROWD) - 1
         present = np.bincount(kinds, minlength=1) > 0
         distinct, kind = np.flatnonzero(present), (present.cumsum() - 1)[kinds].astype(np.int32)
         return cls(
-            sites, kind, distinct // _MAX_CROWD, np.asarray((distinct % _MAX_CROWD + 1) ** -0.5, float)
+            sites,
+            kind,
+            distinct // parameters.MAX_CROWD,
+            np.asarray((distinct % parameters.MAX_CROWD + 1) ** -0.5, float),
         )
 
 
@@ -205,10 +206,10 @@ class Chain:
 
     def solve(self, prior: Singles, count: bool = False) -> Solution:
         """``prior`` is [site of the chain, configuration], and must leave out these parts' own data."""
-        return self._run(prior, 1e-9, True, count)
+        return self._run(prior, parameters.NEGLIGIBLE_IN_SOLUTION, True, count)
 
     def log_likelihood(self, prior: Singles) -> float:
-        return self._run(prior, 1e-5, False, False).log_likelihood
+        return self._run(prior, parameters.NEGLIGIBLE_IN_LIKELIHOOD, False, False).log_likelihood
 
     def refitted(self, solution: Solution) -> Part:
         """A lone part with its noise fitted to a solution that has counts."""

@@ -12,21 +12,16 @@ import numpy as np
 from embryogui.case.conditions import PARENTS
 from embryogui.case.people import Sex
 from embryogui.formats.genotypes import Genotypes
+from embryogui.inheritance import parameters
 from embryogui.inheritance.chains import Chain, Member, Observations, Part
 from embryogui.inheritance.composition import EGG, SPERM, Meiosis
-from embryogui.inheritance.explanations import GENOME_WIDE, TRACE, Explanation, Trouble, explanations
+from embryogui.inheritance.explanations import GENOME_WIDE, Explanation, Trouble, explanations
 from embryogui.inheritance.forward_backward import Singles
 from embryogui.inheritance.model import Inheritance
 from embryogui.inheritance.noise import Floats, Noise
-from embryogui.inheritance.quality import MIN_CALL_RATE, Quality, qualities
+from embryogui.inheritance.quality import Quality, qualities
 from embryogui.progress import Progress
 
-# A sample is flagged when the chance that it is unsound passes this.
-SUSPICION = 0.1
-MIN_READ_SHARE = 0.01
-_SAME_EMBRYO_ODDS = 1e5
-_SURELY_UNRELATED = 20.0
-_SHARED_RUN = 10_000
 _OPPOSITE = np.isin(np.arange(16), (0b0011, 0b1100))
 
 
@@ -52,7 +47,11 @@ class Assessment:
 
     @property
     def sex(self) -> Sex:
-        if self.trouble or self.best.sex == "unknown" or 0.01 < self.female < 0.99:
+        if (
+            self.trouble
+            or self.best.sex == "unknown"
+            or parameters.SEX_ERROR < self.female < 1 - parameters.SEX_ERROR
+        ):
             return "unknown"
         return self.best.sex
 
@@ -80,7 +79,7 @@ def check_family(
         elif known and known.quality.depth is None:
             model.set_composition(number, part.composition, known.noise)
         elif part.noise.length and quality.dropout is not None and quality.dropout < part.noise.total_dropout:
-            half = max(quality.dropout / 2, 0.01)
+            half = max(quality.dropout / 2, parameters.MIN_STARTING_DROPOUT)
             model.set_composition(number, part.composition, replace(part.noise, dropout=half, lost=half))
     first_noise, assessments = [part.noise for part in model.parts], list[Assessment]()
     blamed: dict[int, Assessment] = {}
@@ -141,13 +140,13 @@ def _blame(model: Inheritance, assessments: list[Assessment], blamed: dict[int, 
             and assessments[other].trouble != "failed_amplification"
         ]
         odds = max(assessments[number].evidence.values())
-        if len(kin) >= 2 or assessments[number].quality.excluded:
+        if len(kin) >= parameters.KIN_TO_BLAME_A_PARENT or assessments[number].quality.excluded:
             blamed[number] = assessments[number]
             continue
         assessments[number] = replace(
             assessments[number], trouble=None, best=next(iter(assessments[number].evidence))
         )
-        for other in kin if odds > _SURELY_UNRELATED else ():
+        for other in kin if odds > parameters.SURELY_UNRELATED else ():
             assessment = assessments[other]
             if assessment.trouble != "not_this_family":
                 strangers = [each for each in assessment.evidence if each.trouble == "not_this_family"]
@@ -167,18 +166,19 @@ def _judge(model: Inheritance, number: int, quality: Quality, elsewhere: Assessm
     parts, fits = _fit_each(model, part, options, priors, prior)
     if len(options[int(np.argmax(fits + priors))].composition.copies) > 1 and not model.thin:
         _lean_to_one_parent(fits, options, part.noise, quality)
-    if model.shared.mean() > 0.7:
+    if model.shared.mean() > parameters.MOSTLY_SHARED:
         # A sound child can then be homozygous throughout, or just like a parent. Accounts that say so outright
         # gain a little at each site of unsure phase, which is no evidence.
         alike = [option.trouble in ("monosomy", "uniparental_disomy") for option in options]
-        fits[alike] -= 0.004 * len(prior)
+        fits[alike] -= parameters.SHARED_GAIN_PER_SITE * len(prior)
     leader = int(np.argmax(fits + priors))
     for stranger, odds in _second_test(model, number, parts[leader], options, leader, quality, prior).items():
         fits[stranger] = max(fits[stranger], fits[leader] + odds)
     chances = np.exp(fits + priors - (fits + priors).max())
     chances /= chances.sum()
     unsound = np.array([option.trouble is not None for option in options])
-    best = int(np.argmax(np.where(unsound == (chances[unsound].sum() > SUSPICION), chances, -1)))
+    suspect = chances[unsound].sum() > parameters.SUSPICION
+    best = int(np.argmax(np.where(unsound == suspect, chances, -1)))
     assessment = Assessment(
         options[best].trouble,
         options[best],
@@ -202,17 +202,21 @@ def _fit_each(
     rivals = [
         n
         for n in ranked
-        if options[n].composition != part.composition and options[n].composition.contamination != TRACE
+        if options[n].composition != part.composition
+        and options[n].composition.contamination != parameters.TRACE
     ]
     # Contamination hides the father's haplotype, and must not pass for a wrong father for want of a fair hearing.
     owed = [
         n for n in rivals if options[n].trouble == "maternal_contamination" and options[n].composition.foreign
     ]
     owed = owed if options[ranked[0]].detail == "not the father's" else []
-    for rival in dict.fromkeys([*rivals[:3], *owed] if len(prior) else ()):
-        if fits[rival] + priors[rival] > min((fits + priors).max() - 12, fits[0]) or rival in (0, *owed):
+    for rival in dict.fromkeys([*rivals[: parameters.RIVALS], *owed] if len(prior) else ()):
+        if fits[rival] + priors[rival] > min(
+            (fits + priors).max() - parameters.RIVAL_ODDS, fits[0]
+        ) or rival in (0, *owed):
             chain = Chain([parts[rival]], model.positions)
-            for _ in range(6 if rival in owed else 3):
+            rounds = parameters.CONTAMINATION_ROUNDS if rival in owed else parameters.RIVAL_ROUNDS
+            for _ in range(rounds):
                 chain = Chain([chain.refitted(chain.solve(prior, count=True))], model.positions)
             if (better := chain.log_likelihood(prior)) > fits[rival]:
                 parts[rival], fits[rival] = chain.parts[0], better
@@ -221,12 +225,14 @@ def _fit_each(
 
 def _lean_to_one_parent(fits: Floats, options: Sequence[Explanation], noise: Noise, quality: Quality) -> None:
     """Uneven amplification can mimic a doubled haplotype, but favours neither parent, so the difference between
-    the parents counts too. These shares of it put the line between sound and trisomic samples in simulation;
-    long stretches leave too few to draw it on."""
+    the parents counts too. Long stretches leave too few to judge it by."""
     doubled = [
         n for n, option in enumerate(options) if option.trouble == "trisomy" and "twice" in option.detail
     ]
-    share = 0.3 if quality.deeper else 0.1 * min(1, 25_000 / max(noise.length, 1))
+    if quality.deeper:
+        share = parameters.LEAN_IF_DEEPER
+    else:
+        share = parameters.LEAN * min(1, parameters.USUAL_STRETCH / max(noise.length, 1))
     fits[doubled] += share * (fits[doubled] - fits[doubled].min(initial=np.inf))
 
 
@@ -242,7 +248,7 @@ def _second_test(
     """The log odds against the leading account of each with a stranger's chromosome, where other signs favour it."""
     trouble = options[leader].trouble
     if trouble == "not_this_family" or (
-        trouble not in (None, "maternal_contamination") and quality.stray_odds < 8
+        trouble not in (None, "maternal_contamination") and quality.stray_odds < parameters.STRAY_ODDS
     ):
         return {}
     odds = _stranger_odds(model, part, options, prior)
@@ -250,8 +256,10 @@ def _second_test(
         # No wrong number of the parents' own chromosomes gives alleles that the parents lack.
         return {max(odds, key=lambda each: odds[each]): quality.stray_odds}
     # Contamination hides the father's haplotype and scrambles the mother's, and so proves less.
-    hints = 3 * _excess_crossovers(model, number, (SPERM,) if trouble else part.composition.meioses)
-    hints += quality.stray_odds - 10 * bool(trouble)
+    meioses = (SPERM,) if trouble else part.composition.meioses
+    hints = parameters.ODDS_PER_CROSSOVER * _excess_crossovers(model, number, meioses) + quality.stray_odds
+    if trouble:
+        hints -= parameters.CONTAMINATION_ODDS
     odds = {
         each: value
         for each, value in odds.items()
@@ -259,9 +267,10 @@ def _second_test(
     }
     for each in odds:
         if quality.excluded or (not trouble and options[each].detail == f"not the {quality.lacks}'s"):
-            odds[each] = max(odds[each], _SURELY_UNRELATED)
-    # The test takes a tenth or so of the sites, and so understates what they say.
-    return {each: 2 * (value + hints) for each, value in odds.items() if value + hints > 0}
+            odds[each] = max(odds[each], parameters.SURELY_UNRELATED)
+    return {
+        each: parameters.STRANGER_GAIN * (value + hints) for each, value in odds.items() if value + hints > 0
+    }
 
 
 def _stranger_odds(
@@ -274,7 +283,7 @@ def _stranger_odds(
     """
     seen, noise = part.observations, part.noise
     gaps = np.diff(model.positions.locus[seen.sites])
-    step = round(1 / np.minimum(gaps / _SHARED_RUN, 1).mean()) if len(gaps) else 1
+    step = round(1 / np.minimum(gaps / parameters.STRANGER_SPACING, 1).mean()) if len(gaps) else 1
     noise = replace(
         noise, length=0, dropout=noise.total_dropout, false_alleles=noise.false_alleles + noise.garbled / 2
     )
@@ -282,7 +291,7 @@ def _stranger_odds(
     clean = replace(noise, dropout=usual.total_dropout, false_alleles=usual.false_alleles, error=usual.error)
     strangers = [number for number, option in enumerate(options) if option.trouble == "not_this_family"]
     fits = []
-    for start in range(0, step, -(-step // 3)):
+    for start in range(0, step, -(-step // parameters.STRANGER_SAMPLINGS)):
         few = Observations(
             seen.sites[start::step], seen.kind[start::step].copy(), seen.codes, np.ones(len(seen.codes))
         )
@@ -301,11 +310,12 @@ def _excess_crossovers(model: Inheritance, number: int, meioses: Sequence[Meiosi
     """How many more than chance, or one bad stretch, would give."""
     steps = np.diff(model.positions.morgans)
     expected = steps[steps < 10].sum() * sum(meiosis.rate for meiosis in meioses)
-    return max(0.0, float(sum(len(model.crossovers(number, each)) for each in meioses) - 2 - 3 * expected))
+    found = sum(len(model.crossovers(number, each)) for each in meioses)
+    return max(0.0, float(found - parameters.SPARE_CROSSOVERS - parameters.CROSSOVER_MARGIN * expected))
 
 
 def _from_elsewhere(options: Sequence[Explanation], elsewhere: Assessment | None) -> Floats:
-    """Log odds from other chromosomes. One wrong ploidy in ten is taken to be of the whole genome."""
+    """Log odds from other chromosomes."""
     odds = np.zeros(len(options))
     known: dict[tuple[Trouble | None, str], float] = {}
     for each, fit in elsewhere.evidence.items() if elsewhere else ():
@@ -313,24 +323,24 @@ def _from_elsewhere(options: Sequence[Explanation], elsewhere: Assessment | None
     for number, option in enumerate(options):
         fit = known.get((option.trouble, option.detail), 0.0)
         everywhere = option.trouble is None or option.trouble in GENOME_WIDE
-        odds[number] = fit if everywhere else np.logaddexp(0, fit + np.log(0.1))
+        odds[number] = fit if everywhere else np.logaddexp(0, fit + np.log(parameters.WHOLE_GENOME_SHARE))
         if (
             elsewhere
             and option.trouble == elsewhere.trouble == "not_this_family"
             and option.detail == elsewhere.best.detail
         ):
-            odds[number] += _SURELY_UNRELATED
+            odds[number] += parameters.SURELY_UNRELATED
     return odds
 
 
 def _failed(assessment: Assessment) -> bool:
     if assessment.quality.depth is not None:
-        return assessment.quality.call_rate < MIN_READ_SHARE
+        return assessment.quality.call_rate < parameters.MIN_READ_SHARE
     # An array calls noise too, and those calls then look like a stranger's.
-    poor = assessment.quality.call_rate < MIN_CALL_RATE and (
-        assessment.trouble is not None or assessment.noise.false_alleles > 0.15
+    poor = assessment.quality.call_rate < parameters.MIN_CALL_RATE and (
+        assessment.trouble is not None or assessment.noise.false_alleles > parameters.NOISY_ARRAY
     )
-    return assessment.quality.call_rate < MIN_READ_SHARE or poor
+    return assessment.quality.call_rate < parameters.MIN_READ_SHARE or poor
 
 
 def same_embryo_odds(model: Inheritance) -> dict[tuple[int, int], float]:
@@ -342,23 +352,29 @@ def same_embryo_odds(model: Inheritance) -> dict[tuple[int, int], float]:
     offspring = [number for number in offspring if number not in model.silent]
     _, first, count = np.unique(model.genotypes.chrom, return_index=True, return_counts=True)
     paths = {n: np.array([model.path(n, m)[first + count // 2] for m in (SPERM, EGG)]) for n in offspring}
+    error = parameters.SAME_EMBRYO_ERROR
     odds = {}
     for a, b in combinations(offspring, 2):
         alike = paths[a] * paths[b] + (1 - paths[a]) * (1 - paths[b])
-        odds[a, b] = float(np.log(0.98 * 2 * alike + 0.02).sum())
+        odds[a, b] = float(np.log((1 - error) * 2 * alike + error).sum())
     return odds
 
 
 def same_embryo(odds: float) -> bool | None:
     """What these log odds show, or None where they do not tell."""
-    return None if abs(odds) < np.log(_SAME_EMBRYO_ODDS) else odds > 0
+    return None if abs(odds) < np.log(parameters.SAME_EMBRYO_ODDS) else odds > 0
 
 
 def shared_haplotype(model: Inheritance, site: int) -> tuple[int, int] | None:
-    """The sites between which the parents share a haplotype around this one: a megabase and 250 sites or
-    more in which they are all but never opposite homozygotes."""
+    """The sites between which the parents share a haplotype around this one: a long stretch
+    in which they are all but never opposite homozygotes."""
     chance = model.site_chances()[:, :16] @ _OPPOSITE
-    left, right = (int(np.searchsorted(side.cumsum(), 2.5)) for side in (chance[site::-1], chance[site:]))
+    left, right = (
+        int(np.searchsorted(side.cumsum(), parameters.SHARED_OPPOSITES))
+        for side in (chance[site::-1], chance[site:])
+    )
     first, last = max(site - left, 0), min(site + right, len(chance) - 1)
     span = model.positions.locus[last] - model.positions.locus[first]
-    return (first, last) if span >= 1_000_000 and last - first >= 250 else None
+    if span < parameters.SHARED_LENGTH or last - first < parameters.SHARED_SITES:
+        return None
+    return first, last

@@ -15,15 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.case.conditions import PARENTS, Parent
+from embryogui.inheritance import parameters
 from embryogui.inheritance.noise import ALL_HETEROZYGOUS, ANY_GENOTYPE, LEVELS, SHARES, Floats, Noise
 
 CONFIGURATIONS = 18
 ALLELES = (np.arange(16)[:, None] >> np.arange(4)) & 1
 FIRST_HAPLOTYPE: dict[Parent, int] = {"father": 0, "mother": 2}
-# The chance that a stranger's copy has ALT, by the couple's number of ALT alleles. It lies between what
-# sequencing and arrays of rarer SNPs give. A disease allele is rare outside the couple.
-_STRANGERS_ALT = np.array([0.07, 0.2, 0.5, 0.8, 0.91])
-_RARE = 0.01
+_STRANGERS_ALT = np.array(parameters.STRANGERS_ALT)
 BALANCED, LOST, SKEWED, GARBLED = range(4)
 
 
@@ -70,7 +68,7 @@ class Composition:
 def grandparental(parent: Parent) -> Meiosis:
     """Which haplotype came from the grandfather is the same all along; it may change, rarely, only so that
     an error in the phase cannot force the rest of the chromosome."""
-    return Meiosis(parent, "grandfather", 0.05)
+    return Meiosis(parent, "grandfather", parameters.GRANDPARENT_RATE)
 
 
 def expected_composition(role: str, x_chromosome: bool = False, male: bool = False) -> Composition | None:
@@ -95,7 +93,7 @@ def expected_composition(role: str, x_chromosome: bool = False, male: bool = Fal
         # The first polar body has the two chromatids that neither the egg nor the second polar body has.
         "polar_body_1": (Copy.through(EGG, 1), Copy.through(SECOND_POLAR_BODY, 1)),
         "polar_body_2": (Copy.through(SECOND_POLAR_BODY),),
-        f"phased_{side}": (Copy.through(Meiosis(side, "phase", 50.0)),),
+        f"phased_{side}": (Copy.through(Meiosis(side, "phase", parameters.SWITCH_ERROR_RATE)),),
     }.get(role)
     return Composition(copies) if copies else None
 
@@ -141,16 +139,20 @@ def levels_of(
     gains = np.ones((len(kinds), count))
     if LOST in kinds:
         gains[kinds == LOST] -= np.eye(count)
-        gains[kinds == SKEWED] += 2 * np.eye(count)
+        gains[kinds == SKEWED] += (parameters.SKEW - 1) * np.eye(count)
     gains *= (1 - composition.contamination - composition.foreign) / count
     outside = np.flatnonzero(held[0] < 0)
     mixing = np.zeros((CONFIGURATIONS, len(held), len(kinds), LEVELS))
     for drawn in product((0, 1), repeat=len(outside) + (composition.foreign > 0)):
         alleles = ALLELES[:, held]
         alleles[:, :, outside] = drawn[: len(outside)]
-        chance, alt = np.ones(16), _RARE if rare else _STRANGERS_ALT[ALLELES.sum(axis=1)]
+        chance = np.ones(16)
+        alt = parameters.STRANGERS_VARIANT if rare else _STRANGERS_ALT[ALLELES.sum(axis=1)]
         for allele in drawn:
-            chance, alt = chance * (alt if allele else 1 - alt), (5 * alt + allele) / 6
+            chance = chance * (alt if allele else 1 - alt)
+            alt = (parameters.STRANGERS_PRIOR_ALLELES * alt + allele) / (
+                parameters.STRANGERS_PRIOR_ALLELES + 1
+            )
         added = composition.contamination * ALLELES[:, 2:].mean(axis=1) + composition.foreign * sum(
             drawn[len(outside) :]
         )

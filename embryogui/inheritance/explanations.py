@@ -6,6 +6,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from embryogui.case.people import Sex
+from embryogui.inheritance import parameters
 from embryogui.inheritance.composition import (
     BOTH,
     FATHER_X,
@@ -29,21 +30,6 @@ Trouble = Literal[
 ]
 # These show on every chromosome alike; the others may be of one chromosome.
 GENOME_WIDE = ("not_this_family", "maternal_contamination")
-# Shares of the mother's and of a stranger's DNA, with their priors. The model allows for up to a trace of the
-# mother's, and still calls her haplotype. Culture medium holds strangers' DNA from its albumin.
-TRACE = 0.1
-_MIXTURES = {
-    (TRACE, 0.0): 0.02,
-    (0.22, 0.0): 0.003,
-    (0.35, 0.0): 0.003,
-    (0.5, 0.0): 0.002,
-    (0.62, 0.0): 0.001,
-    (0.75, 0.0): 0.001,
-    (0.0, 0.15): 0.005,
-    (0.22, 0.15): 0.001,
-    (0.42, 0.15): 0.001,
-    (0.3, 0.3): 0.001,
-}
 
 
 class Explanation(NamedTuple):
@@ -79,12 +65,12 @@ def explanations(role: str, x_chromosome: bool, sex: Sex) -> tuple[Explanation, 
 
 def _contaminated(copies: tuple[Copy, ...], sex: Sex = "unknown") -> list[Explanation]:
     found = []
-    for (mothers, foreign), prior in _MIXTURES.items():
+    for (mothers, foreign), prior in parameters.MIXTURE_PRIORS.items():
         words = [f"about {round(mothers, 1):.0%} of the DNA is the mother's"] if mothers else []
         words += ["a little is a stranger's" if mothers else "a little of the DNA is a stranger's"] * (
             foreign > 0
         )
-        trouble: Trouble | None = "maternal_contamination" if mothers > TRACE else None
+        trouble: Trouble | None = "maternal_contamination" if mothers > parameters.TRACE else None
         found.append(
             Explanation(trouble, ", and ".join(words), Composition(copies, mothers, foreign), prior, sex)
         )

@@ -17,16 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.case.conditions import Parent
+from embryogui.inheritance import parameters
 from embryogui.inheritance.chains import Chain, Part
 from embryogui.inheritance.composition import EGG, FIRST_HAPLOTYPE, SPERM, grandparental, levels_of
 from embryogui.inheritance.noise import Floats
-
-# A stated status is taken as all but certain, until the other evidence opposes it by more than 3 to 1.
-_STATUS_ERROR, _DOUBTED_STATUS_ERROR, _OPPOSED = 1e-7, 0.01, 0.03
-# A direct test of amplified DNA loses a given allele, or shows one that is not there.
-TEST_DROPOUT, TEST_FALSE = 0.07, 0.003
-# The share of a mosaic parent's gametes with the haplotype that also have the variant.
-_MOSAIC_SHARES = (0.05, 0.25, 0.5, 0.75, 0.99)
 
 
 @dataclass(frozen=True)
@@ -44,7 +38,7 @@ class Site:
 
     @property
     def blind(self) -> float:
-        return 0.001 if self.seen else 0.1
+        return parameters.BLIND_IF_SEEN if self.seen else parameters.BLIND
 
 
 @dataclass(frozen=True)
@@ -83,7 +77,7 @@ class Locus:
         self.site, self.units, self.direct = site, units, direct
         self.phases = list(product(*([(0, 1)] if p in site.on_both else [(0,), (1,)] for p in site.parents)))
         self.presences = list(product(*([0, 1] if p in site.mosaic else [1] for p in site.parents)))
-        shares = product(*(_MOSAIC_SHARES if p in site.mosaic else [1.0] for p in site.parents))
+        shares = product(*(parameters.MOSAIC_SHARES if p in site.mosaic else [1.0] for p in site.parents))
         self._weights = np.array(
             [np.where(self.presences, each, 1 - np.array(each)).prod(axis=1) for each in shares]
         )
@@ -92,14 +86,19 @@ class Locus:
         }
         self._evidence = [self._direct_evidence(unit) for unit in units]
         self._matches = [(s, match) for s in statuses if (match := self._match(s)) is not None]
-        doubted = [_DOUBTED_STATUS_ERROR] * len(self._matches)
+        doubted = [parameters.DOUBTED_STATUS_ERROR] * len(self._matches)
         whole = self._total(self._joint(doubted))
         wrong = [np.exp(self._total(self._joint(doubted, number)) - whole) for number in range(len(doubted))]
         self.opposed = [
-            status.who for (status, _), chance in zip(self._matches, wrong, strict=True) if chance > _OPPOSED
+            status.who
+            for (status, _), chance in zip(self._matches, wrong, strict=True)
+            if chance > parameters.OPPOSED
         ]
         self._solved = self._joint(
-            [_DOUBTED_STATUS_ERROR if chance > _OPPOSED else _STATUS_ERROR for chance in wrong]
+            [
+                parameters.DOUBTED_STATUS_ERROR if chance > parameters.OPPOSED else parameters.STATUS_ERROR
+                for chance in wrong
+            ]
         )
         self._fits = self._log_likelihoods(self._solved)
 
@@ -137,7 +136,7 @@ class Locus:
             tests.append((~copies.all(axis=-1), not all(typed.values())))
         for there, seen in tests:
             if seen or complete:
-                chance = np.where(there, 1 - TEST_DROPOUT, TEST_FALSE)
+                chance = np.where(there, 1 - parameters.TEST_DROPOUT, parameters.TEST_FALSE)
                 likelihood *= chance if seen else 1 - chance
         return likelihood
 
@@ -205,14 +204,14 @@ class Locus:
         return int(np.argmax(either)), float(min(either))
 
     def sources(self, parent: Parent) -> list[str]:
-        """The groups whose own evidence favours the likelier phase by 10 to 1."""
+        """The groups whose own evidence favours the likelier phase clearly."""
         chosen = self.phase(parent)[0]
         same = np.array([chosen in phase[self.site.parents.index(parent)] for phase in self.phases])
         if same.all():
             return []
         fits = self._fits[:, 0, :, -1]
         odds = fits[:, same].max(axis=1) - fits[:, ~same].max(axis=1)
-        return [group for group, unit in self._unit_of.items() if odds[unit] > np.log(10)]
+        return [group for group, unit in self._unit_of.items() if odds[unit] > np.log(parameters.SOURCE_ODDS)]
 
     def carrier_chance(self, group: str, parent: Parent, own_evidence: bool = True) -> float:
         """Without its ``own_evidence``, this is what linkage alone says of the group."""
@@ -235,13 +234,17 @@ class Locus:
 
 def _read_likelihoods(part: Part, code: int) -> Floats:
     """[column]. The variant's site is read by an assay of its own, so it does not get the markers' rates."""
-    noise = replace(part.noise, dropout=1e-5, false_alleles=1e-4)
+    noise = replace(
+        part.noise,
+        dropout=parameters.UNAMPLIFIED_TEST_DROPOUT,
+        false_alleles=parameters.UNAMPLIFIED_TEST_FALSE,
+    )
     if part.noise.amplified:
         noise = replace(
             noise,
-            dropout=max(part.noise.dropout, 2 * TEST_DROPOUT),
-            false_alleles=max(part.noise.false_alleles / 2, TEST_FALSE),
-            overdispersion=max(part.noise.overdispersion, 0.2),
+            dropout=max(part.noise.dropout, 2 * parameters.TEST_DROPOUT),
+            false_alleles=max(part.noise.false_alleles / 2, parameters.TEST_FALSE),
+            overdispersion=max(part.noise.overdispersion, parameters.TEST_OVERDISPERSION),
         )
     return np.asarray(
         levels_of(part.composition, part.noise.length > 0, True)[1] @ noise.likelihoods(np.array([code]))[0]

@@ -22,6 +22,7 @@ from embryogui.case.samples import Build
 from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes
 from embryogui.genome.builds import is_pseudoautosomal
 from embryogui.genome.maps import centimorgans
+from embryogui.inheritance import parameters
 from embryogui.inheritance.chains import Chain, Member, Observations, Part, Positions
 from embryogui.inheritance.composition import (
     ALLELES,
@@ -33,19 +34,9 @@ from embryogui.inheritance.composition import (
     expected_composition,
 )
 from embryogui.inheritance.forward_backward import Singles
-from embryogui.inheritance.noise import FIRST_CALL, STRETCH_LENGTHS, Noise, observation_codes
+from embryogui.inheritance.noise import FIRST_CALL, Noise, observation_codes
 from embryogui.inheritance.site_prior import local_prior, plain_prior, shared_haplotypes, with_sharing
 from embryogui.progress import Progress
-
-# A population's map has cold stretches where one family may still cross over, so this is added everywhere.
-_BACKGROUND_CM_PER_MB = 0.3
-# Men cross over in the first pseudoautosomal region about 2.5 times as often as its map says.
-_PSEUDOAUTOSOMAL_RATE = 2.5
-_SURE = 0.95
-_FEW = 12
-_DONOR_SPACING = 8_000
-# While a thinly read couple's haplotypes are first sorted out, crossovers fall only this far apart.
-_COARSE_MORGANS = 0.15
 
 
 class Crossover(NamedTuple):
@@ -67,7 +58,7 @@ def marker_sites(genotypes: Genotypes, members: Sequence[Member]) -> NDArray[np.
     if len(couple := [member.row for member in members if member.role in PARENTS]) == 1:
         # A donor's unknown alleles come in runs, which dense sites would count many times over.
         sites = np.flatnonzero(markers)
-        bins = genotypes.locus[sites] // _DONOR_SPACING * 2 + (calls[couple[0], sites] == 1)
+        bins = genotypes.locus[sites] // parameters.DONOR_SPACING * 2 + (calls[couple[0], sites] == 1)
         markers[np.delete(sites, np.unique(bins, return_index=True)[1])] = False
     return np.asarray(markers)
 
@@ -76,8 +67,8 @@ def map_positions(locus: NDArray[np.int64], build: Build) -> Positions:
     chrom, position, morgans = locus >> 32, locus & 0xFFFFFFFF, np.zeros(len(locus))
     for number in np.unique(chrom):
         name, at = CHROMOSOMES[number - 1], position[chrom == number]
-        cm = centimorgans(name, at, build) + at * _BACKGROUND_CM_PER_MB / 1e6
-        rate = _PSEUDOAUTOSOMAL_RATE if is_pseudoautosomal(name, int(at[0]), build) else 1.0
+        cm = centimorgans(name, at, build) + at * parameters.BACKGROUND_CM_PER_MB / 1e6
+        rate = parameters.PSEUDOAUTOSOMAL_RATE if is_pseudoautosomal(name, int(at[0]), build) else 1.0
         morgans[chrom == number] = rate * cm / 100 + 100 * number
     return Positions(locus, morgans)
 
@@ -104,8 +95,9 @@ class Inheritance:
         self.silent: set[int] = set()
         self._pinned: dict[int, set[Meiosis]] = {}
         rows = [member.row for member in members if member.role in PARENTS]
+        sure = genotypes.samples(rows).sure_calls(parameters.SURE_DEPTH) >= 0
         # Whether a parent is unsampled, or read too thinly for sure genotypes.
-        self.thin = len(rows) < 2 or (genotypes.samples(rows).sure_calls(8) >= 0).mean(axis=1).min() < 0.5
+        self.thin = len(rows) < 2 or sure.mean(axis=1).min() < parameters.THIN_SHARE
         self._restart()
 
     def _part(self, member: Member, always: Sequence[int]) -> Part:
@@ -120,11 +112,15 @@ class Inheritance:
         elif (unlisted := genotypes.call[member.row] == UNLISTED).any():
             calls = np.delete(genotypes.simple_calls(), member.row, axis=0)
             # Where most of the others are ALT homozygotes, this sample nearly always has ALT to show.
-            telling = (calls == 2).sum(axis=0) > 0.6 * np.maximum((calls != NO_CALL).sum(axis=0), 2)
+            telling = (calls == 2).sum(axis=0) > parameters.TELLING_SHARE * np.maximum(
+                (calls != NO_CALL).sum(axis=0), 2
+            )
             depth = genotypes.samples([member.row]).depth[0]
             missed = (unlisted[telling].sum() + 1) / (telling.sum() + 2)
             mean = depth[depth > 0].mean() if depth.any() else noise.depth
-            noise = replace(noise, missed=float(np.clip(missed, 0.01, 0.99)), depth=float(mean))
+            noise = replace(
+                noise, missed=float(np.clip(missed, *parameters.MISSED_BOUNDS)), depth=float(mean)
+            )
         return Part(
             member, Observations.of(codes, genotypes.locus, always, member.amplified), composition, noise
         )
@@ -165,7 +161,7 @@ class Inheritance:
         """The joint chain of these members, and what the others say of its sites."""
         pinned = {meiosis for number in numbers for meiosis in self._pinned.get(number, ())}
         chain = Chain([self.parts[number] for number in numbers], self.positions, pinned)
-        if not self.thin or len(self.members) > _FEW:
+        if not self.thin or len(self.members) > parameters.FEW_MEMBERS:
             return chain, self.site_chances(chain.sites, numbers)
         # Here one sample may be most of what is known of a haplotype. A prior learnt from it would make its
         # first guess confirm itself, so the prior is learnt without it.
@@ -200,23 +196,26 @@ class Inheritance:
         return float(max(moves, default=0.0))
 
     def _with_best_length(self, part: Part, prior: Singles) -> Part:
-        if not part.noise.amplified and part.noise.dropout > 0.08:
+        if not part.noise.amplified and part.noise.dropout > parameters.AMPLIFIED_DROPOUT:
             # It was not said to be amplified, but it behaves so.
             usual = replace(Noise.usual(True), missed=part.noise.missed, depth=part.noise.depth)
             part = replace(part, noise=usual)
         if not part.noise.length:
             return part
-        options = [replace(part, noise=replace(part.noise, length=length)) for length in STRETCH_LENGTHS]
+        options = [
+            replace(part, noise=replace(part.noise, length=length)) for length in parameters.STRETCH_LENGTHS
+        ]
         fits = [Chain([option], self.positions).log_likelihood(prior) for option in options]
-        # Stretches taken too short overstate the evidence, so a near tie goes to the longer.
-        return options[int(np.argmax(np.array(fits) + np.array([0, 1.5, 3, 3])))]
+        return options[int(np.argmax(np.array(fits) + parameters.STRETCH_LENGTH_BONUS))]
 
     def set_composition(self, number: int, composition: Composition, noise: Noise | None = None) -> None:
         self.parts[number] = replace(
             self.parts[number], composition=composition, noise=noise or self.parts[number].noise
         )
 
-    def fit(self, progress: Progress | None = None, fit_noise: bool = True, sweeps: int = 12) -> None:
+    def fit(
+        self, progress: Progress | None = None, fit_noise: bool = True, sweeps: int = parameters.MAX_SWEEPS
+    ) -> None:
         """Pass messages from the start, until the haplotypes settle, fitting each sample's noise meanwhile."""
         progress = progress or Progress()
         self._restart()
@@ -234,19 +233,22 @@ class Inheritance:
                     lasting.setdefault(number, set()).add(meiosis)
         if self.thin:
             self._sort_out_haplotypes(order, lasting, progress)
+        first_final = parameters.NOISE_SWEEPS - 1 if fit_noise else parameters.FIRST_FINAL_SWEEP
         for sweep in range(sweeps):
             moved = 0.0
             for done, number in enumerate(order):
                 progress.step(min(1.0, (sweep + done / len(order)) / 7))
-                fitting = fit_noise and 0 < sweep < 6
-                moved = max(moved, self.update(number, fitting, fit_noise and sweep == 3))
+                fitting = fit_noise and 0 < sweep < parameters.NOISE_SWEEPS
+                moved = max(
+                    moved, self.update(number, fitting, fit_noise and sweep == parameters.STRETCH_SWEEP)
+                )
             if sweep == 1:
                 self._pinned = lasting
                 order.reverse()
             rephased = sweep >= 1 and sum(self._rephase(parent) for parent in PARENTS)
-            if sweep < 4 or rephased:
+            if sweep < parameters.PRIOR_SWEEPS or rephased:
                 self._learn_prior()
-            if sweep >= (5 if fit_noise else 2) and moved < 0.003 and not rephased:
+            if sweep >= first_final and moved < parameters.SETTLED_MOVE and not rephased:
                 break
 
     def _sort_out_haplotypes(
@@ -255,10 +257,13 @@ class Inheritance:
         """Without the parents' genotypes, the first chains would explain every run of like alleles by a
         crossover or a dropout stretch. So they begin with next to no crossovers, and with no stretches."""
         fine = self.positions
-        steps = np.floor((fine.morgans - fine.morgans[:1]) / _COARSE_MORGANS) * _COARSE_MORGANS
+        steps = (
+            np.floor((fine.morgans - fine.morgans[:1]) / parameters.COARSE_MORGANS)
+            * parameters.COARSE_MORGANS
+        )
         self.positions = Positions(np.arange(len(steps)) << 32, steps)
         try:
-            for sweep in range(4):
+            for sweep in range(parameters.COARSE_SWEEPS):
                 for number in order:
                     progress.check()
                     self.update(number)
@@ -284,11 +289,13 @@ class Inheritance:
         """Roughly how much a member shows of the phase."""
         part = self.parts[number]
         reads = np.sqrt(2 * part.observations.codes[part.observations.kind])
-        worth = float(np.minimum(reads, 8).sum()) * (1 - part.noise.total_dropout)
+        worth = float(np.minimum(reads, parameters.MAX_SITE_WORTH).sum()) * (1 - part.noise.total_dropout)
         if part.member.role == "polar_body_1":
-            return worth / 100
+            return worth * parameters.FIRST_POLAR_BODY_WORTH
         unsteady = any(meiosis.rate > 1 for meiosis in part.composition.meioses)
-        return worth * (0.3 if OUTSIDE in part.composition.copies or unsteady else 1)
+        if OUTSIDE in part.composition.copies or unsteady:
+            return worth * parameters.INDIRECT_WORTH
+        return worth
 
     def _rephase(self, parent: Parent) -> bool:
         """Where most meioses cross over at one place, it is the others that do: exchange the haplotypes'
@@ -296,16 +303,18 @@ class Inheritance:
         votes, total = [], 0.0
         for number in self._messages:
             for meiosis in self._meioses(number, parent):
-                if np.abs(self._paths[number][meiosis] - 0.5).max() > _SURE - 0.5:
-                    total += (weight := float(np.log(1e3 / meiosis.rate)))
+                if np.abs(self._paths[number][meiosis] - 0.5).max() > parameters.SURE_HAPLOTYPE - 0.5:
+                    weight = float(np.log(parameters.CROSSOVER_ODDS / meiosis.rate))
+                    total += weight
                     votes += [(*crossover, weight) for crossover in self.crossovers(number, meiosis)]
         flips = []
         while votes:
             before, after, weights = np.array(votes).T
             middles = np.rint((before + after + 1) / 2)
-            covers = (before - 3 < middles[:, None]) & (middles[:, None] <= after + 3)
+            slack = parameters.CROSSOVER_SLACK
+            covers = (before - slack < middles[:, None]) & (middles[:, None] <= after + slack)
             support = covers @ weights
-            if support.max() <= total * 0.501:
+            if support.max() <= total * parameters.REPHASE_MAJORITY:
                 break
             best = covers[support.argmax()]
             flips.append(int(np.median(before[best]) + np.median(after[best]) + 1) // 2)
@@ -330,7 +339,7 @@ class Inheritance:
         if meiosis not in self._paths.get(number, {}):
             return []
         path, sites = self._paths[number][meiosis], self.parts[number].observations.sites
-        sure = np.abs(path - 0.5) > _SURE - 0.5
+        sure = np.abs(path - 0.5) > parameters.SURE_HAPLOTYPE - 0.5
         state, sites = path[sure] > 0.5, sites[sure]
         chrom = self.positions.locus[sites] >> 32
         changes = np.flatnonzero((state[1:] != state[:-1]) & (chrom[1:] == chrom[:-1]))

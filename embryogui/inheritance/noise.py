@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.formats.genotypes import UNLISTED, Genotypes
+from embryogui.inheritance import parameters
 
 Floats = NDArray[np.float64]
 
@@ -26,24 +27,17 @@ Floats = NDArray[np.float64]
 SHARES = np.linspace(0, 1, 25)
 ANY_GENOTYPE, ALL_HETEROZYGOUS = len(SHARES), len(SHARES) + 1
 LEVELS = len(SHARES) + 2
-STRETCH_LENGTHS = (2_000, 8_000, 25_000, 80_000)
 
 # An observation is one number: 0 for none, then every pair of read counts, three calls, and "unlisted".
-# Deeper sites are scaled down: beyond this depth, amplification and mapping set the error, not sampling.
-_MAX_DEPTH = 40
-_DEPTH, _ALT = np.tril_indices(_MAX_DEPTH + 1)
+_DEPTH, _ALT = np.tril_indices(parameters.MAX_DEPTH + 1)
 FIRST_CALL = len(_DEPTH)
-_ERRORS = (0.001, 0.003, 0.007, 0.015, 0.03, 0.05)
-_OVERDISPERSIONS = (0.01, 0.04, 0.1, 0.2, 0.35)
-# A fit starts from the defaults, which weigh as much as this many sites.
-_PRIOR_SITES = 30.0
 
 
 def observation_codes(genotypes: Genotypes, row: int) -> NDArray[np.int32]:
     alt = genotypes.alt_reads[row].astype(np.int32)
     depth, call = alt + genotypes.ref_reads[row], genotypes.call[row].astype(np.int32)
-    deep = depth > _MAX_DEPTH
-    alt[deep], depth[deep] = np.rint(alt[deep] * _MAX_DEPTH / depth[deep]), _MAX_DEPTH
+    deep = depth > parameters.MAX_DEPTH
+    alt[deep], depth[deep] = np.rint(alt[deep] * parameters.MAX_DEPTH / depth[deep]), parameters.MAX_DEPTH
     return np.asarray(np.where((depth == 0) & (call >= 0), FIRST_CALL + call, depth * (depth + 1) // 2 + alt))
 
 
@@ -51,7 +45,7 @@ def _beta_binomial(a: Any, b: Any) -> Floats:
     """[pair of read counts, value of a and b]."""
 
     def log_rising(start: Any) -> Floats:
-        steps = np.log(np.atleast_1d(start)[None, :] + np.arange(_MAX_DEPTH)[:, None])
+        steps = np.log(np.atleast_1d(start)[None, :] + np.arange(parameters.MAX_DEPTH)[:, None])
         return np.vstack([np.zeros(steps.shape[1]), steps.cumsum(axis=0)])
 
     factorial, ref = log_rising(1.0), _DEPTH - _ALT
@@ -62,7 +56,10 @@ def _beta_binomial(a: Any, b: Any) -> Floats:
 @cache
 def _faithful(error: float, overdispersion: float) -> Floats:
     mean, size = SHARES * (1 - error) + (1 - SHARES) * error, 1 / overdispersion - 1
-    heterozygous = np.clip((np.minimum(SHARES, 1 - SHARES) - 0.04) / 0.2, 0, 1)
+    minor = np.minimum(SHARES, 1 - SHARES)
+    heterozygous = np.clip(
+        (minor - parameters.HETEROZYGOUS_CALL_FROM) / parameters.HETEROZYGOUS_CALL_RAMP, 0, 1
+    )
     calls = np.array([(1 - heterozygous) * (SHARES < 0.5), heterozygous, (1 - heterozygous) * (SHARES > 0.5)])
     reads = _beta_binomial(mean * size, (1 - mean) * size)
     return np.vstack([reads, calls * (1 - error) + error / 3, np.ones(len(SHARES))])
@@ -71,9 +68,8 @@ def _faithful(error: float, overdispersion: float) -> Floats:
 @cache
 def _uninformed() -> Floats:
     """Observations of a false allele, of any genotype, and of a site that looks heterozygous in everyone."""
-    shape = np.array([0.7, 0.25, 3.0])
-    calls = [[0.1, 1 / 3, 0.08], [0.8, 1 / 3, 0.84], [0.1, 1 / 3, 0.08], [0.7, 0.7, 0.4]]
-    return np.vstack([_beta_binomial(shape, shape), calls])
+    shape = np.array(parameters.ARTEFACT_SHAPES)
+    return np.vstack([_beta_binomial(shape, shape), parameters.ARTEFACT_CALLS])
 
 
 @dataclass(frozen=True)
@@ -94,14 +90,14 @@ class Noise:
     skewed: float = 0.0
     garbled: float = 0.0
     length: int = 0
-    missed: float = 0.5
-    depth: float = 20.0
+    missed: float = parameters.USUAL_MISSED
+    depth: float = parameters.USUAL_DEPTH
 
     @classmethod
     def usual(cls, amplified: bool) -> Noise:
         if amplified:
-            return cls(True, 0.007, 0.1, 0.1, 0.01, lost=0.2, skewed=0.3, garbled=0.002, length=25_000)
-        return cls(False, 0.003, 0.01, 0.003, 0.001)
+            return cls(True, length=parameters.USUAL_STRETCH, **parameters.AMPLIFIED_NOISE)
+        return cls(False, length=0, **parameters.UNAMPLIFIED_NOISE)
 
     @property
     def total_dropout(self) -> float:
@@ -127,16 +123,24 @@ class Noise:
         the expected sites in (balanced, lost, skewed, garbled) stretches."""
         usual, noise = Noise.usual(self.amplified), self
         # Read errors have a floor in amplified DNA, where a few hundred reads cannot show them to be rare.
-        for name, grid in (("error", _ERRORS[self.amplified :]), ("overdispersion", _OVERDISPERSIONS)):
+        errors = parameters.READ_ERRORS[1:] if self.amplified else parameters.READ_ERRORS
+        for name, grid in (("error", errors), ("overdispersion", parameters.OVERDISPERSIONS)):
             at, prior = grid.index(getattr(noise, name)), grid.index(getattr(usual, name))
             steps = [step for step in (at, at - 1, at + 1) if 0 <= step < len(grid)]
             options = [replace(noise, **{name: grid[step]}) for step in steps]  # type: ignore[arg-type]
             fits = [np.vdot(counts, np.log(sum(option._parts(codes)))) for option in options]
             noise = options[int(np.argmax(np.array(fits) - np.abs(np.array(steps) - prior)))]
-        # In a run of homozygosity nothing speaks against dropout, which must not then creep up.
-        steady = _PRIOR_SITES * (1 if self.amplified else 10)
-        mixed = counts * ((SHARES > 0.1) & (SHARES < 0.9))
-        for _ in range(3):
+        if self.amplified:
+            steady = parameters.PRIOR_SITES
+            most_false = parameters.MAX_FALSE_ALLELES_AMPLIFIED
+        else:
+            steady = parameters.UNAMPLIFIED_DROPOUT_PRIOR_SITES
+            most_false = parameters.MAX_FALSE_ALLELES_UNAMPLIFIED
+        least_dropout = usual.dropout / parameters.DROPOUT_FLOOR_DIVISOR
+        least_false = usual.false_alleles / parameters.FALSE_ALLELES_FLOOR_DIVISOR
+        low, high = parameters.MIXED_SHARES
+        mixed = counts * ((low < SHARES) & (high > SHARES))
+        for _ in range(parameters.NOISE_ROUNDS):
             faithful, dropped, false = noise._parts(codes)
             total = faithful + dropped + false
             dropout = _rate(
@@ -145,20 +149,26 @@ class Noise:
             wrong = _rate(np.vdot(counts, false / total), counts.sum(), usual.false_alleles)
             noise = replace(
                 noise,
-                dropout=min(max(dropout, usual.dropout / 10), 0.97),
-                false_alleles=min(max(wrong, usual.false_alleles / 3), 0.2 if self.amplified else 0.05),
+                dropout=_between(dropout, least_dropout, parameters.MAX_DROPOUT),
+                false_alleles=_between(wrong, least_false, most_false),
             )
         if not self.length:
             return noise
         _, lost, skewed, garbled = stretches
-        kept = min(max(_rate(lost, stretches.sum(), usual.lost), 0.03), 0.7)
+        sites = stretches.sum()
+        least = parameters.MIN_STRETCH_SHARE
+        kept = _between(_rate(lost, sites, usual.lost), least, parameters.MAX_LOST)
         return replace(
             noise,
             lost=kept,
-            skewed=min(max(_rate(skewed, stretches.sum(), usual.skewed), 0.03), 0.9 - kept),
-            garbled=min(max(_rate(garbled, stretches.sum(), usual.garbled), 3e-4), 0.05),
+            skewed=_between(_rate(skewed, sites, usual.skewed), least, parameters.MAX_LOST_OR_SKEWED - kept),
+            garbled=_between(_rate(garbled, sites, usual.garbled), *parameters.GARBLED_BOUNDS),
         )
 
 
-def _rate(events: Any, sites: Any, usual: float, prior_sites: float = _PRIOR_SITES) -> float:
+def _between(rate: float, least: float, most: float) -> float:
+    return min(max(rate, least), most)
+
+
+def _rate(events: Any, sites: Any, usual: float, prior_sites: float = parameters.PRIOR_SITES) -> float:
     return float((events + prior_sites * usual) / (sites + prior_sites))

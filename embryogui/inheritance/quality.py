@@ -10,12 +10,8 @@ from numpy.typing import NDArray
 
 from embryogui.case.conditions import PARENTS, Parent
 from embryogui.formats.genotypes import NO_PROBE, UNLISTED, Genotypes
+from embryogui.inheritance import parameters
 from embryogui.inheritance.chains import Member
-
-# An array that calls fewer of its probes than this may be calling noise.
-MIN_CALL_RATE = 0.6
-_SURE_DEPTH = 8
-_MAX_STRAY_ODDS = 10.0
 
 
 class Quality(NamedTuple):
@@ -55,12 +51,12 @@ class _Counts(NamedTuple):
 def qualities(genotypes: Genotypes, members: Sequence[Member], x_chromosome: bool = False) -> list[Quality]:
     parents = [number for parent in PARENTS for number, member in enumerate(members) if member.role == parent]
     theirs = genotypes.samples([members[number].row for number in parents])
-    couple = theirs.sure_calls(_SURE_DEPTH)
+    couple = theirs.sure_calls(parameters.SURE_DEPTH)
     # An amplified parent's bare call may rest on one read, and so is no ground to doubt anyone.
     couple[
         np.array([members[number].amplified for number in parents], bool)[:, None] & (theirs.depth == 0)
     ] = -1
-    several = len(np.unique(genotypes.chrom)) >= 3
+    several = len(np.unique(genotypes.chrom)) >= parameters.CHROMOSOMES_TO_LACK
     found, counts = [], {}
     for number, member in enumerate(members):
         own = genotypes.samples([member.row])
@@ -70,49 +66,64 @@ def qualities(genotypes: Genotypes, members: Sequence[Member], x_chromosome: boo
             Quality(float(called.sum() / max(1, (call != NO_PROBE).sum())), float(depth.mean()) or None)
         )
         judged = observed & (couple >= 0).all(axis=0)
-        if member.role in ("child", "embryo") and len(parents) == 2 and judged.sum() >= 20:
+        if (
+            member.role in ("child", "embryo")
+            and len(parents) == 2
+            and judged.sum() >= parameters.SITES_FOR_ERRORS
+        ):
             found[number], counts[number] = _count(
                 found[number], own.sites(judged), couple[:, judged], x_chromosome
             )
-            found[number] = found[number] if several else found[number]._replace(lacks=None)
+            if not several:
+                found[number] = found[number]._replace(lacks=None)
     amplified = {number: each for number, each in counts.items() if members[number].amplified}
     for number, (count, sites, _, _) in amplified.items():
         siblings = [
             (each.stray_sites + 1) / each.sites for other, each in amplified.items() if other != number
         ]
-        # Sound samples differ, so the count must pass twice what the better siblings would lead one to expect.
-        expected = sites * (2 * np.quantile(siblings, 0.25) + 0.005 if siblings else 0.05)
+        allowed = parameters.LONE_STRAY_SHARE
+        if siblings:
+            usual = float(np.quantile(siblings, parameters.STRAY_QUANTILE))
+            allowed = parameters.STRAY_MARGIN * usual + parameters.STRAY_ALLOWANCE
+        expected = sites * allowed
         if count > expected:
             odds = count * np.log(count / expected) - (count - expected)
-            found[number] = found[number]._replace(stray_odds=float(min(odds, _MAX_STRAY_ODDS)))
+            found[number] = found[number]._replace(stray_odds=float(min(odds, parameters.MAX_STRAY_ODDS)))
     sound = [
         each
         for number, each in counts.items()
-        if found[number].depth or found[number].call_rate >= MIN_CALL_RATE
+        if found[number].depth or found[number].call_rate >= parameters.MIN_CALL_RATE
     ]
     shares = np.array([each[2:] for each in sound if not np.isnan(each[2:]).any()])
     if len(shares) >= 2:
-        stray, paternal = np.quantile(shares[:, 0], 0.2, method="lower"), np.median(shares[:, 1])
-        if stray > 0.12 or (
-            stray > 0.03 and abs(paternal - 0.5) > 0.13 and abs(np.sign(shares[:, 1] - 0.5).mean()) > 0.6
-        ):
+        stray = np.quantile(shares[:, 0], parameters.EXCLUSION_QUANTILE, method="lower")
+        paternal = np.median(shares[:, 1])
+        lopsided = abs(paternal - 0.5) > parameters.SUSPECT_IMBALANCE
+        agreed = abs(np.sign(shares[:, 1] - 0.5).mean()) > parameters.SUSPECT_AGREEMENT
+        if stray > parameters.EXCLUDING_STRAY or (stray > parameters.SUSPECT_STRAY and lopsided and agreed):
             blamed = parents[int(paternal > 0.5)]
             found[blamed] = found[blamed]._replace(excluded=True)
     depths = {n: each.depth for n, each in enumerate(found) if members[n].role == "embryo" and each.depth}
-    for number, own_depth in depths.items() if len(depths) >= 3 else ():
-        # The lower half of the siblings, as some of the others may be trisomic too.
-        lower = sorted(depth for other, depth in depths.items() if other != number)[
-            : len(depths) // 2 + (len(depths) == 3)
-        ]
-        alike = max(lower) < 1.25 * min(lower)
-        found[number] = found[number]._replace(deeper=bool(alike and 1.3 < own_depth / np.mean(lower) < 1.9))
+    for number in depths:
+        found[number] = found[number]._replace(deeper=_is_deeper(number, depths))
     return found
+
+
+def _is_deeper(number: int, depths: dict[int, float]) -> bool:
+    if len(depths) < parameters.EMBRYOS_FOR_DEPTH:
+        return False
+    # The lower half of the siblings, and at least two, as some of the others may be trisomic too.
+    siblings = sorted(depth for other, depth in depths.items() if other != number)
+    lower = siblings[: max(len(depths) // 2, 2)]
+    alike = max(lower) < parameters.ALIKE_DEPTHS * min(lower)
+    least, most = parameters.TRISOMIC_DEPTHS
+    return bool(alike and least < depths[number] / np.mean(lower) < most)
 
 
 def _count(
     quality: Quality, own: Genotypes, couple: NDArray[np.int8], x_chromosome: bool
 ) -> tuple[Quality, _Counts]:
-    seen, sure, depth = own.simple_calls()[0], own.sure_calls(_SURE_DEPTH)[0], own.depth[0]
+    seen, sure, depth = own.simple_calls()[0], own.sure_calls(parameters.SURE_DEPTH)[0], own.depth[0]
     share = np.where(depth > 0, own.alt_reads[0] / np.maximum(depth, 1), seen / 2)
     alike = (couple[0] == couple[1]) & (couple[0] != 1)
     # A son has no X from his father, so on X only the mother's allele must be there.
@@ -120,12 +131,17 @@ def _count(
     missing = (couple != 1) & (sure == 2 - couple) & np.array([[not x_chromosome], [True]])
     stray = alike & (seen != couple[0])
     quality = quality._replace(mendelian_errors=float((stray | missing.any(axis=0)).mean()))
-    if (tested := int((opposite & (sure >= 0)).sum())) >= 50:
+    if (tested := int((opposite & (sure >= 0)).sum())) >= parameters.SITES_FOR_DROPOUT:
         lost = missing[:, opposite].sum(axis=1)
-        lopsided = lost.max() > max(0.2 * tested, 4 * lost.min(), 30)
+        lopsided = lost.max() > max(
+            parameters.LACKING_SHARE * tested, parameters.LACKING_RATIO * lost.min(), parameters.LACKING_SITES
+        )
         quality = quality._replace(
             dropout=float(lost.sum() / tested), lacks=PARENTS[lost.argmax()] if lopsided else None
         )
     unlike_father = np.abs(share - couple[0] / 2)
-    means = (unlike_father[sites].mean() if sites.sum() >= 10 else np.nan for sites in (alike, opposite))
+    means = (
+        unlike_father[sites].mean() if sites.sum() >= parameters.SITES_FOR_SHARE else np.nan
+        for sites in (alike, opposite)
+    )
     return quality, _Counts(int(stray.sum()), len(stray), next(means), 1 - next(means))

@@ -9,20 +9,20 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from embryogui.inheritance import parameters
 from embryogui.inheritance.composition import ALLELES, CONFIGURATIONS
 from embryogui.inheritance.forward_backward import Singles
 
-# By the number of ALT alleles in the couple, then the two artefacts.
-_USUAL = np.array([0.05, 0.37, 0.24, 0.17, 0.14, 0.005, 0.025])
+_USUAL = np.array(parameters.SITE_KINDS)
 _ALT_COUNT = np.array([*ALLELES.sum(axis=1), 5, 6])
 # The nine pairs of genotypes, then the two artefacts.
 _PAIR = np.array([*(3 * ALLELES[:, :2].sum(axis=1) + ALLELES[:, 2:].sum(axis=1)), 9, 10])
 _IN_PAIR = np.eye(11, dtype=np.float32)[_PAIR]
 # For each of the father's haplotypes with each of the mother's: the weight of a configuration if they are one.
 _IF_SHARED = np.ones((4, CONFIGURATIONS), np.float32)
-_IF_SHARED[:, :16] = [np.where(ALLELES[:, f] == ALLELES[:, m], 1, 0.01) for f in (0, 1) for m in (2, 3)]
-# Neighbours on each side, and the weight of the plain prior in sites.
-_NEAR, _FAR, _PLAIN_SITES = 15, 300, 6
+_IF_SHARED[:, :16] = [
+    np.where(ALLELES[:, f] == ALLELES[:, m], 1, parameters.SHARING_MISMATCH) for f in (0, 1) for m in (2, 3)
+]
 
 
 def plain_prior(x_chromosome: bool) -> Singles:
@@ -41,11 +41,13 @@ def local_prior(chances: Singles, x_chromosome: bool, witnesses: int) -> Singles
     """
     plain = plain_prior(x_chromosome)
     pairs, seen = plain @ _IN_PAIR, chances @ _IN_PAIR
-    near = np.maximum(sum(_sides(seen, _NEAR)), 0) + _PLAIN_SITES * pairs
+    near = np.maximum(sum(_sides(seen, parameters.NEAR_SITES)), 0) + parameters.PLAIN_PRIOR_SITES * pairs
     # Artefacts also come singly, so clean neighbours must not make one less likely than it is overall.
-    usual = np.maximum(seen[:, 9:].mean(axis=0), 0.005)
-    ceiling = pairs[9:] + min(0.02 * max(witnesses - 1, 0), 0.12)
-    weight = 2 * _NEAR + _PLAIN_SITES
+    usual = np.maximum(seen[:, 9:].mean(axis=0), parameters.MIN_ARTEFACT_SHARE)
+    ceiling = pairs[9:] + min(
+        parameters.ARTEFACT_SHARE_PER_WITNESS * max(witnesses - 1, 0), parameters.MAX_ARTEFACT_SHARE
+    )
+    weight = 2 * parameters.NEAR_SITES + parameters.PLAIN_PRIOR_SITES
     near[:, 9:] = np.minimum(np.maximum(near[:, 9:], weight * usual), weight * ceiling)
     return np.asarray((near @ _IN_PAIR.T) * (plain / pairs[_PAIR]))
 
@@ -56,8 +58,8 @@ def shared_haplotypes(chances: Singles, x_chromosome: bool) -> NDArray[np.bool_]
     There a sound child can be homozygous throughout, or just like a parent, and must not seem aneuploid.
     """
     odds = np.log(chances @ _IF_SHARED.T / (_IF_SHARED @ plain_prior(x_chromosome)))
-    left, right = _sides(odds, _FAR)
-    return np.asarray((left + right > 40) & (np.minimum(left, right) >= 0))
+    left, right = _sides(odds, parameters.SHARING_SITES)
+    return np.asarray((left + right > parameters.SHARING_ODDS) & (np.minimum(left, right) >= 0))
 
 
 def with_sharing(prior: Singles, shared: NDArray[np.bool_]) -> Singles:

@@ -9,17 +9,14 @@ from itertools import pairwise
 from embryogui.case import Condition, Parent, Sex
 from embryogui.case.findings import PloidyFinding
 from embryogui.inheritance import EGG, SPERM
+from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Settings, TestedEmbryo
 from embryogui_plugins.linkage.method.groups import Group
-from embryogui_plugins.linkage.method.region import FLANK, FittedRegion
-from embryogui_plugins.linkage.method.status import CLEARED, ESTABLISHED, status
+from embryogui_plugins.linkage.method.region import FittedRegion
+from embryogui_plugins.linkage.method.status import status
 from embryogui_plugins.linkage.method.variant_sites import SolvedSite, typed_tests
 from embryogui_plugins.linkage.remarks import remark
 from embryogui_plugins.linkage.results import EmbryoCall, ParentCall, Remark
-
-NEAR = 250_000
-# A mosaic below this level flags a call, and one above it withholds it.
-_LOW_MOSAIC = 0.5
 
 
 def crossovers_near(region: FittedRegion, number: int, parent: Parent) -> Iterator[str]:
@@ -29,7 +26,7 @@ def crossovers_near(region: FittedRegion, number: int, parent: Parent) -> Iterat
         first, last = region.positions[list(crossover)]
         if first <= at <= last:
             yield f"between {first:,} and {last:,}, where the variant lies"
-        elif (gap := max(first - at, at - last)) <= NEAR:
+        elif (gap := max(first - at, at - last)) <= parameters.NEAR:
             yield f"at least {gap / 1000:.0f} kb {'after' if first > at else 'before'} the variant"
 
 
@@ -102,7 +99,7 @@ class Caller:
             here = event.whole_chromosome or any(
                 event.start <= v.position <= event.end for v in self.condition.variants
             )
-            if here and (event.mosaic_level is None or event.mosaic_level >= _LOW_MOSAIC):
+            if here and (event.mosaic_level is None or event.mosaic_level >= parameters.LOW_MOSAIC):
                 what = "uniparental disomy" if event.uniparental else "an abnormal copy number"
                 group.withhold(remark("copy_number", f"Aneuploidy testing found {what} at this locus."))
             else:
@@ -130,7 +127,7 @@ class Caller:
         if not by_sex and parent not in site.locus.site.on_both:
             self._note_limits(group, parent, markers)
         # A contaminated sample can show that the father's variant is there, but is never trusted to clear it.
-        if (group.contaminated and p <= ESTABLISHED) or (
+        if (group.contaminated and p <= parameters.ESTABLISHED) or (
             not by_sex and self._double_crossover(group, parent)
         ):
             return ParentCall(p=None, markers=markers)
@@ -143,7 +140,8 @@ class Caller:
         spans = [region.positions[list(each)] for each in region.model.crossovers(group.members[0], meiosis)]
         # With thinly read parents, the stretch between the two may be the true haplotype, and the rest wrong.
         if not any(
-            b[0] - a[1] < 2 * FLANK and (region.model.thin or a[0] <= at <= b[1]) for a, b in pairwise(spans)
+            b[0] - a[1] < parameters.DOUBLE_CROSSOVER and (region.model.thin or a[0] <= at <= b[1])
+            for a, b in pairwise(spans)
         ):
             return False
         text = f"The {parent}'s haplotypes seem to cross over twice within 2 Mb, which points to bad data."
@@ -159,7 +157,7 @@ class Caller:
                 f"{markers[1]} after it; {self.settings.min_markers} are wanted on each side."
             )
             group.notes.append(remark("few_markers", text))
-        if self.sites[parent].locus.phase(parent)[1] >= CLEARED:
+        if self.sites[parent].locus.phase(parent)[1] >= parameters.CLEARED:
             group.notes.append(
                 remark(
                     "phase_unsettled", f"Which of the {parent}'s haplotypes has the variant is not settled."
@@ -183,20 +181,20 @@ class Caller:
         linked = max(site.locus.carrier_chance(group.name, whose, own_evidence=False) for whose in shared)
         if region.model.x_chromosome and "father" in shared:
             linked = p if len(shared) == 1 else linked
-        if True in shown and linked < 0.01:
+        if True in shown and linked < parameters.AGAINST_LINKAGE:
             text = f"The direct test shows the {parent}'s variant, but linkage gives the other haplotype."
             group.flags.append(remark("direct_test_disagrees", text))
             return False
         if parent in site.locus.site.mosaic:
             if (
-                (p < CLEARED and False not in shown)
-                or (p > ESTABLISHED and True not in shown)
+                (p < parameters.CLEARED and False not in shown)
+                or (p > parameters.ESTABLISHED and True not in shown)
                 or not shown - {None}
             ):
                 text = f"The {parent}'s variant is mosaic or de novo, so the haplotype alone cannot settle the status."
                 group.notes.append(remark("needs_direct_test", text))
                 return False
-        elif False in shown and True not in shown and linked > 0.99:
+        elif False in shown and True not in shown and linked > 1 - parameters.AGAINST_LINKAGE:
             text = (
                 "The direct test does not show the variant that linkage finds, which dropout would explain."
             )

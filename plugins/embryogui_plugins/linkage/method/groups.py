@@ -10,15 +10,12 @@ import numpy as np
 from embryogui.case import PARENTS, Parent
 from embryogui.inheritance import Chain, Solution
 from embryogui.progress import Progress
+from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.method.region import FittedRegion
 from embryogui_plugins.linkage.method.survey import Survey
 from embryogui_plugins.linkage.remarks import flag_of, remark
 from embryogui_plugins.linkage.results import Remark
 
-# Samples disagree when they are this much likelier apart than together.
-_DISAGREEMENT = np.log(1000)
-# States times sites that a joint chain may have.
-MAX_CELLS = 20_000_000
 _WEAK = ("failed_amplification", "maternal_contamination")
 
 
@@ -71,7 +68,7 @@ def _disagree(region: FittedRegion, first: Sequence[int], second: Sequence[int])
     for members in (first, second):
         chain = Chain([model.parts[number] for number in members], model.positions)
         apart += chain.log_likelihood(prior[np.searchsorted(joint.sites, chain.sites)])
-    return bool(joint.log_likelihood(prior) < apart - _DISAGREEMENT)
+    return bool(joint.log_likelihood(prior) < apart - np.log(parameters.DISAGREEMENT_ODDS))
 
 
 def _sort_embryo(region: FittedRegion, group: Group, survey: Survey) -> None:
@@ -112,7 +109,9 @@ def _sort_embryo(region: FittedRegion, group: Group, survey: Survey) -> None:
         for flag in flags.values()
     ]
     group.members = [*sound, *bodies]
-    while len(group.members) > 1 and region.states(group.members) * len(region.positions) > MAX_CELLS:
+    while (
+        len(group.members) > 1 and region.states(group.members) * len(region.positions) > parameters.MAX_CELLS
+    ):
         group.members.pop()
     bodies = [number for number in group.members if number in bodies]
     if sound and bodies and _disagree(region, sound[:1], bodies):

@@ -11,12 +11,8 @@ from embryogui.errors import InputError
 from embryogui.formats import Genotypes, Source, Target, read_genotypes
 from embryogui.genome import CENTROMERES, LENGTHS, Region, agreed_build, inherited_together
 from embryogui.progress import Progress
+from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Inputs, Tube
-
-# Sparse data are checked this far from a variant. Reads are slow to count, and dense, so they are not.
-CHECK_REACH = 10_000_000
-_MAX_APART = 5_000_000
-_SURVEY_WIDTH = {"vcf": 3_000_000, "bcf": 3_000_000, "array": 15_000_000, "alignments": 100_000}
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,7 @@ def around(condition: Condition, reach: float, build: Build) -> Region:
     if last > LENGTHS[build][condition.chrom]:
         raise InputError(f"{condition.chrom}:{last:,} lies beyond the end of that chromosome in {build}.")
     whole = inherited_together(condition.chrom, first, build)
-    if last - first > _MAX_APART or last > whole.end:
+    if last - first > parameters.MAX_APART or last > whole.end:
         raise InputError(
             f"The two variants lie {(last - first) / 1e6:.1f} Mb apart, so they are not in one gene. "
             "Check their positions, or add them as two conditions."
@@ -64,9 +60,9 @@ def load(inputs: Inputs, progress: Progress) -> Loaded:
         raise InputError("Linkage needs the sample of at least one parent, and both are excluded.")
     sources = [Source(Path(files[tube.file].path), files[tube.file].kind, tube.name) for tube in tubes]
     kinds = {source.kind for source in sources}
-    reach = max(settings.window_mb * 1e6, 0 if "alignments" in kinds else CHECK_REACH)
+    reach = max(settings.window_mb * 1e6, 0 if "alignments" in kinds else parameters.CHECK_REACH)
     tested = {condition.chrom for condition in inputs.conditions}
-    survey = _survey(build, min(_SURVEY_WIDTH[kind] for kind in kinds), tested)
+    survey = _survey(build, min(parameters.SURVEY_WIDTHS[kind] for kind in kinds), tested)
     regions = _merged([*(around(condition, reach, build) for condition in inputs.conditions), *survey])
     targets = tuple(dict.fromkeys(target_of(v) for c in inputs.conditions for v in c.variants if v.ref))
     fasta = Path(settings.reference) if settings.reference else None

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 from embryogui.case import Build, Condition, Parent
 from embryogui.genome import find_gene
 from embryogui.inheritance import shared_haplotype
+from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Inputs
 from embryogui_plugins.linkage.method.embryo_calls import crossovers_near
 from embryogui_plugins.linkage.method.groups import Group
 from embryogui_plugins.linkage.method.region import FittedRegion
-from embryogui_plugins.linkage.method.status import CLEARED
 from embryogui_plugins.linkage.method.variant_sites import SolvedSite
 from embryogui_plugins.linkage.remarks import remark
 from embryogui_plugins.linkage.results import Phase, Remark
@@ -26,7 +26,7 @@ def phase_of(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Group]
     if parent in locus.site.on_both:
         return Phase(parent=parent, doubt=0.0, settled=True, markers=markers, sources=())
     advice = []
-    if doubt >= CLEARED:
+    if doubt >= parameters.CLEARED:
         relatives = (
             "an affected child"
             if parent in locus.site.mosaic
@@ -45,7 +45,7 @@ def phase_of(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Group]
     return Phase(
         parent=parent,
         doubt=doubt,
-        settled=doubt < CLEARED,
+        settled=doubt < parameters.CLEARED,
         markers=markers,
         sources=tuple(region.tubes[groups[name].members[0]].id for name in locus.sources(parent)),
         advice=" ".join(advice),
@@ -115,9 +115,9 @@ def _site_notes(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Gro
             f"{who}'s stated status goes against the reads or the direct tests, so the calls do not rest on it. "
             "Check that status, and that the tube is theirs.",
         )
-    if locus.phase(parent)[1] < CLEARED:
+    if locus.phase(parent)[1] < parameters.CLEARED:
         for name in locus.sources(parent):
-            if locus.phase(parent, without=name)[1] > 0.01:
+            if locus.phase(parent, without=name)[1] > parameters.RESTS_ON:
                 label = region.tubes[groups[name].members[0]].label
                 yield remark(
                     "phase_from_one",

@@ -24,13 +24,10 @@ from embryogui.inheritance import (
     marker_sites,
 )
 from embryogui.progress import Progress
+from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Settings, Tube
-from embryogui_plugins.linkage.method.loading import CHECK_REACH, Loaded, around
+from embryogui_plugins.linkage.method.loading import Loaded, around
 from embryogui_plugins.linkage.method.survey import Survey, members_of
-
-FLANK = 1_000_000
-# The checks look beyond the window until the usual amplified sample has data at this many sites.
-_SITES_TO_CHECK = 1500
 
 
 @dataclass(frozen=True)
@@ -63,18 +60,19 @@ class FittedRegion:
     def informative(self, parent: Parent) -> NDArray[np.bool_]:
         """Where this parent is heterozygous and the other is not, or is a donor of whom nothing is known."""
         if not set(PARENTS) <= {tube.role for tube in self.tubes}:
-            return np.asarray(self.heterozygous[:, PARENTS.index(parent)] + self.heterozygous[:, 2] > 0.7)
-        return self.heterozygous[:, PARENTS.index(parent)] > 0.7
+            return np.asarray(
+                self.heterozygous[:, PARENTS.index(parent)] + self.heterozygous[:, 2] > parameters.INFORMATIVE
+            )
+        return self.heterozygous[:, PARENTS.index(parent)] > parameters.INFORMATIVE
 
     def markers(self, parent: Parent, members: Sequence[int] | None = None) -> tuple[int, int]:
         """The informative sites within 1 Mb on each flank; given members, those where one of them has data."""
-        usable = self.informative(parent) & (
-            True if members is None else self.observed[list(members)].any(axis=0)
-        )
+        usable = self.informative(parent)
+        if members is not None:
+            usable = usable & self.observed[list(members)].any(axis=0)
         offsets = self.positions[usable] - self.positions[self.sites[parent]]
-        return int(((offsets < 0) & (offsets >= -FLANK)).sum()), int(
-            ((offsets > 0) & (offsets <= FLANK)).sum()
-        )
+        near = offsets[np.abs(offsets) <= parameters.FLANK]
+        return int((near < 0).sum()), int((near > 0).sum())
 
     def states(self, members: Sequence[int]) -> int:
         return Chain([self.model.parts[number] for number in members], self.model.positions).states
@@ -102,7 +100,10 @@ def fit_region(
         if site.what.split(":")[0] == condition.chrom
     ]
     every = loaded.sites.sites(
-        within(loaded.sites.locus, [around(condition, max(CHECK_REACH, settings.window_mb * 1e6), build)])
+        within(
+            loaded.sites.locus,
+            [around(condition, max(parameters.CHECK_REACH, settings.window_mb * 1e6), build)],
+        )
     )
     sites = every.sites(marker_sites(every, members) & ~np.isin(every.locus, [*excluded, *variants.values()]))
     if not within(sites.locus, [window]).any():
@@ -123,10 +124,12 @@ def fit_region(
     distance = np.abs(sites.position - condition.variants[0].position)
     order = np.argsort(distance)
     enough = np.searchsorted(
-        np.median(sites.observed[rows][:, order].cumsum(axis=1), axis=0), _SITES_TO_CHECK
+        np.median(sites.observed[rows][:, order].cumsum(axis=1), axis=0), parameters.SITES_TO_CHECK
     )
     wide = around(condition, max(float(distance[order[: enough + 1]].max()), settings.window_mb * 1e6), build)
-    widened = within(sites.locus, [wide]).sum() > 1.3 * within(sites.locus, [window]).sum()
+    widened = (
+        within(sites.locus, [wide]).sum() > parameters.WORTH_WIDENING * within(sites.locus, [window]).sum()
+    )
     model = model_of(checked := wide if widened else window)
     assessments = check_family(
         model, progress.part(0, 0.9), survey.assessments, every.sites(within(every.locus, [checked]))

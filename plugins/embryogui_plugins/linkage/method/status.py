@@ -7,19 +7,23 @@ from typing import Literal
 
 from embryogui.case import Inheritance, Parent, Sex
 from embryogui.case.findings import CarrierStatus
+from embryogui_plugins.linkage import parameters
 
 Category = Literal["normal", "normal_risk", "risk", "disease_risk", "disease_carrying", "no_result"]
-
-CLEARED = 1e-4
-ESTABLISHED = 0.9
 
 
 def category(p: float | None) -> Category:
     if p is None:
         return "no_result"
-    if p < 0.1:
-        return "normal" if p < CLEARED else "normal_risk"
-    return "risk" if p < 0.6 else "disease_risk" if p <= ESTABLISHED else "disease_carrying"
+    if p < parameters.CLEARED:
+        return "normal"
+    if p < parameters.RISK:
+        return "normal_risk"
+    if p < parameters.DISEASE_RISK:
+        return "risk"
+    if p <= parameters.ESTABLISHED:
+        return "disease_risk"
+    return "disease_carrying"
 
 
 def status(
@@ -31,13 +35,9 @@ def status(
     present = sum(each == "disease_carrying" for each in categories.values())
     if inheritance == "XLR" and sex == "male" and not abnormal_sex:
         mothers = categories.get("mother", "normal")
-        return (
-            "unaffected"
-            if mothers == "normal"
-            else "affected"
-            if mothers == "disease_carrying"
-            else "inconclusive"
-        )
+        if mothers == "normal":
+            return "unaffected"
+        return "affected" if mothers == "disease_carrying" else "inconclusive"
     if inheritance != "AR" and clear == len(categories):
         return "unaffected"
     if (abnormal_sex and inheritance in ("XLR", "XLD")) or (inheritance == "XLR" and sex == "unknown"):
@@ -45,7 +45,10 @@ def status(
     if inheritance in ("AD", "XLD"):
         return "affected" if present else "inconclusive"
     # In an autosomal condition, a parent with no stated variant may still have one.
-    clear += 2 - len(categories) if inheritance == "XLR" else 0
-    if clear:
-        return "unaffected" if clear == 2 else "carrier" if present else "not_affected"
+    if inheritance == "XLR":
+        clear += 2 - len(categories)
+    if clear == 2:
+        return "unaffected"
+    if clear == 1:
+        return "carrier" if present else "not_affected"
     return "affected" if present == 2 else "inconclusive"

@@ -19,10 +19,9 @@ from embryogui.inheritance import (
     same_embryo_odds,
 )
 from embryogui.progress import Progress
+from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Tube
 from embryogui_plugins.linkage.method.loading import Loaded
-
-_MIN_SITES, _MAX_SITES = 20, 400
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,8 @@ def survey(loaded: Loaded, progress: Progress) -> Survey:
     markers, chosen = marker_sites(loaded.sites, members), []
     for region in (autosomes := [region for region in loaded.survey if region.chrom != "X"]):
         sites = np.flatnonzero(markers & within(loaded.sites.locus, [region]))
-        if len(sites) >= _MIN_SITES:
-            chosen.append(sites[:: -(-len(sites) // _MAX_SITES)])
+        if len(sites) >= parameters.MIN_SURVEY_SITES:
+            chosen.append(sites[:: -(-len(sites) // parameters.MAX_SURVEY_SITES)])
     if not chosen:
         return Survey(same=same, parents_exchanged=_parents_exchanged(loaded))
     model = Inheritance(loaded.sites.sites(np.sort(np.concatenate(chosen))), members, loaded.build)
@@ -64,7 +63,8 @@ def survey(loaded: Loaded, progress: Progress) -> Survey:
     known = {
         member: assessment
         for member, assessment in zip(members, assessments, strict=True)
-        if assessment.trouble != "failed_amplification" or assessment.quality.call_rate > 0.1
+        if assessment.trouble != "failed_amplification"
+        or assessment.quality.call_rate > parameters.SURVEYED_CALL_RATE
     }
     return Survey(known, told | same, len(chosen), _parents_exchanged(loaded))
 
@@ -74,7 +74,7 @@ def _copies(loaded: Loaded) -> dict[tuple[int, int], bool]:
     sites = loaded.sites
     alike: dict[bytes, list[int]] = {}
     for row, depth in enumerate(sites.depth):
-        if np.count_nonzero(depth) >= 50 and len(np.unique(depth[depth > 0])) > 1:
+        if np.count_nonzero(depth) >= parameters.SITES_FOR_COPIES and len(np.unique(depth[depth > 0])) > 1:
             alike.setdefault(sites.ref_reads[row].tobytes() + sites.alt_reads[row].tobytes(), []).append(row)
     return {pair: True for rows in alike.values() for pair in combinations(rows, 2)}
 
@@ -86,6 +86,12 @@ def _parents_exchanged(loaded: Loaded) -> bool:
     )
     share = {}
     for tube, calls in zip(loaded.tubes, on_x.sure_calls(), strict=True):
-        if tube.role in ("father", "mother") and not tube.amplified and (calls > 0).sum() >= 30:
+        if (
+            tube.role in ("father", "mother")
+            and not tube.amplified
+            and (calls > 0).sum() >= parameters.SITES_FOR_SEX
+        ):
             share[tube.role] = (calls == 1).sum() / (calls > 0).sum()
-    return len(share) == 2 and bool(share["father"] > max(0.3, 3 * share["mother"]))
+    return len(share) == 2 and bool(
+        share["father"] > max(parameters.TWO_X_SHARE, parameters.TWO_X_RATIO * share["mother"])
+    )

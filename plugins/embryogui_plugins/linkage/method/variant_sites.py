@@ -12,15 +12,11 @@ from embryogui.errors import InputError
 from embryogui.formats import NO_CALL, UNLISTED, Genotypes
 from embryogui.inheritance import Chain, Direct, Floats, Locus, Site, Status, Unit, observation_codes
 from embryogui.progress import Progress
+from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Inputs, Tube
 from embryogui_plugins.linkage.method.groups import Group, solve
 from embryogui_plugins.linkage.method.loading import Loaded, target_of
 from embryogui_plugins.linkage.method.region import FittedRegion
-
-# Unamplified reads this deep miss one allele of a heterozygote once in 30,000 times.
-_DEEP = 15
-# A family whose joint chain has no more states than this is solved exactly.
-EXACT_STATES = 600
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,11 @@ def _shows_variant(reads: Genotypes, row: int) -> bool | None:
     alt, depth, call = int(reads.alt_reads[row, 0]), int(reads.depth[row, 0]), int(reads.call[row, 0])
     if depth == 0:
         return None if call < 0 else call > 0
-    return True if alt >= max(3, 0.1 * depth) else False if depth >= 10 and alt <= 0.03 * depth else None
+    if alt >= max(parameters.SHOWING_READS, parameters.SHOWING_SHARE * depth):
+        return True
+    if depth >= parameters.ABSENT_DEPTH and alt <= parameters.ABSENT_SHARE * depth:
+        return False
+    return None
 
 
 def variant_reads(variant: Variant, loaded: Loaded) -> Genotypes:
@@ -59,18 +59,22 @@ def check_parents_reads(condition: Condition, loaded: Loaded) -> None:
         reads = variant_reads(variant, loaded)
         stated = [other.parent for other in condition.variants if target_of(other) == target_of(variant)]
         for tube, alt, depth in zip(loaded.tubes, reads.alt_reads[:, 0], reads.depth[:, 0], strict=True):
-            if tube.role not in PARENTS or tube.amplified or depth < _DEEP:
+            if tube.role not in PARENTS or tube.amplified or depth < parameters.DEEP:
                 continue
             sample, count = (
                 f"The {tube.role}'s sample “{tube.name}”",
                 f"{alt} of its {depth} reads there show it",
             )
-            if tube.role == variant.parent and variant.origin == "inherited" and alt < 0.04 * depth:
+            if (
+                tube.role == variant.parent
+                and variant.origin == "inherited"
+                and alt < parameters.RULED_OUT_SHARE * depth
+            ):
                 raise InputError(
                     f"{sample} rules out the variant {variant.label}: {count}. Check the parent, the position "
                     "and the genome build, or mark the variant as mosaic or de novo."
                 )
-            if tube.role not in stated and alt >= 0.25 * depth:
+            if tube.role not in stated and alt >= parameters.HETEROZYGOUS_SHARE * depth:
                 problems.append(
                     f"{sample} has the variant {variant.label} too: {count}. An embryo could inherit it from "
                     f"either parent, so add it as the {tube.role}'s as well."
@@ -91,7 +95,12 @@ def solve_sites(
     apart = [_at_variants(region, group.members, progress) for group in used]
     everyone = [number for group in used for number in group.members]
     inherited = all(variant.origin == "inherited" for variant in condition.variants)
-    small = len(used) > 1 and inherited and len(everyone) < 6 and region.states(everyone) <= EXACT_STATES
+    small = (
+        len(used) > 1
+        and inherited
+        and len(everyone) <= parameters.EXACT_SAMPLES
+        and region.states(everyone) <= parameters.EXACT_STATES
+    )
     together = [_at_variants(region, everyone, progress)] if small else []
     solved: dict[Parent, SolvedSite] = {}
     for variant in condition.variants:
@@ -132,7 +141,9 @@ def _site(variants: Sequence[Variant], reads: Genotypes, tubes: Sequence[Tube], 
     for variant in variants:
         row = rows.get(variant.parent)
         homozygous = row is not None and (
-            reads.call[row, 0] == 2 or reads.alt_reads[row, 0] >= max(12, 0.96 * reads.depth[row, 0])
+            reads.call[row, 0] == 2
+            or reads.alt_reads[row, 0]
+            >= max(parameters.HOMOZYGOUS_READS, parameters.HOMOZYGOUS_SHARE * reads.depth[row, 0])
         )
         if homozygous or (on_x and variant.parent == "father"):
             on_both.append(variant.parent)

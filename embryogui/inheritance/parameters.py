@@ -1,0 +1,290 @@
+"""Every number of the family model and the sample checks that can change a call.
+
+Odds are natural logarithms unless a name says otherwise. "Set by simulation" refers to
+``benchmarks/linkage_accuracy.py``. A change here changes answers: raise the revision of each analysis that uses it.
+"""
+
+from __future__ import annotations
+
+# ---- The genetic map
+
+# cM per Mb, added everywhere: a population's map has cold stretches where one family may still cross over.
+BACKGROUND_CM_PER_MB = 0.3
+# Times the map's rate: men cross over more often in the first pseudoautosomal region than its map says.
+PSEUDOAUTOSOMAL_RATE = 2.5
+# Times the map's rate. A grandparent's haplotype never changes, but an error of phase must not force the rest.
+GRANDPARENT_RATE = 0.05
+# Times the map's rate: a phased file has a switch error every 2 cM or so.
+SWITCH_ERROR_RATE = 50.0
+
+# ---- Sites
+
+# Shares of sites with 0 to 4 ALT alleles in the couple, then with the two artefacts, as in called VCFs.
+SITE_KINDS = (0.05, 0.37, 0.24, 0.17, 0.14, 0.005, 0.025)
+# Chances that a stranger's copy has ALT, by the couple's ALT alleles: between sequencing's and sparse arrays'.
+STRANGERS_ALT = (0.07, 0.2, 0.5, 0.8, 0.91)
+# The same chance for a disease allele, which is rare outside the couple.
+STRANGERS_VARIANT = 0.01
+# Alleles that those chances weigh, so that a stranger's first allele tells a little of the second.
+STRANGERS_PRIOR_ALLELES = 5
+# Sites on each side from which a site's prior is learnt, about one block of linkage disequilibrium.
+NEAR_SITES = 15
+# Sites that the plain prior weighs beside them, so that no genotype becomes impossible.
+PLAIN_PRIOR_SITES = 6
+# Share of sites: artefacts also come singly, among clean neighbours.
+MIN_ARTEFACT_SHARE = 0.005
+# Share of sites that each further sample may show to be artefacts, and the most: one sample may be a wrong tube.
+ARTEFACT_SHARE_PER_WITNESS = 0.02
+MAX_ARTEFACT_SHARE = 0.12
+# Sites on each side, and the odds over them, that show related parents to share a haplotype: beyond chance runs.
+SHARING_SITES = 300
+SHARING_ODDS = 40
+# Weight of a site at which a shared haplotype differs, by mutation or a wrong genotype.
+SHARING_MISMATCH = 0.01
+# A shared haplotype is reported from this many bp and sites, with so many expected opposite homozygotes a side.
+SHARED_LENGTH = 1_000_000
+SHARED_SITES = 250
+SHARED_OPPOSITES = 2.5
+# bp between the markers kept where a donor has no sample, whose unknown alleles come in runs.
+DONOR_SPACING = 8_000
+# bp. Sites this close share reads, so k of them count as the square root of k, up to this many.
+READ_REACH = 100
+MAX_CROWD = 4
+
+# ---- A sample's noise
+
+# Reads. Deeper sites are scaled down: beyond this, amplification and mapping set the error, not sampling.
+MAX_DEPTH = 40
+# The values tried for the share of wrong bases, for overdispersion, and for the mean stretch in bp.
+READ_ERRORS = (0.001, 0.003, 0.007, 0.015, 0.03, 0.05)
+OVERDISPERSIONS = (0.01, 0.04, 0.1, 0.2, 0.35)
+STRETCH_LENGTHS = (2_000, 8_000, 25_000, 80_000)
+# Odds added to each of those lengths: stretches taken too short overstate the evidence.
+STRETCH_LENGTH_BONUS = (0, 1.5, 3, 3)
+# Where a fit starts, as shares of reads or sites: typical of whole-genome amplification, and of blood.
+AMPLIFIED_NOISE = {
+    "error": 0.007,
+    "overdispersion": 0.1,
+    "dropout": 0.1,
+    "false_alleles": 0.01,
+    "lost": 0.2,
+    "skewed": 0.3,
+    "garbled": 0.002,
+}
+UNAMPLIFIED_NOISE = {"error": 0.003, "overdispersion": 0.01, "dropout": 0.003, "false_alleles": 0.001}
+# bp: the usual stretch of like amplification.
+USUAL_STRETCH = 25_000
+# Times as strong as the other copy, in a skewed stretch.
+SKEW = 3
+# Sites that those starting values weigh. Unamplified dropout weighs more, lest it creep up in homozygous runs.
+PRIOR_SITES = 30.0
+UNAMPLIFIED_DROPOUT_PRIOR_SITES = 300.0
+# Shares of ALT between which a site shows dropout, as both alleles should be seen.
+MIXED_SHARES = (0.1, 0.9)
+# A fitted rate stays above the usual one divided by these, as a few hundred sites cannot show it to be lower.
+DROPOUT_FLOOR_DIVISOR = 10
+FALSE_ALLELES_FLOOR_DIVISOR = 3
+# Bounds on the fitted shares of sites, so that noise cannot explain a wrong tube away.
+MAX_DROPOUT = 0.97
+MAX_FALSE_ALLELES_AMPLIFIED = 0.2
+MAX_FALSE_ALLELES_UNAMPLIFIED = 0.05
+MIN_STRETCH_SHARE = 0.03
+MAX_LOST = 0.7
+MAX_LOST_OR_SKEWED = 0.9
+GARBLED_BOUNDS = (3e-4, 0.05)
+# Rounds of expectation-maximisation in one step, which are cheap beside solving the chain.
+NOISE_ROUNDS = 3
+# Shares of the minor allele: a caller never says heterozygous below the first, and always does this far above it.
+HETEROZYGOUS_CALL_FROM = 0.04
+HETEROZYGOUS_CALL_RAMP = 0.2
+# Beta shapes of the share of ALT for a false allele, any genotype, and a site heterozygous in everyone.
+ARTEFACT_SHAPES = (0.7, 0.25, 3.0)
+# The chances of the three calls and of "unlisted" (rows) for the same three (columns).
+ARTEFACT_CALLS = ((0.1, 1 / 3, 0.08), (0.8, 1 / 3, 0.84), (0.1, 1 / 3, 0.08), (0.7, 0.7, 0.4))
+# In a file of variants alone: the chance that an ALT homozygote is not listed, at first and at its bounds.
+USUAL_MISSED = 0.5
+MISSED_BOUNDS = (0.01, 0.99)
+# Reads at a listed site, where the file gives none.
+USUAL_DEPTH = 20.0
+# Share of the other samples that are ALT homozygotes at a site where this one nearly always has ALT to show.
+TELLING_SHARE = 0.6
+# Share of sites with dropout above which a sample behaves as amplified, whatever was stated.
+AMPLIFIED_DROPOUT = 0.08
+
+# ---- Fitting
+
+# Reads for a sure genotype: a heterozygote then shows one allele alone once in 128 times.
+SURE_DEPTH = 8
+# Share of sites with a sure genotype below which a parent is thinly read.
+THIN_SHARE = 0.5
+# Samples. In a thin family of no more, one sample can be most of what is known of a haplotype.
+FEW_MEMBERS = 12
+# The chance at which a site is sure of its haplotype, for placing crossovers.
+SURE_HAPLOTYPE = 0.95
+# Morgans between crossovers while a thinly read couple's haplotypes are first sorted out, and for how many sweeps.
+COARSE_MORGANS = 0.15
+COARSE_SWEEPS = 4
+# Sweeps over the samples: the most, those that fit noise and learn the prior, and the one that fits stretches.
+MAX_SWEEPS = 12
+NOISE_SWEEPS = 6
+PRIOR_SWEEPS = 4
+STRETCH_SWEEP = 3
+# The first sweep that may be the last where the noise is given.
+FIRST_FINAL_SWEEP = 2
+# Mean change of a haplotype's chance below which the fit has settled.
+SETTLED_MOVE = 0.003
+# A sample's worth for holding the phase still: the most from one site, and factors for roles that show less.
+MAX_SITE_WORTH = 8
+FIRST_POLAR_BODY_WORTH = 0.01
+INDIRECT_WORTH = 0.3
+# Plain odds against a crossover at one place, which weigh a meiosis's vote on the phase.
+CROSSOVER_ODDS = 1e3
+# Sites by which crossovers may miss each other and be at one place, and the share of votes that moves the phase.
+CROSSOVER_SLACK = 3
+REPHASE_MAJORITY = 0.501
+# Priors of a site's configuration below these are skipped: in a solution, and in a likelihood alone.
+NEGLIGIBLE_IN_SOLUTION = 1e-9
+NEGLIGIBLE_IN_LIKELIHOOD = 1e-5
+
+# ---- The priors of what can be wrong: rough rates for one chromosome of one biopsy
+
+# Share of the mother's DNA that the model allows for, while still calling her haplotype.
+TRACE = 0.1
+# By the shares of the mother's and of a stranger's DNA. Culture medium holds strangers' DNA from its albumin.
+MIXTURE_PRIORS = {
+    (TRACE, 0.0): 0.02,
+    (0.22, 0.0): 0.003,
+    (0.35, 0.0): 0.003,
+    (0.5, 0.0): 0.002,
+    (0.62, 0.0): 0.001,
+    (0.75, 0.0): 0.001,
+    (0.0, 0.15): 0.005,
+    (0.22, 0.15): 0.001,
+    (0.42, 0.15): 0.001,
+    (0.3, 0.3): 0.001,
+}
+# Culture medium may hold more of the egg's haplotype than of the sperm's, beside these two shares.
+UNEVEN_MIXTURE = (0.3, 0.15)
+UNEVEN_MIXTURE_PRIOR = 0.001
+UNRELATED_PRIOR = 0.002
+WRONG_PARENT_PRIOR = 0.0005
+# Errors of meiosis are commoner in eggs.
+TRISOMY_PRIORS = {"mother": 0.005, "father": 0.0025}
+DOUBLED_HAPLOTYPE_PRIORS = {"mother": 0.004, "father": 0.002}
+MONOSOMY_PRIOR = 0.004
+# These include a tube that holds the parent's own DNA.
+UNIPARENTAL_PRIORS = {"mother": 0.001, "father": 0.0003}
+# Two cells in the tube of a sperm or a second polar body, and a stranger's DNA in it.
+DIPLOID_GAMETE_PRIOR = 0.02
+MIXED_GAMETE_PRIOR = 0.002
+# On X, where either sex is sound and two of the mother's may also be XXY.
+X_SEX_MISMATCH_PRIOR = 0.005
+X_TRISOMY_PRIOR = 0.004
+X_DOUBLED_PRIORS = {"mother": 0.003, "father": 0.001}
+X_MONOSOMY_PRIOR = 0.005
+X_UNIPARENTAL_PRIOR = 0.004
+X_WRONG_PARENT_PRIOR = 0.001
+# Share of wrong ploidies that are of the whole genome, and so show on other chromosomes.
+WHOLE_GENOME_SHARE = 0.1
+
+# ---- The checks
+
+# The chance of being unsound above which a sample is flagged: a missed fault costs more than a retest.
+SUSPICION = 0.1
+# The chance of the other sex below which X tells a sample's sex.
+SEX_ERROR = 0.01
+# Share of sites with data below which amplification has failed; 0.1x gives about ten times as many.
+MIN_READ_SHARE = 0.01
+# An array that calls a smaller share of its probes, with a larger share of false alleles, is calling noise.
+MIN_CALL_RATE = 0.6
+NOISY_ARRAY = 0.15
+# Share of sites: the least dropout of each kind from which a fit starts.
+MIN_STARTING_DROPOUT = 0.01
+# Odds that leave no doubt of a stranger's chromosome, whatever the priors.
+SURELY_UNRELATED = 20.0
+# Relatives who must fail to fit before the parent is blamed: one alone may be the wrong tube itself.
+KIN_TO_BLAME_A_PARENT = 2
+# Share of sites on a shared haplotype above which a sound child can look uniparental, and the odds for each site
+# that such accounts then gain from unsure phase alone. Set by simulation.
+MOSTLY_SHARED = 0.7
+SHARED_GAIN_PER_SITE = 0.004
+# Rival accounts that get noise of their own, the odds by which they may trail, and their rounds of fitting.
+RIVALS = 3
+RIVAL_ODDS = 12
+RIVAL_ROUNDS = 3
+CONTAMINATION_ROUNDS = 6
+# Share of the difference between the parents that counts towards a doubled haplotype, in a sample that is deeper
+# than its siblings and in any other. Set by simulation.
+LEAN_IF_DEEPER = 0.3
+LEAN = 0.1
+# bp between the sites of the second test for a stranger, beyond most runs of shared alleles, and its samplings.
+STRANGER_SPACING = 10_000
+STRANGER_SAMPLINGS = 3
+# That test's odds are multiplied by this, as it takes a tenth or so of the sites.
+STRANGER_GAIN = 2
+# Odds from stray alleles above which no wrong ploidy explains a sample, and the most that they can give.
+STRAY_ODDS = 8
+MAX_STRAY_ODDS = 10.0
+# Odds for a stranger from each crossover too many, and against one where contamination scrambles haplotypes.
+ODDS_PER_CROSSOVER = 3
+CONTAMINATION_ODDS = 10
+# Crossovers that one bad stretch gives, and the times their expected number that chance may give.
+SPARE_CROSSOVERS = 2
+CROSSOVER_MARGIN = 3
+# Plain odds for, or against, two samples being of one embryo: a large cycle has hundreds of pairs.
+SAME_EMBRYO_ODDS = 1e5
+# The chance that one chromosome's haplotypes are misread in that comparison.
+SAME_EMBRYO_ERROR = 0.02
+
+# ---- Plain counts
+
+# Sites needed to count Mendelian errors, to count dropout, and to take a mean share of an allele.
+SITES_FOR_ERRORS = 20
+SITES_FOR_DROPOUT = 50
+SITES_FOR_SHARE = 10
+# Chromosomes on which a parent's alleles must be lacking: on fewer it may be a monosomy.
+CHROMOSOMES_TO_LACK = 3
+# They are lacking above this share of sites, this many times the other parent's, and this many sites.
+LACKING_SHARE = 0.2
+LACKING_RATIO = 4
+LACKING_SITES = 30
+# Sound samples differ, so stray alleles must pass this many times the siblings' quantile, plus this share of sites.
+STRAY_MARGIN = 2
+STRAY_QUANTILE = 0.25
+STRAY_ALLOWANCE = 0.005
+# Share of sites with stray alleles that is allowed where there is no sibling to compare with.
+LONE_STRAY_SHARE = 0.05
+# A parent is excluded where even this quantile of the offspring has the first share of stray reads; or has the
+# second, while the father's share is this far from a half, with this mean sign. Set by simulation.
+EXCLUSION_QUANTILE = 0.2
+EXCLUDING_STRAY = 0.12
+SUSPECT_STRAY = 0.03
+SUSPECT_IMBALANCE = 0.13
+SUSPECT_AGREEMENT = 0.6
+# Embryos needed to compare depths, the ratio within which siblings are alike, and the ratios around a trisomy's 1.5.
+EMBRYOS_FOR_DEPTH = 3
+ALIKE_DEPTHS = 1.25
+TRISOMIC_DEPTHS = (1.3, 1.9)
+
+# ---- The variant's own site
+
+# Chances that a stated status is wrong: as a rule, and once it is doubted.
+STATUS_ERROR = 1e-7
+DOUBTED_STATUS_ERROR = 0.01
+# The chance of being wrong, from that doubted start, at which the evidence opposes a status by 3 to 1.
+OPPOSED = 0.03
+# Chances that a direct test of amplified DNA loses a given allele, or shows one that is not there.
+TEST_DROPOUT = 0.07
+TEST_FALSE = 0.003
+# The least overdispersion of its reads, as two rounds of amplification skew the alleles.
+TEST_OVERDISPERSION = 0.2
+# The same two chances for unamplified DNA.
+UNAMPLIFIED_TEST_DROPOUT = 1e-5
+UNAMPLIFIED_TEST_FALSE = 1e-4
+# Chances that the direct tests cannot see the variant at all: as a rule, and where unamplified reads show it.
+BLIND = 0.1
+BLIND_IF_SEEN = 0.001
+# Shares of a mosaic parent's gametes with the haplotype that also have the variant, all as likely.
+MOSAIC_SHARES = (0.05, 0.25, 0.5, 0.75, 0.99)
+# Plain odds for the phase from which a sample is named as one of its sources.
+SOURCE_ODDS = 10

@@ -71,7 +71,7 @@ def real_haplotypes():
 
 
 def one_family(job):
-    """Each call as (trouble, truly carries, p, category, flags)."""
+    """Each call as (trouble, truly carries, p, category, flags, seed, doubts)."""
     name, seed, real = job
     design = SCENARIOS[name]
     family = simulate_family(design, seed, real_haplotypes() if real else None)
@@ -80,16 +80,18 @@ def one_family(job):
     )
     case = with_family(Case.for_couple("Simulated"), listed, DataFile(path="simulated.vcf", kind="vcf"))
     truths = {tube.name: tube for tube in family.tubes}
+    (result,) = analyse_simulated(family, case).conditions
     return [
         (
-            "wrong mother" if design.wrong_mother else truths[e.name].trouble,
-            truths[e.name].carries[parent],
+            "wrong mother" if design.wrong_mother else truths[case.name_of(e.embryo)].trouble,
+            truths[case.name_of(e.embryo)].carries[parent],
             call.p,
             call.category,
             [f.name for f in e.flags],
             seed,
+            [m.name for m in (*e.messages, *result.notes) if m.consequence == "doubt"],
         )
-        for e in analyse_simulated(family, case).conditions[0].embryos
+        for e in result.embryos
         for parent, call in e.calls.items()
     ]
 
@@ -112,6 +114,7 @@ def row(name, calls):
         str(sum(call[3] == "disease_carrying" and not call[1] for call in sound)),
         share(sound, lambda call: bool(call[4])),
         share(spoiled, lambda call: bool(call[4])),
+        share(sound, lambda call: bool(call[6])),
     ]
     return f"| {' | '.join(cells)} |"
 
@@ -165,7 +168,7 @@ def main():
     parser.add_argument("--plot")
     options, every = parser.parse_args(), []
     print("| Scenario | Healthy cleared | Carriers established | Carriers or spoiled cleared ", end="")
-    print("| Healthy called carriers | Sound flagged | Spoiled flagged |\n" + "|---" * 7 + "|")
+    print("| Healthy called carriers | Sound flagged | Spoiled flagged | Sound with a doubt |\n" + "|---" * 8 + "|")
     with ProcessPoolExecutor(options.workers) as pool:
         for name in options.scenarios:
             first = options.seed * 1_000_000 + list(SCENARIOS).index(name) * 1000

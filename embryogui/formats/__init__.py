@@ -5,6 +5,7 @@ from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes, Target, lo
 from embryogui.formats.htslib import bcf_blocks, bcf_header, open_alignments
 from embryogui.formats.inspection import inspect
 from embryogui.formats.snp_arrays import ArraySample, array_genotypes, read_array, uses_bases
+from embryogui.formats.tubes import merge_rows, read_tubes
 from embryogui.formats.vcf.text import cut_short, first_bytes, name_from_file
 
 __all__ = [
@@ -21,10 +22,12 @@ __all__ = [
     "first_bytes",
     "inspect",
     "loci",
+    "merge_rows",
     "name_from_file",
     "open_alignments",
     "read_array",
     "read_genotypes",
+    "read_tubes",
     "uses_bases",
     "within",
 ]

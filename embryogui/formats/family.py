@@ -14,6 +14,10 @@ from embryogui.genome.builds import CHROMOSOME_NUMBERS, Region
 from embryogui.progress import Progress
 
 
+class UnmatchedAlleles(InputError):
+    """An array's A and B beside another file's bases."""
+
+
 class Source(NamedTuple):
     """One sample of one file. ``kind`` is the file's, as ``files.inspect`` gives it."""
 
@@ -35,11 +39,13 @@ def read_genotypes(
     targets: Sequence[Target] = (),
     fasta: Path | None = None,
     progress: Progress | None = None,
+    read_regions: Sequence[Region] | None = None,
 ) -> Reading:
     """The sites are those of the VCFs if there are any, else the arrays', else those found in the reads.
 
     ``regions`` must not overlap, and must hold the targets. Without them the whole genome is read, which
-    alignments allow only beside another kind of file.
+    alignments allow only beside another kind of file. Alignments are slow to count, so ``read_regions`` may
+    narrow the regions for them.
     """
     from embryogui.formats.vcf.reading import VcfContents, read_vcf
 
@@ -77,7 +83,7 @@ def read_genotypes(
         part = progress.part(1 - len(paths) * share, 1)
         part.step(0, "Counting reads")
         everywhere = [Region(chrom) for chrom in CHROMOSOME_NUMBERS]
-        from_reads = read_alignments(paths, regions or everywhere, sites, fasta, part)
+        from_reads = read_alignments(paths, read_regions or regions or everywhere, sites, fasta, part)
         sites = from_reads if sites is None else sites
         for row, path in zip(bam_rows, paths, strict=True):
             for number, target in enumerate(targets):
@@ -127,7 +133,7 @@ def _read_arrays(
     sequenced = any(source.kind != "array" for source in sources)
     if (sequenced or any(with_bases.values())) and not all(with_bases.values()):
         name = next(path.name for path, bases in with_bases.items() if not bases)
-        raise InputError(
+        raise UnmatchedAlleles(
             f"{name} calls alleles A and B, which cannot be matched to the bases in the other files. "
             "Export it with plus-strand bases, or use the same array for the whole family."
         )

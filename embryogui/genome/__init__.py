@@ -18,7 +18,7 @@ from embryogui.genome.builds import (
     inherited_together,
     is_pseudoautosomal,
 )
-from embryogui.genome.genes import find_gene, genes_in
+from embryogui.genome.genes import find_gene, genes_in, placement
 from embryogui.genome.maps import centimorgans
 
 __all__ = [
@@ -43,4 +43,5 @@ __all__ = [
     "genes_in",
     "inherited_together",
     "is_pseudoautosomal",
+    "placement",
 ]

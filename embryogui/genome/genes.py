@@ -7,8 +7,16 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Literal
 
 from embryogui.case.samples import Build
+
+# bp. A promoter's variant may lie a little outside its gene.
+_GENE_MARGIN = 5_000
+# bp. The farthest known enhancers lie about half this far from their genes.
+_FAR_FROM_GENE = 2_000_000
+
+Placement = Literal["inside", "outside", "far", "unknown_gene"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,17 @@ def find_gene(name: str, build: Build) -> Gene | None:
             at = matches[0].start()
             return _gene(table[table.rfind("\n", 0, at) + 1 : table.index("\n", at)])
     return None
+
+
+def placement(name: str, chrom: str, position: int, build: Build) -> Placement:
+    """Where a variant lies from the gene of this name. ``far`` is over 2 Mb away, or on another chromosome."""
+    gene = find_gene(name, build)
+    if gene is None:
+        return "unknown_gene"
+    distance = max(gene.start - position, position - gene.end)
+    if chrom != gene.chrom or distance > _FAR_FROM_GENE:
+        return "far"
+    return "outside" if distance > _GENE_MARGIN else "inside"
 
 
 def genes_in(chrom: str, start: int, end: int, build: Build) -> list[Gene]:

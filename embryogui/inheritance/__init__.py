@@ -9,16 +9,18 @@ from embryogui.inheritance.checks import (
     same_embryo_odds,
     shared_haplotype,
 )
-from embryogui.inheritance.composition import ALLELES, EGG, SPERM, expected_composition
+from embryogui.inheritance.composition import ALLELES, EGG, GRANDPARENTS, SPERM, expected_composition
 from embryogui.inheritance.locus import Direct, Locus, Site, Status, Unit
 from embryogui.inheritance.model import Inheritance, map_positions, marker_sites
 from embryogui.inheritance.noise import Floats, observation_codes
+from embryogui.inheritance.same_tube import compare_files
 from embryogui.inheritance.simulation import Design, SimulatedFamily, simulate_family
 from embryogui.inheritance.site_prior import plain_prior
 
 __all__ = [
     "ALLELES",
     "EGG",
+    "GRANDPARENTS",
     "SPERM",
     "Assessment",
     "Chain",
@@ -36,6 +38,7 @@ __all__ = [
     "Unit",
     "apply_assessments",
     "check_family",
+    "compare_files",
     "expected_composition",
     "map_positions",
     "marker_sites",

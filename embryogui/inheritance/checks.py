@@ -128,7 +128,7 @@ def _blame(model: Inheritance, assessments: list[Assessment], blamed: dict[int, 
     side of a mismatch would acquit the other."""
     parents = [number for number, member in enumerate(model.members) if member.role in PARENTS]
     # Where both parents look wrong, a child who fits neither is the likelier cause.
-    excuse = "unrelated" if all(assessments[number].trouble for number in parents) else None
+    both_wrong = all(assessments[number].trouble for number in parents)
     for number, member in enumerate(model.members):
         if member.role not in PARENTS or assessments[number].trouble != "not_this_family" or number in blamed:
             continue
@@ -136,7 +136,7 @@ def _blame(model: Inheritance, assessments: list[Assessment], blamed: dict[int, 
             other
             for other, part in enumerate(model.parts)
             if other != number and any(copy.parent == member.role for copy in part.composition.copies)
-            if assessments[other].best.detail != excuse
+            if not (both_wrong and assessments[other].best.is_not_child_of(None))
             and assessments[other].trouble != "failed_amplification"
         ]
         odds = max(assessments[number].evidence.values())
@@ -150,7 +150,7 @@ def _blame(model: Inheritance, assessments: list[Assessment], blamed: dict[int, 
             assessment = assessments[other]
             if assessment.trouble != "not_this_family":
                 strangers = [each for each in assessment.evidence if each.trouble == "not_this_family"]
-                best = next((each for each in strangers if member.role in each.detail), strangers[0])
+                best = next((each for each in strangers if each.parent == member.role), strangers[0])
                 assessment = replace(
                     assessment, trouble=best.trouble, best=best, evidence={**assessment.evidence, best: odds}
                 )
@@ -209,7 +209,8 @@ def _fit_each(
     owed = [
         n for n in rivals if options[n].trouble == "maternal_contamination" and options[n].composition.foreign
     ]
-    owed = owed if options[ranked[0]].detail == "not the father's" else []
+    if not options[ranked[0]].is_not_child_of("father"):
+        owed = []
     for rival in dict.fromkeys([*rivals[: parameters.RIVALS], *owed] if len(prior) else ()):
         if fits[rival] + priors[rival] > min(
             (fits + priors).max() - parameters.RIVAL_ODDS, fits[0]
@@ -226,9 +227,7 @@ def _fit_each(
 def _lean_to_one_parent(fits: Floats, options: Sequence[Explanation], noise: Noise, quality: Quality) -> None:
     """Uneven amplification can mimic a doubled haplotype, but favours neither parent, so the difference between
     the parents counts too. Long stretches leave too few to judge it by."""
-    doubled = [
-        n for n, option in enumerate(options) if option.trouble == "trisomy" and "twice" in option.detail
-    ]
+    doubled = [n for n, option in enumerate(options) if option.trouble == "trisomy" and option.doubled]
     if quality.deeper:
         share = parameters.LEAN_IF_DEEPER
     else:
@@ -263,10 +262,11 @@ def _second_test(
     odds = {
         each: value
         for each, value in odds.items()
-        if not trouble or options[each].detail != "not the father's"
+        if not trouble or not options[each].is_not_child_of("father")
     }
     for each in odds:
-        if quality.excluded or (not trouble and options[each].detail == f"not the {quality.lacks}'s"):
+        lacking = quality.lacks is not None and options[each].is_not_child_of(quality.lacks)
+        if quality.excluded or (not trouble and lacking):
             odds[each] = max(odds[each], parameters.SURELY_UNRELATED)
     return {
         each: parameters.STRANGER_GAIN * (value + hints) for each, value in odds.items() if value + hints > 0
@@ -317,17 +317,17 @@ def _excess_crossovers(model: Inheritance, number: int, meioses: Sequence[Meiosi
 def _from_elsewhere(options: Sequence[Explanation], elsewhere: Assessment | None) -> Floats:
     """Log odds from other chromosomes."""
     odds = np.zeros(len(options))
-    known: dict[tuple[Trouble | None, str], float] = {}
+    known: dict[tuple[object, ...], float] = {}
     for each, fit in elsewhere.evidence.items() if elsewhere else ():
-        known[each.trouble, each.detail] = max(fit, known.get((each.trouble, each.detail), -np.inf))
+        known[each.cause] = max(fit, known.get(each.cause, -np.inf))
     for number, option in enumerate(options):
-        fit = known.get((option.trouble, option.detail), 0.0)
+        fit = known.get(option.cause, 0.0)
         everywhere = option.trouble is None or option.trouble in GENOME_WIDE
         odds[number] = fit if everywhere else np.logaddexp(0, fit + np.log(parameters.WHOLE_GENOME_SHARE))
         if (
             elsewhere
             and option.trouble == elsewhere.trouble == "not_this_family"
-            and option.detail == elsewhere.best.detail
+            and option.cause == elsewhere.best.cause
         ):
             odds[number] += parameters.SURELY_UNRELATED
     return odds

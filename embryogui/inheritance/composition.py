@@ -65,6 +65,22 @@ class Composition:
         return tuple(dict.fromkeys(copy.meiosis for copy in self.copies if copy.meiosis))
 
 
+class Grandparent(NamedTuple):
+    """Whose parent a grandparent is, and which."""
+
+    of: Parent
+    grandmother: bool
+
+
+GRANDPARENTS: dict[str, Grandparent] = {
+    "paternal_grandfather": Grandparent("father", False),
+    "paternal_grandmother": Grandparent("father", True),
+    "maternal_grandfather": Grandparent("mother", False),
+    "maternal_grandmother": Grandparent("mother", True),
+}
+PHASED: dict[str, Parent] = {"phased_father": "father", "phased_mother": "mother"}
+
+
 def grandparental(parent: Parent) -> Meiosis:
     """Which haplotype came from the grandfather is the same all along; it may change, rarely, only so that
     an error in the phase cannot force the rest of the chromosome."""
@@ -74,26 +90,31 @@ def grandparental(parent: Parent) -> Meiosis:
 def expected_composition(role: str, x_chromosome: bool = False, male: bool = False) -> Composition | None:
     """A sound sample in this role; None where it says nothing of the couple's haplotypes.
 
-    ``phased_father`` and ``phased_mother`` are the first haplotype of a phased file, whose switch errors are
-    taken to come every 2 cM or so.
+    ``phased_father`` and ``phased_mother`` are the first haplotype of a phased file.
     """
     if role in ("child", "embryo"):
-        return Composition(((() if male else (FATHER_X,)) if x_chromosome else (PATERNAL,)) + (MATERNAL,))
-    side: Parent = (
-        "father" if role in ("father", "sperm", "phased_father") or "paternal" in role else "mother"
-    )
-    if x_chromosome and side == "father":
-        return Composition((FATHER_X,)) if role == "father" else None
-    if "grand" in role:
-        shared = Copy.through(grandparental(side), role.endswith("mother"))
-        return Composition((shared,) if x_chromosome and role.endswith("father") else (shared, OUTSIDE))
+        if not x_chromosome:
+            return Composition((PATERNAL, MATERNAL))
+        return Composition((MATERNAL,) if male else (FATHER_X, MATERNAL))
+    if role in GRANDPARENTS:
+        side, grandmother = GRANDPARENTS[role]
+        if x_chromosome and side == "father":
+            return None
+        shared = Copy.through(grandparental(side), grandmother)
+        return Composition((shared,) if x_chromosome and not grandmother else (shared, OUTSIDE))
+    if x_chromosome and role == "father":
+        return Composition((FATHER_X,))
+    if x_chromosome and role in ("sperm", "phased_father"):
+        return None
+    if role in PHASED:
+        return Composition((Copy.through(Meiosis(PHASED[role], "phase", parameters.SWITCH_ERROR_RATE)),))
     copies = {
-        side: BOTH[side],
+        "father": BOTH["father"],
+        "mother": BOTH["mother"],
         "sperm": (PATERNAL,),
         # The first polar body has the two chromatids that neither the egg nor the second polar body has.
         "polar_body_1": (Copy.through(EGG, 1), Copy.through(SECOND_POLAR_BODY, 1)),
         "polar_body_2": (Copy.through(SECOND_POLAR_BODY),),
-        f"phased_{side}": (Copy.through(Meiosis(side, "phase", parameters.SWITCH_ERROR_RATE)),),
     }.get(role)
     return Composition(copies) if copies else None
 

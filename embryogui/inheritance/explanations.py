@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Literal, NamedTuple
 
+from embryogui.case.conditions import Parent
 from embryogui.case.people import Sex
 from embryogui.inheritance import parameters
 from embryogui.inheritance.composition import (
@@ -13,6 +14,7 @@ from embryogui.inheritance.composition import (
     MATERNAL,
     OUTSIDE,
     PATERNAL,
+    PHASED,
     Composition,
     Copy,
     expected_composition,
@@ -33,97 +35,86 @@ GENOME_WIDE = ("not_this_family", "maternal_contamination")
 
 
 class Explanation(NamedTuple):
-    """``trouble`` is None for a sound sample. ``detail`` tells the accounts of one trouble apart, in words."""
+    """``trouble`` is None for a sound sample.
+
+    ``parent`` is the one whom it concerns: whose child the sample is not (None for a sample of neither), who gave
+    the extra copy, or whose copies alone are there. An extra copy is ``doubled`` where it is the same haplotype again.
+    """
 
     trouble: Trouble | None
-    detail: str
     composition: Composition
     prior: float
+    parent: Parent | None = None
+    doubled: bool = False
     sex: Sex = "unknown"
+
+    @property
+    def cause(self) -> tuple[object, ...]:
+        """Equal for accounts of different chromosomes that have one cause."""
+        mixture = self.composition.contamination, self.composition.foreign
+        return self.trouble, self.parent, self.doubled, mixture
+
+    def is_not_child_of(self, parent: str | None) -> bool:
+        """Whether it says that this parent alone is the wrong one or, for None, that both are."""
+        return self.trouble == "not_this_family" and self.parent == parent
 
 
 @cache
 def explanations(role: str, x_chromosome: bool, sex: Sex) -> tuple[Explanation, ...]:
-    """The first is the expected one. Priors are rough rates for one chromosome of one biopsy."""
+    """The first is the expected one."""
     expected = expected_composition(role, x_chromosome, sex == "male")
     assert expected is not None
     if role in ("child", "embryo"):
         return tuple(_offspring_x(sex) if x_chromosome else _offspring())
-    found = [Explanation(None, "", expected, 1.0)]
-    if not role.startswith("phased"):
-        found.append(
-            Explanation("not_this_family", "unrelated", Composition((OUTSIDE,) * len(expected.copies)), 0.002)
-        )
+    found = [Explanation(None, expected, 1.0)]
+    if role not in PHASED:
+        found.append(_unrelated(len(expected.copies)))
     if role in ("sperm", "polar_body_2"):
-        both = BOTH["father" if role == "sperm" else "mother"]
-        found.append(Explanation("not_haploid", "both haplotypes", Composition(both), 0.02))
-        found.append(
-            Explanation("not_haploid", "another's DNA too", Composition((*expected.copies, OUTSIDE)), 0.002)
-        )
+        parent: Parent = "father" if role == "sperm" else "mother"
+        mixed = Composition((*expected.copies, OUTSIDE))
+        found += [
+            Explanation("not_haploid", Composition(BOTH[parent]), parameters.DIPLOID_GAMETE_PRIOR, parent),
+            Explanation("not_haploid", mixed, parameters.MIXED_GAMETE_PRIOR),
+        ]
     return tuple(found)
+
+
+def _unrelated(copies: int) -> Explanation:
+    return Explanation("not_this_family", Composition((OUTSIDE,) * copies), parameters.UNRELATED_PRIOR)
 
 
 def _contaminated(copies: tuple[Copy, ...], sex: Sex = "unknown") -> list[Explanation]:
     found = []
     for (mothers, foreign), prior in parameters.MIXTURE_PRIORS.items():
-        words = [f"about {round(mothers, 1):.0%} of the DNA is the mother's"] if mothers else []
-        words += ["a little is a stranger's" if mothers else "a little of the DNA is a stranger's"] * (
-            foreign > 0
-        )
         trouble: Trouble | None = "maternal_contamination" if mothers > parameters.TRACE else None
-        found.append(
-            Explanation(trouble, ", and ".join(words), Composition(copies, mothers, foreign), prior, sex)
-        )
+        found.append(Explanation(trouble, Composition(copies, mothers, foreign), prior, sex=sex))
     return found
 
 
 def _offspring() -> list[Explanation]:
     sound = (PATERNAL, MATERNAL)
-    found = [Explanation(None, "", Composition(sound), 1.0), *_contaminated(sound)]
-    # Culture medium may hold more of the egg's haplotype than of the sperm's, beside the mother's and strangers'.
-    uneven = Composition((*sound, MATERNAL), 0.3, 0.15)
-    found.append(
-        Explanation("maternal_contamination", "most of the DNA is from the mother's side", uneven, 0.001)
-    )
-    for side, own, other, both in (
-        ("mother", MATERNAL, PATERNAL, BOTH["mother"]),
-        ("father", PATERNAL, MATERNAL, BOTH["father"]),
-    ):
-        often = 1.0 if side == "mother" else 0.5
-        found += [
-            Explanation(
-                "trisomy", f"both of the {side}'s haplotypes", Composition((other, *both)), 0.005 * often
-            ),
-            Explanation(
-                "trisomy",
-                f"one of the {side}'s haplotypes twice",
-                Composition((other, own, own)),
-                0.004 * often,
-            ),
-            Explanation(
-                "monosomy",
-                f"only one haplotype, the {side}'s (or that one twice)",
-                Composition((own,)),
-                0.004,
-            ),
-            Explanation("not_this_family", f"not the {side}'s", Composition((other, OUTSIDE)), 0.0005),
-        ]
-    return [
-        *found,
-        Explanation(
-            "uniparental_disomy",
-            "both from the mother, or the mother's own DNA",
-            Composition(BOTH["mother"]),
-            0.001,
-        ),
-        Explanation(
-            "uniparental_disomy",
-            "both from the father, or the father's own DNA",
-            Composition(BOTH["father"]),
-            0.0003,
-        ),
-        Explanation("not_this_family", "unrelated", Composition((OUTSIDE, OUTSIDE)), 0.002),
+    uneven = Composition((*sound, MATERNAL), *parameters.UNEVEN_MIXTURE)
+    found = [
+        Explanation(None, Composition(sound), 1.0),
+        *_contaminated(sound),
+        Explanation("maternal_contamination", uneven, parameters.UNEVEN_MIXTURE_PRIOR, "mother", True),
     ]
+    sides: dict[Parent, tuple[Copy, Copy]] = {"mother": (MATERNAL, PATERNAL), "father": (PATERNAL, MATERNAL)}
+    for parent, (own, other) in sides.items():
+        both = Composition((other, *BOTH[parent]))
+        twice = Composition((other, own, own))
+        found += [
+            Explanation("trisomy", both, parameters.TRISOMY_PRIORS[parent], parent),
+            Explanation("trisomy", twice, parameters.DOUBLED_HAPLOTYPE_PRIORS[parent], parent, doubled=True),
+            Explanation("monosomy", Composition((own,)), parameters.MONOSOMY_PRIOR, parent),
+            Explanation(
+                "not_this_family", Composition((other, OUTSIDE)), parameters.WRONG_PARENT_PRIOR, parent
+            ),
+        ]
+    for parent in sides:
+        prior = parameters.UNIPARENTAL_PRIORS[parent]
+        found.append(Explanation("uniparental_disomy", Composition(BOTH[parent]), prior, parent))
+    return [*found, _unrelated(2)]
 
 
 def _offspring_x(stated: Sex) -> list[Explanation]:
@@ -132,31 +123,29 @@ def _offspring_x(stated: Sex) -> list[Explanation]:
     for sex in sexes:
         copies = (MATERNAL,) if sex == "male" else (FATHER_X, MATERNAL)
         if stated in (sex, "unknown"):
-            found += [Explanation(None, "", Composition(copies), 1.0, sex), *_contaminated(copies, sex)]
+            found += [Explanation(None, Composition(copies), 1.0, sex=sex), *_contaminated(copies, sex)]
         else:
-            detail = "one X, the mother's" if sex == "male" else "an X from each parent"
-            found.append(Explanation("sex_mismatch", detail, Composition(copies), 0.005, sex))
+            prior = parameters.X_SEX_MISMATCH_PRIOR
+            found.append(Explanation("sex_mismatch", Composition(copies), prior, sex=sex))
+    doubled = parameters.X_DOUBLED_PRIORS
+    wrong_parent = parameters.X_WRONG_PARENT_PRIOR
     return [
         *found,
         Explanation(
-            "trisomy", "both of the mother's haplotypes", Composition((FATHER_X, *BOTH["mother"])), 0.004
+            "trisomy", Composition((FATHER_X, *BOTH["mother"])), parameters.X_TRISOMY_PRIOR, "mother"
         ),
         Explanation(
-            "trisomy",
-            "one of the mother's haplotypes twice",
-            Composition((FATHER_X, MATERNAL, MATERNAL)),
-            0.003,
+            "trisomy", Composition((FATHER_X, MATERNAL, MATERNAL)), doubled["mother"], "mother", True
         ),
-        Explanation("trisomy", "the father's X twice", Composition((FATHER_X, FATHER_X, MATERNAL)), 0.001),
-        Explanation("monosomy", "only one haplotype, the father's", Composition((FATHER_X,)), 0.005),
         Explanation(
-            "uniparental_disomy",
-            "both from the mother, or the mother's own DNA",
-            Composition(BOTH["mother"]),
-            0.004,
+            "trisomy", Composition((FATHER_X, FATHER_X, MATERNAL)), doubled["father"], "father", True
         ),
-        Explanation("not_this_family", "not the father's", Composition((MATERNAL, OUTSIDE)), 0.001),
-        Explanation("not_this_family", "not the mother's", Composition((FATHER_X, OUTSIDE)), 0.001),
-        Explanation("not_this_family", "unrelated", Composition((OUTSIDE, OUTSIDE)), 0.002),
-        Explanation("not_this_family", "unrelated", Composition((OUTSIDE,)), 0.002),
+        Explanation("monosomy", Composition((FATHER_X,)), parameters.X_MONOSOMY_PRIOR, "father"),
+        Explanation(
+            "uniparental_disomy", Composition(BOTH["mother"]), parameters.X_UNIPARENTAL_PRIOR, "mother"
+        ),
+        Explanation("not_this_family", Composition((MATERNAL, OUTSIDE)), wrong_parent, "father"),
+        Explanation("not_this_family", Composition((FATHER_X, OUTSIDE)), wrong_parent, "mother"),
+        _unrelated(2),
+        _unrelated(1),
     ]

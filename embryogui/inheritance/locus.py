@@ -50,7 +50,10 @@ class Direct:
 
 
 class Status(NamedTuple):
-    """A relative's stated status. A grandparent's (``through`` its haplotype's meiosis) needs no sample."""
+    """A relative's stated status. A grandparent's (``through`` its haplotype's meiosis) needs no sample.
+
+    ``who`` is the relative's id.
+    """
 
     who: str
     group: str
@@ -94,12 +97,11 @@ class Locus:
             for (status, _), chance in zip(self._matches, wrong, strict=True)
             if chance > parameters.OPPOSED
         ]
-        self._solved = self._joint(
-            [
-                parameters.DOUBTED_STATUS_ERROR if chance > parameters.OPPOSED else parameters.STATUS_ERROR
-                for chance in wrong
-            ]
-        )
+        self._errors = [
+            parameters.DOUBTED_STATUS_ERROR if chance > parameters.OPPOSED else parameters.STATUS_ERROR
+            for chance in wrong
+        ]
+        self._solved = self._joint(self._errors)
         self._fits = self._log_likelihoods(self._solved)
 
     def _alleles(self) -> NDArray[np.bool_]:
@@ -202,6 +204,23 @@ class Locus:
         second = np.array([phase[self.site.parents.index(parent)] == (1,) for phase in self.phases])
         either = chances[~second].sum(), chances[second].sum()
         return int(np.argmax(either)), float(min(either))
+
+    @property
+    def statuses(self) -> list[Status]:
+        """Those that bear on the phase."""
+        return [status for status, _ in self._matches]
+
+    def doubt_without_statuses(self, parent: Parent, group: str) -> float:
+        """The chance that ``phase`` is wrong, had no status been stated in this group."""
+        errors = [
+            0.5 if status.group == group else error
+            for status, error in zip(self.statuses, self._errors, strict=True)
+        ]
+        fits = self._log_likelihoods(self._joint(errors)).sum(axis=0)
+        chances = np.exp(fits - np.logaddexp.reduce(fits, axis=None)).sum(axis=(0, 2))
+        chosen = self.phase(parent)[0]
+        other = [chosen not in phase[self.site.parents.index(parent)] for phase in self.phases]
+        return float(chances[other].sum())
 
     def sources(self, parent: Parent) -> list[str]:
         """The groups whose own evidence favours the likelier phase clearly."""

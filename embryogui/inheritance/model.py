@@ -29,6 +29,7 @@ from embryogui.inheritance.composition import (
     CONFIGURATIONS,
     FIRST_HAPLOTYPE,
     OUTSIDE,
+    PHASED,
     Composition,
     Meiosis,
     expected_composition,
@@ -106,7 +107,7 @@ class Inheritance:
         if composition is None:
             raise ValueError(f"A sample in the role {member.role} says nothing of this chromosome.")
         codes = observation_codes(genotypes, member.row)
-        if member.role.startswith("phased"):
+        if member.role in PHASED:
             phase = genotypes.phase[member.row].astype(np.int32)
             codes = np.where(phase > 0, FIRST_CALL + 2 * (phase == 1), 0)
         elif (unlisted := genotypes.call[member.row] == UNLISTED).any():

@@ -288,3 +288,18 @@ BLIND_IF_SEEN = 0.001
 MOSAIC_SHARES = (0.05, 0.25, 0.5, 0.75, 0.99)
 # Plain odds for the phase from which a sample is named as one of its sources.
 SOURCE_ODDS = 10
+
+# ---- Two files of one tube. The odds are set by ``benchmarks/linkage_files.py``
+
+# bp in which both files must have data to overlap, and the sites of each there that it takes to compare them.
+OVERLAP_STRETCH = 100_000
+OVERLAP_SITES = 20
+# Sites that are compared at most: more only cost time.
+COMPARED_SITES = 5_000
+# Share of the sites with ALT at which equal calls leave no room for other DNA.
+SAME_CALLS = 0.98
+# The least share of sites with dropout, since even unamplified DNA may be called from few reads.
+COMPARED_DROPOUT = 0.02
+# Odds for two genotypes against one, and for two meioses against one, from which the files disagree.
+OTHER_DNA_ODDS = 20
+OTHER_MEIOSIS_ODDS = 10

@@ -62,9 +62,10 @@ def qualities(genotypes: Genotypes, members: Sequence[Member], x_chromosome: boo
         own = genotypes.samples([member.row])
         observed, depth, call = own.observed[0], own.depth[0], own.call[0]
         called = observed | ((call == UNLISTED) & (not member.amplified))
-        found.append(
-            Quality(float(called.sum() / max(1, (call != NO_PROBE).sum())), float(depth.mean()) or None)
-        )
+        call_rate = float(called.sum() / max(1, (call != NO_PROBE).sum()))
+        # An array with an amplicon's reads merged into it is still judged as an array.
+        sequenced = (depth > 0).sum() > (observed & (depth == 0)).sum()
+        found.append(Quality(call_rate, float(depth.mean()) if sequenced else None))
         judged = observed & (couple >= 0).all(axis=0)
         if (
             member.role in ("child", "embryo")

@@ -9,13 +9,16 @@ from typing import Any, get_args
 from embryogui.analysis.contract import CaseView, Output
 from embryogui.analysis.input_files import identify
 from embryogui.analysis.sample_sheet import case_from_sheet
-from embryogui.case import Condition, Disclosure, Inheritance, Origin, Parent, Variant, parse_variant
+from embryogui.case import Condition, Disclosure, Inheritance, Origin, Parent, Variant, having, parse_variant
 from embryogui.errors import InputError
 from embryogui.progress import Progress
+from embryogui.report.blocks import Block, Bullets
+from embryogui_plugins.linkage import messages
 from embryogui_plugins.linkage.analysis import Linkage
-from embryogui_plugins.linkage.inputs import NAME, Inputs, Settings
+from embryogui_plugins.linkage.inputs import NAME, Settings
 from embryogui_plugins.linkage.report import answer, report_title
-from embryogui_plugins.linkage.results import EmbryoCall, Result
+from embryogui_plugins.linkage.results import EmbryoCall
+from embryogui_plugins.linkage.view import View, views_of
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +43,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         help="PARENT is father or mother",
     )
     add("--origin", choices=get_args(Origin), default="inherited", help="how the variants arose")
-    add("--gene", default="", help="warn if a variant lies outside this gene")
+    add("--gene", default="", help="check that the variants lie in this gene")
     add("--window", type=float, default=defaults.window_mb, metavar="MB", help="on each side (default 1.5)")
     add(
         "--min-markers",
@@ -80,47 +83,74 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     analysis = Linkage()
     inputs = analysis.gather(CaseView(case))
     result = analysis.run(inputs, progress)
+    (view,) = views_of(inputs, result, Disclosure())
+    # The table and the JSON stay in the laboratory. A PDF is passed on.
     return Output(
         report_title(inputs),
-        _json(inputs, result),
-        answer(inputs, result.build, result.conditions[0], Disclosure()),
-        lambda: analysis.report(inputs, result, Disclosure()),
+        _json(view),
+        [*answer(view), *_set_aside(view)],
+        lambda: analysis.report(inputs, result, Disclosure(parentage=False)),
     )
 
 
-def _embryos(calls: tuple[EmbryoCall, ...]) -> dict[str, Any]:
-    return {
-        embryo.name: {
-            "status": embryo.status,
-            "flags": list(dict.fromkeys(flag.name for flag in embryo.flags)),
-            "notes": list(dict.fromkeys(note.name for note in embryo.notes)),
-            "explanation": " ".join(each.text for each in (*embryo.flags, *embryo.notes)),
-            **({"sex": embryo.sex} if embryo.sex != "unknown" else {}),
-            **{
-                parent: {"p": call.p, "category": call.category, "error": call.error, "markers": call.markers}
-                for parent, call in embryo.calls.items()
-            },
-        }
-        for embryo in calls
+def _set_aside(view: View) -> list[Block]:
+    """The samples that played no part, but for those that a warning already names."""
+    unused = Linkage().unused(view.inputs, view.whole)
+    items = [
+        f"{sample.name} was not used. {view.text(unused[sample.id])}"
+        for tube in view.inputs.tubes
+        for sample in tube.samples
+        if sample.id in unused and unused[sample.id] != messages.UNUSED_WITHHELD()
+    ]
+    return [Bullets(items=items)] if items else []
+
+
+def _embryo(view: View, embryo: EmbryoCall) -> dict[str, Any]:
+    doubts = having("doubt", (*embryo.messages, *view.result.notes))
+    found: dict[str, Any] = {
+        "status": embryo.status,
+        "doubts": list(dict.fromkeys(doubt.name for doubt in doubts)),
+        "flags": list(dict.fromkeys(flag.name for flag in embryo.flags)),
+        "notes": list(dict.fromkeys(note.name for note in embryo.notes)),
+        "explanation": " ".join(map(view.text, embryo.messages)),
     }
+    if view.sex_of(embryo):
+        found["sex"] = embryo.sex
+    for parent, call in embryo.calls.items():
+        found[parent] = {"p": call.p, "category": call.category, "error": call.error, "markers": call.markers}
+    return found
 
 
-def _json(inputs: Inputs, result: Result) -> dict[str, Any]:
-    (found,), names = result.conditions, {tube.id: tube.name for tube in inputs.tubes}
+def _json(view: View) -> dict[str, Any]:
+    def embryos(calls: tuple[EmbryoCall, ...]) -> dict[str, Any]:
+        return {view.names[embryo.embryo]: _embryo(view, embryo) for embryo in calls}
+
+    found, tubes = view.result, view.inputs.tubes
+    names = {tube.id: tube.samples[0].name for tube in tubes}
+    unused = Linkage().unused(view.inputs, view.whole)
     return {
-        "embryos": _embryos(found.embryos),
-        "build": result.build,
+        "embryos": embryos(found.embryos),
+        "build": view.whole.build,
         "window": found.window,
         "phase": {
             phase.parent: phase.model_dump(exclude={"parent"})
             | {"sources": [names[each] for each in phase.sources]}
             for phase in found.phases
         },
-        "notes": [{"name": note.name, "text": note.text} for note in found.notes],
+        "notes": [
+            {"name": note.name, "text": view.text(note), "consequence": note.consequence}
+            for note in view.family_messages
+        ],
         "samples": {
             names[check.tube]: check.model_dump(exclude={"tube", "flag"})
             | {"flags": [check.flag.name] if check.flag else []}
             for check in found.samples
         },
-        "without": {each.without: _embryos(each.embryos) for each in found.comparisons},
+        "set_aside": [
+            {"sample": sample.name, "file": view.names[sample.file], "reason": view.text(unused[sample.id])}
+            for tube in tubes
+            for sample in tube.samples
+            if sample.id in unused
+        ],
+        "without": {each.without: embryos(each.embryos) for each in found.comparisons},
     }

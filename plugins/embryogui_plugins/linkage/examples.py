@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from embryogui.analysis.contract import CaseView, Check
 from embryogui.analysis.input_files import identify
 from embryogui.case import Assignment, Case, Condition, DataFile, assign
+from embryogui.case.findings import Finding
 from embryogui.genome import Region
 from embryogui.inheritance import Design, SimulatedFamily, simulate_family
 from embryogui.progress import Progress
 from embryogui_plugins.linkage.inputs import gather
-from embryogui_plugins.linkage.method.loading import Loaded, target_of
+from embryogui_plugins.linkage.method.loading import Loaded, targets_of, used_tubes
+from embryogui_plugins.linkage.method.merging import merge
 from embryogui_plugins.linkage.results import Result
 
 # With this seed the variants lie within CFTR.
@@ -56,22 +59,20 @@ def demo_case(case: Case, folder: Path) -> Case:
     return case.with_person(case.children[0].replace(affected=True))
 
 
-def analyse_simulated(family: SimulatedFamily, case: Case | None = None) -> Result:
+def analyse_simulated(
+    family: SimulatedFamily, case: Case | None = None, findings: Sequence[Finding] = ()
+) -> Result:
     """Linkage of a simulated family with no file in between. A given ``case`` must have its samples."""
     from embryogui_plugins.linkage.method.family import analyse
-    from embryogui_plugins.linkage.method.loading import used_tubes
 
-    inputs = gather(CaseView(case or simulated_case(family)))
+    inputs = gather(CaseView(case or simulated_case(family), findings))
     tubes, names = used_tubes(inputs), [tube.name for tube in family.tubes]
-    sites = family.genotypes.samples([names.index(tube.name) for tube in tubes])
-    variants = [variant for condition in inputs.conditions for variant in condition.variants if variant.ref]
-    targets = tuple(dict.fromkeys(map(target_of, variants)))
+    sites = family.genotypes.samples([names.index(sample.name) for tube in tubes for sample in tube.samples])
+    targets = targets_of(inputs)
     direct = sites.sites([int((sites.position == target.position).argmax()) for target in targets])
-    return analyse(
-        inputs,
-        Loaded(family.design.build, tubes, sites, targets, direct, family.design.regions[1:]),
-        Progress(),
-    )
+    build, progress = family.design.build, Progress()
+    merged = merge(inputs, tubes, sites, direct, build, progress)
+    return analyse(inputs, Loaded(build, merged, targets, family.design.regions[1:]), progress)
 
 
 def simulated_case(family: SimulatedFamily) -> Case:

@@ -2,37 +2,73 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Any
 
-from pydantic import Field, field_validator
+from pydantic import Field, SerializationInfo, SerializerFunctionWrapHandler, WrapSerializer, field_validator
 
 from embryogui.analysis.contract import CaseView
 from embryogui.case import (
-    EMBRYO_ROLES,
     GENOTYPE_KINDS,
+    PARENTS,
     ROLE_NAMES,
     Build,
     Case,
     Condition,
     DataFile,
+    Message,
+    Named,
+    Parent,
     Role,
-    Sample,
     Sex,
-    role_of,
+    Tube,
     role_of_person,
+    tubes_of,
 )
-from embryogui.case.findings import PloidyFinding
+from embryogui.case.findings import CopyNumberEvent, PloidyFinding
 from embryogui.errors import NotReady
-from embryogui.values import Value
+from embryogui.values import ONLY_SHOWN, Value
+from embryogui_plugins.linkage import messages
 
 NAME = "linkage"
+
+_GRANDPARENTS: dict[Parent, tuple[Role, Role]] = {
+    "father": ("paternal_grandfather", "paternal_grandmother"),
+    "mother": ("maternal_grandfather", "maternal_grandmother"),
+}
+
+
+def _in_any_order(items: Any, write: SerializerFunctionWrapHandler, info: SerializationInfo) -> Any:
+    return sorted(write(items), key=repr) if info.context == "fingerprint" else write(items)
+
+
+def _without_wording(
+    condition: Condition, write: SerializerFunctionWrapHandler, info: SerializationInfo
+) -> Any:
+    if info.context == "fingerprint":
+        tests = [test.replace(method="") for test in condition.direct_tests]
+        condition = condition.replace(
+            name="",
+            gene=condition.gene.strip().upper(),
+            transcript="",
+            effect="disease",
+            variants=sorted((variant.replace(hgvs="") for variant in condition.variants), key=repr),
+            statuses=sorted(condition.statuses, key=repr),
+            direct_tests=sorted(tests, key=repr),
+        )
+    return write(condition)
+
+
+# Neither an order nor a condition's wording can change a result, so the fingerprint leaves them out.
+_ANY_ORDER = WrapSerializer(_in_any_order)
+_ANY_WORDING = WrapSerializer(_without_wording)
 
 
 class Exclusion(Value):
     """``what`` is a sample's id, or a site as ``1:45974001``."""
 
     what: str
-    reason: str
+    reason: Annotated[str, ONLY_SHOWN]
 
     @field_validator("reason")
     @classmethod
@@ -57,122 +93,186 @@ class Settings(Value):
         description="Also call the embryos without the children, grandparents, sperm and polar bodies in turn.",
     )
     reference: str = Field(default="", title="Reference FASTA (for CRAM)")
-    excluded_samples: tuple[Exclusion, ...] = ()
-    excluded_sites: tuple[Exclusion, ...] = ()
+    excluded_samples: Annotated[tuple[Exclusion, ...], _ANY_ORDER] = ()
+    excluded_sites: Annotated[tuple[Exclusion, ...], _ANY_ORDER] = ()
 
 
-class Tube(Value):
-    """One sample. ``label`` names it for people; ``name`` is its name in ``file``."""
+class Chromosomes(Value):
+    """What aneuploidy testing found that bears on the tested chromosomes. The defaults stand for nothing."""
 
-    id: str
-    label: str
-    name: str
-    file: str
-    subject: str
-    role: Role
-    amplified: bool
-    sex: Sex = "unknown"
-    biopsy: str | None = None
-
-    @property
-    def of_embryo(self) -> bool:
-        return self.role in EMBRYO_ROLES
+    sets: int = 2
+    events: tuple[CopyNumberEvent, ...] = ()
+    sexes: tuple[Sex, ...] = ()
+    sex_chromosomes_abnormal: bool = False
 
 
 class TestedEmbryo(Value):
     __test__ = False
 
     id: str
-    name: str
+    name: Annotated[str, ONLY_SHOWN]
     sex: Sex = "unknown"
     accepted_biopsy: str | None = None
-    resolution: str = ""
-    ploidy: PloidyFinding | None = None
+    resolution: Annotated[str, ONLY_SHOWN] = ""
+    chromosomes: Chromosomes = Chromosomes()
 
 
 class Inputs(Value):
-    """``grandparents`` gives the role of each, sampled or not. With no ``embryos`` this is a work-up."""
+    """With no ``embryos`` this is a work-up.
+
+    The ``conditions`` keep the stated statuses and typed tests that can count, and ``idle`` has remarks on the rest,
+    by the condition's id. A status whose subject is "father" or "mother" goes against the variants.
+    ``grandparents`` gives the role of each whose status can count, sampled or not.
+    ``donors`` are ids of people.
+    """
 
     build: Build | None
-    conditions: tuple[Condition, ...]
-    files: tuple[DataFile, ...]
-    tubes: tuple[Tube, ...]
-    embryos: tuple[TestedEmbryo, ...]
+    conditions: Annotated[tuple[Annotated[Condition, _ANY_WORDING], ...], _ANY_ORDER]
+    files: Annotated[tuple[DataFile, ...], _ANY_ORDER]
+    tubes: Annotated[tuple[Tube, ...], _ANY_ORDER]
+    embryos: Annotated[tuple[TestedEmbryo, ...], _ANY_ORDER]
     grandparents: dict[str, Role]
     settings: Settings
+    idle: Annotated[dict[str, tuple[Message, ...]], ONLY_SHOWN] = Field(default_factory=dict)
+    donors: Annotated[tuple[str, ...], ONLY_SHOWN] = ()
+
+    @property
+    def names(self) -> dict[str, str]:
+        """Of the files, the tubes and the embryos, by id."""
+        names = {file.id: file.name for file in self.files}
+        names |= {tube.id: tube.label for tube in self.tubes}
+        return names | {embryo.id: embryo.name for embryo in self.embryos}
 
 
 def gather(view: CaseView) -> Inputs:
     case = view.case
     if not case.conditions:
         raise NotReady("Add the condition and the parents' variants.", "condition")
-    settings = case.settings_of(NAME, Settings)
-    tubes = tuple(_tube(case, sample) for sample in _one_for_each_tube(case))
-    tubes = tuple(tube for tube in tubes if tube.role != "relative")
-    if not any(tube.role in ("father", "mother") for tube in tubes):
+    chromosomes = {condition.chrom for condition in case.conditions}
+    donors = tuple(
+        person for person in (case.father, case.mother) if person not in (case.patient, case.partner)
+    )
+    tubes = _tubes(case, "X" in chromosomes, donors)
+    if not any(tube.role in PARENTS for tube in tubes):
         raise NotReady("Add the parents' genotypes: a VCF, aligned reads or SNP arrays.", "files")
-    ploidy = {finding.subject: finding for finding in view.found(PloidyFinding)}
-    tested = {tube.subject for tube in tubes if tube.of_embryo}
-    roles = {person.id: role_of_person(case, person.id) for person in case.family.people}
+    tested = {tube.subject for tube in tubes_of(case, *GENOTYPE_KINDS, set_aside=True) if tube.of_embryo}
+    grandparents = _grandparents(case, tubes)
+    divided = [_divide(case, condition, tubes, tested, grandparents) for condition in case.conditions]
+    files = {sample.file for tube in tubes for sample in tube.samples}
+    found = view.found(PloidyFinding)
     return Inputs(
         build=case.build,
-        conditions=case.conditions,
-        files=tuple(file for file in case.files if any(tube.file == file.id for tube in tubes)),
+        conditions=tuple(condition for condition, _ in divided),
+        files=tuple(file for file in case.files if file.id in files),
         tubes=tubes,
         embryos=tuple(
             TestedEmbryo(
                 id=embryo.id,
                 name=embryo.name,
-                sex=embryo.sex,
+                sex=embryo.sex if "X" in chromosomes else "unknown",
                 accepted_biopsy=embryo.accepted_biopsy,
                 resolution=embryo.resolution,
-                ploidy=ploidy.get(embryo.id),
+                chromosomes=_chromosomes([each for each in found if each.subject == embryo.id], chromosomes),
             )
             for embryo in case.embryos
             if embryo.id in tested
         ),
-        grandparents={person: role for person, role in roles.items() if "grand" in role},
-        settings=settings,
+        grandparents=grandparents,
+        settings=case.settings_of(NAME, Settings),
+        idle={condition.id: idle for condition, idle in divided},
+        donors=donors,
     )
 
 
-def _one_for_each_tube(case: Case) -> list[Sample]:
-    """One tube's DNA may be in several files, and must count once: in the kind of file that most are in."""
-    samples = case.samples_in(*GENOTYPE_KINDS)
-    kinds = {file.id: file.kind for file in case.files}
-    counts = Counter(kinds[sample.file] for sample in samples)
-    excluded = {each.what for each in case.settings_of(NAME, Settings).excluded_samples}
-
-    def preference(sample: Sample) -> tuple[bool, bool, int, int]:
-        kind = kinds[sample.file]
-        return sample.id in excluded, kind == "alignments", -counts[kind], GENOTYPE_KINDS.index(kind)
-
-    chosen: dict[object, str] = {}
-    for sample in sorted(samples, key=preference):
-        which = sample.name if sample.material == "sperm" else sample.biopsy
-        chosen.setdefault((sample.subject, sample.material, which), sample.id)
-    return [sample for sample in samples if sample.id in excluded or sample.id in chosen.values()]
+def _tubes(case: Case, on_x: bool, donors: Sequence[str]) -> tuple[Tube, ...]:
+    tubes = []
+    sperm = 0
+    for tube in tubes_of(case, *GENOTYPE_KINDS):
+        label = tube.label
+        if tube.role == "sperm" and tube.subject in donors:
+            # A sperm goes by its sample's name, which may hold the donor's.
+            sperm += 1
+            label = f"Sperm {sperm}"
+        samples = sorted(tube.samples, key=lambda sample: (case.file(sample.file).sha256, sample.id))
+        tubes.append(tube.replace(label=label, sex=tube.sex if on_x else "unknown", samples=samples))
+    return tuple(tubes)
 
 
-def _tube(case: Case, sample: Sample) -> Tube:
-    role, label = role_of(case, sample), case.name_of(sample.subject)
-    owner = case.embryo(sample.subject) if role in EMBRYO_ROLES else case.family.person(sample.subject)
-    if role == "sperm":
-        label = sample.name
-    elif role.startswith("polar"):
-        label = f"{label} PB{role[-1]}"
-    elif role == "embryo" and len(biopsies := [each.id for each in case.embryo(sample.subject).biopsies]) > 1:
-        label = f"{label}, biopsy {biopsies.index(sample.biopsy) + 1}" if sample.biopsy in biopsies else label
-    elif role not in ("embryo", "child"):
-        label = ROLE_NAMES[role]
-    return Tube(
-        id=sample.id,
-        label=label,
-        name=sample.name,
-        file=sample.file,
-        subject=sample.subject,
-        role=role,
-        amplified=sample.amplified,
-        sex=owner.sex if role in ("embryo", "child") else "unknown",
-        biopsy=sample.biopsy,
+def _chromosomes(findings: Sequence[PloidyFinding], tested: set[str]) -> Chromosomes:
+    """Whatever any of them found counts, as none can cancel another."""
+    on_x = findings if "X" in tested else []
+    sexes = {each.sex for each in on_x if each.status != "no_result" and not each.stopped}
+    return Chromosomes(
+        sets=next((each.sets for each in findings if each.sets != 2), 2),
+        events=tuple(event for each in findings for event in each.events if event.chrom in tested),
+        sexes=tuple(sorted(sexes - {"unknown"})),
+        sex_chromosomes_abnormal=any(each.sex_chromosomes_abnormal for each in on_x),
     )
+
+
+def _grandparents(case: Case, tubes: Sequence[Tube]) -> dict[str, Role]:
+    """Those with a stated status, on a side where either has a sample to show which haplotype is whose."""
+    sampled = {tube.role for tube in tubes}
+    shown = [role for pair in _GRANDPARENTS.values() if sampled & set(pair) for role in pair]
+    stated = sorted({status.subject for condition in case.conditions for status in condition.statuses})
+    return {person: role for person in stated if (role := role_of_person(case, person)) in shown}
+
+
+def _divide(
+    case: Case, condition: Condition, tubes: Sequence[Tube], embryos: set[str], grandparents: dict[str, Role]
+) -> tuple[Condition, tuple[Message, ...]]:
+    """The condition with the statuses and typed tests that can count, and a remark on each of the rest."""
+    parents: dict[str, Parent] = {case.father: "father", case.mother: "mother"}
+    counting = set(grandparents)
+    for tube in tubes:
+        if tube.role not in (*PARENTS, "embryo", "relative"):
+            counting.add(tube.status_in(condition).subject)
+    statuses, idle = [], []
+    for status in condition.statuses:
+        if status.subject in parents:
+            # A parent's status says no more than the variants do, unless it says otherwise.
+            if _contradicts(condition, parents[status.subject], status.subject):
+                statuses.append(status.replace(subject=parents[status.subject]))
+        elif status.subject in counting:
+            statuses.append(status)
+        elif who := _named(case, status.subject):
+            idle.append(messages.STATUS_UNUSED(who=who))
+    for test in condition.direct_tests:
+        if test.embryo not in embryos and (who := _named(case, test.embryo)):
+            idle.append(messages.DIRECT_TEST_UNUSED(embryo=who, parent=test.parent))
+    tests = [test for test in condition.direct_tests if test.embryo in embryos]
+    return condition.replace(statuses=statuses, direct_tests=tests), tuple(idle)
+
+
+def stated_of(condition: Condition, subject: str) -> dict[Parent, bool]:
+    """Whether the subject is stated to carry each parent's variant, where that is stated."""
+    status = condition.status_of(subject)
+    stated = zip(PARENTS, (status.paternal, status.maternal), strict=True)
+    return {parent: carries for parent, carries in stated if carries is not None}
+
+
+def _contradicts(condition: Condition, parent: Parent, person: str) -> bool:
+    stated = stated_of(condition, person)
+    own = condition.variant_of(parent)
+    if own is None:
+        return any(stated.values())
+    has_another = any(
+        stated.get(each.parent) and each.position != own.position for each in condition.variants
+    )
+    return has_another or (stated.get(parent) is False and own.origin == "inherited")
+
+
+def _named(case: Case, subject: str) -> Named | None:
+    """None for a person or a sample that has left the case."""
+    for embryo in case.embryos:
+        if embryo.id == subject:
+            return Named(id=subject, name=embryo.name)
+    for person in case.family.people:
+        if person.id == subject:
+            role = role_of_person(case, subject)
+            name = person.label if role in ("child", "relative") else ROLE_NAMES[role]
+            return Named(id=subject, name=name, relative=True)
+    for sample in case.samples:
+        if sample.id == subject and sample.material != "tissue":
+            return Named(id=subject, name=f"a {ROLE_NAMES[sample.material].lower()}")
+    return None

@@ -79,5 +79,7 @@ HOMOZYGOUS_SHARE = 0.96
 AGAINST_LINKAGE = 0.01
 # The chance of a wrong phase without one source, above which the phase rests on that source.
 RESTS_ON = 0.01
+# Times that a stated status must also lower that chance, so that one which adds next to nothing is not named.
+RESTS_RATIO = 2
 # Share of cells. A mosaic change at the locus is a doubt below it, and withholds the call from there up.
 LOW_MOSAIC = 0.5

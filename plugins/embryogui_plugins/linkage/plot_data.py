@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from embryogui.arrays import Array
-from embryogui.case import Condition, Parent
+from embryogui.case import Condition, Parent, Tube
 from embryogui.values import Value
-from embryogui_plugins.linkage.inputs import Tube
+from embryogui_plugins.linkage import messages
 from embryogui_plugins.linkage.results import ConditionResult, Track
 
 
@@ -68,7 +68,7 @@ def locus_plot(
         for tube in tubes
         for track in result.evidence.tracks
         if track.tube == tube.id and track.parent in parents
-        if tube.id not in flags or (flags[tube.id], track.parent) == ("maternal_contamination", "father")
+        if tube.id not in flags or (flags[tube.id], track.parent) == (messages.CONTAMINATED.name, "father")
     ]
     return Locus(
         chrom=condition.chrom,

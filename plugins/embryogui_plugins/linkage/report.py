@@ -6,18 +6,19 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import get_args
 
-from embryogui.case import INHERITANCE_NAMES, Build, Condition, Disclosure
+from embryogui.case import INHERITANCE_NAMES, Build, Condition, Disclosure, having
 from embryogui.case.findings import CarrierStatus, status_words
 from embryogui.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph
-from embryogui_plugins.linkage import tables
+from embryogui_plugins.linkage import parameters, tables
 from embryogui_plugins.linkage.inputs import Inputs
 from embryogui_plugins.linkage.plot_data import locus_plot
-from embryogui_plugins.linkage.remarks import disclosed
-from embryogui_plugins.linkage.results import ConditionResult, Result
+from embryogui_plugins.linkage.results import EmbryoCall, Result
+from embryogui_plugins.linkage.view import View, views_of
 
 _FIGURES = "embryogui_plugins.linkage.figures"
 _LANES_A_PAGE, _BARS_A_PAGE = 10, 40
 _ORIGINS = {"inherited": "", "de_novo": "de novo", "mosaic": "mosaic"}
+NO_EVIDENCE = "Each embryo's evidence is left out, as it would show carrier status or sex."
 _METHOD = (
     "SNPs around the variant were followed through the family with one hidden Markov model of all its meioses, "
     "which allows for crossovers, allele dropout, false alleles and uncertain phase, with rates estimated for each "
@@ -43,8 +44,11 @@ def report_title(inputs: Inputs) -> str:
     return "PGT-M by linkage" if inputs.embryos else "PGT-M work-up"
 
 
-def headline(condition: Condition, result: ConditionResult, disclosure: Disclosure) -> str:
+def headline(view: View) -> str:
+    condition, result, disclosure = view.condition, view.result, view.disclosure
     if not result.embryos:
+        if having("stop", result.notes):
+            return "Work-up: no result."
         open_ = [f"the {phase.parent}" for phase in result.phases if not phase.settled]
         if open_:
             return f"Work-up: the haplotype with the variant is not yet known for {' or '.join(open_)}."
@@ -52,7 +56,7 @@ def headline(condition: Condition, result: ConditionResult, disclosure: Disclosu
     statuses = sorted((embryo.status for embryo in result.embryos), key=get_args(CarrierStatus).index)
     counts = Counter(status_words(each, condition, disclosure.carrier_status) for each in statuses)
     listed = " · ".join(f"{count} {words[0].lower()}{words[1:]}" for words, count in counts.items())
-    return f"{len(statuses)} embryo{'s' * (len(statuses) > 1)} tested: {listed}"
+    return f"{len(statuses)} {'embryo' if len(statuses) == 1 else 'embryos'} tested: {listed}"
 
 
 def variant_facts(condition: Condition, build: Build) -> Facts:
@@ -65,39 +69,52 @@ def variant_facts(condition: Condition, build: Build) -> Facts:
     return Facts(items=facts)
 
 
-def family_remarks(result: ConditionResult, disclosure: Disclosure) -> list[Block]:
-    notes = [note.text for note in disclosed(result.notes, disclosure)]
-    notes += [
-        f"{phase.parent.capitalize()}'s phase: {phase.advice}" for phase in result.phases if phase.advice
-    ]
+def embryo_remarks(view: View, embryo: EmbryoCall) -> str:
+    """Less what is said of the whole family."""
+    texts = [view.text(each) for each in view.messages_of(embryo) if each not in view.family_messages]
+    tested = next(each for each in view.inputs.embryos if each.id == embryo.embryo)
+    if tested.accepted_biopsy and not view.is_void:
+        texts.append(f"The reason for accepting one biopsy: {tested.resolution}")
+    return " ".join(texts)
+
+
+def family_remarks(view: View) -> list[Block]:
+    notes = [view.text(message) for message in view.family_messages]
+    if not view.is_void and not having("stop", view.result.notes):
+        notes += [
+            f"{each.parent.capitalize()}'s phase: {each.advice}" for each in view.result.phases if each.advice
+        ]
     return [Paragraph(text=text, tone="caution") for text in notes]
 
 
-def answer(inputs: Inputs, build: Build, result: ConditionResult, disclosure: Disclosure) -> list[Block]:
-    condition = tables.condition_of(inputs, result)
+def family_blocks(view: View) -> list[Block]:
+    if view.is_void or having("stop", view.result.notes):
+        return family_remarks(view)
+    return [*family_remarks(view), tables.phase_table(view)]
+
+
+def answer(view: View) -> list[Block]:
     blocks: list[Block] = [
-        Heading(text=condition.label),
-        Paragraph(text=headline(condition, result, disclosure)),
-        variant_facts(condition, build),
+        Heading(text=view.condition.label),
+        Paragraph(text=headline(view)),
+        variant_facts(view.condition, view.whole.build),
     ]
-    if result.embryos:
-        blocks.append(tables.embryo_table(condition, result.embryos, disclosure))
-    remarks = [
-        f"{embryo.name}: {' '.join(each.text for each in shown)}".replace(
-            f"{embryo.name}: {embryo.name} ", f"{embryo.name} "
-        )
-        for embryo in result.embryos
-        if (shown := disclosed([*embryo.flags, *embryo.notes], disclosure))
-    ]
-    blocks += [Bullets(items=remarks)] if remarks else []
-    blocks += [tables.phase_table(inputs, result, disclosure), *family_remarks(result, disclosure)]
-    if result.comparisons:
-        blocks.append(tables.comparison_table(condition, result, disclosure))
+    if view.result.embryos:
+        blocks.append(tables.embryo_table(view))
+    remarks = []
+    for embryo in view.result.embryos:
+        if text := embryo_remarks(view, embryo):
+            remarks.append(f"{view.names[embryo.embryo]}: {text}")
+    if remarks:
+        blocks.append(Bullets(items=remarks))
+    blocks += family_blocks(view)
+    if view.result.comparisons and view.shows_evidence and view.disclosure.relatives:
+        blocks.append(tables.comparison_table(view))
     return blocks
 
 
-def _figures(inputs: Inputs, result: ConditionResult, disclosure: Disclosure) -> Iterator[Block]:
-    condition, tubes = tables.condition_of(inputs, result), tables.visible_tubes(inputs, result, disclosure)
+def _figures(view: View) -> Iterator[Block]:
+    condition, result, tubes = view.condition, view.result, view.tubes
     carriers = [variant.parent for variant in condition.variants]
     for parent in carriers:
         bars = locus_plot(condition, result, tubes, [parent], most=1)
@@ -127,10 +144,14 @@ def _figures(inputs: Inputs, result: ConditionResult, disclosure: Disclosure) ->
 
 def report(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block]:
     settings = inputs.settings
-    blocks = [block for each in result.conditions for block in answer(inputs, result.build, each, disclosure)]
-    for each in result.conditions:
-        blocks.append(Heading(text=f"Evidence: {tables.condition_of(inputs, each).label}"))
-        blocks += [*_figures(inputs, each, disclosure), tables.sample_table(inputs, each, disclosure)]
+    views = views_of(inputs, result, disclosure)
+    blocks = [block for view in views for block in answer(view)]
+    for view in views:
+        if view.is_void:
+            continue
+        blocks.append(Heading(text=f"Evidence: {view.condition.label}"))
+        blocks += _figures(view) if view.shows_evidence else [Paragraph(text=NO_EVIDENCE)]
+        blocks.append(tables.sample_table(view))
     if settings.excluded_sites:
         excluded = [f"{site.what}: {site.reason}" for site in settings.excluded_sites]
         blocks += [Heading(text="Excluded sites"), Bullets(items=excluded)]
@@ -139,13 +160,15 @@ def report(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block
         if result.other_chromosomes
         else "The files cover only the locus, so identity and contamination were checked there alone."
     )
-    if result.other_chromosomes < 10:
+    if result.other_chromosomes < parameters.CHROMOSOMES_FOR_DUPLICATES:
         identity += " That is too little of the genome to detect two tubes from one embryo."
+    # A wrong parent's sample can change which chromosomes have markers.
+    limitations = [*_LIMITATIONS] if any(view.is_void for view in views) else [*_LIMITATIONS, identity]
     window = f"{settings.window_mb:g} Mb on each side; {settings.min_markers} informative SNPs wanted on each flank."
     return [
         *blocks,
         Heading(text="Method and limitations"),
         Paragraph(text=_METHOD),
         Paragraph(text=f"Window: {window} Decision limits: {_LIMITS}"),
-        Bullets(items=[*_LIMITATIONS, identity]),
+        Bullets(items=limitations),
     ]

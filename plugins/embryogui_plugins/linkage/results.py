@@ -2,24 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from pydantic import Field
 
 from embryogui.arrays import Array
-from embryogui.case import Build, Parent, Sex
+from embryogui.case import Build, Message, Parent, Sex
 from embryogui.case.findings import CarrierStatus
 from embryogui.values import Value
 from embryogui_plugins.linkage.method.status import Category, category
-
-# What a remark gives away, in the terms of ``Disclosure``.
-Secret = Literal["", "parentage", "ploidy", "relatives", "carrier_status"]
-
-
-class Remark(Value):
-    """``name`` is for scripts and ``text`` for people."""
-
-    name: str
-    text: str
-    secret: Secret = ""
 
 
 class ParentCall(Value):
@@ -44,12 +33,15 @@ class EmbryoCall(Value):
     the call."""
 
     embryo: str
-    name: str
     status: CarrierStatus
     calls: dict[Parent, ParentCall]
     sex: Sex = "unknown"
-    flags: tuple[Remark, ...] = ()
-    notes: tuple[Remark, ...] = ()
+    flags: tuple[Message, ...] = ()
+    notes: tuple[Message, ...] = ()
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        return (*self.flags, *self.notes)
 
     @property
     def withheld(self) -> bool:
@@ -57,7 +49,7 @@ class EmbryoCall(Value):
 
 
 class SampleCheck(Value):
-    """Rates are shares of sites; see ``checks.Verdict``. ``dropout`` is None for a haploid sample."""
+    """Rates are shares of sites; see the model's ``Quality``. ``dropout`` is None for a haploid sample."""
 
     tube: str
     call_rate: float
@@ -65,7 +57,7 @@ class SampleCheck(Value):
     dropout: float | None
     false_alleles: float
     mendelian_errors: float | None
-    flag: Remark | None = None
+    flag: Message | None = None
 
 
 class Phase(Value):
@@ -115,19 +107,32 @@ class Comparison(Value):
 
 
 class ConditionResult(Value):
+    """``notes`` concern the whole family. ``unused`` says, by the tube's id, why one played no part here.
+
+    ``x_chromosome``: the locus is on X, outside the pseudoautosomal regions.
+    """
+
     condition: str
     window: tuple[int, int]
     embryos: tuple[EmbryoCall, ...]
     phases: tuple[Phase, ...]
     samples: tuple[SampleCheck, ...]
-    notes: tuple[Remark, ...]
+    notes: tuple[Message, ...]
     evidence: Evidence
     comparisons: tuple[Comparison, ...] = ()
+    unused: dict[str, Message] = Field(default_factory=dict)
+    x_chromosome: bool = False
 
 
 class Result(Value):
-    """``other_chromosomes`` counts those on which the samples' identity was checked too."""
+    """``other_chromosomes`` counts those on which the samples' identity was checked too.
+
+    ``unused`` says, by the sample's id, why one never reached the model. ``uncompared`` are the tubes whose files
+    do not overlap.
+    """
 
     build: Build
     conditions: tuple[ConditionResult, ...]
     other_chromosomes: int = 0
+    unused: dict[str, Message] = Field(default_factory=dict)
+    uncompared: tuple[str, ...] = ()

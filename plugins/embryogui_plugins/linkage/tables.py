@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from embryogui.case import ROLE_NAMES, Condition, Disclosure, Parent
+from embryogui.case import ROLE_NAMES, Condition, Parent, Sample, Tube
 from embryogui.case.findings import status_cell
 from embryogui.report.blocks import Cell, Table
-from embryogui_plugins.linkage.inputs import Inputs, Tube
+from embryogui_plugins.linkage import messages
 from embryogui_plugins.linkage.method.status import Category
-from embryogui_plugins.linkage.remarks import disclosed, title
-from embryogui_plugins.linkage.results import ConditionResult, EmbryoCall, Evidence, ParentCall
+from embryogui_plugins.linkage.results import EmbryoCall, Evidence, ParentCall, SampleCheck
+from embryogui_plugins.linkage.view import View
 
 CATEGORY_WORDS: dict[Category, str] = {
     "normal": "Normal",
@@ -34,37 +34,8 @@ def chance(p: float) -> str:
     return ">0.999" if p > 0.999 else f"{p:.3f}"
 
 
-def condition_of(inputs: Inputs, result: ConditionResult) -> Condition:
-    return next(condition for condition in inputs.conditions if condition.id == result.condition)
-
-
-def may_detail(embryo: EmbryoCall, condition: Condition, disclosure: Disclosure) -> bool:
-    """A probability or a track would show a healthy embryo to be a carrier."""
-    recessive = condition.inheritance in ("AR", "XLR")
-    return disclosure.carrier_status or not recessive or embryo.status == "affected"
-
-
-def visible_tubes(inputs: Inputs, result: ConditionResult, disclosure: Disclosure) -> list[Tube]:
-    """The tubes whose genotypes may be shown."""
-    condition, tubes = condition_of(inputs, result), {tube.id: tube for tube in inputs.tubes}
-    hidden = {embryo.embryo for embryo in result.embryos if not may_detail(embryo, condition, disclosure)}
-    secret = {c.tube for c in result.samples if c.flag and c.flag not in disclosed([c.flag], disclosure)}
-    return [
-        tube
-        for tube in map(tubes.__getitem__, result.evidence.tubes)
-        if tube.subject not in hidden
-        and tube.id not in secret
-        and (disclosure.relatives or not _is_relative(tube))
-    ]
-
-
-def _is_relative(tube: Tube) -> bool:
-    return tube.role == "child" or "grand" in tube.role
-
-
-def _status(embryo: EmbryoCall, condition: Condition, disclosure: Disclosure) -> Cell:
-    sex = embryo.sex.capitalize() if embryo.sex != "unknown" and disclosure.shows_sex(medical=True) else ""
-    return status_cell(embryo.status, condition, disclosure, sex)
+def _status(view: View, embryo: EmbryoCall) -> Cell:
+    return status_cell(embryo.status, view.condition, view.disclosure, view.sex_of(embryo))
 
 
 def _call(call: ParentCall) -> Cell:
@@ -73,108 +44,128 @@ def _call(call: ParentCall) -> Cell:
     return Cell(text=CATEGORY_WORDS[call.category], detail=f"P {chance(call.p)} · error {chance(call.error)}")
 
 
-def embryo_table(condition: Condition, embryos: Sequence[EmbryoCall], disclosure: Disclosure) -> Table:
-    parents = [variant.parent for variant in condition.variants]
+def _remarks(view: View, embryo: EmbryoCall) -> Cell:
+    shown = view.messages_of(embryo)
+    grave = "; ".join(dict.fromkeys(each.title for each in shown if each.consequence != "remark"))
+    slight = "; ".join(dict.fromkeys(each.title for each in shown if each.consequence == "remark"))
+    return Cell(text=grave, tone="caution", detail=slight) if grave else Cell(text=slight)
+
+
+def embryo_table(view: View) -> Table:
+    parents = [variant.parent for variant in view.condition.variants] if view.shows_evidence else []
     rows = []
-    for embryo in embryos:
-        cells: list[str | Cell] = [embryo.name, _status(embryo, condition, disclosure)]
-        for call in map(embryo.calls.__getitem__, parents):
-            shown = may_detail(embryo, condition, disclosure)
-            cells.append(_call(call) if shown else Cell(text="Not disclosed", tone="muted"))
+    for embryo in view.result.embryos:
+        cells: list[str | Cell] = [view.names[embryo.embryo], _status(view, embryo)]
+        for parent in parents:
+            call = ParentCall(p=None) if view.is_masked(embryo) else embryo.calls[parent]
+            cells.append(_call(call))
             cells.append(f"{call.markers[0]} | {call.markers[1]}" if call.p is not None else "")
-        flags, notes = (
-            list(dict.fromkeys(map(title, disclosed(each, disclosure))))
-            for each in (embryo.flags, embryo.notes)
-        )
-        cells.append(
-            Cell(text="; ".join(flags), tone="caution", detail="; ".join(notes))
-            if flags
-            else "; ".join(notes)
-        )
-        rows.append(cells)
+        rows.append([*cells, _remarks(view, embryo)])
     columns = [column for parent in parents for column in (f"{parent.capitalize()}'s variant", "SNPs")]
+    caption = (
+        "P is the chance of carrying that parent's variant, and error the chance that the likelier answer "
+        "is wrong. SNPs are the informative sites within 1 Mb before | after the variant."
+    )
     return Table(
         columns=["Embryo", "Status", *columns, "Remarks"],
         rows=rows,
         widths=[1.1, 1.8, *[2.5, 1.2] * len(parents), 2.2],
-        caption="P is the chance of carrying that parent's variant, and error the chance that the likelier answer "
-        "is wrong. SNPs are the informative sites within 1 Mb before | after the variant.",
+        caption=caption if parents else "",
     )
 
 
-def phase_table(inputs: Inputs, result: ConditionResult, disclosure: Disclosure) -> Table:
-    labels = {tube.id: tube.label for tube in visible_tubes(inputs, result, disclosure)}
+def phase_table(view: View) -> Table:
+    """Which samples show the phase, and how surely, tells of their status."""
+    detailed = view.shows_evidence and view.disclosure.relatives
     rows = []
-    for phase in result.phases:
-        sources = list(dict.fromkeys(labels.get(source, "other samples") for source in phase.sources))
+    for phase in view.result.phases:
         settled = (
             Cell(text="Settled", tone="good") if phase.settled else Cell(text="Not settled", tone="caution")
         )
-        rows.append(
-            [
-                phase.parent.capitalize(),
-                settled.replace(detail=f"error {chance(phase.doubt)}"),
-                f"{phase.markers[0]} | {phase.markers[1]}",
-                ", ".join(sources) or "–",
-            ]
-        )
+        row: list[str | Cell] = [phase.parent.capitalize(), settled]
+        if detailed:
+            row[1] = settled.replace(detail=f"error {chance(phase.doubt)}")
+            sources = [tube.label for tube in view.tubes if tube.id in phase.sources]
+            row += [f"{phase.markers[0]} | {phase.markers[1]}", ", ".join(sources) or "–"]
+        rows.append(row)
+    if not detailed:
+        return Table(columns=["Parent", "Phase"], rows=rows, widths=[1, 7.2])
     return Table(
         columns=["Parent", "Phase", "Informative SNPs", "Shown by"], rows=rows, widths=[1, 1.6, 1.6, 4]
     )
 
 
-def sample_table(inputs: Inputs, result: ConditionResult, disclosure: Disclosure) -> Table:
-    """A row for each of the inputs' tubes, in their order."""
-    checks = {check.tube: check for check in result.samples}
-    reasons = {each.what: each.reason for each in inputs.settings.excluded_samples}
-    rows: list[list[str | Cell]] = []
-    for tube in inputs.tubes:
-        figures, check = [""] * 5, checks.get(tube.id)
-        assessment = Cell(
-            text="Excluded" if tube.id in reasons else "Not used",
-            tone="muted",
-            detail=reasons.get(tube.id, ""),
-        )
-        if check:
-            flags = disclosed([check.flag] if check.flag else [], disclosure)
-            assessment = (
-                Cell(text=title(flags[0]), tone="caution") if flags else Cell(text="Passed", tone="good")
-            )
-            rates = (check.call_rate, check.dropout, check.false_alleles, check.mendelian_errors)
-            if not check.flag or check.flag in flags:
-                figures = ["–" if check.depth is None else f"{check.depth:.1f}×"]
-                figures += ["–" if rate is None else f"{rate:.1%}" for rate in rates]
-        name = Cell(text=tube.label, detail=tube.name * (tube.name.casefold() != tube.label.casefold()))
-        named = disclosure.relatives or not _is_relative(tube)
-        rows.append([name if named else "Withheld", ROLE_NAMES[tube.role], *figures, assessment])
-    return Table(
-        columns=[
-            "Sample",
-            "Role",
-            "Depth",
-            "Call rate",
-            "Dropout",
-            "False alleles",
-            "Mendelian errors",
-            "Checks",
-        ],
-        rows=rows,
-        widths=[1.9, 1.4, 0.9, 1, 1.1, 1, 1.3, 2.4],
+def listed_samples(view: View) -> list[tuple[Tube, Sample]]:
+    """The rows of ``sample_table``."""
+    return [(tube, sample) for tube in view.inputs.tubes if view.may_name(tube) for sample in tube.samples]
+
+
+def _sample_name(view: View, tube: Tube, sample: Sample) -> Cell:
+    """A sample's or a file's name may hold a donor's, and a file's may hold anyone's."""
+    inside = view.disclosure.parentage
+    details = []
+    if sample.name.casefold() != tube.label.casefold() and (
+        inside or not view.inputs.donors or tube.of_embryo
+    ):
+        details.append(sample.name)
+    if len(tube.samples) > 1:
+        details.append(view.names[sample.file] if inside else f"file {tube.samples.index(sample) + 1}")
+    return Cell(text=tube.label, detail=", ".join(details))
+
+
+def _checks(view: View, tube: Tube, sample: Sample, check: SampleCheck | None) -> Cell:
+    for exclusion in view.inputs.settings.excluded_samples:
+        if exclusion.what == sample.id:
+            return Cell(text="Excluded", tone="muted", detail=exclusion.reason)
+    unused = view.whole.unused.get(sample.id) or view.result.unused.get(tube.id)
+    if tube.id in view.masked_tubes and check:
+        unused = messages.UNUSED_WITHHELD()
+    elif check and check.flag:
+        return Cell(text=check.flag.title, tone="caution")
+    if unused:
+        return Cell(text=unused.title, tone="muted", detail=view.text(unused))
+    if check is None:
+        return Cell(text="Not used", tone="muted")
+    return Cell(
+        text="Passed", tone="good", detail="Files not compared" if tube.id in view.whole.uncompared else ""
     )
 
 
-def comparison_table(condition: Condition, result: ConditionResult, disclosure: Disclosure) -> Table:
+def sample_table(view: View) -> Table:
+    """A tube's figures are of its files together, and stand beside the first that was used."""
+    checks = {check.tube: check for check in view.result.samples}
+    headings = ["Depth", "Call rate", "Dropout", "False alleles", "Mendelian errors"]
+    widths = [0.9, 1, 1.1, 1, 1.3]
+    if not view.shows_evidence:
+        headings, widths = [], []
+    rows: list[list[str | Cell]] = []
+    for tube, sample in listed_samples(view):
+        check = checks.get(tube.id)
+        first = next((each for each in tube.samples if each.id not in view.whole.unused), None)
+        figures = [""] * len(headings)
+        if headings and check and sample == first and tube.id not in view.masked_tubes:
+            rates = (check.call_rate, check.dropout, check.false_alleles, check.mendelian_errors)
+            figures = ["–" if check.depth is None else f"{check.depth:.1f}×"]
+            figures += ["–" if rate is None else f"{rate:.1%}" for rate in rates]
+        name = _sample_name(view, tube, sample)
+        rows.append([name, ROLE_NAMES[tube.role], *figures, _checks(view, tube, sample, check)])
+    return Table(columns=["Sample", "Role", *headings, "Checks"], rows=rows, widths=[1.9, 1.4, *widths, 2.4])
+
+
+def comparison_table(view: View) -> Table:
     def cell(embryo: EmbryoCall) -> Cell:
+        if view.is_masked(embryo) or not view.shows_evidence:
+            return _status(view, embryo)
         chances = (
             f"{parent} {'–' if call.p is None else chance(call.p)}" for parent, call in embryo.calls.items()
         )
-        detail = ", ".join(chances) if may_detail(embryo, condition, disclosure) else ""
-        return _status(embryo, condition, disclosure).replace(detail=detail)
+        return _status(view, embryo).replace(detail=", ".join(chances))
 
-    versions = [result.embryos, *(each.embryos for each in result.comparisons)]
+    comparisons = view.result.comparisons
+    versions = [view.result.embryos, *(each.embryos for each in comparisons)]
     return Table(
-        columns=["Embryo", "All samples", *(f"Without {each.without}" for each in result.comparisons)],
-        rows=[[calls[0].name, *map(cell, calls)] for calls in zip(*versions, strict=True)],
+        columns=["Embryo", "All samples", *(f"Without {each.without}" for each in comparisons)],
+        rows=[[view.names[calls[0].embryo], *map(cell, calls)] for calls in zip(*versions, strict=True)],
     )
 
 
@@ -226,7 +217,7 @@ class SiteRows(Sequence[list[str]]):
                     or "–"
                     for each in counts
                 ]
-                return [name, f"{variant.ref}>{variant.alt}" * bool(variant.ref), "The variant", *reads]
+                return [name, f"{variant.ref}>{variant.alt}" if variant.ref else "", "The variant", *reads]
         parents: tuple[Parent, Parent] = ("father", "mother")
         whose = [
             parent.capitalize()

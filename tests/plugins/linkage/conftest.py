@@ -4,9 +4,12 @@ from dataclasses import replace
 
 import pytest
 
+from embryogui.analysis.contract import CaseView
 from embryogui.genome.builds import Region
 from embryogui.inheritance.simulation import Design, simulate_family
+from embryogui_plugins.linkage.analysis import Linkage
 from embryogui_plugins.linkage.examples import analyse_simulated, simulated_case
+from embryogui_plugins.linkage.inputs import gather
 
 
 class Study:
@@ -56,8 +59,16 @@ class Study:
     def result(self):
         return analyse_simulated(self.family, self.case).conditions[0]
 
+    def analysed(self, findings=()):
+        """The inputs and the whole result."""
+        view = CaseView(self.case, findings)
+        return gather(view), analyse_simulated(self.family, self.case, findings)
+
+    def findings(self, ploidy=()):
+        return {self.case.name_of(each.subject): each for each in Linkage().findings(*self.analysed(ploidy))}
+
     def calls(self):
-        return {embryo.name: embryo for embryo in self.result().embryos}
+        return {self.case.name_of(embryo.embryo): embryo for embryo in self.result().embryos}
 
     def is_right(self, parent="father"):
         found = {name: embryo.calls[parent].category for name, embryo in self.calls().items()}
@@ -69,3 +80,25 @@ class Study:
 @pytest.fixture(scope="session")
 def study():
     return Study
+
+
+def as_bams(family, folder):
+    """A BAM for each tube, with a short read for each simulated one."""
+    pysam, sites = pytest.importorskip("pysam"), family.genotypes
+    for row, tube in enumerate(family.tubes):
+        lines = ["@SQ\tSN:chr20\tLN:63025520", f"@RG\tID:1\tSM:{tube.name}"]
+        for site, position in enumerate(sites.position):
+            bases = (
+                chr(sites.ref[site]) * sites.ref_reads[row, site]
+                + chr(sites.alt[site]) * sites.alt_reads[row, site]
+            )
+            lines += [f"r\t0\tchr20\t{position}\t60\t1M\t*\t0\t0\t{base}\tI" for base in bases]
+        (folder / "reads.sam").write_text("\n".join(lines) + "\n")
+        pysam.sort("-o", path := str(folder / f"{tube.name}.bam"), str(folder / "reads.sam"))
+        pysam.index(path)
+        yield path
+
+
+@pytest.fixture(scope="session")
+def sequence():
+    return as_bams

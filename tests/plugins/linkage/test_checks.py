@@ -5,13 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from embryogui.analysis.contract import CaseView
 from embryogui.case.conditions import DirectTest
 from embryogui.case.embryos import Biopsy
 from embryogui.case.findings import CopyNumberEvent, PloidyFinding
 from embryogui.genome.builds import Region
-from embryogui_plugins.linkage import examples
-from embryogui_plugins.linkage.inputs import Exclusion, Settings, gather
+from embryogui_plugins.linkage.inputs import Exclusion, Settings
 
 
 def names(remarks):
@@ -150,12 +148,11 @@ def test_parents_whose_tubes_were_exchanged_are_caught_on_x(study):
         ({"chrom": "3", "start": 1, "end": 60_000_000}, [], False),
     ],
 )
-def test_copy_number_from_aneuploidy_testing(study, monkeypatch, event, flag, withheld):
+def test_copy_number_from_aneuploidy_testing(study, event, flag, withheld):
     family = study(embryos=1)
     events = [CopyNumberEvent(**{"chrom": "20", "copy_number": 3} | event)]
     finding = PloidyFinding(subject=family.embryo("E1").id, status="aneuploid", events=events)
-    monkeypatch.setattr(examples, "gather", lambda view: gather(CaseView(view.case, [finding])))
-    embryo = family.calls()["E1"]
+    (embryo,) = family.analysed([finding])[1].conditions[0].embryos
     assert (names(embryo.flags), embryo.withheld) == (flag, withheld)
 
 

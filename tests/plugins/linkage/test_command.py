@@ -58,25 +58,8 @@ def rewrite(lines, form, folder):
     return [folder / f"{name}.vcf" for name in files]
 
 
-def sequence(family, folder):
-    """A BAM for each tube, with a short read for each simulated one."""
-    pysam, sites = pytest.importorskip("pysam"), family.genotypes
-    for row, tube in enumerate(family.tubes):
-        lines = ["@SQ\tSN:chr20\tLN:63025520", f"@RG\tID:1\tSM:{tube.name}"]
-        for site, position in enumerate(sites.position):
-            bases = (
-                chr(sites.ref[site]) * sites.ref_reads[row, site]
-                + chr(sites.alt[site]) * sites.alt_reads[row, site]
-            )
-            lines += [f"r\t0\tchr20\t{position}\t60\t1M\t*\t0\t0\t{base}\tI" for base in bases]
-        (folder / "reads.sam").write_text("\n".join(lines) + "\n")
-        pysam.sort("-o", path := str(folder / f"{tube.name}.bam"), str(folder / "reads.sam"))
-        pysam.index(path)
-        yield path
-
-
 @pytest.mark.parametrize("form", ["GT", "PL", "one VCF of variants each", "one gVCF each", "BAM"])
-def test_each_form_of_input_gives_the_truth(study, cli, tmp_path, form):
+def test_each_form_of_input_gives_the_truth(study, cli, sequence, tmp_path, form):
     made = study(embryos=5, depth=4, troubles={5: "swap"})
     family, variant = made.family, made.family.variants[0]
     family.write_vcf(tmp_path / "joint.txt")

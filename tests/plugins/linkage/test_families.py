@@ -42,7 +42,7 @@ def test_recessive(study, related):
     family = study(inheritance="AR", carriers=BOTH, related=related, embryos=6)
     result = family.result()
     for embryo in result.embryos:
-        count = sum(family.truth(parent)[embryo.name] for parent in BOTH)
+        count = sum(family.truth(parent)[family.case.name_of(embryo.embryo)] for parent in BOTH)
         assert (embryo.status, embryo.flags) == (("unaffected", "carrier", "affected")[count], ())
     assert ("shared_haplotype" in names(result.notes)) == related
 
@@ -150,12 +150,11 @@ def test_the_parents_deep_reads_can_contradict_the_condition(study):
 def test_two_conditions_in_one_case(study):
     family = study(inheritance="AR", carriers=BOTH)
     (both,) = family.case.conditions
-    dominant = [
-        both.replace(id=v.parent, inheritance="AD", variants=[v], gene="BRCA1") for v in both.variants
-    ]
+    dominant = [both.replace(id=v.parent, inheritance="AD", variants=[v]) for v in both.variants]
     for result in analyse_simulated(family.family, family.case.replace(conditions=dominant)).conditions:
-        assert {e.name: e.status == "affected" for e in result.embryos} == family.truth(result.condition)
-        assert "outside_gene" in names(result.notes)
+        assert {
+            family.case.name_of(e.embryo): e.status == "affected" for e in result.embryos
+        } == family.truth(result.condition)
 
 
 def test_with_one_far_flank_the_chance_is_that_of_a_crossover_in_either_meiosis(study):

@@ -135,4 +135,4 @@ def test_the_report_keeps_what_may_not_be_disclosed(study):
     )
     assert not any(words in to_json(blocks).decode() for words in (*secrets, "Trisomy at", "unrelated"))
     drawn = {lane.label for block in blocks if isinstance(block, Figure) for lane in block.data.lanes}
-    assert drawn <= {embryo.name for embryo in result.conditions[0].embryos if embryo.status == "affected"}
+    assert drawn == set()

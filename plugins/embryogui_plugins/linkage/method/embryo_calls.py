@@ -6,17 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from embryogui.case import Condition, Parent, Sex
-from embryogui.case.findings import PloidyFinding
+from embryogui.case import PARENTS, Condition, Message, Named, Parent, Sex
+from embryogui.case.findings import CarrierStatus
 from embryogui.inheritance import EGG, SPERM
-from embryogui_plugins.linkage import parameters
-from embryogui_plugins.linkage.inputs import Settings, TestedEmbryo
+from embryogui_plugins.linkage import messages, parameters
+from embryogui_plugins.linkage.inputs import Chromosomes, Settings, TestedEmbryo
+from embryogui_plugins.linkage.method.flags import traces_in
 from embryogui_plugins.linkage.method.groups import Group
 from embryogui_plugins.linkage.method.region import FittedRegion
 from embryogui_plugins.linkage.method.status import status
 from embryogui_plugins.linkage.method.variant_sites import SolvedSite, typed_tests
-from embryogui_plugins.linkage.remarks import remark
-from embryogui_plugins.linkage.results import EmbryoCall, ParentCall, Remark
+from embryogui_plugins.linkage.results import EmbryoCall, ParentCall
 
 
 def crossovers_near(region: FittedRegion, number: int, parent: Parent) -> Iterator[str]:
@@ -30,44 +30,58 @@ def crossovers_near(region: FittedRegion, number: int, parent: Parent) -> Iterat
             yield f"at least {gap / 1000:.0f} kb {'after' if first > at else 'before'} the variant"
 
 
+def each_once(said: Sequence[Message]) -> tuple[Message, ...]:
+    return tuple(message for number, message in enumerate(said) if message not in said[:number])
+
+
 @dataclass(frozen=True)
 class Caller:
-    """``family_flags`` withhold every embryo's call."""
+    """``family_flags`` and ``family_stops`` withhold every embryo's call. Only the flags concern samples."""
 
     condition: Condition
     settings: Settings
     region: FittedRegion
     sites: Mapping[Parent, SolvedSite]
-    family_flags: Sequence[Remark]
+    family_flags: Sequence[Message]
+    family_stops: Sequence[Message]
 
     def call(self, embryo: TestedEmbryo, group: Group) -> EmbryoCall:
-        for flag in self.family_flags:
+        if self.family_flags:
             # Against a wrong parent, any account of an embryo's chromosomes is void.
-            group.flags = [each for each in group.flags if each.name in ("failed_amplification", flag.name)]
+            lasting = (messages.FAILED_AMPLIFICATION.name, messages.FILES_DISAGREE.name)
+            group.flags = [flag for flag in group.flags if flag.name in lasting]
+        for flag in self.family_flags:
             group.withhold(flag)
-        if embryo.ploidy:
-            self._weigh_ploidy(embryo.ploidy, group)
+        if self.family_stops:
+            group.notes += self.family_stops
+            group.members = []
+        self._weigh_chromosomes(embryo.chromosomes, group)
         if embryo.accepted_biopsy:
-            group.notes.append(
-                remark("resolution", f"Only the accepted biopsy was used: {embryo.resolution}")
-            )
-        calls = {parent: self._parent_call(group, parent) for parent in self.sites}
+            group.notes.append(messages.RESOLUTION())
         sex = self._sex(embryo, group)
-        abnormal = bool(embryo.ploidy and embryo.ploidy.sex_chromosomes_abnormal)
+        calls = {parent: self._parent_call(group, parent) for parent in self.sites}
+        calls = self._against_direct_tests(embryo, group, calls, sex)
+        self._account_for_typed_tests(embryo, group, calls)
+        for number in group.members:
+            if traces := traces_in(self.region.assessments[number], self.region.tubes[number]):
+                group.notes.append(traces)
+        return EmbryoCall(
+            embryo=embryo.id,
+            status=self._status(embryo, calls, sex),
+            calls=calls,
+            sex=sex,
+            flags=each_once(group.flags),
+            notes=each_once(group.notes),
+        )
+
+    def _status(self, embryo: TestedEmbryo, calls: Mapping[Parent, ParentCall], sex: Sex) -> CarrierStatus:
         inheritance = self.condition.inheritance
         if self.region.model.x_chromosome and inheritance == "AR":
             inheritance = "XLR"
-        return EmbryoCall(
-            embryo=embryo.id,
-            name=embryo.name,
-            status=status(
-                inheritance, {parent: call.category for parent, call in calls.items()}, sex, abnormal
-            ),
-            calls=calls,
-            sex=sex,
-            flags=tuple(dict.fromkeys(group.flags)),
-            notes=tuple(dict.fromkeys([*group.notes, *self._traces(group)])),
-        )
+        if all(call.p is None for call in calls.values()):
+            return "inconclusive"
+        categories = {parent: call.category for parent, call in calls.items()}
+        return status(inheritance, categories, sex, embryo.chromosomes.sex_chromosomes_abnormal)
 
     def _biopsies(self, group: Group) -> list[int]:
         return [number for number in group.members if self.region.tubes[number].role == "embryo"]
@@ -76,39 +90,25 @@ class Caller:
         if not self.region.model.x_chromosome or not group.members:
             return "unknown"
         told = {self.region.assessments[number].sex for number in self._biopsies(group)}
-        told |= {embryo.sex, embryo.ploidy.sex if embryo.ploidy else "unknown"}
-        return told.pop() if len(told := told - {"unknown"}) == 1 else "unknown"
+        told = (told | {embryo.sex, *embryo.chromosomes.sexes}) - {"unknown"}
+        if len(told) > 1 and not embryo.chromosomes.sex_chromosomes_abnormal:
+            group.notes.append(messages.SEX_DISAGREES())
+        return told.pop() if len(told) == 1 else "unknown"
 
-    def _traces(self, group: Group) -> Iterator[Remark]:
-        for number in group.members:
-            assessment = self.region.assessments[number]
-            # Array calls cannot tell a trace from noise.
-            if not assessment.trouble and assessment.best.detail and assessment.quality.depth:
-                yield remark(
-                    "traces",
-                    f"In {self.region.tubes[number].label}, {assessment.best.detail}. The model allows for it.",
-                )
-
-    def _weigh_ploidy(self, ploidy: PloidyFinding, group: Group) -> None:
-        chrom = self.condition.chrom
-        if ploidy.sets != 2:
-            group.withhold(
-                remark("copy_number", f"Aneuploidy testing found {ploidy.sets} set(s) of chromosomes.")
-            )
-        for event in (event for event in ploidy.events if event.chrom == chrom):
-            here = event.whole_chromosome or any(
-                event.start <= v.position <= event.end for v in self.condition.variants
-            )
+    def _weigh_chromosomes(self, found: Chromosomes, group: Group) -> None:
+        if found.sets != 2:
+            group.withhold(messages.CHROMOSOME_SETS(sets=found.sets))
+        for event in found.events:
+            if event.chrom != self.condition.chrom:
+                continue
+            gap = min(max(event.start - v.position, v.position - event.end) for v in self.condition.variants)
+            here = event.whole_chromosome or gap <= 0
             if here and (event.mosaic_level is None or event.mosaic_level >= parameters.LOW_MOSAIC):
-                what = "uniparental disomy" if event.uniparental else "an abnormal copy number"
-                group.withhold(remark("copy_number", f"Aneuploidy testing found {what} at this locus."))
+                group.withhold(messages.COPY_NUMBER())
+            elif here or gap <= parameters.FLANK:
+                group.flags.append(messages.CHANGE_AT_LOCUS())
             else:
-                what = (
-                    "a low mosaic change at this locus"
-                    if here
-                    else f"a change elsewhere on chromosome {chrom}"
-                )
-                group.flags.append(remark("copy_number_nearby", f"Aneuploidy testing found {what}."))
+                group.flags.append(messages.CHANGE_ELSEWHERE(chrom=event.chrom))
 
     def _parent_call(self, group: Group, parent: Parent) -> ParentCall:
         if parent in group.withheld or not group.members:
@@ -131,7 +131,7 @@ class Caller:
             not by_sex and self._double_crossover(group, parent)
         ):
             return ParentCall(p=None, markers=markers)
-        return ParentCall(p=p if self._direct_test_allows(group, parent, p) else None, markers=markers)
+        return ParentCall(p=p, markers=markers)
 
     def _double_crossover(self, group: Group, parent: Parent) -> bool:
         """Two crossovers this close are far rarer than a stretch of bad data, which no call should rest on."""
@@ -144,59 +144,101 @@ class Caller:
             for a, b in pairwise(spans)
         ):
             return False
-        text = f"The {parent}'s haplotypes seem to cross over twice within 2 Mb, which points to bad data."
-        group.notes.append(remark("double_crossover", text))
+        group.notes.append(messages.DOUBLE_CROSSOVER(parent=parent, mb=parameters.DOUBLE_CROSSOVER / 1e6))
         return True
 
     def _note_limits(self, group: Group, parent: Parent, markers: tuple[int, int]) -> None:
         for where in crossovers_near(self.region, group.members[0], parent):
-            group.notes.append(remark("crossover", f"The {parent}'s haplotypes cross over {where}."))
-        if min(markers) < self.settings.min_markers:
-            text = (
-                f"The {parent}'s informative SNPs within 1 Mb number {markers[0]} before the variant and "
-                f"{markers[1]} after it; {self.settings.min_markers} are wanted on each side."
-            )
-            group.notes.append(remark("few_markers", text))
-        if self.sites[parent].locus.phase(parent)[1] >= parameters.CLEARED:
+            group.notes.append(messages.CROSSOVER(parent=parent, where=where))
+        wanted = self.settings.min_markers
+        if min(markers) < wanted:
             group.notes.append(
-                remark(
-                    "phase_unsettled", f"Which of the {parent}'s haplotypes has the variant is not settled."
-                )
+                messages.FEW_MARKERS(parent=parent, before=markers[0], after=markers[1], wanted=wanted)
             )
+        if self.sites[parent].locus.phase(parent)[1] >= parameters.CLEARED:
+            group.notes.append(messages.PHASE_UNSETTLED(parent=parent))
 
-    def _direct_test_allows(self, group: Group, parent: Parent, p: float) -> bool:
+    def _direct_results(self, group: Group, parent: Parent) -> set[bool]:
+        """Whether each direct test of the embryo shows this variant.
+
+        A biopsy that is not used cannot vouch for the variant's absence, but what it does show counts.
+        """
         region, site = self.region, self.sites[parent]
         shared = site.locus.site.parents
-        shown: set[bool | None] = set()
-        for number in self._biopsies(group):
-            typed = [
-                present
-                for whose, present in typed_tests(self.condition, region.tubes[number]).items()
-                if whose in shared
-            ]
-            shown |= {any(typed)} if typed else set()
+        typed = [seen for whose, seen in typed_tests(self.condition, group.name).items() if whose in shared]
+        results = {any(typed)} if typed else set()
+        for number, tube in enumerate(region.tubes):
+            if tube.role != "embryo" or tube.subject != group.name:
+                continue
             # The mother's own DNA shows her variant.
-            if not (group.contaminated and "mother" in shared):
-                shown.add(site.shows_variant(region.model.members[number].row))
-        linked = max(site.locus.carrier_chance(group.name, whose, own_evidence=False) for whose in shared)
-        if region.model.x_chromosome and "father" in shared:
-            linked = p if len(shared) == 1 else linked
-        if True in shown and linked < parameters.AGAINST_LINKAGE:
-            text = f"The direct test shows the {parent}'s variant, but linkage gives the other haplotype."
-            group.flags.append(remark("direct_test_disagrees", text))
+            if region.assessments[number].trouble == "maternal_contamination" and "mother" in shared:
+                continue
+            seen = site.shows_variant(region.model.members[number].row)
+            if seen or (seen is not None and number in group.members):
+                results.add(seen)
+        return results
+
+    def _chance_of_any_copy(self, group: Group, parent: Parent, p: float, own_evidence: bool) -> float:
+        """A test cannot tell whose copy it sees, where the parents have the same variant."""
+        locus = self.sites[parent].locus
+        if self.region.model.x_chromosome and locus.site.parents == ("father",):
+            return p
+        return max(locus.carrier_chance(group.name, whose, own_evidence) for whose in locus.site.parents)
+
+    def _against_direct_tests(
+        self, embryo: TestedEmbryo, group: Group, calls: dict[Parent, ParentCall], sex: Sex
+    ) -> dict[Parent, ParentCall]:
+        """The calls that the embryo's direct tests leave standing."""
+        unaffected = self._status(embryo, calls, sex) == "unaffected"
+        standing = dict(calls)
+        opposed = False
+        for parent, call in calls.items():
+            results = self._direct_results(group, parent)
+            if True in results and (unaffected or self._is_ruled_out(group, parent, call.p)):
+                group.flags.append(messages.DIRECT_TEST_DISAGREES(parent=parent))
+                standing[parent] = call.replace(p=None)
+                opposed = True
+            elif call.p is None:
+                continue
+            elif parent in self.sites[parent].locus.site.mosaic:
+                if _needs_direct_test(call.p, results):
+                    group.notes.append(messages.NEEDS_DIRECT_TEST(parent=parent))
+                    standing[parent] = call.replace(p=None)
+            elif results == {False}:
+                linked = self._chance_of_any_copy(group, parent, call.p, own_evidence=False)
+                if linked > 1 - parameters.AGAINST_LINKAGE:
+                    group.notes.append(messages.DIRECT_TEST_DROPOUT())
+        if opposed and self._status(embryo, standing, sex) != "affected":
+            # The test and the markers may be of two embryos, so the other parent's call clears nothing.
+            return {parent: call.replace(p=None) for parent, call in standing.items()}
+        return standing
+
+    def _is_ruled_out(self, group: Group, parent: Parent, p: float | None) -> bool:
+        if p is None:
             return False
-        if parent in site.locus.site.mosaic:
-            if (
-                (p < parameters.CLEARED and False not in shown)
-                or (p > parameters.ESTABLISHED and True not in shown)
-                or not shown - {None}
-            ):
-                text = f"The {parent}'s variant is mosaic or de novo, so the haplotype alone cannot settle the status."
-                group.notes.append(remark("needs_direct_test", text))
-                return False
-        elif False in shown and True not in shown and linked > 1 - parameters.AGAINST_LINKAGE:
-            text = (
-                "The direct test does not show the variant that linkage finds, which dropout would explain."
-            )
-            group.notes.append(remark("direct_test_dropout", text))
-        return True
+        linked = self._chance_of_any_copy(group, parent, p, own_evidence=False)
+        whole = self._chance_of_any_copy(group, parent, p, own_evidence=True)
+        return linked < parameters.AGAINST_LINKAGE or whole < parameters.CLEARED
+
+    def _account_for_typed_tests(
+        self, embryo: TestedEmbryo, group: Group, calls: Mapping[Parent, ParentCall]
+    ) -> None:
+        typed = typed_tests(self.condition, embryo.id)
+        weighed = bool(self._biopsies(group)) and not group.contaminated
+        for parent, present in typed.items():
+            # With one variant in both parents, only a test that shows two copies says that this parent gave one.
+            cleared = parent in calls and calls[parent].category == "normal"
+            if present and (parent not in calls or (cleared and all(map(typed.get, PARENTS)))):
+                group.notes.append(messages.DIRECT_TEST_UNEXPLAINED(parent=parent))
+            elif parent not in calls or not weighed:
+                named = Named(id=embryo.id, name=embryo.name)
+                group.notes.append(messages.DIRECT_TEST_UNUSED(embryo=named, parent=parent))
+
+
+def _needs_direct_test(p: float, results: set[bool]) -> bool:
+    """A mosaic or de novo variant is settled only where a direct test agrees with the haplotype."""
+    if p < parameters.CLEARED:
+        return False not in results
+    if p > parameters.ESTABLISHED:
+        return True not in results
+    return not results

@@ -5,30 +5,32 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from embryogui.case import PARENTS, Condition, Parent
+from embryogui.case import PARENTS, Condition, Message, Parent, having
+from embryogui.inheritance import GRANDPARENTS
 from embryogui.progress import Progress
+from embryogui_plugins.linkage import messages
 from embryogui_plugins.linkage.inputs import Inputs
-from embryogui_plugins.linkage.method.embryo_calls import Caller
+from embryogui_plugins.linkage.method.embryo_calls import Caller, each_once
 from embryogui_plugins.linkage.method.evidence import evidence_of
+from embryogui_plugins.linkage.method.family_messages import family_messages, gene_messages, parents_flags
+from embryogui_plugins.linkage.method.flags import flag_of
 from embryogui_plugins.linkage.method.groups import Group, form_groups
-from embryogui_plugins.linkage.method.loading import Loaded
-from embryogui_plugins.linkage.method.phase import family_notes, phase_of
+from embryogui_plugins.linkage.method.loading import Loaded, passed_over
+from embryogui_plugins.linkage.method.phase import phase_of
 from embryogui_plugins.linkage.method.region import FittedRegion, fit_region
 from embryogui_plugins.linkage.method.survey import Survey, survey
 from embryogui_plugins.linkage.method.variant_sites import SolvedSite, check_parents_reads, solve_sites
-from embryogui_plugins.linkage.remarks import flag_of, remark
 from embryogui_plugins.linkage.results import (
     Comparison,
     ConditionResult,
     EmbryoCall,
-    Remark,
     Result,
     SampleCheck,
 )
 
 _SOURCES_OF_PHASE = {
     "children": ("child",),
-    "grandparents": tuple(f"{side}_grand{who}" for side in ("paternal", "maternal") for who in PARENTS),
+    "grandparents": tuple(GRANDPARENTS),
     "sperm": ("sperm",),
     "polar bodies": ("polar_body_1", "polar_body_2"),
 }
@@ -44,7 +46,13 @@ def analyse(inputs: Inputs, loaded: Loaded, progress: Progress) -> Result:
         part = progress.part(0.3 + 0.7 * number / count, 0.3 + 0.7 * (number + 1) / count)
         part.step(0, "Finding the haplotypes")
         results.append(_Study(condition, inputs, loaded, surveyed).result(part))
-    return Result(build=loaded.build, conditions=tuple(results), other_chromosomes=surveyed.chromosomes)
+    return Result(
+        build=loaded.build,
+        conditions=tuple(results),
+        other_chromosomes=surveyed.chromosomes,
+        unused=passed_over(inputs) | loaded.family.unused,
+        uncompared=loaded.family.uncompared,
+    )
 
 
 @dataclass(frozen=True)
@@ -59,40 +67,56 @@ class _Study:
     ) -> tuple[FittedRegion, dict[str, Group], dict[Parent, SolvedSite]]:
         region = fit_region(self.condition, self.loaded, self.inputs.settings, self.survey, progress, without)
         groups = form_groups(region, self.survey, progress)
+        for embryo in self.inputs.embryos:
+            self._add_file_warnings(embryo.id, groups)
         return region, groups, solve_sites(self.condition, self.inputs, self.loaded, region, groups, progress)
+
+    def _add_file_warnings(self, embryo: str, groups: dict[str, Group]) -> None:
+        warnings = self.loaded.family.warnings.get(embryo, [])
+        group = groups.setdefault(embryo, Group(embryo, []))
+        group.notes += having("doubt", warnings)
+        for stop in having("stop", warnings):
+            group.withhold(stop)
+        if not group.members and not group.flags:
+            group.withhold(messages.EXCLUDED())
+
+    def _family_flags(self, region: FittedRegion) -> list[Message]:
+        return [*self.loaded.family.warnings.get(None, []), *parents_flags(region, self.survey)]
 
     def _calls(
         self, region: FittedRegion, groups: dict[str, Group], sites: dict[Parent, SolvedSite]
     ) -> tuple[EmbryoCall, ...]:
+        stops = having("stop", gene_messages(self.condition, self.loaded.build))
         caller = Caller(
-            self.condition, self.inputs.settings, region, sites, list(self._parents_flags(region))
+            self.condition, self.inputs.settings, region, sites, self._family_flags(region), stops
         )
-        calls = []
-        for embryo in self.inputs.embryos:
-            if (group := groups.get(embryo.id)) is None:
-                (group := Group(embryo.id, [])).withhold(remark("excluded", "None of its samples was used."))
-            calls.append(caller.call(embryo, group))
-        return tuple(calls)
+        return tuple(caller.call(embryo, groups[embryo.id]) for embryo in self.inputs.embryos)
 
     def result(self, progress: Progress) -> ConditionResult:
-        settings, roles = self.inputs.settings, {tube.role for tube in self.loaded.tubes}
+        settings, roles = self.inputs.settings, {tube.role for tube in self.loaded.family.tubes}
         compared = [name for name, own in _SOURCES_OF_PHASE.items() if roles & set(own)]
         compared = compared if settings.compare and self.inputs.embryos else []
         share = 1 / (1 + len(compared))
         region, groups, sites = self._solve(progress.part(0, share))
         phases = tuple(phase_of(region, site, groups, settings.min_markers) for site in sites.values())
-        notes = [
-            *self._parents_flags(region),
-            *self._relatives_notes(region, groups),
-            *family_notes(self.condition, self.inputs, self.loaded.build, region, sites, groups),
-        ]
+        flags = self._family_flags(region)
+        notes = [*flags, *gene_messages(self.condition, self.loaded.build)]
+        # What else could be said of the family would rest on the very thing that stopped it.
+        stopped = bool(having("stop", notes))
+        if not stopped:
+            notes += family_messages(self.condition, self.inputs, region, sites, groups)
+        if self.loaded.family.uncompared:
+            notes.append(messages.FILES_UNCHECKED())
+        embryos = self._calls(region, groups, sites)
         return ConditionResult(
             condition=self.condition.id,
             window=(region.window.start, region.window.end),
-            embryos=self._calls(region, groups, sites),
+            embryos=embryos,
+            unused=self._unused(region, groups, embryos, stopped),
+            x_chromosome=region.model.x_chromosome,
             phases=phases,
             samples=tuple(_sample_checks(region)),
-            notes=tuple(dict.fromkeys(notes)),
+            notes=each_once(notes),
             evidence=evidence_of(region, sites, self.loaded.build, progress),
             comparisons=tuple(
                 Comparison(
@@ -105,33 +129,28 @@ class _Study:
             ),
         )
 
-    def _parents_flags(self, region: FittedRegion) -> Iterator[Remark]:
-        if self.survey.parents_exchanged:
-            yield remark(
-                "parent_mismatch",
-                "The father's sample is female and the mother's is male: they seem exchanged.",
-            )
-        for tube, assessment in zip(region.tubes, region.assessments, strict=True):
-            if tube.role in PARENTS and assessment.trouble == "not_this_family":
-                text = (
-                    f"The {tube.role}'s sample does not fit the rest of the family. Check that tube's label."
-                )
-                yield remark("parent_mismatch", text)
-
-    def _relatives_notes(self, region: FittedRegion, groups: dict[str, Group]) -> Iterator[Remark]:
-        offspring = []
-        for tube, assessment in zip(region.tubes, region.assessments, strict=True):
-            flag = flag_of(assessment, tube.label)
-            if flag and not tube.of_embryo and not (tube.role in PARENTS and flag.name == "not_this_family"):
-                yield flag.replace(text=f"{flag.text} It was not used.")
-            if tube.role in ("child", "embryo") and assessment.trouble != "failed_amplification":
-                offspring.append(assessment.best.detail)
-        for parent in PARENTS:
-            if set(offspring) == {f"not the {parent}'s"} and not any(self._parents_flags(region)):
-                text = f"No child or embryo fits the {parent}'s sample, so that tube may be the wrong one."
-                yield remark("parent_mismatch", text)
-        embryos = {embryo.id for embryo in self.inputs.embryos}
-        yield from (flag for name, group in groups.items() if name not in embryos for flag in group.flags)
+    def _unused(
+        self, region: FittedRegion, groups: dict[str, Group], embryos: tuple[EmbryoCall, ...], stopped: bool
+    ) -> dict[str, Message]:
+        """Why each tube that was read has no part in the result, by id."""
+        no_result = {
+            embryo.embryo
+            for embryo in embryos
+            if embryo.status == "inconclusive" and having("stop", embryo.messages)
+        }
+        used = {number for group in groups.values() for number in group.members}
+        surplus = {number for group in groups.values() for number in group.surplus}
+        reasons = {
+            tube.id: messages.UNUSED_ON_X() for tube in self.loaded.family.tubes if tube not in region.tubes
+        }
+        for number, tube in enumerate(region.tubes):
+            if stopped or tube.subject in no_result:
+                reasons[tube.id] = messages.UNUSED_WITHHELD()
+            elif number in surplus:
+                reasons[tube.id] = messages.UNUSED_TOO_MANY()
+            elif number not in used and tube.role not in PARENTS:
+                reasons[tube.id] = messages.UNUSED_WITHHELD()
+        return reasons
 
 
 def _sample_checks(region: FittedRegion) -> Iterator[SampleCheck]:
@@ -143,5 +162,5 @@ def _sample_checks(region: FittedRegion) -> Iterator[SampleCheck]:
             dropout=assessment.noise.total_dropout if len(assessment.best.composition.copies) > 1 else None,
             false_alleles=assessment.noise.false_alleles,
             mendelian_errors=assessment.quality.mendelian_errors,
-            flag=flag_of(assessment, tube.label),
+            flag=flag_of(assessment, tube),
         )

@@ -7,30 +7,33 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from embryogui.case import PARENTS, Parent
-from embryogui.inheritance import Chain, Solution
+from embryogui.case import PARENTS, Message, Parent
+from embryogui.inheritance import GRANDPARENTS, Chain, Solution
 from embryogui.progress import Progress
-from embryogui_plugins.linkage import parameters
+from embryogui_plugins.linkage import messages, parameters
+from embryogui_plugins.linkage.method.flags import flag_of
 from embryogui_plugins.linkage.method.region import FittedRegion
 from embryogui_plugins.linkage.method.survey import Survey
-from embryogui_plugins.linkage.remarks import flag_of, remark
-from embryogui_plugins.linkage.results import Remark
 
 _WEAK = ("failed_amplification", "maternal_contamination")
 
 
 @dataclass
 class Group:
-    """``members`` are those whose data are used. ``withheld`` are the parents for whom no call may be made."""
+    """``members`` are those whose data are used. ``withheld`` are the parents for whom no call may be made.
+
+    ``surplus`` are sound samples that the chain had no room for.
+    """
 
     name: str
     members: list[int]
     contaminated: bool = False
+    surplus: list[int] = field(default_factory=list)
     withheld: set[Parent] = field(default_factory=set)
-    flags: list[Remark] = field(default_factory=list)
-    notes: list[Remark] = field(default_factory=list)
+    flags: list[Message] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
 
-    def withhold(self, flag: Remark, parents: Sequence[Parent] = PARENTS) -> None:
+    def withhold(self, flag: Message, parents: Sequence[Parent] = PARENTS) -> None:
         self.flags.append(flag)
         self.withheld |= set(parents)
         if len(self.withheld) == len(PARENTS):
@@ -55,8 +58,8 @@ def form_groups(region: FittedRegion, survey: Survey, progress: Progress) -> dic
         else:
             group.members = [number for number in group.members if not region.assessments[number].trouble]
             if len(group.members) > 1 and _disagree(region, group.members[:1], group.members[1:]):
-                text = f"Both {group.name} grandparents match the same haplotype, so neither was used."
-                group.withhold(remark("not_this_family", text))
+                parent = GRANDPARENTS[region.tubes[group.members[0]].role].of
+                group.withhold(messages.GRANDPARENTS_DISAGREE(parent=parent))
     _flag_duplicates(region, groups, survey)
     return groups
 
@@ -73,54 +76,51 @@ def _disagree(region: FittedRegion, first: Sequence[int], second: Sequence[int])
 
 def _sort_embryo(region: FittedRegion, group: Group, survey: Survey) -> None:
     tubes, assessments, every = region.tubes, region.assessments, group.members
-    flags = {number: flag for number in every if (flag := flag_of(assessments[number], tubes[number].label))}
+    flags = {number: flag for number in every if (flag := flag_of(assessments[number], tubes[number]))}
     biopsies = [number for number in every if tubes[number].role == "embryo"]
-    sound = sorted(
-        (number for number in biopsies if number not in flags),
-        key=lambda n: -assessments[n].quality.call_rate,
-    )
+    sound = [number for number in biopsies if number not in flags]
+    sound.sort(key=lambda number: -assessments[number].quality.call_rate)
     bodies = [number for number in every if number not in biopsies and number not in flags]
     wrong = [number for number in biopsies if number in flags and assessments[number].trouble not in _WEAK]
     dirty = [number for number in biopsies if assessments[number].trouble == "maternal_contamination"]
-    if sound and (wrong or any(_differ(region, sound[0], other, survey) for other in sound[1:])):
-        group.flags += [flags[number] for number in wrong]
-        text = "Its biopsies do not agree. Record which one the laboratory accepts, and why."
-        return group.withhold(remark("biopsies_disagree", text))
-    if not sound:
-        for number in wrong or dirty or biopsies:
-            group.withhold(flags.pop(number), PARENTS if wrong else ("mother",) if dirty else ("father",))
-        group.contaminated = bool(dirty)
-        if wrong or dirty:
-            group.members = [] if wrong else dirty[:1]
-            return None
+    if wrong or any(_differ(region, sound[0], other, survey) for other in sound[1:]):
+        for number in wrong:
+            group.withhold(flags[number])
+        if sound:
+            group.withhold(messages.BIOPSIES_DISAGREE())
+    elif sound:
+        _follow(region, group, sound, bodies, flags)
+    elif dirty:
+        for number in dirty:
+            group.withhold(flags[number], ("mother",))
+        group.contaminated = True
+        group.members = dirty[:1]
+    else:
         # Only the polar bodies are left, and an abnormal one means an abnormal egg.
-        for number in [
-            number for number in flags if assessments[number].trouble != "failed_amplification" or not bodies
-        ]:
-            group.withhold(flags.pop(number))
-        group.withheld |= {"father"} if bodies else set(PARENTS)
-        if "mother" in group.withheld:
-            group.members = []
-            return None
-        text = "The mother's haplotype is inferred from the polar bodies; the embryo itself was not read."
-        group.notes.append(remark("polar_bodies_only", text))
-    group.notes += [
-        remark("sample_set_aside", f"{flag.text} It was not used.").replace(secret=flag.secret)
-        for flag in flags.values()
-    ]
+        group.withheld.add("father")
+        for number in list(flags):
+            if assessments[number].trouble != "failed_amplification" or not bodies:
+                group.withhold(flags.pop(number))
+            elif number in biopsies:
+                group.flags.append(flags.pop(number))
+        if group.members:
+            group.notes.append(messages.POLAR_BODIES_ONLY())
+            _follow(region, group, [], bodies, flags)
+
+
+def _follow(
+    region: FittedRegion, group: Group, sound: list[int], bodies: list[int], flags: dict[int, Message]
+) -> None:
+    """Use the sound biopsies and polar bodies together, as far as they fit and agree."""
+    group.notes += [messages.set_aside(flag, shared=False) for flag in flags.values()]
     group.members = [*sound, *bodies]
-    while (
-        len(group.members) > 1 and region.states(group.members) * len(region.positions) > parameters.MAX_CELLS
-    ):
-        group.members.pop()
+    most_states = parameters.MAX_CELLS / len(region.positions)
+    while len(group.members) > 1 and region.states(group.members) > most_states:
+        group.surplus.append(group.members.pop())
     bodies = [number for number in group.members if number in bodies]
     if sound and bodies and _disagree(region, sound[:1], bodies):
-        group.members = [number for number in group.members if number in sound]
-        text = (
-            "The polar bodies and the biopsy cannot be of one egg. Check the tubes, or exclude the wrong one."
-        )
-        group.withhold(remark("polar_bodies_disagree", text), ("mother",))
-    return None
+        # The biopsy may be the wrong tube, so the father's call is void too.
+        group.withhold(messages.POLAR_BODIES_DISAGREE())
 
 
 def _differ(region: FittedRegion, first: int, second: int, survey: Survey) -> bool:
@@ -140,7 +140,4 @@ def _flag_duplicates(region: FittedRegion, groups: dict[str, Group], survey: Sur
             continue
         for (member, own), (other, twin) in ([members[row] for row in order] for order in (pair, pair[::-1])):
             if member.group != other.group and member.group in groups:
-                text = (
-                    f"{own.label} and {twin.label} have the same DNA, so one of the two tubes is mislabelled."
-                )
-                groups[member.group].withhold(remark("duplicate", text))
+                groups[member.group].withhold(messages.DUPLICATE(tube=own.named, other=twin.named))

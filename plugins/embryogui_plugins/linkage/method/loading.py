@@ -6,24 +6,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from embryogui.case import CHROMOSOMES, Build, Condition, Variant
+from embryogui.case import CHROMOSOMES, PARENTS, ROLE_NAMES, Build, Condition, Message, Tube, Variant
 from embryogui.errors import InputError
-from embryogui.formats import Genotypes, Source, Target, read_genotypes
+from embryogui.formats import Source, Target, read_tubes
 from embryogui.genome import CENTROMERES, LENGTHS, Region, agreed_build, inherited_together
 from embryogui.progress import Progress
-from embryogui_plugins.linkage import parameters
-from embryogui_plugins.linkage.inputs import Inputs, Tube
+from embryogui_plugins.linkage import messages, parameters
+from embryogui_plugins.linkage.inputs import Inputs
+from embryogui_plugins.linkage.method.merging import Merged, merge
 
 
 @dataclass(frozen=True)
 class Loaded:
-    """A row for each of the ``tubes``. ``direct`` has a site for each of the ``targets``."""
+    """The ``family``'s direct reads have a site for each of the ``targets``."""
 
     build: Build
-    tubes: tuple[Tube, ...]
-    sites: Genotypes
+    family: Merged
     targets: tuple[Target, ...]
-    direct: Genotypes
     survey: tuple[Region, ...] = ()
 
 
@@ -45,29 +44,65 @@ def around(condition: Condition, reach: float, build: Build) -> Region:
     return Region(condition.chrom, max(whole.start, int(first - reach)), min(whole.end, int(last + reach)))
 
 
-def used_tubes(inputs: Inputs) -> tuple[Tube, ...]:
-    """Less those that the user excluded, and the biopsies that a recorded resolution set aside."""
+def passed_over(inputs: Inputs) -> dict[str, Message]:
+    """The samples that are not read at all, by id."""
     excluded = {each.what for each in inputs.settings.excluded_samples}
-    tubes = [tube for tube in inputs.tubes if tube.id not in excluded]
-    accepted = {embryo.id: embryo.accepted_biopsy for embryo in inputs.embryos if embryo.accepted_biopsy}
-    return tuple(t for t in tubes if t.role != "embryo" or accepted.get(t.subject, t.biopsy) == t.biopsy)
+    reasons = {}
+    for tube in inputs.tubes:
+        for sample in tube.samples:
+            if sample.id in excluded:
+                reasons[sample.id] = messages.UNUSED_EXCLUDED()
+            elif tube.role == "relative":
+                reasons[sample.id] = messages.UNUSED_RELATIVE()
+    return reasons
+
+
+def used_tubes(inputs: Inputs) -> tuple[Tube, ...]:
+    """With only the samples to be read, in an order that the case's own does not change."""
+    skipped = passed_over(inputs)
+    tubes = []
+    for tube in inputs.tubes:
+        if samples := [sample for sample in tube.samples if sample.id not in skipped]:
+            tubes.append(tube.replace(samples=samples))
+    roles = list(ROLE_NAMES)
+    return tuple(sorted(tubes, key=lambda tube: (roles.index(tube.role), tube.samples[0].name, tube.id)))
+
+
+def targets_of(inputs: Inputs) -> tuple[Target, ...]:
+    variants = [variant for condition in inputs.conditions for variant in condition.variants if variant.ref]
+    return tuple(dict.fromkeys(map(target_of, variants)))
 
 
 def load(inputs: Inputs, progress: Progress) -> Loaded:
     build = agreed_build(inputs.build, {file.name: file.build for file in inputs.files})
-    tubes, files, settings = used_tubes(inputs), {file.id: file for file in inputs.files}, inputs.settings
-    if not any(tube.role in ("father", "mother") for tube in tubes):
+    tubes = used_tubes(inputs)
+    if not any(tube.role in PARENTS for tube in tubes):
         raise InputError("Linkage needs the sample of at least one parent, and both are excluded.")
-    sources = [Source(Path(files[tube.file].path), files[tube.file].kind, tube.name) for tube in tubes]
-    kinds = {source.kind for source in sources}
-    reach = max(settings.window_mb * 1e6, 0 if "alignments" in kinds else parameters.CHECK_REACH)
+    files = {file.id: file for file in inputs.files}
+    sources = [
+        [Source(Path(files[each.file].path), files[each.file].kind, each.name) for each in tube.samples]
+        for tube in tubes
+    ]
+    # Alignments beside a tube's other file are counted where they would be alone, and do not narrow the rest.
+    kinds = {source.kind for own in sources for source in own if source.kind != "alignments"}
+    if any(all(source.kind == "alignments" for source in own) for own in sources):
+        kinds.add("alignments")
+    regions, survey = _regions(inputs, build, kinds)
+    read_regions, _ = _regions(inputs, build, {"alignments"})
+    targets = targets_of(inputs)
+    fasta = Path(inputs.settings.reference) if inputs.settings.reference else None
+    sites, direct = read_tubes(sources, regions, targets, fasta, progress.part(0, 0.9), read_regions)
+    return Loaded(build, merge(inputs, tubes, sites, direct, build, progress.part(0.9, 1)), targets, survey)
+
+
+def _regions(inputs: Inputs, build: Build, kinds: set[str]) -> tuple[list[Region], tuple[Region, ...]]:
+    """All that is read of files of these kinds, and the part of it that is on other chromosomes."""
+    reach = inputs.settings.window_mb * 1e6
+    if "alignments" not in kinds:
+        reach = max(reach, parameters.CHECK_REACH)
     tested = {condition.chrom for condition in inputs.conditions}
     survey = _survey(build, min(parameters.SURVEY_WIDTHS[kind] for kind in kinds), tested)
-    regions = _merged([*(around(condition, reach, build) for condition in inputs.conditions), *survey])
-    targets = tuple(dict.fromkeys(target_of(v) for c in inputs.conditions for v in c.variants if v.ref))
-    fasta = Path(settings.reference) if settings.reference else None
-    sites, direct = read_genotypes(sources, regions, targets, fasta, progress)
-    return Loaded(build, tubes, sites, targets, direct, survey)
+    return _merged([*(around(condition, reach, build) for condition in inputs.conditions), *survey]), survey
 
 
 def _survey(build: Build, width: int, tested: set[str]) -> tuple[Region, ...]:

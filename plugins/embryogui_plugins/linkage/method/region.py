@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui.case import PARENTS, Condition, Parent
+from embryogui.case import PARENTS, Condition, Parent, Tube
 from embryogui.errors import InputError
 from embryogui.formats import Genotypes, loci, within
 from embryogui.genome import CHROMOSOME_NUMBERS, Region, is_pseudoautosomal
@@ -25,7 +25,7 @@ from embryogui.inheritance import (
 )
 from embryogui.progress import Progress
 from embryogui_plugins.linkage import parameters
-from embryogui_plugins.linkage.inputs import Settings, Tube
+from embryogui_plugins.linkage.inputs import Settings
 from embryogui_plugins.linkage.method.loading import Loaded, around
 from embryogui_plugins.linkage.method.survey import Survey, members_of
 
@@ -90,7 +90,9 @@ def fit_region(
     window, build = around(condition, settings.window_mb * 1e6, loaded.build), loaded.build
     on_x = condition.chrom == "X" and not is_pseudoautosomal("X", condition.variants[0].position, build)
     members = [
-        m for m in members_of(loaded.tubes) if m.role not in without and expected_composition(m.role, on_x)
+        m
+        for m in members_of(loaded.family.tubes)
+        if m.role not in without and expected_composition(m.role, on_x)
     ]
     number = CHROMOSOME_NUMBERS[condition.chrom]
     variants = {variant.parent: loci(number, variant.position) for variant in condition.variants}
@@ -99,9 +101,9 @@ def fit_region(
         for site in settings.excluded_sites
         if site.what.split(":")[0] == condition.chrom
     ]
-    every = loaded.sites.sites(
+    every = loaded.family.sites.sites(
         within(
-            loaded.sites.locus,
+            loaded.family.sites.locus,
             [around(condition, max(parameters.CHECK_REACH, settings.window_mb * 1e6), build)],
         )
     )
@@ -112,7 +114,7 @@ def fit_region(
             f"{condition.variants[0].label}. Check the position, and that it is on the genome build {build}."
         )
     # The variants' sites stay blank here: their reads are weighed afterwards, in ``locus``.
-    sites = Genotypes.joined([Genotypes.empty(len(loaded.tubes), list(variants.values())), sites])
+    sites = Genotypes.joined([Genotypes.empty(len(loaded.family.tubes), list(variants.values())), sites])
 
     def model_of(region: Region) -> Inheritance:
         own = sites.sites(within(sites.locus, [region]))
@@ -121,7 +123,7 @@ def fit_region(
         )
 
     rows = [member.row for member in members if member.amplified] or [member.row for member in members]
-    distance = np.abs(sites.position - condition.variants[0].position)
+    distance = np.abs(sites.position - min(variant.position for variant in condition.variants))
     order = np.argsort(distance)
     enough = np.searchsorted(
         np.median(sites.observed[rows][:, order].cumsum(axis=1), axis=0), parameters.SITES_TO_CHECK
@@ -142,5 +144,5 @@ def fit_region(
         parent: int(np.searchsorted(model.genotypes.locus, locus)) for parent, locus in variants.items()
     }
     return FittedRegion(
-        window, model, tuple(loaded.tubes[m.row] for m in members), tuple(assessments), places
+        window, model, tuple(loaded.family.tubes[m.row] for m in members), tuple(assessments), places
     )

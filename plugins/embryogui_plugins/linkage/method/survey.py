@@ -8,6 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
+from embryogui.case import Tube
 from embryogui.formats import within
 from embryogui.inheritance import (
     Assessment,
@@ -20,8 +21,8 @@ from embryogui.inheritance import (
 )
 from embryogui.progress import Progress
 from embryogui_plugins.linkage import parameters
-from embryogui_plugins.linkage.inputs import Tube
 from embryogui_plugins.linkage.method.loading import Loaded
+from embryogui_plugins.linkage.method.merging import member_of
 
 
 @dataclass(frozen=True)
@@ -35,24 +36,21 @@ class Survey:
 
 
 def members_of(tubes: Sequence[Tube]) -> list[Member]:
-    def group(tube: Tube) -> str:
-        return tube.subject if tube.of_embryo else tube.role[:8] if "grand" in tube.role else tube.id
-
-    return [Member(row, tube.role, tube.amplified, group(tube), tube.sex) for row, tube in enumerate(tubes)]
+    return [member_of(tube, row) for row, tube in enumerate(tubes)]
 
 
 def survey(loaded: Loaded, progress: Progress) -> Survey:
-    members, same = members_of(loaded.tubes), _copies(loaded)
-    markers, chosen = marker_sites(loaded.sites, members), []
+    members, same = members_of(loaded.family.tubes), _copies(loaded)
+    markers, chosen = marker_sites(loaded.family.sites, members), []
     for region in (autosomes := [region for region in loaded.survey if region.chrom != "X"]):
-        sites = np.flatnonzero(markers & within(loaded.sites.locus, [region]))
+        sites = np.flatnonzero(markers & within(loaded.family.sites.locus, [region]))
         if len(sites) >= parameters.MIN_SURVEY_SITES:
             chosen.append(sites[:: -(-len(sites) // parameters.MAX_SURVEY_SITES)])
     if not chosen:
         return Survey(same=same, parents_exchanged=_parents_exchanged(loaded))
-    model = Inheritance(loaded.sites.sites(np.sort(np.concatenate(chosen))), members, loaded.build)
+    model = Inheritance(loaded.family.sites.sites(np.sort(np.concatenate(chosen))), members, loaded.build)
     assessments = check_family(
-        model, progress, None, loaded.sites.sites(within(loaded.sites.locus, autosomes))
+        model, progress, None, loaded.family.sites.sites(within(loaded.family.sites.locus, autosomes))
     )
     told = {
         pair: answer
@@ -71,7 +69,7 @@ def survey(loaded: Loaded, progress: Progress) -> Survey:
 
 def _copies(loaded: Loaded) -> dict[tuple[int, int], bool]:
     """Pairs whose reads are the same at every site: one data set under two names."""
-    sites = loaded.sites
+    sites = loaded.family.sites
     alike: dict[bytes, list[int]] = {}
     for row, depth in enumerate(sites.depth):
         if np.count_nonzero(depth) >= parameters.SITES_FOR_COPIES and len(np.unique(depth[depth > 0])) > 1:
@@ -81,11 +79,11 @@ def _copies(loaded: Loaded) -> dict[tuple[int, int], bool]:
 
 def _parents_exchanged(loaded: Loaded) -> bool:
     """Whether the father's sample has two X chromosomes and the mother's one."""
-    on_x = loaded.sites.sites(
-        within(loaded.sites.locus, [region for region in loaded.survey if region.chrom == "X"])
+    on_x = loaded.family.sites.sites(
+        within(loaded.family.sites.locus, [region for region in loaded.survey if region.chrom == "X"])
     )
     share = {}
-    for tube, calls in zip(loaded.tubes, on_x.sure_calls(), strict=True):
+    for tube, calls in zip(loaded.family.tubes, on_x.sure_calls(), strict=True):
         if (
             tube.role in ("father", "mother")
             and not tube.amplified

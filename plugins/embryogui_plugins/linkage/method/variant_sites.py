@@ -7,15 +7,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embryogui.case import PARENTS, Condition, Parent, Variant
+from embryogui.case import PARENTS, Condition, Parent, Tube, Variant
 from embryogui.errors import InputError
 from embryogui.formats import NO_CALL, UNLISTED, Genotypes
-from embryogui.inheritance import Chain, Direct, Floats, Locus, Site, Status, Unit, observation_codes
+from embryogui.inheritance import (
+    GRANDPARENTS,
+    Chain,
+    Direct,
+    Floats,
+    Locus,
+    Site,
+    Status,
+    Unit,
+    observation_codes,
+)
 from embryogui.progress import Progress
 from embryogui_plugins.linkage import parameters
-from embryogui_plugins.linkage.inputs import Inputs, Tube
+from embryogui_plugins.linkage.inputs import Inputs, stated_of
 from embryogui_plugins.linkage.method.groups import Group, solve
 from embryogui_plugins.linkage.method.loading import Loaded, target_of
+from embryogui_plugins.linkage.method.merging import grandparents_group, showing_variant
 from embryogui_plugins.linkage.method.region import FittedRegion
 
 
@@ -37,7 +48,7 @@ def _shows_variant(reads: Genotypes, row: int) -> bool | None:
     alt, depth, call = int(reads.alt_reads[row, 0]), int(reads.depth[row, 0]), int(reads.call[row, 0])
     if depth == 0:
         return None if call < 0 else call > 0
-    if alt >= max(parameters.SHOWING_READS, parameters.SHOWING_SHARE * depth):
+    if showing_variant(reads)[row, 0]:
         return True
     if depth >= parameters.ABSENT_DEPTH and alt <= parameters.ABSENT_SHARE * depth:
         return False
@@ -46,8 +57,8 @@ def _shows_variant(reads: Genotypes, row: int) -> bool | None:
 
 def variant_reads(variant: Variant, loaded: Loaded) -> Genotypes:
     if not variant.ref:
-        return Genotypes.empty(len(loaded.tubes), [0])
-    reads = loaded.direct.sites([loaded.targets.index(target_of(variant))])
+        return Genotypes.empty(len(loaded.family.tubes), [0])
+    reads = loaded.family.direct.sites([loaded.targets.index(target_of(variant))])
     reads.call[reads.call == UNLISTED] = NO_CALL
     return reads
 
@@ -58,11 +69,13 @@ def check_parents_reads(condition: Condition, loaded: Loaded) -> None:
     for variant in condition.variants:
         reads = variant_reads(variant, loaded)
         stated = [other.parent for other in condition.variants if target_of(other) == target_of(variant)]
-        for tube, alt, depth in zip(loaded.tubes, reads.alt_reads[:, 0], reads.depth[:, 0], strict=True):
+        for tube, alt, depth in zip(
+            loaded.family.tubes, reads.alt_reads[:, 0], reads.depth[:, 0], strict=True
+        ):
             if tube.role not in PARENTS or tube.amplified or depth < parameters.DEEP:
                 continue
             sample, count = (
-                f"The {tube.role}'s sample “{tube.name}”",
+                f"The {tube.role}'s sample “{tube.samples[0].name}”",
                 f"{alt} of its {depth} reads there show it",
             )
             if (
@@ -109,7 +122,7 @@ def solve_sites(
         same = [each for each in condition.variants if target_of(each) == target_of(variant)]
         same = same if variant.ref else [variant]
         reads = variant_reads(variant, loaded)
-        site = _site(same, reads, loaded.tubes, region.model.x_chromosome)
+        site = _site(same, reads, loaded.family.tubes, region.model.x_chromosome)
         direct = {
             region.model.members[number].row: _direct(condition, site, reads, region, group, number)
             for group in used
@@ -155,31 +168,28 @@ def _site(variants: Sequence[Variant], reads: Genotypes, tubes: Sequence[Tube], 
     )
 
 
-def typed_tests(condition: Condition, tube: Tube) -> dict[Parent, bool]:
+def typed_tests(condition: Condition, embryo: str) -> dict[Parent, bool]:
     """Of several tests of one variant, any that saw it counts: a test drops out more often than it invents."""
-    if tube.role == "embryo":
-        tests = sorted(
-            (test for test in condition.direct_tests if test.embryo == tube.subject), key=lambda t: t.present
-        )
-        return {test.parent: test.present for test in tests}
-    return _stated(condition, tube.id)
-
-
-def _stated(condition: Condition, subject: str) -> dict[Parent, bool]:
-    status = condition.status_of(subject)
-    stated = zip(PARENTS, (status.paternal, status.maternal), strict=True)
-    return {parent: carries for parent, carries in stated if carries is not None}
+    seen: dict[Parent, bool] = {}
+    for test in condition.direct_tests:
+        if test.embryo == embryo:
+            seen[test.parent] = test.present or seen.get(test.parent, False)
+    return seen
 
 
 def _direct(
     condition: Condition, site: Site, reads: Genotypes, region: FittedRegion, group: Group, number: int
 ) -> Direct:
     row, tube = region.model.members[number].row, region.tubes[number]
-    if "grand" in tube.role and site.mosaic:
+    if tube.role in GRANDPARENTS and site.mosaic:
         return Direct()
-    typed = {
-        parent: present for parent, present in typed_tests(condition, tube).items() if parent in site.parents
-    }
+    told: dict[Parent, bool] = {}
+    if tube.role == "embryo":
+        told = typed_tests(condition, tube.subject)
+    elif not tube.of_relative:
+        # What is stated of one sperm or polar body is a test's result. A person's status is weighed apart.
+        told = stated_of(condition, tube.status_in(condition).subject)
+    typed = {parent: present for parent, present in told.items() if parent in site.parents}
     # An embryo's typed test counts once, and not again beside reads of the same tube that agree with it.
     repeated = tube.role == "embryo" and number != group.members[0]
     if repeated or (len(site.parents) == 1 and _shows_variant(reads, row) is any(typed.values())):
@@ -191,14 +201,13 @@ def _statuses(
     condition: Condition, inputs: Inputs, site: Site, region: FittedRegion, groups: Sequence[Group]
 ) -> list[Status]:
     statuses = [
-        Status(tube.label, group.name, _stated(condition, tube.subject))
+        Status(tube.subject, group.name, stated_of(condition, tube.subject))
         for group in groups
         if (tube := region.tubes[group.members[0]]).role == "child"
     ]
     for person, role in inputs.grandparents.items():
-        side: Parent = "father" if role.startswith("paternal") else "mother"
+        side, grandmother = GRANDPARENTS[role]
         # A variant that arose in the parent is on a grandparent's haplotype, but not in the grandparent.
-        if side not in site.mosaic and side in (stated := _stated(condition, person)):
-            who = f"The {role.replace('_', ' ')}"
-            statuses.append(Status(who, role[:8], {side: stated[side]}, role.endswith("mother")))
+        if side not in site.mosaic and side in (stated := stated_of(condition, person)):
+            statuses.append(Status(person, grandparents_group(side), {side: stated[side]}, grandmother))
     return statuses

@@ -44,7 +44,9 @@ def restore(host: Host, field: str, what: str, name: str) -> None:
 
 
 def resolve(parent: QWidget, host: Host, embryo: Embryo) -> None:
-    tubes = {b.id: f"Biopsy {n}" + f" ({b.tube})" * bool(b.tube) for n, b in enumerate(embryo.biopsies, 1)}
+    tubes = {
+        b.id: f"Biopsy {n} ({b.tube})" if b.tube else f"Biopsy {n}" for n, b in enumerate(embryo.biopsies, 1)
+    }
     accepted, reason = (
         Choice({None: "Neither: use them all"} | tubes, embryo.accepted_biopsy),
         QLineEdit(embryo.resolution),

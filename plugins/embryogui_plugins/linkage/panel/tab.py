@@ -10,7 +10,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from embryogui.case import Condition, Parent
+from embryogui.case import Condition, Parent, Sample, Tube, having
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block, Bullets, Paragraph, Table
 from embryogui.shell import choosers
@@ -20,13 +20,13 @@ from embryogui.shell.grids import TableView
 from embryogui.shell.panel import AnalysisPanel
 from embryogui.shell.widgets import Banner, boxed, button, column, label, row, scrolled, turn_off
 from embryogui.tables import write_table
-from embryogui_plugins.linkage import figures, report, tables
-from embryogui_plugins.linkage.inputs import NAME, Inputs, Settings, Tube
+from embryogui_plugins.linkage import figures, messages, report, tables
+from embryogui_plugins.linkage.inputs import NAME, Inputs, Settings
 from embryogui_plugins.linkage.panel import decisions
 from embryogui_plugins.linkage.panel.viewer import LocusView
 from embryogui_plugins.linkage.plot_data import locus_plot
-from embryogui_plugins.linkage.remarks import disclosed
 from embryogui_plugins.linkage.results import ConditionResult, EmbryoCall, Result
+from embryogui_plugins.linkage.view import View
 
 _TRACKS_AT_ONCE = 2
 _SITES, _SAMPLES = "excluded_sites", "excluded_samples"
@@ -44,7 +44,7 @@ class LinkagePanel(AnalysisPanel):
         self._stored: tuple[Inputs, Result] | None = None
         self._stale: set[int] = set()
         self.conditions = Choice({})
-        self.conditions.activated.connect(self._show_condition)
+        self.conditions.activated.connect(self._condition_chosen)
         self.headline = label("", "heading")
         self.embryos, self.remarks = TableView(details=True), Banner()
         self.embryos.row_chosen.connect(self._embryo_chosen)
@@ -64,13 +64,14 @@ class LinkagePanel(AnalysisPanel):
         self.sites.row_chosen.connect(self._update_buttons)
         for view in (self.tracks, self.bars):
             view.site_opened.connect(self._open_site)
+        self._export = button("Export…", self._export_sites)
         self.pages, self._fillers = QTabWidget(), []
         sites_row = row(
             self._exclude_site,
             self._excluded_sites,
             self._restore_site,
             None,
-            button("Export…", self._export_sites),
+            self._export,
         )
         self._sites_page = boxed(column(self.sites, sites_row))
         self._compare_page = boxed(column(self.comparison, row(self._compare, None)))
@@ -106,10 +107,11 @@ class LinkagePanel(AnalysisPanel):
     def refresh(self) -> None:
         super().refresh()
         stored = self.host.case and self.host.stored(NAME)
-        turn_off(
-            self._pdf,
-            "" if stored and self.host.standing(NAME).state == "current" else "Run the analysis first.",
-        )
+        current = stored and self.host.standing(NAME).state == "current"
+        for export in (self._pdf, self._export):
+            turn_off(export, "" if current else "Run the analysis first.")
+        if current and not self._export_view.shows_evidence:
+            turn_off(self._export, "The sites would show what may not be disclosed in this case.")
         if stored:
             self._update_buttons()
 
@@ -125,11 +127,21 @@ class LinkagePanel(AnalysisPanel):
 
     @property
     def _condition(self) -> Condition:
-        return tables.condition_of(self._inputs, self._result)
+        return self._view.condition
+
+    @property
+    def _view(self) -> View:
+        assert self._stored
+        return View(*self._stored, self._result, self.host.disclosure)
+
+    @property
+    def _export_view(self) -> View:
+        assert self._stored
+        return View(*self._stored, self._result, self.host.export_disclosure)
 
     @property
     def _tubes(self) -> list[Tube]:
-        return tables.visible_tubes(self._inputs, self._result, self.host.disclosure)
+        return self._view.tubes
 
     @property
     def _embryo(self) -> EmbryoCall | None:
@@ -138,24 +150,27 @@ class LinkagePanel(AnalysisPanel):
 
     def show_result(self, inputs: Inputs, result: Result) -> None:
         self._stored = inputs, result
-        self.conditions.set_choices(
-            {n: tables.condition_of(inputs, each).label for n, each in enumerate(result.conditions)}
-        )
+        labels = {condition.id: condition.label for condition in inputs.conditions}
+        self.conditions.set_choices({n: labels[each.condition] for n, each in enumerate(result.conditions)})
         self.conditions.setVisible(len(result.conditions) > 1)
         self._show_condition()
 
+    def _condition_chosen(self) -> None:
+        self._show_condition()
+        self.refresh()
+
     def _show_condition(self) -> None:
-        condition, result, disclosure = self._condition, self._result, self.host.disclosure
+        condition, result, view = self._condition, self._result, self._view
         named = f"{condition.label}. " if len(self._inputs.conditions) == 1 else ""
-        self.headline.setText(named + report.headline(condition, result, disclosure))
+        self.headline.setText(named + report.headline(view))
         self._stale = set(range(self.pages.count()))
-        notes = len(report.family_remarks(result, disclosure))
+        notes = len(report.family_remarks(view))
         self.pages.setTabText(
             self.pages.indexOf(self.family), f"Family ({notes} to read)" if notes else "Family"
         )
         self._calls.setVisible(bool(result.embryos))
         chosen = max(self.embryos.currentIndex().row(), 0)
-        self.embryos.show_table(tables.embryo_table(condition, result.embryos, disclosure))
+        self.embryos.show_table(tables.embryo_table(view))
         for page in (self.tracks, self.support, self._compare_page):
             self.pages.setTabVisible(self.pages.indexOf(page), bool(result.embryos))
         if result.embryos:
@@ -170,12 +185,16 @@ class LinkagePanel(AnalysisPanel):
                 self.embryos.selectRow(place)
 
     def _embryo_chosen(self) -> None:
-        embryo = self._embryo
-        remarks = disclosed([*embryo.flags, *embryo.notes], self.host.disclosure) if embryo else []
-        self.remarks.say(
-            " ".join(each.text for each in remarks), "caution" if embryo and embryo.flags else "info"
+        embryo, view = self._embryo, self._view
+        own = view.messages_of(embryo) if embryo else []
+        shared = [*having("stop", view.family_messages), *having("doubt", view.family_messages)]
+        texts = [*map(view.text, shared), report.embryo_remarks(view, embryo) if embryo else ""]
+        grave = shared or any(each.consequence != "remark" for each in own)
+        self.remarks.say(" ".join(texts).strip(), "caution" if grave else "info")
+        resolvable = (messages.BIOPSIES_DISAGREE.name, messages.RESOLUTION.name)
+        self._resolve.setVisible(
+            any(each.name in resolvable for each in embryo.messages) if embryo else False
         )
-        self._resolve.setVisible(any(each.name in ("biopsies_disagree", "resolution") for each in remarks))
         self._stale.add(self.pages.indexOf(self.tracks))
         self._fill_page()
 
@@ -199,9 +218,8 @@ class LinkagePanel(AnalysisPanel):
         def describe(site: int) -> str:
             name, alleles, whose, *reads = rows[site]
             lines = (f"{tube}: {text}" for tube, text in zip(rows.columns[3:], reads, strict=True))
-            return "\n".join(
-                [f"{name} {alleles}", *[f"Informative for: {whose.lower()}"] * bool(whose), *lines]
-            )
+            informative = [f"Informative for: {whose.lower()}"] if whose else []
+            return "\n".join([f"{name} {alleles}", *informative, *lines])
 
         view.draw(figure, locus, result.evidence.positions, describe)
         return max((sum(lane.parent == parent for lane in locus.lanes) for parent in parents), default=0)
@@ -227,18 +245,13 @@ class LinkagePanel(AnalysisPanel):
         self._draw(self.support, figures.support, [tube for tube in self._tubes if tube.role == "embryo"])
 
     def _fill_family(self) -> None:
-        assert self._stored
-        result, disclosure = self._result, self.host.disclosure
+        view = self._view
         self.family.show_blocks(
-            [
-                *report.family_remarks(result, disclosure),
-                tables.phase_table(self._inputs, result, disclosure),
-                report.variant_facts(self._condition, self._stored[1].build),
-            ]
+            [*report.family_blocks(view), report.variant_facts(view.condition, view.whole.build)]
         )
 
     def _fill_samples(self) -> None:
-        self.samples.show_table(tables.sample_table(self._inputs, self._result, self.host.disclosure))
+        self.samples.show_table(tables.sample_table(self._view))
 
     def _fill_sites(self) -> None:
         rows = tables.SiteRows(self._condition, self._result.evidence, self._tubes)
@@ -252,7 +265,7 @@ class LinkagePanel(AnalysisPanel):
             Paragraph(text="How the calls change without each source of phase in this case:")
         ]
         if self._result.comparisons:
-            blocks.append(tables.comparison_table(self._condition, self._result, self.host.disclosure))
+            blocks.append(tables.comparison_table(self._view))
         else:
             blocks.append(Bullets(items=["children", "grandparents", "sperm", "polar bodies"]))
         self.comparison.show_blocks(blocks)
@@ -269,25 +282,26 @@ class LinkagePanel(AnalysisPanel):
         self.pages.setCurrentWidget(self._sites_page)
         self._choose_site(site)
 
-    def _chosen_tube(self) -> Tube | None:
+    def _chosen_sample(self) -> Sample | None:
+        listed = tables.listed_samples(self._view)
         place = self.samples.currentIndex().row()
-        return self._inputs.tubes[place] if 0 <= place < len(self._inputs.tubes) else None
+        return listed[place][1] if 0 <= place < len(listed) else None
 
-    def _is_excluded(self, tube: Tube) -> bool:
-        return bool(
-            self.host.case
-            and any(each.what == tube.id for each in decisions.exclusions(self.host.case, _SAMPLES))
-        )
+    def _is_excluded(self, sample: Sample) -> bool:
+        case = self.host.case
+        return bool(case and any(each.what == sample.id for each in decisions.exclusions(case, _SAMPLES)))
 
     def _update_buttons(self) -> None:
         if not self._stored or not self.host.case:
             return
-        locked, tube, site = self.host.locked, self._chosen_tube(), self.sites.currentIndex().row()
+        locked, sample, site = self.host.locked, self._chosen_sample(), self.sites.currentIndex().row()
         self._exclude_sample.setText(
-            "Restore the sample" if tube and self._is_excluded(tube) else "Exclude the sample…"
+            "Restore the sample" if sample and self._is_excluded(sample) else "Exclude the sample…"
         )
-        turn_off(self._exclude_sample, locked or ("" if tube else "Choose a sample first."))
-        marker = site >= 0 and self.sites.table.rows[site][2] != "The variant"
+        turn_off(self._exclude_sample, locked or ("" if sample else "Choose a sample first."))
+        positions = self._result.evidence.positions
+        variants = [variant.position for variant in self._condition.variants]
+        marker = 0 <= site < len(positions) and positions[site] not in variants
         turn_off(self._exclude_site, locked or ("" if marker else "Choose a SNP first."))
         excluded = decisions.exclusions(self.host.case, _SITES)
         self._excluded_sites.set_choices(
@@ -303,10 +317,13 @@ class LinkagePanel(AnalysisPanel):
         turn_off(self._resolve, locked)
 
     def _toggle_sample(self) -> None:
-        if (tube := self._chosen_tube()) and self._is_excluded(tube):
-            decisions.restore(self.host, _SAMPLES, tube.id, tube.label)
-        elif tube:
-            decisions.exclude(self, self.host, _SAMPLES, tube.id, tube.label)
+        if (sample := self._chosen_sample()) is None:
+            return
+        name = f"{sample.name} of {self._view.names[sample.file]}"
+        if self._is_excluded(sample):
+            decisions.restore(self.host, _SAMPLES, sample.id, name)
+        else:
+            decisions.exclude(self, self.host, _SAMPLES, sample.id, name)
 
     def _exclude_chosen_site(self) -> None:
         site = str(self.sites.table.rows[self.sites.currentIndex().row()][0])
@@ -328,8 +345,7 @@ class LinkagePanel(AnalysisPanel):
             self.host.run(NAME)
 
     def _export_sites(self) -> None:
-        tubes = tables.visible_tubes(self._inputs, self._result, self.host.export_disclosure)
-        rows = tables.SiteRows(self._condition, self._result.evidence, tubes)
+        rows = tables.SiteRows(self._condition, self._result.evidence, self._export_view.tubes)
 
         def write(path: Path, progress: Progress) -> None:
             write_table(path, rows.columns, rows)

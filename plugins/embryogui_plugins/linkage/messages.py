@@ -1,0 +1,363 @@
+"""All of linkage's warnings, each with its consequence and what it gives away.
+
+Whatever says why a sample failed has the consent class "parentage": were only a wrong tube's reason kept back, its
+absence would tell.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+
+from embryogui.case import Message, MessageKind
+
+_WHY = ("parentage",)
+_CARRIERS = ("carrier_status",)
+_RELATIVES = ("relatives",)
+_PLOIDY = ("ploidy",)
+
+_failed_check = partial(MessageKind, consequence="stop", consent=_WHY)
+_family_stop = partial(MessageKind, consequence="stop", shared=True)
+_doubt = partial(MessageKind, consequence="doubt")
+_family_doubt = partial(MessageKind, consequence="doubt", shared=True)
+_remark = partial(MessageKind, consequence="remark")
+_family_remark = partial(MessageKind, consequence="remark", shared=True)
+
+# ---- What the checks find in one tube
+
+FAILED_AMPLIFICATION = _failed_check(
+    "failed_amplification",
+    "Failed amplification",
+    "{tube} has too few sound data (call rate {call_rate:.0%}).",
+)
+UNRELATED = _failed_check(
+    "not_this_family",
+    "Not this family's sample",
+    "{tube} is unrelated to the rest of the family, by its genotypes. Check the tubes' labels.",
+)
+NOT_THEIR_CHILD = _failed_check(
+    "not_this_family",
+    "Not this family's sample",
+    "{tube} is not the {parent}'s child, by its genotypes. Check the tubes' labels.",
+)
+CONTAMINATED = _failed_check(
+    "maternal_contamination",
+    "Maternal contamination",
+    "{tube} is contaminated: about {share:.0%} of the DNA is the mother's.",
+)
+CONTAMINATED_BY_SEVERAL = _failed_check(
+    "maternal_contamination",
+    "Maternal contamination",
+    "{tube} is contaminated: about {share:.0%} of the DNA is the mother's, and a little is a stranger's.",
+)
+TRISOMY = _failed_check(
+    "trisomy",
+    "Trisomy at the locus",
+    "{tube} seems to have three copies here: both of the {parent}'s haplotypes. Heavy contamination with that "
+    "parent's DNA can look the same.",
+)
+TRISOMY_DOUBLED = _failed_check(
+    "trisomy",
+    "Trisomy at the locus",
+    "{tube} seems to have three copies here: one of the {parent}'s haplotypes twice.",
+)
+MONOSOMY = _failed_check(
+    "monosomy",
+    "Monosomy at the locus",
+    "{tube} shows only one haplotype, the {parent}'s (or that one twice).",
+)
+UNIPARENTAL = _failed_check(
+    "uniparental_disomy",
+    "Uniparental disomy at the locus",
+    "{tube} has two copies here, both from the {parent}, or is the {parent}'s own DNA.",
+)
+NOT_HAPLOID = _failed_check("not_haploid", "Not haploid", "{tube} should have one haplotype, but shows more.")
+SEX_MISMATCH = _failed_check(
+    "sex_mismatch",
+    "Sex differs from the stated one",
+    "The X chromosomes of {tube} go against its stated sex.",
+)
+DUPLICATE = _failed_check(
+    "duplicate",
+    "Two tubes from one embryo",
+    "{tube} and {other} have the same DNA, so one of the two tubes is mislabelled.",
+)
+FILES_DISAGREE = _failed_check(
+    "files_disagree",
+    "Its files disagree",
+    "The data of {tube} in {first} and in {second} are not of the same DNA. Assign one of the two to its own "
+    "embryo or person, or exclude it.",
+)
+
+# ---- Stops for one embryo
+
+BIOPSIES_DISAGREE = _failed_check(
+    "biopsies_disagree",
+    "Biopsies disagree",
+    "Its biopsies do not agree. Record which one the laboratory accepts, and why.",
+)
+POLAR_BODIES_DISAGREE = _failed_check(
+    "polar_bodies_disagree",
+    "Polar bodies disagree",
+    "The polar bodies and the biopsy cannot be of one egg. Check the tubes, or exclude the wrong one.",
+)
+DIRECT_TEST_DISAGREES = _failed_check(
+    "direct_test_disagrees",
+    "Direct test disagrees",
+    "A direct test shows the {parent}'s variant, but linkage does not.",
+)
+EXCLUDED = MessageKind("excluded", "Excluded", "None of its samples was used.", "stop")
+CHROMOSOME_SETS = MessageKind(
+    "copy_number",
+    "Abnormal copy number at the locus",
+    "Aneuploidy testing found {sets} set(s) of chromosomes.",
+    "stop",
+    _PLOIDY,
+)
+COPY_NUMBER = MessageKind(
+    "copy_number",
+    "Abnormal copy number at the locus",
+    "Aneuploidy testing found an abnormal copy number or uniparental disomy at this locus.",
+    "stop",
+    _PLOIDY,
+)
+# These two withhold one parent's call. In a recessive condition the other's may still clear the embryo.
+DOUBLE_CROSSOVER = _failed_check(
+    "double_crossover",
+    "Double crossover",
+    "The {parent}'s haplotypes seem to cross over twice within {mb:g} Mb, which points to bad data.",
+)
+NEEDS_DIRECT_TEST = MessageKind(
+    "needs_direct_test",
+    "Needs a direct test",
+    "The {parent}'s variant is mosaic or de novo, so the haplotype alone cannot settle the status.",
+    "stop",
+)
+
+# ---- Doubts about one embryo
+
+CHANGE_AT_LOCUS = _doubt(
+    "copy_number_nearby",
+    "Copy number change at the locus",
+    "Aneuploidy testing found a change in some cells at this locus, or beside it. Those cells may hold a "
+    "haplotype that the call does not count.",
+    consent=_PLOIDY,
+)
+DIRECT_TEST_UNEXPLAINED = _doubt(
+    "direct_test_unexplained",
+    "Direct test not explained",
+    "A typed direct test shows a variant from the {parent}, which the call does not account for.",
+    consent=_CARRIERS,
+)
+SEX_DISAGREES = _doubt(
+    "sex_disagrees",
+    "The tests disagree on sex",
+    "Linkage, aneuploidy testing and the stated sex do not agree. The data may be of two embryos.",
+    consent=_WHY,
+)
+FILES_SUSPECT = _doubt(
+    "files_suspect",
+    "Its files may be of two embryos",
+    "{first} and {second} disagree on another embryo, so the data of {tube} may be of two siblings too.",
+    consent=_WHY,
+)
+
+# ---- Remarks on one embryo. The probability already reflects each, or it does not bear on the call
+
+CHANGE_ELSEWHERE = _remark(
+    "copy_number_nearby",
+    "Copy number change on this chromosome",
+    "Aneuploidy testing found a change elsewhere on chromosome {chrom}.",
+    consent=_PLOIDY,
+)
+CROSSOVER = _remark(
+    "crossover", "Crossover near the variant", "The {parent}'s haplotypes cross over {where}."
+)
+FEW_MARKERS = _remark(
+    "few_markers",
+    "Few markers",
+    "The {parent}'s informative SNPs within 1 Mb number {before} before the variant and {after} after it; "
+    "{wanted} are wanted on each side.",
+)
+PHASE_UNSETTLED = _remark(
+    "phase_unsettled",
+    "Phase not settled",
+    "Which of the {parent}'s haplotypes has the variant is not settled.",
+)
+DIRECT_TEST_DROPOUT = _remark(
+    "direct_test_dropout",
+    "Dropout in the direct test",
+    "The direct test does not show the variant that linkage finds, which dropout would explain.",
+    consent=_CARRIERS,
+)
+DIRECT_TEST_UNUSED = _remark(
+    "direct_test_unused",
+    "Direct test not counted",
+    "The typed direct test of {embryo} for the {parent}'s variant is in no probability: that takes the variant "
+    "in the condition, and genotypes of a sound biopsy.",
+)
+POLAR_BODIES_ONLY = _remark(
+    "polar_bodies_only",
+    "From polar bodies alone",
+    "The mother's haplotype is inferred from the polar bodies; the embryo itself was not read.",
+)
+TRACES = _remark(
+    "traces",
+    "Traces of other DNA",
+    "A little of the DNA in {tube} is {whose}. The model allows for it.",
+    consent=_WHY,
+)
+RESOLUTION = _remark("resolution", "Disagreement resolved", "Only the accepted biopsy was used.")
+
+# ---- Stops for the whole family
+
+PARENTS_EXCHANGED = _family_stop(
+    "parent_mismatch",
+    "A parent's sample does not fit",
+    "The father's sample is female and the mother's is male: they seem exchanged.",
+    consent=_WHY,
+)
+PARENT_MISMATCH = _family_stop(
+    "parent_mismatch",
+    "A parent's sample does not fit",
+    "The {parent}'s sample does not fit the rest of the family. Check that tube's label.",
+    consent=_WHY,
+)
+PARENT_FAILED = _family_stop(
+    "failed_amplification",
+    "A parent's sample failed",
+    "The {parent}'s sample has too few sound data. Replace it, or exclude it to call the embryos without it.",
+    consent=_WHY,
+)
+FAR_FROM_GENE = _family_stop(
+    "outside_gene",
+    "Variant far from its gene",
+    "{variant} lies far from {gene} ({where}). Correct its position, the genome build or the gene.",
+)
+
+# ---- Doubts about the whole family, and what the reviewer confirms
+
+OUTSIDE_GENE = _family_doubt(
+    "outside_gene",
+    "Variant outside its gene",
+    "{variant} lies outside {gene} ({where}). Check its position and the genome build.",
+)
+NO_CHILD_FITS = _family_doubt(
+    "parent_mismatch",
+    "A parent's sample may be the wrong one",
+    "No child or embryo fits the {parent}'s sample, so that tube may be the wrong one.",
+    consent=_WHY,
+)
+STATUS_OPPOSED = _family_doubt(
+    "status_opposed",
+    "Stated status opposed",
+    "The stated status of {who} goes against the reads or the direct tests, so the calls do not rest on it. "
+    "Check that status, and that the tube is theirs.",
+    consent=_RELATIVES,
+)
+PARENT_STATUS_DISAGREES = _family_doubt(
+    "parent_status_disagrees",
+    "A parent's stated status disagrees",
+    "The {parent}'s stated status does not match the condition's variants. Check whose variant is whose.",
+)
+PHASE_BY_EXCLUSION = _family_doubt(
+    "phase_by_exclusion",
+    "Phase by exclusion",
+    "No parent of the {parent} is known to carry the variant, and the phase assumes that one does. If the "
+    "variant is de novo, the calls may be reversed: mark it so.",
+    consent=_RELATIVES,
+)
+PHASE_FROM_STATUS = MessageKind(
+    "phase_from_one",
+    "Phase rests on a stated status",
+    "{who} is stated {status}. The phase rests on that: were it wrong, the calls would be reversed.",
+    "confirmation",
+    _RELATIVES,
+    shared=True,
+)
+
+# ---- Remarks on the whole family
+
+PHASE_FROM_ONE = _family_remark(
+    "phase_from_one",
+    "Phase rests on one sample",
+    "The {parent}'s phase rests on the direct test of one sample ({tube}).",
+    consent=(*_RELATIVES, *_CARRIERS),
+)
+GRANDPARENTS_DISAGREE = _family_remark(
+    "not_this_family",
+    "The grandparents do not fit",
+    "Both of the {parent}'s parents match the same haplotype, so neither was used.",
+    consent=(*_WHY, *_RELATIVES),
+)
+STATUS_UNUSED = _family_remark(
+    "status_unused",
+    "Stated status not used",
+    "A stated status of {who} plays no part. One counts for a variant of the condition, in a child, a grandparent, "
+    "a sperm or a polar body whose haplotypes are known.",
+    consent=_RELATIVES,
+)
+REFERENCE_CROSSOVER = _family_remark(
+    "reference_crossover",
+    "Crossover in a relative",
+    "In {tube}, the {parent}'s haplotypes cross over {where}.",
+    consent=_RELATIVES,
+)
+SHARED_HAPLOTYPE = _family_remark(
+    "shared_haplotype",
+    "The parents share a haplotype",
+    "The parents share a haplotype from {first:.2f} to {last:.2f} Mb. There, uniparental disomy, monosomy or a "
+    "parent's own DNA can look like a sound embryo.",
+)
+GENE_UNCHECKED = _family_remark(
+    "gene_unchecked",
+    "Gene not checked",
+    "“{gene}” is not in the table of genes, so the variant's position was not checked against it.",
+)
+VARIANT_UNSEEN = _family_remark(
+    "variant_unseen",
+    "Variant not seen in the data",
+    "No sample clearly shows {variant}, so the files do not confirm it.",
+    consent=(*_RELATIVES, *_CARRIERS),
+)
+EVERY_COPY = _family_remark(
+    "every_copy",
+    "Variant on every copy",
+    "The {parent} has no copy without the variant. Every embryo inherits it.",
+)
+EVERY_DAUGHTER = _family_remark(
+    "every_copy",
+    "Variant on every copy",
+    "The father has no copy without the variant. Every daughter inherits it.",
+)
+ENTERED_AS_AUTOSOMAL = _family_remark(
+    "entered_as_autosomal",
+    "On X, but entered as autosomal",
+    "The variant lies on X, and was followed as X-linked. Each embryo's evidence would show its sex, so it is "
+    "shown only where sex may be, or once the condition is entered as X-linked.",
+)
+FILES_UNCHECKED = _family_remark(
+    "files_unchecked",
+    "Files not compared",
+    "The files of one or more tubes do not overlap, so it could not be checked that they hold the same DNA.",
+)
+
+# ---- Why a sample played no part. These are listed for the couple too, so none says how a check was failed
+
+UNUSED_RELATIVE = _remark(
+    "other_relative", "Not used", "Linkage uses no relatives but the couple's children and parents."
+)
+UNUSED_EXCLUDED = _remark("excluded", "Excluded", "The laboratory excluded it from linkage.")
+UNUSED_EMPTY = _remark("no_data", "Not used", "This file has no data of it that linkage can use here.")
+UNUSED_ON_X = _remark(
+    "not_on_x", "Not used", "It says nothing of the X chromosomes that the embryos inherit."
+)
+UNUSED_TOO_MANY = _remark(
+    "too_many_samples", "Not used", "Its embryo has more samples than can be followed together."
+)
+UNUSED_WITHHELD = _remark("set_aside", "No result", "Linkage's checks allowed no result from it.")
+
+
+def set_aside(flag: Message, *, shared: bool) -> Message:
+    """A tube's failed check as a remark, where the calls were made without that tube."""
+    unused = flag.replace(template=f"{flag.template} It was not used.", consequence="remark", shared=shared)
+    return unused if shared else unused.replace(name="sample_set_aside", title="A sample was set aside")

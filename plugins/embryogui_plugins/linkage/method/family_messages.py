@@ -1,0 +1,164 @@
+"""What must be said of the whole family: of its gene, its parents' and relatives' tubes, and its phase."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from embryogui.case import PARENTS, ROLE_NAMES, Build, Condition, Message, Named, Parent
+from embryogui.genome import find_gene, placement
+from embryogui.inheritance import shared_haplotype
+from embryogui_plugins.linkage import messages, parameters
+from embryogui_plugins.linkage.inputs import Inputs, stated_of
+from embryogui_plugins.linkage.method.embryo_calls import crossovers_near
+from embryogui_plugins.linkage.method.flags import flag_of
+from embryogui_plugins.linkage.method.groups import Group
+from embryogui_plugins.linkage.method.merging import grandparents_group
+from embryogui_plugins.linkage.method.region import FittedRegion
+from embryogui_plugins.linkage.method.survey import Survey
+from embryogui_plugins.linkage.method.variant_sites import SolvedSite
+
+Sites = Mapping[Parent, SolvedSite]
+Groups = Mapping[str, Group]
+
+
+def gene_messages(condition: Condition, build: Build) -> Iterator[Message]:
+    if not condition.gene.strip():
+        return
+    gene = find_gene(condition.gene, build)
+    if gene is None:
+        yield messages.GENE_UNCHECKED(gene=condition.gene)
+        return
+    where = f"{gene.chrom}:{gene.start:,}–{gene.end:,} in {build}"
+    for variant in condition.variants:
+        place = placement(condition.gene, variant.chrom, variant.position, build)
+        if place != "inside":
+            kind = messages.FAR_FROM_GENE if place == "far" else messages.OUTSIDE_GENE
+            yield kind(variant=variant.label, gene=gene.name, where=where)
+
+
+def parents_flags(region: FittedRegion, survey: Survey) -> Iterator[Message]:
+    if survey.parents_exchanged:
+        yield messages.PARENTS_EXCHANGED()
+    for tube, assessment in zip(region.tubes, region.assessments, strict=True):
+        if tube.role in PARENTS and assessment.trouble == "failed_amplification":
+            yield messages.PARENT_FAILED(parent=tube.role)
+        elif tube.role in PARENTS and assessment.trouble:
+            yield messages.PARENT_MISMATCH(parent=tube.role)
+
+
+def family_messages(
+    condition: Condition, inputs: Inputs, region: FittedRegion, sites: Sites, groups: Groups
+) -> Iterator[Message]:
+    """For a family whose parents' tubes passed. Call it before the embryos' calls change the groups."""
+    yield from _relatives(region, groups, inputs)
+    yield from _statuses(condition, inputs, region, sites, groups)
+    yield from _confirmations(inputs, sites)
+    for site in sites.values():
+        yield from _site(region, site)
+        yield from _phase(region, site, groups)
+    if region.model.x_chromosome and not condition.x_linked:
+        yield messages.ENTERED_AS_AUTOSOMAL()
+    both_sampled = set(PARENTS) <= {tube.role for tube in region.tubes}
+    if both_sampled and (span := shared_haplotype(region.model, min(region.sites.values()))):
+        first, last = (region.positions[list(span)] / 1e6).tolist()
+        yield messages.SHARED_HAPLOTYPE(first=first, last=last)
+
+
+def _person(inputs: Inputs, person: str) -> Named:
+    name = ROLE_NAMES[inputs.grandparents[person]] if person in inputs.grandparents else inputs.names[person]
+    return Named(id=person, name=name, relative=True)
+
+
+def _relatives(region: FittedRegion, groups: Groups, inputs: Inputs) -> Iterator[Message]:
+    offspring = []
+    for tube, assessment in zip(region.tubes, region.assessments, strict=True):
+        if not tube.of_embryo and (flag := flag_of(assessment, tube)):
+            yield messages.set_aside(flag, shared=True)
+        if tube.role in ("child", "embryo") and assessment.trouble != "failed_amplification":
+            offspring.append(assessment.best)
+    for parent in PARENTS:
+        if offspring and all(best.is_not_child_of(parent) for best in offspring):
+            yield messages.NO_CHILD_FITS(parent=parent)
+    embryos = {embryo.id for embryo in inputs.embryos}
+    for name, group in groups.items():
+        if name not in embryos:
+            yield from (flag.replace(consequence="remark", shared=True) for flag in group.flags)
+
+
+def _statuses(
+    condition: Condition, inputs: Inputs, region: FittedRegion, sites: Sites, groups: Groups
+) -> Iterator[Message]:
+    """The stated statuses that are opposed, and those that play no part."""
+    counted: set[tuple[str, Parent]] = set()
+    cells = [region.tubes[number] for group in groups.values() for number in group.members]
+    cells = [tube for tube in cells if not tube.of_relative]
+    for parent, site in sites.items():
+        for person in site.locus.opposed:
+            yield messages.STATUS_OPPOSED(who=_person(inputs, person))
+        counted |= {(status.who, parent) for status in site.locus.statuses if parent in status.carries}
+        counted |= {(tube.status_in(condition).subject, parent) for tube in cells}
+    tubes = {tube.status_in(condition).subject: tube for tube in inputs.tubes}
+    for subject in (status.subject for status in condition.statuses):
+        if subject in PARENTS:
+            yield messages.PARENT_STATUS_DISAGREES(parent=subject)
+            continue
+        stated = stated_of(condition, subject)
+        idle = [parent for parent in stated if (subject, parent) not in counted]
+        # A sheet often has "no" under a parent who has no variant, beside the status that counts.
+        if len(idle) == len(stated) or any(stated[parent] for parent in idle):
+            who = tubes[subject].named if subject in tubes else _person(inputs, subject)
+            yield messages.STATUS_UNUSED(who=who)
+
+
+def _rests_on_statuses(site: SolvedSite, group: str) -> bool:
+    parent, locus = site.variant.parent, site.locus
+    doubt = locus.phase(parent)[1]
+    return locus.doubt_without_statuses(parent, group) > max(
+        parameters.RESTS_ON, parameters.RESTS_RATIO * doubt
+    )
+
+
+def _confirmations(inputs: Inputs, sites: Sites) -> Iterator[Message]:
+    """One for each person, with all of their statuses on which a phase rests."""
+    claims: dict[str, list[str]] = {}
+    for parent in PARENTS:
+        if (site := sites.get(parent)) is None:
+            continue
+        for status in site.locus.statuses:
+            believed = parent in status.carries and status.who not in site.locus.opposed
+            if believed and _rests_on_statuses(site, status.group):
+                verb = "to carry" if status.carries[parent] else "not to carry"
+                claims.setdefault(status.who, []).append(f"{verb} the {parent}'s variant")
+    for person, stated in claims.items():
+        yield messages.PHASE_FROM_STATUS(who=_person(inputs, person), status=" and ".join(stated))
+
+
+def _site(region: FittedRegion, site: SolvedSite) -> Iterator[Message]:
+    parent = site.variant.parent
+    if region.model.x_chromosome and parent == "father":
+        yield messages.EVERY_DAUGHTER()
+        return
+    if parent in site.locus.site.on_both:
+        yield messages.EVERY_COPY(parent=parent)
+        return
+    if site.variant.ref and not any(site.shows_variant(member.row) for member in region.model.members):
+        yield messages.VARIANT_UNSEEN(variant=site.variant.label)
+    for number, tube in enumerate(region.tubes):
+        if tube.role == "child" and number not in region.model.silent:
+            for where in crossovers_near(region, number, parent):
+                yield messages.REFERENCE_CROSSOVER(tube=tube.named, parent=parent, where=where)
+
+
+def _phase(region: FittedRegion, site: SolvedSite, groups: Groups) -> Iterator[Message]:
+    parent, locus = site.variant.parent, site.locus
+    for name in locus.sources(parent):
+        if locus.phase(parent, without=name)[1] <= parameters.RESTS_ON:
+            continue
+        members = groups[name].members
+        if not _rests_on_statuses(site, name):
+            if locus.phase(parent)[1] < parameters.CLEARED:
+                yield messages.PHASE_FROM_ONE(parent=parent, tube=region.tubes[members[0]].named)
+        elif name == grandparents_group(parent):
+            stated = any(status.carries.get(parent) for status in locus.statuses if status.group == name)
+            if not stated and not any(site.shows_variant(region.model.members[n].row) for n in members):
+                yield messages.PHASE_BY_EXCLUSION(parent=parent)

@@ -1,0 +1,43 @@
+"""A tube's assessment as a message."""
+
+from __future__ import annotations
+
+from embryogui.case import Message, Tube
+from embryogui.inheritance import Assessment
+from embryogui_plugins.linkage import messages
+
+
+def flag_of(assessment: Assessment, tube: Tube) -> Message | None:
+    best, named = assessment.best, tube.named
+    parent = str(best.parent)
+    match assessment.trouble:
+        case None:
+            return None
+        case "failed_amplification":
+            return messages.FAILED_AMPLIFICATION(tube=named, call_rate=assessment.quality.call_rate)
+        case "not_this_family" if best.parent:
+            return messages.NOT_THEIR_CHILD(tube=named, parent=parent)
+        case "not_this_family":
+            return messages.UNRELATED(tube=named)
+        case "maternal_contamination":
+            kind = messages.CONTAMINATED_BY_SEVERAL if best.composition.foreign else messages.CONTAMINATED
+            return kind(tube=named, share=round(best.composition.contamination, 1))
+        case "trisomy":
+            kind = messages.TRISOMY_DOUBLED if best.doubled else messages.TRISOMY
+            return kind(tube=named, parent=parent)
+        case "monosomy":
+            return messages.MONOSOMY(tube=named, parent=parent)
+        case "uniparental_disomy":
+            return messages.UNIPARENTAL(tube=named, parent=parent)
+        case "not_haploid":
+            return messages.NOT_HAPLOID(tube=named)
+        case "sex_mismatch":
+            return messages.SEX_MISMATCH(tube=named)
+
+
+def traces_in(assessment: Assessment, tube: Tube) -> Message | None:
+    mixture = assessment.best.composition
+    # Array calls cannot tell a trace from noise.
+    if assessment.trouble or not assessment.quality.depth or not (mixture.contamination or mixture.foreign):
+        return None
+    return messages.TRACES(tube=tube.named, whose="the mother's" if mixture.contamination else "a stranger's")

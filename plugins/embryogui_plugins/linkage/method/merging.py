@@ -1,0 +1,120 @@
+"""From a row for each sample of each file to a row for each tube, with what comparing its files showed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.case import PARENTS, Build, Message, Named, Parent, Sample, Tube
+from embryogui.formats import Genotypes, merge_rows
+from embryogui.inheritance import GRANDPARENTS, Member, compare_files
+from embryogui.progress import Progress
+from embryogui_plugins.linkage import messages, parameters
+from embryogui_plugins.linkage.inputs import Inputs
+
+
+@dataclass(frozen=True)
+class Merged:
+    """``sites`` and ``direct`` have a row for each of the ``tubes``.
+
+    ``warnings`` go by the embryo's id, or by None for the whole family. ``unused`` goes by the sample's id.
+    ``uncompared`` are the tubes with files that do not overlap.
+    """
+
+    tubes: tuple[Tube, ...]
+    sites: Genotypes
+    direct: Genotypes
+    warnings: dict[str | None, list[Message]] = field(default_factory=dict)
+    unused: dict[str, Message] = field(default_factory=dict)
+    uncompared: tuple[str, ...] = ()
+
+
+def grandparents_group(parent: Parent) -> str:
+    return f"parents of the {parent}"
+
+
+def member_of(tube: Tube, row: int) -> Member:
+    group = tube.id
+    if tube.of_embryo:
+        group = tube.subject
+    elif tube.role in GRANDPARENTS:
+        group = grandparents_group(GRANDPARENTS[tube.role].of)
+    return Member(row, tube.role, tube.amplified, group, tube.sex)
+
+
+def showing_variant(direct: Genotypes) -> NDArray[np.bool_]:
+    """[row, variant]: where the reads, or else the call, clearly have it."""
+    needed = np.maximum(parameters.SHOWING_READS, parameters.SHOWING_SHARE * direct.depth)
+    return np.where(direct.depth > 0, direct.alt_reads >= needed, direct.observed & (direct.call > 0))
+
+
+def merge(
+    inputs: Inputs,
+    tubes: Sequence[Tube],
+    sites: Genotypes,
+    direct: Genotypes,
+    build: Build,
+    progress: Progress,
+) -> Merged:
+    """``sites`` and ``direct`` have a row for each sample of each tube in turn."""
+    samples = [sample for tube in tubes for sample in tube.samples]
+    if len(samples) == len(tubes):
+        return Merged(tuple(tubes), sites, direct)
+    rows = {tube: [samples.index(sample) for sample in tube.samples] for tube in tubes}
+    members = [[member_of(tube, row) for row in own] for tube, own in rows.items()]
+    agree = compare_files(sites, members, build, progress)
+    pairs = [(tube, pair) for tube, own in rows.items() for pair in combinations(own, 2)]
+    for tube, pair in pairs:
+        if not tube.amplified and _variant_differs(direct.samples(list(pair))):
+            agree[pair] = False
+
+    warnings: dict[str | None, list[Message]] = {}
+    wrong = [(tube, pair) for tube, pair in pairs if agree[pair] is False]
+    mixed_files = [{samples[row].file for row in pair} for tube, pair in wrong if tube.of_embryo]
+    for tube, pair in pairs:
+        first, second = (_file_of(samples[row], inputs) for row in pair)
+        if agree[pair] is False:
+            stop = messages.FILES_DISAGREE(tube=tube.named, first=first, second=second)
+            whom = tube.subject if tube.of_embryo else None
+            warnings.setdefault(whom, []).append(stop.replace(shared=not tube.of_embryo))
+        elif tube.of_embryo and {first.id, second.id} in mixed_files:
+            doubt = messages.FILES_SUSPECT(tube=tube.named, first=first, second=second)
+            warnings.setdefault(tube.subject, []).append(doubt)
+
+    has_data = sites.observed.sum(axis=1) + direct.observed.sum(axis=1) > 0
+    unused = {
+        samples[row].id: messages.UNUSED_EMPTY() for _, pair in pairs for row in pair if not has_data[row]
+    }
+    for tube in dict.fromkeys(tube for tube, _ in wrong):
+        unused |= {sample.id: messages.UNUSED_WITHHELD() for sample in tube.samples}
+        # A mix of two people would mislead the others' checks. The model cannot do without the parents.
+        if tube.role in PARENTS:
+            rows[tube] = rows[tube][:1]
+        else:
+            del rows[tube]
+    kept = list(rows.values())
+    return Merged(
+        tuple(rows),
+        merge_rows(sites, kept),
+        # A test loses an allele far more often than it invents one, so a file that shows the variant goes first.
+        merge_rows(direct, kept, preferred=showing_variant(direct)),
+        warnings,
+        unused,
+        tuple(dict.fromkeys(tube.id for tube, pair in pairs if agree[pair] is None)),
+    )
+
+
+def _file_of(sample: Sample, inputs: Inputs) -> Named:
+    return next(Named(id=file.id, name=file.name) for file in inputs.files if file.id == sample.file)
+
+
+def _variant_differs(both: Genotypes) -> bool:
+    """Whether one file's deep reads have a variant that the other's rule out. In unamplified DNA none drops out."""
+    deep = (both.depth >= parameters.DEEP).all(axis=0)
+    present = (both.alt_reads >= parameters.HETEROZYGOUS_SHARE * both.depth).any(axis=0)
+    absent = (both.alt_reads < parameters.RULED_OUT_SHARE * both.depth).any(axis=0)
+    return bool((deep & present & absent).any())

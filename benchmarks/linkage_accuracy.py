@@ -168,7 +168,11 @@ def main():
     parser.add_argument("--plot")
     options, every = parser.parse_args(), []
     print("| Scenario | Healthy cleared | Carriers established | Carriers or spoiled cleared ", end="")
-    print("| Healthy called carriers | Sound flagged | Spoiled flagged | Sound with a doubt |\n" + "|---" * 8 + "|")
+    print(
+        "| Healthy called carriers | Sound flagged | Spoiled flagged | Sound with a doubt |\n"
+        + "|---" * 8
+        + "|"
+    )
     with ProcessPoolExecutor(options.workers) as pool:
         for name in options.scenarios:
             first = options.seed * 1_000_000 + list(SCENARIOS).index(name) * 1000

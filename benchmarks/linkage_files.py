@@ -22,6 +22,8 @@ SCENARIOS = {
     "long dropout": Design(stretch=(50_000, 200_000), dropout=0.25),
     "20x, 300 SNPs": Design(depth=20, spacing=8000),
     "parents amplified at 2x": Design(amplified_adults=True),
+    "the same, with long dropout": Design(amplified_adults=True, stretch=(50_000, 200_000), dropout=0.25),
+    "calls alone": Design(),
     "on X": Design("XLR", ("mother",), (Region("X", 68_000_000, 71_000_000),)),
 }
 
@@ -32,9 +34,13 @@ class ReadTwice(_Simulation):
         super().add(tube, copies, *more)
 
 
-def one_family(design, seed):
+def one_family(name, seed):
     """(what the second file holds, whether the two were found to disagree)."""
+    design = SCENARIOS[name]
     family = ReadTwice(replace(design, embryos=6), np.random.default_rng(seed), None).family()
+    if name == "calls alone":
+        family.genotypes.call[:] = family.genotypes.simple_calls()
+        family.genotypes.ref_reads[:] = family.genotypes.alt_reads[:] = 0
     members = [Member(row, tube.role, tube.amplified) for row, tube in enumerate(family.tubes)]
     first, second = members[::2], members[1::2]
 
@@ -65,7 +71,7 @@ if __name__ == "__main__":
     print("|---|---|---|---|---|---|")
     for name in options.scenarios:
         seeds = range(1000 * options.seed, 1000 * options.seed + options.families)
-        counts = Counter(found for seed in seeds for found in one_family(SCENARIOS[name], seed))
+        counts = Counter(found for seed in seeds for found in one_family(name, seed))
         kinds = ("embryo", "person", "sibling", "stranger", "child")
         cells = [f"{counts[kind, True]} of {counts[kind, True] + counts[kind, False]}" for kind in kinds]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)

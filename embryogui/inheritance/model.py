@@ -240,9 +240,10 @@ class Inheritance:
             for done, number in enumerate(order):
                 progress.step(min(1.0, (sweep + done / len(order)) / 7))
                 fitting = fit_noise and 0 < sweep < parameters.NOISE_SWEEPS
-                moved = max(
-                    moved, self.update(number, fitting, fit_noise and sweep == parameters.STRETCH_SWEEP)
-                )
+                move = self.update(number, fitting, fit_noise and sweep == parameters.STRETCH_SWEEP)
+                # An unsound sample must leave no mark on the others, not even by prolonging the fit.
+                if number not in self.silent:
+                    moved = max(moved, move)
             if sweep == 1:
                 self._pinned = lasting
                 order.reverse()

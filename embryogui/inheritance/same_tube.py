@@ -1,7 +1,7 @@
 """Whether the files that are said to hold one tube's data do, wherever they overlap.
 
 Two tests, of which either can show a disagreement. The first needs no family: one genotype behind both readings,
-against two unrelated ones. Thinly read siblings can pass that, so the second follows the couple's haplotypes: one
+against two that share one haplotype or none. Thinly read siblings can pass that, so the second follows the couple's haplotypes: one
 meiosis behind both readings, against two. Both allow each reading its own dropout, so a second amplification of one
 tube agrees. Siblings who have the same haplotypes wherever the files overlap cannot be told apart.
 """
@@ -93,13 +93,29 @@ def _odds_of_one_genotype(both: Genotypes, first: Member, second: Member) -> flo
     parts = []
     for row, member in enumerate((first, second)):
         noise = Noise.usual(member.amplified)
-        noise = replace(noise, dropout=max(noise.dropout, parameters.COMPARED_DROPOUT))
+        dropout = parameters.COMPARED_DROPOUT
+        if member.amplified and not sites.depth[row].any():
+            dropout = parameters.COMPARED_CALLS_DROPOUT
+        noise = replace(noise, dropout=max(noise.dropout, dropout))
         seen = Observations.of(observation_codes(sites, row), sites.locus, (), weigh=True)
         # Any one person's two haplotypes will do, and the mother's are two on X as well.
         parts.append(Part(member, seen, Composition(BOTH["mother"]), noise))
     prior = np.tile(plain_prior(False), (len(sites), 1))
-    apart = sum(Chain([part], positions).log_likelihood(prior) for part in parts)
-    return Chain(parts, positions).log_likelihood(prior) - apart
+
+    def fit(*together: Part) -> float:
+        """At the likelier length of dropout stretches: long ones taken for short look like another haplotype."""
+        lengths = parameters.COMPARED_STRETCHES if any(part.noise.length for part in together) else (0,)
+        chains = (
+            Chain([_with_stretches(part, length) for part in together], positions) for length in lengths
+        )
+        return max(chain.log_likelihood(prior) for chain in chains)
+
+    half_alike = replace(parts[1], composition=Composition((BOTH["mother"][0], BOTH["father"][0])))
+    return fit(*parts) - max(fit(parts[0]) + fit(parts[1]), fit(parts[0], half_alike))
+
+
+def _with_stretches(part: Part, length: int) -> Part:
+    return replace(part, noise=replace(part.noise, length=length)) if part.noise.length else part
 
 
 def _other_meioses(

@@ -38,9 +38,12 @@ def _status(view: View, embryo: EmbryoCall) -> Cell:
     return status_cell(embryo.status, view.condition, view.disclosure, view.sex_of(embryo))
 
 
-def _call(call: ParentCall) -> Cell:
+def _call(view: View, call: ParentCall) -> Cell:
     if call.p is None or call.error is None:
         return Cell(text="No result", tone="muted")
+    if not view.disclosure.relatives:
+        # The exact figure follows how well a relative's stated status fits.
+        return Cell(text=CATEGORY_WORDS[call.category])
     return Cell(text=CATEGORY_WORDS[call.category], detail=f"P {chance(call.p)} · error {chance(call.error)}")
 
 
@@ -58,14 +61,16 @@ def embryo_table(view: View) -> Table:
         cells: list[str | Cell] = [view.names[embryo.embryo], _status(view, embryo)]
         for parent in parents:
             call = ParentCall(p=None) if view.is_masked(embryo) else embryo.calls[parent]
-            cells.append(_call(call))
+            cells.append(_call(view, call))
             cells.append(f"{call.markers[0]} | {call.markers[1]}" if call.p is not None else "")
         rows.append([*cells, _remarks(view, embryo)])
     columns = [column for parent in parents for column in (f"{parent.capitalize()}'s variant", "SNPs")]
-    caption = (
-        "P is the chance of carrying that parent's variant, and error the chance that the likelier answer "
-        "is wrong. SNPs are the informative sites within 1 Mb before | after the variant."
-    )
+    caption = "SNPs are the informative sites within 1 Mb before | after the variant."
+    if view.disclosure.relatives:
+        caption = (
+            "P is the chance of carrying that parent's variant, and error the chance that the likelier answer "
+            f"is wrong. {caption}"
+        )
     return Table(
         columns=["Embryo", "Status", *columns, "Remarks"],
         rows=rows,

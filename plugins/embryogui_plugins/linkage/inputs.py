@@ -224,9 +224,13 @@ def _divide(
     """The condition with the statuses and typed tests that can count, and a remark on each of the rest."""
     parents: dict[str, Parent] = {case.father: "father", case.mother: "mother"}
     counting = set(grandparents)
+    repeated = []
     for tube in tubes:
         if tube.role not in (*PARENTS, "embryo", "relative"):
-            counting.add(tube.status_in(condition).subject)
+            stated = tube.status_in(condition)
+            counting.add(stated.subject)
+            # A sheet's row for one sperm or polar body states the same for each of its files.
+            repeated += [stated.replace(subject=sample.id) for sample in tube.samples]
     statuses, idle = [], []
     for status in condition.statuses:
         if status.subject in parents:
@@ -235,7 +239,7 @@ def _divide(
                 statuses.append(status.replace(subject=parents[status.subject]))
         elif status.subject in counting:
             statuses.append(status)
-        elif who := _named(case, status.subject):
+        elif status not in repeated and (who := _named(case, status.subject)):
             idle.append(messages.STATUS_UNUSED(who=who))
     for test in condition.direct_tests:
         if test.embryo not in embryos and (who := _named(case, test.embryo)):

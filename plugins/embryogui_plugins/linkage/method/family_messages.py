@@ -54,7 +54,7 @@ def family_messages(
     yield from _statuses(condition, inputs, region, sites, groups)
     yield from _confirmations(inputs, sites)
     for site in sites.values():
-        yield from _site(region, site)
+        yield from _site(condition, region, site)
         yield from _phase(region, site, groups)
     if region.model.x_chromosome and not condition.x_linked:
         yield messages.ENTERED_AS_AUTOSOMAL()
@@ -133,10 +133,10 @@ def _confirmations(inputs: Inputs, sites: Sites) -> Iterator[Message]:
         yield messages.PHASE_FROM_STATUS(who=_person(inputs, person), status=" and ".join(stated))
 
 
-def _site(region: FittedRegion, site: SolvedSite) -> Iterator[Message]:
+def _site(condition: Condition, region: FittedRegion, site: SolvedSite) -> Iterator[Message]:
     parent = site.variant.parent
     if region.model.x_chromosome and parent == "father":
-        yield messages.EVERY_DAUGHTER()
+        yield messages.EVERY_DAUGHTER().replace(consent=("medical_sex" if condition.x_linked else "sex",))
         return
     if parent in site.locus.site.on_both:
         yield messages.EVERY_COPY(parent=parent)

@@ -136,3 +136,31 @@ def test_the_report_keeps_what_may_not_be_disclosed(study):
     assert not any(words in to_json(blocks).decode() for words in (*secrets, "Trisomy at", "unrelated"))
     drawn = {lane.label for block in blocks if isinstance(block, Figure) for lane in block.data.lanes}
     assert drawn == set()
+
+
+def test_the_wrong_one_of_two_files_is_excluded(workstation, study, tmp_path):
+    made = study(embryos=6)
+    family, case = made.family, case_on_disk(made.family, tmp_path)
+    other = made.one(not made.truth()["E1"])
+    family.write_vcf(tmp_path / "second.vcf", [{other: "E1", "E1": other}.get(t.name, t.name) for t in family.tubes])
+    second = with_checksum(identify(tmp_path / "second.vcf"))
+    own = next(sample for sample in case.samples if sample.name == "E1")
+    panel = run(workstation, case.with_file(second).replace(samples=[*case.samples, own.replace(id="2", file=second.id)]))
+    assert column(panel.embryos, -1)[0] == "Its files disagree" and "second.vcf" in panel.remarks.text()
+    page(workstation, panel, "Samples")
+    row = next(n for n, cells in enumerate(panel.samples.table.rows) if cells[0].detail == "second.vcf")
+    workstation.click_cell(panel.samples, row, 0)
+    workstation.click("Exclude the sample…")
+    give_reason(workstation, "Of the next cycle")
+    assert column(panel.embryos, 1)[0] == ("Affected" if made.truth()["E1"] else "Unaffected")
+
+
+def test_an_out_of_date_result_cannot_be_exported_and_a_new_name_shows_at_once(workstation, study, tmp_path):
+    panel = run(workstation, case_on_disk(study().family, tmp_path))
+    page(workstation, panel, "Sites")
+    panel.host.edit("Renamed", lambda case: case.with_embryo(case.embryos[0].replace(name="First")))
+    workstation.settle()
+    assert column(panel.embryos, 0)[0] == "First" and workstation.button("Export…").isEnabled()
+    panel.host.edit("Changed", lambda case: case.with_condition(case.conditions[0].replace(gene="CFTR")))
+    workstation.settle()
+    assert not any(workstation.button(verb).isEnabled() for verb in ("Export…", "Print this analysis…"))

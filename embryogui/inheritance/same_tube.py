@@ -1,9 +1,9 @@
 """Whether the files that are said to hold one tube's data do, wherever they overlap.
 
 Two tests, of which either can show a disagreement. The first needs no family: one genotype behind both readings,
-against two that share one haplotype or none. Thinly read siblings can pass that, so the second follows the couple's haplotypes: one
-meiosis behind both readings, against two. Both allow each reading its own dropout, so a second amplification of one
-tube agrees. Siblings who have the same haplotypes wherever the files overlap cannot be told apart.
+against two that share one haplotype or none. Thinly read siblings can pass that, so the second follows the couple's
+haplotypes: one meiosis behind both readings, against two. Both allow each reading its own dropout, so a second
+amplification of one tube agrees. Siblings with the same haplotypes wherever the files overlap cannot be told apart.
 """
 
 from __future__ import annotations
@@ -96,7 +96,8 @@ def _odds_of_one_genotype(both: Genotypes, first: Member, second: Member) -> flo
         dropout = parameters.COMPARED_DROPOUT
         if member.amplified and not sites.depth[row].any():
             dropout = parameters.COMPARED_CALLS_DROPOUT
-        noise = replace(noise, dropout=max(noise.dropout, dropout))
+        # Garbled stretches could explain a stranger's whole file away.
+        noise = replace(noise, dropout=max(noise.dropout, dropout), garbled=0.0)
         seen = Observations.of(observation_codes(sites, row), sites.locus, (), weigh=True)
         # Any one person's two haplotypes will do, and the mother's are two on X as well.
         parts.append(Part(member, seen, Composition(BOTH["mother"]), noise))

@@ -8,12 +8,10 @@ from typing import Any, get_args
 
 from embryogui.analysis.contract import CaseView, Output
 from embryogui.analysis.input_files import identify
-from embryogui.analysis.sample_sheet import case_from_sheet
+from embryogui.analysis.sample_sheet import case_from_sheet, not_used
 from embryogui.case import Condition, Disclosure, Inheritance, Origin, Parent, Variant, having, parse_variant
 from embryogui.errors import InputError
 from embryogui.progress import Progress
-from embryogui.report.blocks import Block, Bullets
-from embryogui_plugins.linkage import messages
 from embryogui_plugins.linkage.analysis import Linkage
 from embryogui_plugins.linkage.inputs import NAME, Settings
 from embryogui_plugins.linkage.report import answer, report_title
@@ -88,21 +86,10 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     return Output(
         report_title(inputs),
         _json(view),
-        [*answer(view), *_set_aside(view)],
+        answer(view),
         lambda: analysis.report(inputs, result, Disclosure(parentage=False)),
+        not_used(case, options.samples, analysis, inputs, result),
     )
-
-
-def _set_aside(view: View) -> list[Block]:
-    """The samples that played no part, but for those that a warning already names."""
-    unused = Linkage().unused(view.inputs, view.whole)
-    items = [
-        f"{sample.name} was not used. {view.text(unused[sample.id])}"
-        for tube in view.inputs.tubes
-        for sample in tube.samples
-        if sample.id in unused and unused[sample.id] != messages.UNUSED_WITHHELD()
-    ]
-    return [Bullets(items=items)] if items else []
 
 
 def _embryo(view: View, embryo: EmbryoCall) -> dict[str, Any]:
@@ -127,7 +114,6 @@ def _json(view: View) -> dict[str, Any]:
 
     found, tubes = view.result, view.inputs.tubes
     names = {tube.id: tube.samples[0].name for tube in tubes}
-    unused = Linkage().unused(view.inputs, view.whole)
     return {
         "embryos": embryos(found.embryos),
         "build": view.whole.build,
@@ -146,11 +132,5 @@ def _json(view: View) -> dict[str, Any]:
             | {"flags": [check.flag.name] if check.flag else []}
             for check in found.samples
         },
-        "set_aside": [
-            {"sample": sample.name, "file": view.names[sample.file], "reason": view.text(unused[sample.id])}
-            for tube in tubes
-            for sample in tube.samples
-            if sample.id in unused
-        ],
         "without": {each.without: embryos(each.embryos) for each in found.comparisons},
     }

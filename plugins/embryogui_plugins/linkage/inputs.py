@@ -11,13 +11,10 @@ from embryogui.analysis.contract import CaseView
 from embryogui.case import (
     GENOTYPE_KINDS,
     PARENTS,
-    ROLE_NAMES,
     Build,
     Case,
     Condition,
     DataFile,
-    Message,
-    Named,
     Parent,
     Role,
     Sex,
@@ -28,7 +25,6 @@ from embryogui.case import (
 from embryogui.case.findings import CopyNumberEvent, PloidyFinding
 from embryogui.errors import NotReady
 from embryogui.values import ONLY_SHOWN, Value
-from embryogui_plugins.linkage import messages
 
 NAME = "linkage"
 
@@ -120,10 +116,9 @@ class TestedEmbryo(Value):
 class Inputs(Value):
     """With no ``embryos`` this is a work-up.
 
-    The ``conditions`` keep the stated statuses and typed tests that can count, and ``idle`` has remarks on the rest,
-    by the condition's id. A status whose subject is "father" or "mother" goes against the variants.
-    ``grandparents`` gives the role of each whose status can count, sampled or not.
-    ``donors`` are ids of people.
+    The ``conditions`` keep only the stated statuses and typed tests that can count; the core lists the rest. A status
+    whose subject is "father" or "mother" goes against the variants. ``grandparents`` gives the role of each whose
+    status can count, sampled or not. ``donors`` are ids of people.
     """
 
     build: Build | None
@@ -133,7 +128,6 @@ class Inputs(Value):
     embryos: Annotated[tuple[TestedEmbryo, ...], _ANY_ORDER]
     grandparents: dict[str, Role]
     settings: Settings
-    idle: Annotated[dict[str, tuple[Message, ...]], ONLY_SHOWN] = Field(default_factory=dict)
     donors: Annotated[tuple[str, ...], ONLY_SHOWN] = ()
 
     @property
@@ -157,12 +151,13 @@ def gather(view: CaseView) -> Inputs:
         raise NotReady("Add the parents' genotypes: a VCF, aligned reads or SNP arrays.", "files")
     tested = {tube.subject for tube in tubes_of(case, *GENOTYPE_KINDS, set_aside=True) if tube.of_embryo}
     grandparents = _grandparents(case, tubes)
-    divided = [_divide(case, condition, tubes, tested, grandparents) for condition in case.conditions]
     files = {sample.file for tube in tubes for sample in tube.samples}
     found = view.found(PloidyFinding)
     return Inputs(
         build=case.build,
-        conditions=tuple(condition for condition, _ in divided),
+        conditions=tuple(
+            _what_can_count(case, each, tubes, tested, grandparents) for each in case.conditions
+        ),
         files=tuple(file for file in case.files if file.id in files),
         tubes=tubes,
         embryos=tuple(
@@ -179,12 +174,12 @@ def gather(view: CaseView) -> Inputs:
         ),
         grandparents=grandparents,
         settings=case.settings_of(NAME, Settings),
-        idle={condition.id: idle for condition, idle in divided},
         donors=donors,
     )
 
 
 def _tubes(case: Case, on_x: bool, donors: Sequence[str]) -> tuple[Tube, ...]:
+    order = {file.id: (file.sha256, file.name) for file in case.files}
     tubes = []
     sperm = 0
     for tube in tubes_of(case, *GENOTYPE_KINDS):
@@ -193,7 +188,7 @@ def _tubes(case: Case, on_x: bool, donors: Sequence[str]) -> tuple[Tube, ...]:
             # A sperm goes by its sample's name, which may hold the donor's.
             sperm += 1
             label = f"Sperm {sperm}"
-        samples = sorted(tube.samples, key=lambda sample: (case.file(sample.file).sha256, sample.id))
+        samples = sorted(tube.samples, key=lambda sample: order[sample.file])
         tubes.append(tube.replace(label=label, sex=tube.sex if on_x else "unknown", samples=samples))
     return tuple(tubes)
 
@@ -218,34 +213,20 @@ def _grandparents(case: Case, tubes: Sequence[Tube]) -> dict[str, Role]:
     return {person: role for person in stated if (role := role_of_person(case, person)) in shown}
 
 
-def _divide(
+def _what_can_count(
     case: Case, condition: Condition, tubes: Sequence[Tube], embryos: set[str], grandparents: dict[str, Role]
-) -> tuple[Condition, tuple[Message, ...]]:
-    """The condition with the statuses and typed tests that can count, and a remark on each of the rest."""
-    parents: dict[str, Parent] = {case.father: "father", case.mother: "mother"}
+) -> Condition:
     counting = set(grandparents)
-    repeated = []
     for tube in tubes:
         if tube.role not in (*PARENTS, "embryo", "relative"):
-            stated = tube.status_in(condition)
-            counting.add(stated.subject)
-            # A sheet's row for one sperm or polar body states the same for each of its files.
-            repeated += [stated.replace(subject=sample.id) for sample in tube.samples]
-    statuses, idle = [], []
-    for status in condition.statuses:
-        if status.subject in parents:
-            # A parent's status says no more than the variants do, unless it says otherwise.
-            if _contradicts(condition, parents[status.subject], status.subject):
-                statuses.append(status.replace(subject=parents[status.subject]))
-        elif status.subject in counting:
-            statuses.append(status)
-        elif status not in repeated and (who := _named(case, status.subject)):
-            idle.append(messages.STATUS_UNUSED(who=who))
-    for test in condition.direct_tests:
-        if test.embryo not in embryos and (who := _named(case, test.embryo)):
-            idle.append(messages.DIRECT_TEST_UNUSED(embryo=who, parent=test.parent))
+            counting.add(tube.status_in(condition).subject)
+    statuses = [status for status in condition.statuses if status.subject in counting]
+    for parent, person in zip(PARENTS, (case.father, case.mother), strict=True):
+        # A parent's status says no more than the variants do, unless it says otherwise.
+        if _contradicts(condition, parent, person):
+            statuses.append(condition.status_of(person).replace(subject=parent))
     tests = [test for test in condition.direct_tests if test.embryo in embryos]
-    return condition.replace(statuses=statuses, direct_tests=tests), tuple(idle)
+    return condition.replace(statuses=statuses, direct_tests=tests)
 
 
 def stated_of(condition: Condition, subject: str) -> dict[Parent, bool]:
@@ -264,19 +245,3 @@ def _contradicts(condition: Condition, parent: Parent, person: str) -> bool:
         stated.get(each.parent) and each.position != own.position for each in condition.variants
     )
     return has_another or (stated.get(parent) is False and own.origin == "inherited")
-
-
-def _named(case: Case, subject: str) -> Named | None:
-    """None for a person or a sample that has left the case."""
-    for embryo in case.embryos:
-        if embryo.id == subject:
-            return Named(id=subject, name=embryo.name)
-    for person in case.family.people:
-        if person.id == subject:
-            role = role_of_person(case, subject)
-            name = person.label if role in ("child", "relative") else ROLE_NAMES[role]
-            return Named(id=subject, name=name, relative=True)
-    for sample in case.samples:
-        if sample.id == subject and sample.material != "tissue":
-            return Named(id=subject, name=f"a {ROLE_NAMES[sample.material].lower()}")
-    return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from embryogui.case import ROLE_NAMES, Condition, Parent, Sample, Tube
+from embryogui.case import ROLE_NAMES, Condition, Parent, Sample, Tube, having
 from embryogui.case.findings import status_cell
 from embryogui.report.blocks import Cell, Table
 from embryogui_plugins.linkage import messages
@@ -49,6 +49,8 @@ def _call(view: View, call: ParentCall) -> Cell:
 
 def _remarks(view: View, embryo: EmbryoCall) -> Cell:
     shown = view.messages_of(embryo)
+    if embryo.status != "inconclusive":
+        shown += having("doubt", view.family_messages)
     grave = "; ".join(dict.fromkeys(each.title for each in shown if each.consequence != "remark"))
     slight = "; ".join(dict.fromkeys(each.title for each in shown if each.consequence == "remark"))
     return Cell(text=grave, tone="caution", detail=slight) if grave else Cell(text=slight)

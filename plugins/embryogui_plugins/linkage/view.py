@@ -83,7 +83,7 @@ class View:
         if self.is_void:
             stops = [WITHHELD(), *having("stop", self.result.notes)]
             return disclosed(stops, self.disclosure)
-        return disclosed([*self.result.notes, *self.inputs.idle.get(self.condition.id, ())], self.disclosure)
+        return disclosed(self.result.notes, self.disclosure)
 
     def may_name(self, tube: Tube) -> bool:
         return self.disclosure.relatives or not tube.of_relative

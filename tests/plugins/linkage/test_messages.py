@@ -114,20 +114,12 @@ def test_a_typed_variant_of_a_parent_who_has_none_is_a_doubt(study):
 
 
 def test_typed_values_that_play_no_part_are_named(study):
-    family = study()
-    aunt = Person(name="Aunt")
-    family.case = family.case.with_person(aunt)
-    family.change_condition(
-        statuses=[*family.case.conditions[0].statuses, KnownStatus(subject=aunt.id, paternal=True)]
-    )
+    family = study(troubles={1: "failed"})
     typed(family, "E1", father=True)
-    family.drop("E1")
     for reads in family.family.genotypes.data[:2]:
         reads[family.row("child")] = 0
-    inputs, result = family.analysed()
-    (idle,) = inputs.idle.values()
-    assert ["Aunt" in idle[0].text(), "E1" in idle[1].text()] == [True, True]
-    assert {"status_unused", "failed_amplification"} <= set(names("remark", result.conditions[0].notes))
+    remarks = set(names("remark", family.findings()["E1"].messages))
+    assert {"status_unused", "direct_test_unused", "failed_amplification"} <= remarks
 
 
 def test_every_sample_that_plays_no_part_has_its_reason(study):

@@ -142,10 +142,15 @@ def test_the_wrong_one_of_two_files_is_excluded(workstation, study, tmp_path):
     made = study(embryos=6)
     family, case = made.family, case_on_disk(made.family, tmp_path)
     other = made.one(not made.truth()["E1"])
-    family.write_vcf(tmp_path / "second.vcf", [{other: "E1", "E1": other}.get(t.name, t.name) for t in family.tubes])
+    family.write_vcf(
+        tmp_path / "second.vcf", [{other: "E1", "E1": other}.get(t.name, t.name) for t in family.tubes]
+    )
     second = with_checksum(identify(tmp_path / "second.vcf"))
     own = next(sample for sample in case.samples if sample.name == "E1")
-    panel = run(workstation, case.with_file(second).replace(samples=[*case.samples, own.replace(id="2", file=second.id)]))
+    panel = run(
+        workstation,
+        case.with_file(second).replace(samples=[*case.samples, own.replace(id="2", file=second.id)]),
+    )
     assert column(panel.embryos, -1)[0] == "Its files disagree" and "second.vcf" in panel.remarks.text()
     page(workstation, panel, "Samples")
     row = next(n for n, cells in enumerate(panel.samples.table.rows) if cells[0].detail == "second.vcf")

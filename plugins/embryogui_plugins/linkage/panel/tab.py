@@ -73,11 +73,12 @@ class LinkagePanel(AnalysisPanel):
             None,
             self._export,
         )
+        self._bars_page = scrolled(self.bars)
         self._sites_page = boxed(column(self.sites, sites_row))
         self._compare_page = boxed(column(self.comparison, row(self._compare, None)))
         for title, page, fill in (
             ("Tracks", self.tracks, self._fill_tracks),
-            ("Haplotypes", scrolled(self.bars), self._fill_bars),
+            ("Haplotypes", self._bars_page, self._fill_bars),
             ("Support", self.support, self._fill_support),
             ("Family", self.family, self._fill_family),
             ("Samples", boxed(column(self.samples, row(self._exclude_sample, None))), self._fill_samples),
@@ -171,11 +172,17 @@ class LinkagePanel(AnalysisPanel):
         self._calls.setVisible(bool(result.embryos))
         chosen = max(self.embryos.currentIndex().row(), 0)
         self.embryos.show_table(tables.embryo_table(view))
-        for page in (self.tracks, self.support, self._compare_page):
-            self.pages.setTabVisible(self.pages.indexOf(page), bool(result.embryos))
-        if result.embryos:
+        has_embryos = bool(result.embryos)
+        for page, shown in (
+            (self.tracks, has_embryos and view.shows_evidence),
+            (self._bars_page, view.shows_evidence),
+            (self.support, has_embryos and view.shows_evidence),
+            (self._compare_page, has_embryos),
+        ):
+            self.pages.setTabVisible(self.pages.indexOf(page), shown)
+        if has_embryos:
             self.embryos.selectRow(min(chosen, len(result.embryos) - 1))
-        else:
+        if not has_embryos or not view.shows_evidence:
             self.pages.setCurrentWidget(self.family)
         self._embryo_chosen()
 

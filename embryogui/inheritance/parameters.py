@@ -300,8 +300,9 @@ COMPARED_SITES = 5_000
 SAME_CALLS = 0.98
 # The least share of sites with dropout, since even unamplified DNA may be called from few reads.
 COMPARED_DROPOUT = 0.02
-# The same for bare calls of amplified DNA, of which many rest on one read.
-COMPARED_CALLS_DROPOUT = 0.6
+# Shares of dropout and of errors in bare calls of amplified DNA, of which many rest on one read.
+COMPARED_CALLS_DROPOUT = 0.7
+COMPARED_CALLS_ERROR = 0.05
 # bp: the mean stretches of dropout that are tried, usual and long.
 COMPARED_STRETCHES = (25_000, 100_000)
 # Odds for two genotypes against one, and for two meioses against one, from which the files disagree.

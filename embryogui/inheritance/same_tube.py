@@ -93,11 +93,13 @@ def _odds_of_one_genotype(both: Genotypes, first: Member, second: Member) -> flo
     parts = []
     for row, member in enumerate((first, second)):
         noise = Noise.usual(member.amplified)
-        dropout = parameters.COMPARED_DROPOUT
         if member.amplified and not sites.depth[row].any():
-            dropout = parameters.COMPARED_CALLS_DROPOUT
-        # Garbled stretches could explain a stranger's whole file away.
-        noise = replace(noise, dropout=max(noise.dropout, dropout), garbled=0.0)
+            noise = replace(
+                noise, dropout=parameters.COMPARED_CALLS_DROPOUT, error=parameters.COMPARED_CALLS_ERROR
+            )
+        else:
+            # Garbled stretches could explain a stranger's few reads away.
+            noise = replace(noise, dropout=max(noise.dropout, parameters.COMPARED_DROPOUT), garbled=0.0)
         seen = Observations.of(observation_codes(sites, row), sites.locus, (), weigh=True)
         # Any one person's two haplotypes will do, and the mother's are two on X as well.
         parts.append(Part(member, seen, Composition(BOTH["mother"]), noise))

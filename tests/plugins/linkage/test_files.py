@@ -70,6 +70,13 @@ def test_the_snps_and_the_amplicon_both_count(files, sequence, snps):
     assert "files_unchecked" in [note["name"] for note in found["notes"]]
 
 
+def test_files_of_different_regions_give_what_one_file_would(files):
+    made = files(depth=0.3, direct_reads=False)
+    left = made.family.genotypes.position < 2_400_000
+    found = made.run(made.vcf("left.vcf", left), made.vcf("right.vcf", ~left))
+    assert found["embryos"] == made.run(made.vcf("whole.vcf"))["embryos"] and found["not_used"] == []
+
+
 def test_the_same_reads_twice_count_once(files, sequence):
     made = files(depth=0.3, direct_reads=False)
     alone = made.run(made.vcf("a.vcf"))

@@ -123,7 +123,7 @@ def _figures(view: View) -> Iterator[Block]:
             yield Figure(
                 draw=f"{_FIGURES}:haplotypes",
                 data=bars.replace(lanes=lanes),
-                height=120 + 17 * len(lanes),
+                height=170 + 17 * len(lanes),
                 caption=f"Which of the {parent}'s two haplotypes each sample has along the chromosome.",
             )
     plot = locus_plot(

@@ -9,17 +9,26 @@ import numpy as np
 
 from embryogui.depth.bins import Bins, Flags, Floats
 from embryogui.depth.noise import spread
+from embryogui.depth.parameters import (
+    FEWEST_FOR_A_CURVE,
+    FEWEST_FOR_A_MEDIAN,
+    GC_CENTRE,
+    GC_RANGE,
+    GC_SCALE,
+    HUBER_ROUNDS,
+    HUBER_SDS,
+    REFERENCE_CLIP_SDS,
+    RIDGE,
+    SMOOTHING_REACH_MB,
+)
 from embryogui.genome.builds import Y
-
-# How far each chromosome's GC content lies from the genome's 41%, to the nearest 1%. Index 0 is unused.
-GC_DISTANCE = np.array([0, 1, 1, 1, 3, 2, 1, 1, 1, 1, 1, 1, 1, 3, 1, 1, 4, 5, 1, 7, 3, 1, 7, 2, 1]) / 100
 
 
 def gc_terms(bins: Bins) -> list[Floats]:
     """A cubic in GC content, held level beyond the range that has data."""
     if bins.gc is None:
         return []
-    gc = (np.clip(bins.gc, *np.quantile(bins.gc, [0.002, 0.998])) - 0.42) * 10
+    gc = (np.clip(bins.gc, *np.quantile(bins.gc, GC_RANGE)) - GC_CENTRE) * GC_SCALE
     return [gc, gc**2, gc**3]
 
 
@@ -40,16 +49,16 @@ def fitted_bias(log_depth: Floats, terms: Sequence[Floats], groups: Any, use: Fl
     design = np.array(terms)
     x, y = centred(design[:, use], groups[use]), centred(log_depth[use], groups[use])
     weighted, slopes = x, np.zeros(len(x))
-    for _ in range(3):
-        slopes = np.linalg.solve(weighted @ x.T + 1e-3 * np.eye(len(x)), weighted @ y)
+    for _ in range(HUBER_ROUNDS):
+        slopes = np.linalg.solve(weighted @ x.T + RIDGE * np.eye(len(x)), weighted @ y)
         misfit = np.abs(y - slopes @ x) + 1e-9
-        weighted = x * np.minimum(1, 2 * spread(misfit) / misfit)
+        weighted = x * np.minimum(1, HUBER_SDS * spread(misfit) / misfit)
     return np.asarray(slopes @ design)
 
 
 def smoothed(values: Floats, bins: Bins) -> Floats:
     """A running mean over about 5 Mb."""
-    kernel = np.ones(2 * round(2 / bins.width) + 1)
+    kernel = np.ones(2 * round(SMOOTHING_REACH_MB / bins.width) + 1)
     return np.asarray(np.convolve(values, kernel / len(kernel), "same"))
 
 
@@ -77,16 +86,17 @@ class Reference:
     def __init__(self, clean: Floats, weight: Floats, bins: Bins) -> None:
         self._bins, self._weight = bins, weight * (bins.chrom < Y)
         members = np.asarray(weight.any(axis=1))
-        self.size, self._members = int(members.sum()), members
-        if self.size >= 3:
+        self.size = int(members.sum())
+        self._members = members
+        if self.size >= FEWEST_FOR_A_MEDIAN:
             middle = np.median(clean[members], axis=0)
-            bound = 3 * np.array([spread(row) for row in clean - middle])[:, None] + 1e-3
+            bound = REFERENCE_CLIP_SDS * np.array([spread(row) for row in clean - middle])[:, None] + 1e-3
             clean = np.clip(clean, middle - bound, middle + bound)
         self._clean = clean
         self._sum, self._total = (clean * self._weight).sum(axis=0), self._weight.sum(axis=0)
         self.mean = self._sum / np.maximum(self._total, 1e-9)
         self._loadings = np.zeros((len(clean), 0))
-        if bins.gc is None and self.size >= 3:
+        if bins.gc is None and self.size >= FEWEST_FOR_A_MEDIAN:
             # With no GC content given, the main way in which the samples differ stands in for it.
             self._apart = (clean - self.mean) * (self._weight > 0)
             self._loadings = gc_loadings(self._apart, bins)[:, None]
@@ -105,5 +115,5 @@ class Reference:
             # The loadings sum to zero, so the others' sum is restored about the others' own mean.
             factor = self._factor - loading * self._apart[sample] + loading * (mean - self.mean)
             smooth = smoothed(factor, self._bins)
-            terms += [factor, smooth, smooth**2] if self.size >= 8 else [factor, smooth]
+            terms += [factor, smooth, smooth**2] if self.size >= FEWEST_FOR_A_CURVE else [factor, smooth]
         return terms

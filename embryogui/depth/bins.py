@@ -12,17 +12,36 @@ from numpy.typing import NDArray
 
 from embryogui.case.conditions import CHROMOSOMES
 from embryogui.case.samples import Build
-from embryogui.depth.counts import Counts
+from embryogui.depth.counts import Counts, GcSource
+from embryogui.depth.parameters import (
+    AMPLICON_REACH,
+    COVERED_HETEROCHROMATIN,
+    DEAD_BIN_SHARE,
+    FEWEST_READS_TO_JUDGE_A_BIN,
+    FLANK_BIN_SHARE,
+    FLATTEST_GC,
+    GENOME_GC,
+    HETEROCHROMATIN_FLANK,
+    HOLE_MB,
+    LIVE_BIN_QUANTILE,
+    LIVE_BIN_RATIO,
+    LIVE_X_BIN_RATIO,
+    LOWEST_GC,
+    LOWEST_MAPPABILITY,
+    SMALLEST_BIN,
+    SMALLEST_MERGED_BIN,
+    SPIKE_RATIO,
+    SPIKE_READS,
+    TARGETED_MB,
+    TARGETED_READS_PER_MB,
+    TARGETED_SHARE,
+)
 from embryogui.formats.genotypes import loci, within
 from embryogui.genome.bands import chromosome_bands
 from embryogui.genome.builds import LENGTHS, MB, PSEUDOAUTOSOMAL, Region, X, Y
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-# Wider than any amplicon, or set of them around one variant.
-_AMPLICON_REACH = 50_000
-# Duplicated sequence, where reads map poorly, reaches this far from centromeres and heterochromatin.
-_FLANK = 7 * MB
 
 
 @dataclass(frozen=True)
@@ -78,8 +97,8 @@ def heterochromatin(build: Build, flank: int = 0) -> list[Region]:
 def is_targeted(reads: Floats, counts: Counts) -> bool:
     """Whether nine tenths of a sample's reads lie in 2% of the genome, and not just because they are few."""
     coarse = np.bincount(counts.chrom * 300 + counts.start // MB, reads)
-    holding = np.searchsorted(np.sort(coarse)[::-1].cumsum(), 0.9 * reads.sum()) + 1
-    return bool(holding <= min(60, reads.sum() / 10))
+    holding = np.searchsorted(np.sort(coarse)[::-1].cumsum(), TARGETED_SHARE * reads.sum()) + 1
+    return bool(holding <= min(TARGETED_MB, reads.sum() / TARGETED_READS_PER_MB))
 
 
 def usable_bins(
@@ -93,18 +112,21 @@ def usable_bins(
     pooled = counts.reads[sound].sum(axis=0) / np.maximum(size, 1e-9)
     usual = float(np.median(pooled[chrom < X]))
     # Narrow bins of thin samples are empty by chance, and are judged once merged.
-    dead = (pooled < 0.08 * usual) & (chrom < Y) & (usual >= 12)
-    dead |= (counts.mappability < 0.9) | (size < 0.3)
-    if counts.gc_source in ("the table", "the FASTA"):
-        dead |= ~(counts.gc > 0.2)
+    thin = usual < FEWEST_READS_TO_JUDGE_A_BIN
+    dead = (pooled < DEAD_BIN_SHARE * usual) & (chrom < Y) & (not thin)
+    dead |= (counts.mappability < LOWEST_MAPPABILITY) | (size < SMALLEST_BIN)
+    if counts.gc_source in (GcSource.TABLE, GcSource.FASTA):
+        dead |= ~(counts.gc > LOWEST_GC)
     repetitive = within((first + last) // 2, heterochromatin(build))
-    listed = (end - start)[
-        repetitive & (chrom < Y) & ~dead & ((pooled > 0.08 * usual) | (usual < 12) & (pooled > 0))
-    ].sum()
-    repeats = listed < 0.7 * sum(r.end - r.start for r in heterochromatin(build) if r.chrom != "Y")
-    masked = [Region(c, max(1, at - _AMPLICON_REACH), at + _AMPLICON_REACH) for c, at in amplicons]
+    has_reads = pooled > (0 if thin else DEAD_BIN_SHARE * usual)
+    listed = (end - start)[repetitive & (chrom < Y) & ~dead & has_reads].sum()
+    repeats = listed < COVERED_HETEROCHROMATIN * sum(
+        r.end - r.start for r in heterochromatin(build) if r.chrom != "Y"
+    )
+    masked = [Region(c, max(1, at - AMPLICON_REACH), at + AMPLICON_REACH) for c, at in amplicons]
     masked += [Region(c, *span) for c, spans in PSEUDOAUTOSOMAL[build].items() for span in spans]
-    keep = ~dead & ~within(first, masked, last) & ~(repetitive & repeats) & (pooled < 6 * usual + 20)
+    spiked = pooled >= SPIKE_RATIO * usual + SPIKE_READS
+    keep = ~dead & ~within(first, masked, last) & ~(repetitive & repeats) & ~spiked
 
     step = max(1, round(MB / width))
     place = np.arange(len(chrom)) - np.searchsorted(chrom, chrom)
@@ -116,39 +138,43 @@ def usable_bins(
 
     exposure = merged(size) / step
     depth = merged(counts.reads) / np.maximum(exposure, 1e-9)
-    gc_weight = np.isfinite(counts.gc) * np.where(counts.gc_source == "the reads", pooled, 1.0)
+    gc_weight = np.isfinite(counts.gc) * np.where(counts.gc_source is GcSource.READS, pooled, 1.0)
     gc = merged(np.nan_to_num(counts.gc) * gc_weight) / np.maximum(merged(gc_weight), 1e-9)
     chrom, start, end = chrom[opens], start[opens], np.maximum.reduceat(end, opens)
     scale = np.median(depth[sound][:, chrom < X], axis=1, keepdims=True)
-    level = np.quantile(depth[sound] / np.maximum(scale, 1e-9), 0.75, axis=0)
-    alive = (exposure >= 0.4) & ((level > np.where(chrom == X, 0.1, 0.2)) | (chrom == Y))
+    level = np.quantile(depth[sound] / np.maximum(scale, 1e-9), LIVE_BIN_QUANTILE, axis=0)
+    covered = level > np.where(chrom == X, LIVE_X_BIN_RATIO, LIVE_BIN_RATIO)
+    alive = (exposure >= SMALLEST_MERGED_BIN) & (covered | (chrom == Y))
     if repeats:
         typical = np.array(
             [np.median(level[own]) if (own := alive & (chrom == n)).any() else 0 for n in range(25)]
         )
-        beside = within(loci(chrom, (start + end) // 2), heterochromatin(build, _FLANK)) & (chrom < Y)
-        alive &= ~beside | (level > 0.8 * typical[chrom])
-    gc = np.where(gc > 0, gc, 0.41)[alive]
+        beside = within(loci(chrom, (start + end) // 2), heterochromatin(build, HETEROCHROMATIN_FLANK)) & (
+            chrom < Y
+        )
+        alive &= ~beside | (level > FLANK_BIN_SHARE * typical[chrom])
+    gc = np.where(gc > 0, gc, GENOME_GC)[alive]
     return Bins(
         build,
         chrom[alive],
         start[alive],
         end[alive],
         depth[:, alive],
-        gc if counts.gc_source and len(gc) and gc.std() > 0.012 else None,
+        gc if counts.gc_source and len(gc) and gc.std() > FLATTEST_GC else None,
         bool(repeats),
         find_holes(chrom[alive], start[alive], end[alive], build),
     )
 
 
 def find_holes(chrom: Any, start: Any, end: Any, build: Build) -> tuple[Region, ...]:
-    holes, expected = [], heterochromatin(build, _FLANK)
+    holes, expected = [], heterochromatin(build, HETEROCHROMATIN_FLANK)
     for number, name in enumerate(CHROMOSOMES[:X], 1):
         own = chrom == number
         if number == X and not own.any():
             continue
         lows, highs = np.append(0, end[own]), np.append(start[own], LENGTHS[build][name])
-        for low, high in zip(lows[highs - lows >= 9 * MB], highs[highs - lows >= 9 * MB], strict=True):
-            if (~within(loci(number, np.arange(low + MB // 2, high, MB)), expected)).sum() >= 9:
+        wide = highs - lows >= HOLE_MB * MB
+        for low, high in zip(lows[wide], highs[wide], strict=True):
+            if (~within(loci(number, np.arange(low + MB // 2, high, MB)), expected)).sum() >= HOLE_MB:
                 holes.append(Region(name, int(low) + 1, int(high)))
     return tuple(holes)

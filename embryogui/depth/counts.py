@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,15 @@ from embryogui.case.samples import Build
 from embryogui.genome.builds import LENGTHS
 from embryogui.tables import write_table
 from embryogui.values import Value
+
+
+class GcSource(StrEnum):
+    """Where the bins' GC content came from. Panels of normals store these values, and scripts read them."""
+
+    NONE = ""
+    TABLE = "the table"
+    FASTA = "the FASTA"
+    READS = "the reads"
 
 
 class Counts(Value):
@@ -29,7 +39,7 @@ class Counts(Value):
     gc: Array
     mappability: Array
     build: Build | None = None
-    gc_source: str = ""
+    gc_source: GcSource = GcSource.NONE
 
     def same_bins(self, other: Counts) -> bool:
         return np.array_equal(self.chrom, other.chrom) and np.array_equal(self.start, other.start)

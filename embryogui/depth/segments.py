@@ -12,12 +12,29 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from embryogui.depth.bins import Bins, Floats
 from embryogui.depth.noise import Noise, shift
+from embryogui.depth.parameters import (
+    ALIKE_LEVELS,
+    LOWEST_NOISE_RATIO,
+    NOISE_POWER,
+    ONE_COPY_NOISE,
+    OUTLIER_SDS,
+    SHORT_PIECE_MB,
+    SHORTEST_PIECE_MB,
+    WHOLE_COPY,
+    Z_CUT,
+    Z_INSIDE,
+    Z_KEEP_CUT,
+    Z_KEEP_CUT_IN_EVENT,
+    Z_MOSAIC_SEGMENT,
+    Z_SHORT,
+    Z_TERMINAL,
+    Z_WHOLE,
+)
 
-# Standard errors needed. They rise with the number of places where chance could give such a piece: 24
-# chromosomes, their ends, or anywhere. A piece short of a whole copy needs more, as waves look like it.
-Z_WHOLE, Z_TERMINAL, Z_INSIDE, Z_SHORT, Z_MOSAIC_SEGMENT = 3.7, 4.1, 4.7, 5.4, 5.3
-_Z_CUT = 3.8
-_SHORTEST_MB = 3
+# The SD of normal noise, in medians of the steps between neighbours.
+_SD_PER_STEP = 1.05
+# Puts the cuts between two normal pieces first among those to be dropped, the weakest of them foremost.
+_NEVER_KEPT = 100
 
 
 class Piece(NamedTuple):
@@ -41,7 +58,7 @@ class Piece(NamedTuple):
 def without_spikes(ratio: Floats) -> Floats:
     """Pull single bins in towards the median of the five around them, which keeps every step."""
     local = np.sort(sliding_window_view(np.pad(ratio, 2, mode="reflect"), 5), axis=1)[:, 2]
-    bound = 4 * 1.05 * float(np.median(np.abs(np.diff(ratio)))) * np.maximum(local, 1)
+    bound = OUTLIER_SDS * _SD_PER_STEP * float(np.median(np.abs(np.diff(ratio)))) * np.maximum(local, 1)
     return np.asarray(np.clip(ratio, local - bound, local + bound))
 
 
@@ -72,7 +89,7 @@ def _cuts(values: Floats, noise: Noise, shortest: int) -> list[int]:
     if len(values) < 2 * shortest:
         return []
     first, stop = strongest_interval(values, shortest)
-    if _contrast(values[first:stop], np.append(values[:first], values[stop:]), noise) < _Z_CUT:
+    if _contrast(values[first:stop], np.append(values[:first], values[stop:]), noise) < Z_CUT:
         return []
     found = []
     for low, high in pairwise(sorted({0, first, stop, len(values)})):
@@ -83,21 +100,26 @@ def _cuts(values: Floats, noise: Noise, shortest: int) -> list[int]:
 def segment(ratio: Floats, bins: Bins, chrom: int, normal: int, noise: Noise) -> list[Piece]:
     """The pieces of one chromosome. ``ratio`` is the whole genome's depth, 1 at two copies."""
     own = bins.slices[chrom]
-    # One copy has half the reads, and so more counting noise.
-    noise = noise if normal == 2 else replace(noise, variance=noise.variance * 1.25**2)
+    if normal != 2:
+        noise = replace(noise, variance=noise.variance * ONE_COPY_NOISE**2)
     values = np.maximum(ratio[own] * 2 / normal, 0)
     size = len(values)
-    edges = [0, *_cuts(values, noise, max(1, round(_SHORTEST_MB / bins.width))), size]
+    edges = [0, *_cuts(values, noise, max(1, round(SHORTEST_PIECE_MB / bins.width))), size]
 
     def piece(low: int, high: int) -> Piece:
-        mean, whole = float(values[low:high].sum()) / (high - low), high - low == size
+        mean = float(values[low:high].sum()) / (high - low)
+        whole = high - low == size
         error = noise.error(high - low, chrom, None if whole else own.start + low)
-        full = abs(mean - 1) * normal >= 0.65
-        inside = Z_INSIDE if (high - low) * bins.width > 9.5 else Z_SHORT
-        needed = Z_TERMINAL if low == 0 or high == size else inside
-        needed = Z_WHOLE if whole else needed if full else Z_MOSAIC_SEGMENT
+        if whole:
+            needed = Z_WHOLE
+        elif abs(mean - 1) * normal < WHOLE_COPY:
+            needed = Z_MOSAIC_SEGMENT
+        elif low == 0 or high == size:
+            needed = Z_TERMINAL
+        else:
+            needed = Z_INSIDE if (high - low) * bins.width > SHORT_PIECE_MB else Z_SHORT
         significant = bool(abs(shift(mean)) / error >= needed)
-        error *= normal * max(mean, 0.3) ** (2 / 3)
+        error *= normal * max(mean, LOWEST_NOISE_RATIO) ** NOISE_POWER
         return Piece(
             chrom, own.start + low, own.start + high, mean * normal, normal, error, whole, significant
         )
@@ -108,11 +130,11 @@ def segment(ratio: Floats, bins: Bins, chrom: int, normal: int, noise: Noise) ->
         left, right = piece(low, cut), piece(cut, high)
         z = _contrast(values[low:cut], values[cut:high], noise)
         if not (left.significant or right.significant):
-            return z - 100
+            return z - _NEVER_KEPT
         same_way = (left.copies - normal) * (right.copies - normal) > 0
-        if same_way and min(left.level, right.level) > 0.35 * min(1, max(left.level, right.level)):
-            return z - 5.5
-        return z - 3
+        if same_way and min(left.level, right.level) > ALIKE_LEVELS * min(1, max(left.level, right.level)):
+            return z - Z_KEEP_CUT_IN_EVENT
+        return z - Z_KEEP_CUT
 
     while len(edges) > 2:
         worths = [worth(index) for index in range(1, len(edges) - 1)]

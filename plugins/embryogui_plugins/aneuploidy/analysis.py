@@ -12,10 +12,8 @@ from embryogui.errors import NotReady
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
 from embryogui_plugins.aneuploidy.inputs import NAME, PANELS, Inputs, Settings, Source, Subject, Tube
+from embryogui_plugins.aneuploidy.parameters import GENOME_WIDE_BYTES, UNKNOWN_MOSAIC_LEVEL
 from embryogui_plugins.aneuploidy.results import Event, Result
-
-# A family's VCF of one locus is a few megabytes at most.
-_GENOME_WIDE_BYTES = 20_000_000
 
 
 class Aneuploidy(Analysis[Inputs, Result]):
@@ -100,7 +98,9 @@ class Aneuploidy(Analysis[Inputs, Result]):
 def _published(event: Event) -> CopyNumberEvent:
     """A mosaic of unknown level must not pass for a low one."""
     fields = {name: getattr(event, name) for name in CopyNumberEvent.model_fields}
-    return CopyNumberEvent(**fields | ({"mosaic_level": 0.5} if event.mosaic_level == 0 else {}))
+    return CopyNumberEvent(
+        **fields | ({"mosaic_level": UNKNOWN_MOSAIC_LEVEL} if event.mosaic_level == 0 else {})
+    )
 
 
 class _Picker:
@@ -150,5 +150,5 @@ class _Picker:
 
     def _stands_alone(self, vcf: Source) -> bool:
         """Whether a VCF with no depth beside it is likely to be more than the locus of a PGT-M test."""
-        large = self._files[vcf.file].size > _GENOME_WIDE_BYTES
+        large = self._files[vcf.file].size > GENOME_WIDE_BYTES
         return large or self._settings.genotypes_alone or not self._case.conditions

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from embryogui.case import Build
 from embryogui.compiled import compiled
-from embryogui.depth import Counts, even_bins
+from embryogui.depth import Counts, GcSource, even_bins
 from embryogui.formats import cut_short, open_alignments
 from embryogui.genome import chromosome_number
 from embryogui.progress import Progress
@@ -63,7 +63,7 @@ def count_alignments(
         gc=np.where(bases[1] > 0, bases[0] / np.maximum(bases[1], 1), np.nan),
         mappability=np.ones(len(chrom)),
         build=build,
-        gc_source="the reads",
+        gc_source=GcSource.READS,
     )
     return counts, duplicates
 

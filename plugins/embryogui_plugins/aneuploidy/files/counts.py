@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from embryogui.analysis.hooks import Contents
 from embryogui.analysis.input_files import data_file
 from embryogui.case import Build, DataFile
-from embryogui.depth import Counts
+from embryogui.depth import Counts, GcSource
 from embryogui.errors import InputError
 from embryogui.formats import name_from_file
 from embryogui.genome import BUILDS, LENGTHS, MB, build_from_text, chromosome_number
@@ -110,7 +110,7 @@ def read_counts(path: Path, progress: Progress | None = None) -> Counts:
         gc=shares,
         mappability=np.nan_to_num(_shares(table, mappability)[rows]) if mappability else np.ones(len(rows)),
         build=_build_of(chrom, start, end) or build_from_text(" ".join(table.preamble)),
-        gc_source="the table" if np.isfinite(shares).mean() > 0.5 else "",
+        gc_source=GcSource.TABLE if np.isfinite(shares).mean() > 0.5 else GcSource.NONE,
     )
 
 

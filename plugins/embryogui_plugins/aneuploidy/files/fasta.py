@@ -9,7 +9,7 @@ import numpy as np
 from isal import igzip, isal_zlib
 
 from embryogui.case import CHROMOSOMES, Build
-from embryogui.depth import Counts
+from embryogui.depth import Counts, GcSource
 from embryogui.errors import InputError
 from embryogui.formats import cut_short, first_bytes
 from embryogui.genome import LENGTHS, chromosome_number
@@ -38,7 +38,7 @@ def with_fasta_gc(counts: Counts, path: Path, build: Build, progress: Progress) 
                 f"{path.name} is not {build}: chromosome {name} is missing or has another length."
             )
     gc = np.where(sums[1] > 0.5 * (counts.end - counts.start), sums[0] / np.maximum(sums[1], 1), np.nan)
-    return counts.replace(gc=gc, gc_source="the FASTA")
+    return counts.replace(gc=gc, gc_source=GcSource.FASTA)
 
 
 def _sequence(path: Path) -> Iterator[tuple[int, bytes]]:

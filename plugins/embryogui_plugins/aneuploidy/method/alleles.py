@@ -15,12 +15,10 @@ from embryogui.case import Parent
 from embryogui.depth import Floats
 from embryogui.formats import UNLISTED, Genotypes, loci
 from embryogui.genome import MB, X
+from embryogui_plugins.aneuploidy import parameters
 
-_FEWEST_SITES, _FEWEST_CHROMOSOMES, _SPREAD_MB = 15, 18, 8
-# Alleles that neither parent has: 2% in a real amplified biopsy, and 6% against a wrong parent.
-_MAX_FOREIGN = 0.035
-_MAX_NO_CALLS = 0.3
-_ONE_PARENT, _UNEVEN = 0.32, 0.1
+# The standard error of the median of n normal values is this many median deviations, over √n.
+_ERROR_OF_MEDIAN = 1.86
 
 
 class Share(NamedTuple):
@@ -42,11 +40,14 @@ class Share(NamedTuple):
 
     @property
     def one_parent(self) -> bool:
-        return self.beyond(_ONE_PARENT, 4.5) and abs(self.mean - 0.5) - 1 / 6 > 2.5 * self.error
+        return (
+            self.beyond(*parameters.ONE_PARENT)
+            and abs(self.mean - 0.5) - 1 / 6 > parameters.Z_BEYOND_THIRDS * self.error
+        )
 
     @property
     def uneven(self) -> bool:
-        return self.beyond(_UNEVEN, 4.5)
+        return self.beyond(*parameters.UNEVEN_CHROMOSOME)
 
 
 @dataclass(frozen=True)
@@ -72,36 +73,35 @@ class Trio:
         _, block, sizes = np.unique(
             (self.locus[own] & 0xFFFFFFFF) // MB, return_inverse=True, return_counts=True
         )
-        if len(block) < _FEWEST_SITES or len(sizes) < _SPREAD_MB:
+        if len(block) < parameters.FEWEST_SITES or len(sizes) < parameters.FEWEST_BLOCKS:
             return None
-        weights = (np.minimum(sizes, 10) / sizes)[block]
+        weights = (np.minimum(sizes, parameters.SITES_PER_BLOCK) / sizes)[block]
         mean = float(np.average(self.paternal[own], weights=weights))
         misses = np.bincount(block, weights * (self.paternal[own] - mean))
         error = np.sqrt(misses @ misses * len(sizes) / (len(sizes) - 1)) / weights.sum()
-        return Share(mean, float(np.hypot(error, 0.012)))
+        return Share(mean, float(np.hypot(error, parameters.REGION_SHARE_SD)))
 
     def autosomes(self) -> dict[int, Share]:
         return {chrom: share for chrom in range(1, X) if (share := self.share(chrom))}
 
     @property
     def genome_wide(self) -> bool:
-        return len(self.autosomes()) >= _FEWEST_CHROMOSOMES
+        return len(self.autosomes()) >= parameters.FEWEST_CHROMOSOMES
 
     @property
     def failed(self) -> bool:
-        return self.no_calls > _MAX_NO_CALLS
+        return self.no_calls > parameters.MAX_NO_CALLS
 
     @property
     def fits_parents(self) -> bool:
-        return self.foreign <= _MAX_FOREIGN
+        return self.foreign <= parameters.MAX_FOREIGN
 
     def overall(self) -> Share:
         """The median chromosome's share; its error is their scatter, so a few aneuploidies do not move it."""
         means = np.array([share.mean for share in self.autosomes().values()])
         middle = float(np.median(means))
-        return Share(
-            middle, float(np.hypot(1.86 * np.median(np.abs(means - middle)) / len(means) ** 0.5, 0.008))
-        )
+        error = _ERROR_OF_MEDIAN * np.median(np.abs(means - middle)) / len(means) ** 0.5
+        return Share(middle, float(np.hypot(error, parameters.GENOME_SHARE_SD)))
 
 
 def trio_of(sites: Genotypes, embryo: int, baf: Floats | None = None, *, array: bool = False) -> Trio:
@@ -118,11 +118,11 @@ def trio_of(sites: Genotypes, embryo: int, baf: Floats | None = None, *, array: 
     foreign = float(np.abs(alt - father / 2)[alike].mean()) if alike.any() else 0.0
     probed = autosomal & (own.call[0] >= -1)
     no_calls = float((call[probed] < 0).mean()) if array and probed.any() else 0.0
-    graded = bool((depth > 0).sum() > seen.sum() / 2)
-    if baf is not None and np.isfinite(baf).mean() > 0.5:
+    graded = bool((depth > 0).sum() > seen.sum() * parameters.MOST_SITES)
+    if baf is not None and np.isfinite(baf).mean() > parameters.MOST_SITES:
         # With calls in bases, B may be either allele; the calls of homozygotes cannot tell at a heterozygote.
         both = np.isfinite(baf) & (call >= 0) & (call != 1)
-        if both.any() and (np.abs(baf - alt)[both] < 0.5).mean() > 0.9:
+        if both.any() and (np.abs(baf - alt)[both] < 0.5).mean() > parameters.BAF_AGREEMENT:
             alt, graded = baf, True
     opposite = (np.abs(father - mother) == 2) & (father >= 0) & (mother >= 0) & np.isfinite(alt)
     patchy = [
@@ -137,16 +137,17 @@ def trio_of(sites: Genotypes, embryo: int, baf: Floats | None = None, *, array: 
         graded,
         foreign,
         no_calls,
-        patchy[0] > 1.5 * patchy[1],
+        patchy[0] > parameters.RECOMBINED_PATCHINESS * patchy[1],
     )
 
 
 def _patchiness(locus: Any, own_allele: Floats, informative: Any) -> float:
-    """How much more than by chance 15 Mb windows differ in how often a parent's own allele is absent."""
+    """How much more than by chance windows differ in how often a parent's own allele is absent."""
     informative = informative & np.isfinite(own_allele)
-    absent = own_allele[informative] < 0.08
-    _, window, sizes = np.unique(locus[informative] // (15 * MB), return_inverse=True, return_counts=True)
-    if len(sizes) < 50:
+    absent = own_allele[informative] < parameters.ABSENT_ALLELE
+    windows = locus[informative] // (parameters.RECOMBINATION_WINDOW_MB * MB)
+    _, window, sizes = np.unique(windows, return_inverse=True, return_counts=True)
+    if len(sizes) < parameters.FEWEST_WINDOWS:
         return 1.0
     rate = (absent.sum() + 1) / (len(absent) + 2)
     return max(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from embryogui_plugins.aneuploidy.inputs import Subject
+from embryogui_plugins.aneuploidy.parameters import SAME_CHANGE_BASES
 from embryogui_plugins.aneuploidy.results import EmbryoResult, Karyotype, Reading
 
 _SEVERITY = ("euploid", "mosaic", "aneuploid")
@@ -30,7 +31,9 @@ def embryo_result(embryo: Subject, readings: Sequence[Reading]) -> EmbryoResult:
 def _combined(readings: Sequence[Reading]) -> Karyotype:
     """Every event is kept, even with no result: linkage must not call a locus that one reading doubts."""
     each = sorted((reading.karyotype for reading in readings), key=lambda k: _SEVERITY.index(k.status))
-    events = {(e.chrom, e.gain, e.whole_chromosome, e.start // 20_000_000): e for k in each for e in k.events}
+    events = {
+        (e.chrom, e.gain, e.whole_chromosome, e.start // SAME_CHANGE_BASES): e for k in each for e in k.events
+    }
     sexes = {karyotype.sex for karyotype in each} - {"unknown"}
     worst = max(each, key=lambda karyotype: karyotype.sets != 2)
     agreed = each[0].status == each[-1].status and (len(sexes) < 2 or each[0].status == "aneuploid")

@@ -7,21 +7,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from embryogui.case import CHROMOSOMES, Build, Sex
-from embryogui.depth import Bins, Counts, Fit, Piece, fit_run, is_targeted, usable_bins
+from embryogui.depth import (
+    SPIKE_RATIO,
+    WHOLE_COPY,
+    Bins,
+    Counts,
+    Fit,
+    Piece,
+    fit_run,
+    is_targeted,
+    usable_bins,
+)
 from embryogui.errors import InputError
 from embryogui.genome import LENGTHS, MB, X, Y
 from embryogui.progress import Progress
+from embryogui_plugins.aneuploidy import parameters
 from embryogui_plugins.aneuploidy.inputs import Limits
 from embryogui_plugins.aneuploidy.results import Event, Karyotype, Profile, Quality, Reading
 
-# Breakpoints are a few bins out, so a segment of the smallest size may measure this much of it.
-SIZE_TOLERANCE = 0.7
-# Relative errors beyond which a third copy of 10 Mb, or of a chromosome, would often be missed.
-MAX_WAVINESS, _MAX_CHROMOSOME_ERROR = 0.115, 0.085
-# Stricter, as uncorrected GC bias can also cancel a mosaic of a GC-rich chromosome.
-_MAX_ERROR_WITHOUT_GC = 0.055
 _TARGETED = "the reads cover a few regions, not the genome"
-_FEWEST_BINS_MB = 1500
 
 
 def call_run(
@@ -55,7 +59,7 @@ def call_run(
         bins = usable_bins(
             counts.replace(reads=counts.reads[rows]), build, np.ones(len(rows), bool), amplicons
         )
-        if bins.autosomal.sum() == 0 or bins.autosomal.sum() * bins.width < _FEWEST_BINS_MB:
+        if bins.autosomal.sum() == 0 or bins.autosomal.sum() * bins.width < parameters.FEWEST_MB:
             unfit = Reading.refused("less than half of the genome has reads")
             return [readings.get(row, unfit) for row in range(size)]
         references = np.array(rows) >= (size if panel else 0)
@@ -64,7 +68,13 @@ def call_run(
             if row >= size:
                 break
             # An amplicon's reads say nothing of copy number.
-            reads = int(min(totals[row], 1.3 * np.minimum(depth, 6 * np.median(depth)).sum()))
+            reads = int(
+                min(
+                    totals[row],
+                    parameters.MASKED_READS_ALLOWANCE
+                    * np.minimum(depth, SPIKE_RATIO * np.median(depth)).sum(),
+                )
+            )
             source = "the panel of normals" if panel else "the run"
             quality = Quality(
                 reads=reads,
@@ -86,14 +96,14 @@ def _too_few(reads: int, limits: Limits) -> Reading:
 def judge(fit: Fit, bins: Bins, limits: Limits, quality: Quality, *, alleles_even: bool = False) -> Reading:
     """``alleles_even`` says that allele shares already show every chromosome that depth cannot."""
     noise = float(np.sqrt(fit.noise.variance[1] * bins.width))
-    waviness = float(np.sqrt(fit.noise.of_mean(round(10 / bins.width))))
+    waviness = float(np.sqrt(fit.noise.of_mean(round(parameters.WAVINESS_MB / bins.width))))
     events, notes = [], []
     for piece in _joined(fit.pieces, bins, limits):
         if piece.significant and piece.level >= limits.mosaic_from / 100:
             event = event_of(piece, bins, limits)
             if not _is_small(piece, bins, limits):
                 events.append(event)
-            elif piece.level >= 0.65:
+            elif piece.level >= WHOLE_COPY:
                 notes.append(
                     f"A possible {'gain' if event.gain else 'loss'} at {event.chrom}:{event.start / MB:.0f}–"
                     f"{event.end / MB:.0f} Mb is under the size limit, and was not called."
@@ -117,7 +127,7 @@ def judge(fit: Fit, bins: Bins, limits: Limits, quality: Quality, *, alleles_eve
         for chrom, own in bins.slices.items()
         if chrom < Y
         and fit.noise.error(own.stop - own.start, chrom)
-        > (_MAX_ERROR_WITHOUT_GC if bins.gc is None else _MAX_CHROMOSOME_ERROR)
+        > (parameters.MAX_CHROMOSOME_ERROR_WITHOUT_GC if bins.gc is None else parameters.MAX_CHROMOSOME_ERROR)
     ]
     unsure += [
         CHROMOSOMES[piece.chrom - 1]
@@ -125,13 +135,17 @@ def judge(fit: Fit, bins: Bins, limits: Limits, quality: Quality, *, alleles_eve
         if piece.whole
         and piece.chrom < Y
         and not piece.significant
-        and piece.level >= limits.mosaic_from / 100 + 0.1
+        and piece.level >= limits.mosaic_from / 100 + parameters.UNEXPLAINED_SHIFT
     ]
     holes = ", ".join(f"{h.chrom}:{h.start / MB:.0f}–{h.end / MB:.0f} Mb" for h in bins.holes[:4])
-    lost = any(h.end - h.start > LENGTHS[bins.build][h.chrom] / 2 for h in bins.holes)
-    reason, roughest = "", MAX_WAVINESS * max(1, limits.segment_mb / 10) ** 0.25
+    lost = any(h.end - h.start > LENGTHS[bins.build][h.chrom] * parameters.LONGEST_HOLE for h in bins.holes)
+    reason, roughest = (
+        "",
+        parameters.MAX_WAVINESS
+        * max(1, limits.segment_mb / parameters.WAVINESS_MB) ** parameters.WAVINESS_POWER,
+    )
     if alleles_even and waviness > roughest:
-        roughest *= 1.4
+        roughest *= parameters.ARRAY_WAVINESS_ALLOWANCE
         notes.append("The log R ratio is uneven, so a gain of under about 30 Mb could be missed.")
     if noise > limits.max_noise:
         reason = f"too noisy ({noise:.2f}; the limit is {limits.max_noise:g})"
@@ -146,7 +160,7 @@ def judge(fit: Fit, bins: Bins, limits: Limits, quality: Quality, *, alleles_eve
             reason = f"the whole run is shifted on chromosome {names}" + (
                 lacking or ". Add a panel of normals"
             )
-        elif holes and (lost or fit.references < 2):
+        elif holes and (lost or fit.references < parameters.REFERENCES_FOR_A_HOLE):
             reason = f"no data at {holes}: every copy is lost there, or the file is incomplete"
     if holes and not reason:
         notes.append(f"Not assessed, for lack of data: {holes}.")
@@ -170,8 +184,8 @@ def judge(fit: Fit, bins: Bins, limits: Limits, quality: Quality, *, alleles_eve
 def _is_small(piece: Piece, bins: Bins, limits: Limits) -> bool:
     start, end = bins.span(piece.first, piece.stop)
     measured = (piece.stop - piece.first) * bins.width
-    size = min((end - start + 1) / MB, 2 * measured)
-    return not piece.whole and size < SIZE_TOLERANCE * limits.segment_mb
+    size = min((end - start + 1) / MB, parameters.MOST_SIZE_PER_MEASURED * measured)
+    return not piece.whole and size < parameters.SIZE_TOLERANCE * limits.segment_mb
 
 
 def _joined(pieces: list[Piece], bins: Bins, limits: Limits) -> list[Piece]:
@@ -181,7 +195,12 @@ def _joined(pieces: list[Piece], bins: Bins, limits: Limits) -> list[Piece]:
         own = [piece for piece in pieces if piece.chrom == chrom]
         large = [piece for piece in own if not _is_small(piece, bins, limits)]
         levels = [piece.copies for piece in large]
-        if len(large) < len(own) and large and all(p.significant for p in large) and np.ptp(levels) < 0.35:
+        if (
+            len(large) < len(own)
+            and large
+            and all(p.significant for p in large)
+            and np.ptp(levels) < parameters.EVEN_LEVELS
+        ):
             copies = float(np.average(levels, weights=[piece.stop - piece.first for piece in large]))
             own = [large[0]._replace(first=own[0].first, stop=own[-1].stop, copies=copies, whole=True)]
         done += own
@@ -190,7 +209,9 @@ def _joined(pieces: list[Piece], bins: Bins, limits: Limits) -> list[Piece]:
 
 def event_of(piece: Piece, bins: Bins, limits: Limits) -> Event:
     # A short piece's level is too rough to call it mosaic while a whole copy fits it as well.
-    full = piece.level >= limits.aneuploid_from / 100 or piece.level >= max(0.65, 1 - 2.5 * piece.error)
+    full = piece.level >= limits.aneuploid_from / 100 or piece.level >= max(
+        WHOLE_COPY, 1 - parameters.Z_WHOLE_COPY * piece.error
+    )
     step = max(1, round(piece.level)) * (1 if piece.copies > piece.normal else -1)
     start, end = bins.span(piece.first, piece.stop)
     return Event(

@@ -11,8 +11,8 @@ from embryogui.formats import Source as FileSample
 from embryogui.progress import Progress
 from embryogui_plugins.aneuploidy.inputs import Inputs, Source, Tube
 from embryogui_plugins.aneuploidy.method.alleles import Trio, trio_of
-from embryogui_plugins.aneuploidy.method.inherited import at_sites, with_genotypes
 from embryogui_plugins.aneuploidy.method.intensities import call_array
+from embryogui_plugins.aneuploidy.method.parental_copies import at_sites, with_genotypes
 from embryogui_plugins.aneuploidy.results import Reading
 
 

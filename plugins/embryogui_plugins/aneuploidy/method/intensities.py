@@ -10,29 +10,27 @@ from embryogui.case import CHROMOSOMES, Build, Sex
 from embryogui.depth import Bins, find_holes, fit_run, spread
 from embryogui.formats import ArraySample, within
 from embryogui.genome import MB, PSEUDOAUTOSOMAL, Region, X, Y
+from embryogui_plugins.aneuploidy import parameters
 from embryogui_plugins.aneuploidy.inputs import Limits
 from embryogui_plugins.aneuploidy.method.calls import judge
-from embryogui_plugins.aneuploidy.method.inherited import whole_event
+from embryogui_plugins.aneuploidy.method.parental_copies import whole_event
 from embryogui_plugins.aneuploidy.results import Event, Karyotype, Quality, Reading
 
-# Arrays compress the ratio: one copy reads about -0.6 and three about +0.35, not -1 and +0.58.
-_COMPRESSION = 0.6
-_FEWEST_PROBES = 4
 _THIRDS = "allele frequencies lie at thirds throughout, as in triploidy or contamination"
 
 
 def call_array(sample: ArraySample, build: Build, limits: Limits) -> Reading | None:
     """None for an export with no log R ratio."""
-    if np.isfinite(sample.log_r).mean() < 0.5:
+    if np.isfinite(sample.log_r).mean() < parameters.MOST_SITES:
         return None
     chrom, called = sample.locus >> 32, sample.alleles[:, 0] > 0
     bins = _binned(sample, build)
     if bins is None:
         return Reading.refused("the array's probes cover less than half of the genome", assessed=False)
-    if (failed := 1 - called[chrom < X].mean()) > 0.3:
+    if (failed := 1 - called[chrom < X].mean()) > parameters.MAX_NO_CALLS:
         return Reading.refused(f"{failed:.0%} of the array's probes failed")
     fit = fit_run(bins, np.ones(1, bool), limits.max_noise)[0]
-    graded = np.isfinite(sample.baf).mean() > 0.5
+    graded = np.isfinite(sample.baf).mean() > parameters.MOST_SITES
     reading = judge(fit, bins, limits, Quality(reference="the array's own"), alleles_even=bool(graded))
     if reading.karyotype.status == "no_result":
         return reading
@@ -40,7 +38,7 @@ def call_array(sample: ArraySample, build: Build, limits: Limits) -> Reading | N
     events, doubts, triploid = _checked(list(reading.karyotype.events), sample, copies, build, bool(graded))
     sex, sex_events, note = _sex_chromosomes(sample, build)
     y_ratio = sample.log_r[(chrom == Y) & np.isfinite(sample.log_r)]
-    if sex == "female" and sex_events and not (len(y_ratio) and np.median(y_ratio) < -1):
+    if sex == "female" and sex_events and not (len(y_ratio) and np.median(y_ratio) < parameters.NO_Y_LOG_R):
         # An export may leave a male's Y uncalled, so only a lack of signal shows that there is none.
         sex_events, doubts = [], [*doubts, "X or Y"]
     karyotype = Karyotype.of(events + sex_events, sex)
@@ -57,12 +55,12 @@ def _binned(sample: ArraySample, build: Build) -> Bins | None:
     place, probe, sizes = np.unique(
         (locus >> 32) * 1000 + (locus & 0xFFFFFFFF) // MB, return_inverse=True, return_counts=True
     )
-    full = sizes >= min(_FEWEST_PROBES, np.median(sizes) if len(sizes) else 0)
-    if full.sum() < 1500:
+    full = sizes >= min(parameters.FEWEST_PROBES_IN_A_BIN, np.median(sizes) if len(sizes) else 0)
+    if full.sum() < parameters.FEWEST_MB:
         return None
-    means = np.bincount(probe, np.clip(log_r - np.median(log_r), -2, 1.5)) / sizes
+    means = np.bincount(probe, np.clip(log_r - np.median(log_r), *parameters.LOG_R_RANGE)) / sizes
     chrom, start = place[full] // 1000, place[full] % 1000 * MB
-    depth = 2 ** (means[full] / _COMPRESSION)
+    depth = 2 ** (means[full] / parameters.LOG_R_COMPRESSION)
     return Bins(
         build, chrom, start, start + MB, depth[None], holes=find_holes(chrom, start, start + MB, build)
     )
@@ -73,17 +71,25 @@ def _checked(
 ) -> tuple[list[Event], list[str], bool]:
     """The events with those that only alleles show, the chromosomes in doubt, and whether all are in thirds."""
     chrom, called = sample.locus >> 32, sample.alleles[:, 0] > 0
-    mixed = np.abs(sample.baf - 0.5) < 0.3 if graded else sample.alleles[:, 0] != sample.alleles[:, 1]
+    mixed = (
+        np.abs(sample.baf - 0.5) < parameters.HETEROZYGOUS_BAF
+        if graded
+        else sample.alleles[:, 0] != sample.alleles[:, 1]
+    )
     seen = np.isfinite(sample.baf) if graded else called
-    rates = {n: float(mixed[own].mean()) for n in copies if (own := (chrom == n) & seen).sum() >= 100}
+    rates = {
+        n: float(mixed[own].mean())
+        for n in copies
+        if (own := (chrom == n) & seen).sum() >= parameters.FEWEST_PROBES
+    }
     usual = float(np.median(list(rates.values()))) if rates else 0.0
-    if usual < 0.06:
+    if usual < parameters.LOWEST_HETEROZYGOSITY:
         return events, ["1 to 22"], False
     # The share of heterozygous probes nearer to thirds than to a half.
     thirds = {
         n: float((np.abs(sample.baf[own] - 0.5) > 1 / 12).mean())
         for n in rates
-        if graded and (own := (chrom == n) & mixed).sum() >= 30
+        if graded and (own := (chrom == n) & mixed).sum() >= parameters.FEWEST_HETEROZYGOUS_PROBES
     }
     middle = float(np.median(list(thirds.values()))) if thirds else 0.0
     scatter = spread(np.array(list(thirds.values())) - middle) if thirds else 0.0
@@ -92,20 +98,22 @@ def _checked(
         name = CHROMOSOMES[number - 1]
         own = [event for event in events if event.chrom == name]
         whole = next((event for event in own if event.whole_chromosome), None)
-        lost, split = rate < 0.25 * usual, thirds.get(number, 0) - middle > max(0.18, 4 * scatter)
+        lost = rate < parameters.LOST_HETEROZYGOSITY * usual
+        kept = rate > parameters.KEPT_HETEROZYGOSITY * usual
+        split = thirds.get(number, 0) - middle > max(parameters.THIRDS_EXCESS, parameters.Z_THIRDS * scatter)
         if whole and whole.mosaic_level and not whole.gain and lost:
             events[events.index(whole)] = whole.replace(copy_number=1, mosaic_level=None)
-        elif whole and not whole.gain and whole.mosaic_level is None and rate > 0.8 * usual and not split:
+        elif whole and not whole.gain and whole.mosaic_level is None and kept and not split:
             events.remove(whole)
             doubts.append(name)
         elif not own and lost:
-            disomy = copies[number] > 1.7
+            disomy = copies[number] > parameters.DISOMY_COPIES
             events.append(whole_event(number, 1 + disomy, build).replace(uniparental=disomy))
-        elif not own and split and copies[number] > 2.6:
+        elif not own and split and copies[number] > parameters.TRISOMY_COPIES:
             events.append(whole_event(number, 3, build))
         elif not own and split:
             doubts.append(name)
-    return events, doubts, middle > 0.72
+    return events, doubts, middle > parameters.THIRDS_THROUGHOUT
 
 
 def _sex_chromosomes(sample: ArraySample, build: Build) -> tuple[Sex, list[Event], str]:
@@ -113,13 +121,22 @@ def _sex_chromosomes(sample: ArraySample, build: Build) -> tuple[Sex, list[Event
     shared = [Region(name, *span) for name, spans in PSEUDOAUTOSOMAL[build].items() for span in spans]
     chrom: Any = np.where(within(sample.locus, shared), 0, sample.locus >> 32)
     called, mixed = sample.alleles[:, 0] > 0, sample.alleles[:, 0] != sample.alleles[:, 1]
-    if (called & (chrom == X)).sum() < 100 or (chrom == Y).sum() < 10:
+    if (called & (chrom == X)).sum() < parameters.FEWEST_PROBES or (
+        chrom == Y
+    ).sum() < parameters.FEWEST_Y_PROBES:
         return "unknown", [], "The array lacks X or Y, so the sex chromosomes were not assessed."
     two = mixed[called & (chrom == X)].mean() / max(mixed[called & (chrom > 0) & (chrom < X)].mean(), 1e-9)
     y_calls = called[chrom == Y].mean()
-    if 0.25 < two < 0.45 or 0.3 < y_calls < 0.7:
+    if (
+        parameters.ONE_X_HETEROZYGOSITY < two < parameters.TWO_X_HETEROZYGOSITY
+        or parameters.NO_Y_CALLS < y_calls < parameters.Y_CALLS
+    ):
         return "unknown", [], "The sex chromosomes gave no clear signal, and were not assessed."
     note = "On an array, segments of the sex chromosomes and a second copy of the same one are not assessed."
-    if y_calls >= 0.7:
-        return "male", [whole_event(X, 2, build).replace(normal=1)] * bool(two >= 0.45), note
-    return "female", [whole_event(X, 1, build)] * bool(two <= 0.25), note
+    if y_calls >= parameters.Y_CALLS:
+        return (
+            "male",
+            [whole_event(X, 2, build).replace(normal=1)] * bool(two >= parameters.TWO_X_HETEROZYGOSITY),
+            note,
+        )
+    return "female", [whole_event(X, 1, build)] * bool(two <= parameters.ONE_X_HETEROZYGOSITY), note

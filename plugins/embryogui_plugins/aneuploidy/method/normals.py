@@ -15,9 +15,7 @@ from embryogui_plugins.aneuploidy.files.counts import table_file
 from embryogui_plugins.aneuploidy.inputs import Limits
 from embryogui_plugins.aneuploidy.method.calls import call_run
 from embryogui_plugins.aneuploidy.method.pipeline import read_runs
-
-# More samples than this would lower the noise by under 1%.
-_LARGEST = 48
+from embryogui_plugins.aneuploidy.parameters import LARGEST_PANEL, SMALLEST_PANEL
 
 
 def make_panel(
@@ -36,10 +34,10 @@ def make_panel(
     counts = runs[0][0]
     readings = call_run(counts, build, limits, normals=True, progress=progress.part(0.8, 1))
     rows = [row for row, reading in enumerate(readings) if reading.karyotype.status == "euploid"]
-    if len(rows) < 3:
+    if len(rows) < SMALLEST_PANEL:
         raise InputError(
-            f"A panel needs at least 3 sound, euploid samples, and these files have {len(rows)}."
+            f"A panel needs at least {SMALLEST_PANEL} sound, euploid samples, and these files have {len(rows)}."
         )
-    kept = rows[:_LARGEST]
+    kept = rows[:LARGEST_PANEL]
     names = tuple(f"Normal {number + 1}" for number in range(len(kept)))
     return counts.replace(samples=names, reads=counts.reads[kept]), len(readings) - len(rows)

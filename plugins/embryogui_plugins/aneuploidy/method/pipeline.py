@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from embryogui.case import Build, DataFile
-from embryogui.depth import Counts
+from embryogui.depth import Counts, GcSource
 from embryogui.errors import InputError
 from embryogui.genome import agreed_build
 from embryogui.progress import Progress
@@ -76,7 +76,7 @@ def read_runs(
         from embryogui_plugins.aneuploidy.files.fasta import with_fasta_gc
 
         for number, (counts, keys, shares) in enumerate(runs):
-            if counts.gc_source != "the table":
+            if counts.gc_source is not GcSource.TABLE:
                 runs[number] = with_fasta_gc(counts, Path(fasta), build, progress), keys, shares
     return runs
 

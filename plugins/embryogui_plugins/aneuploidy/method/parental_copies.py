@@ -8,6 +8,7 @@ import numpy as np
 
 from embryogui.case import CHROMOSOMES, Build
 from embryogui.genome import CHROMOSOME_NUMBERS, LENGTHS, PSEUDOAUTOSOMAL, X
+from embryogui_plugins.aneuploidy import parameters
 from embryogui_plugins.aneuploidy.method.alleles import Share, Trio
 from embryogui_plugins.aneuploidy.results import Event, Karyotype, Reading
 
@@ -41,7 +42,7 @@ def with_genotypes(reading: Reading | None, trio: Trio, build: Build) -> Reading
             private=f"{trio.foreign:.0%} of its alleles are in neither parent. Check the samples' identity, "
             "and for foreign DNA.",
         )
-    if trio.graded and overall.beyond(0.07, 4):
+    if trio.graded and overall.beyond(*parameters.UNEVEN_GENOME):
         return _uneven_genome(used, trio, overall)
     if has_depth and base.karyotype.status == "no_result":
         return used
@@ -75,7 +76,7 @@ def _withheld(reading: Reading, reason: str) -> Reading:
 
 
 def _uneven_genome(reading: Reading, trio: Trio, overall: Share) -> Reading:
-    third = abs(abs(overall.mean - 0.5) - 1 / 6) < 0.06
+    third = abs(abs(overall.mean - 0.5) - 1 / 6) < parameters.THIRDS_TOLERANCE
     if third and (overall.larger == "father" or trio.recombined):
         # Depth was scaled to two sets. The sex chromosomes' ratios mean nothing on that scale.
         events = [
@@ -106,9 +107,13 @@ def _with_origin(event: Event, trio: Trio, build: Build) -> Event:
         return event
     if event.normal == 1:
         # A male's one X is his mother's, so any of the father's is the extra one.
-        paternal = event.gain and share.mean > max(0.15, 4 * share.error)
-        return event.replace(origin="father" if paternal else "mother" if share.mean < 0.12 else None)
-    if not share.beyond(0.04, 3):
+        paternal = event.gain and share.mean > max(
+            parameters.PATERNAL_X, parameters.Z_PATERNAL_X * share.error
+        )
+        return event.replace(
+            origin="father" if paternal else "mother" if share.mean < parameters.MATERNAL_X else None
+        )
+    if not share.beyond(*parameters.ORIGIN):
         return event
     return event.replace(origin=share.larger if event.gain else share.smaller)
 

@@ -5,6 +5,8 @@ from collections import Counter
 
 import numpy as np
 
+from embryogui.case import having
+from embryogui.depth import GcSource
 from embryogui.depth.simulation import Biopsy, Change, simulate_run
 from embryogui.genome.builds import LENGTHS, MB
 from embryogui_plugins.aneuploidy.inputs import Limits
@@ -77,24 +79,33 @@ def study(samples, rng, size=24, build="GRCh37", width=MB, gc=True, male=None, s
             runs.append(
                 simulate_run([Biopsy("N", n % 2) for n in range(panel)], seed + 1, build, width, seed)
             )
-        runs = [run if gc else run.replace(gc=run.gc * np.nan, gc_source="") for run in runs]
-        readings = call_run(runs[0], build, Limits(), panel=runs[1] if panel else None)
-        for kind, change, reading in zip(kinds, changes, readings, strict=True):
-            status = reading.karyotype.status
+        runs = [run if gc else run.replace(gc=run.gc * np.nan, gc_source=GcSource.NONE) for run in runs]
+        measurements = call_run(runs[0], build, Limits(), panel=runs[1] if panel else None)
+        for kind, change, measured in zip(kinds, changes, measurements, strict=True):
+            status = measured.karyotype.status
             tally[kind] += 1
-            tally[kind, "right"] += is_right(kind, change, reading.karyotype)
+            tally[kind, "right"] += is_right(kind, change, measured.karyotype)
             tally["refused"] += kind != "failed" and status == "no_result"
+            doubted = status == "euploid" and bool(having("doubt", measured.messages))
+            tally["doubted"] += kind == "euploid" and doubted
             tally["cleared"] += kind != "euploid" and status == "euploid"
+            tally["cleared, no doubt"] += kind != "euploid" and status == "euploid" and not doubted
     return tally
 
 
 if __name__ == "__main__":
     samples, seed = (int(word) for word in [*sys.argv[1:], *("960", "1")[len(sys.argv) - 1 :]])
-    print(
-        "| Design | Euploid | Whole | Segment | Mosaic | Failed | Sound, refused | Abnormal, called euploid |"
-    )
-    print("|---" * 8 + "|")
+    totals = {
+        "refused": "Sound, refused",
+        "doubted": "Euploid, with a doubt",
+        "cleared": "Abnormal, called euploid",
+        "cleared, no doubt": "Of those, with no doubt",
+    }
+    columns = ["Design", *(kind.capitalize() for kind in KINDS), *totals.values()]
+    print(f"| {' | '.join(columns)} |")
+    print("|---" * len(columns) + "|")
     for number, (name, design) in enumerate(DESIGNS.items()):
         tally = study(samples, np.random.default_rng([seed, number]), **design)
         cells = [f"{tally[kind, 'right']}/{tally[kind]}" if tally[kind] else "–" for kind in KINDS]
-        print(f"| {name} | {' | '.join(cells)} | {tally['refused']} | {tally['cleared']} |", flush=True)
+        cells += [str(tally[total]) for total in totals]
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)

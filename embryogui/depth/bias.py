@@ -28,7 +28,7 @@ def gc_terms(bins: Bins) -> list[Floats]:
     """A cubic in GC content, held level beyond the range that has data."""
     if bins.gc is None:
         return []
-    gc = (np.clip(bins.gc, *np.quantile(bins.gc, GC_RANGE)) - GC_CENTRE) * GC_SCALE
+    gc = (np.clip(bins.gc, *np.quantile(bins.gc[bins.autosomal], GC_RANGE)) - GC_CENTRE) * GC_SCALE
     return [gc, gc**2, gc**3]
 
 
@@ -58,8 +58,9 @@ def fitted_bias(log_depth: Floats, terms: Sequence[Floats], groups: Any, use: Fl
 
 def smoothed(values: Floats, bins: Bins) -> Floats:
     """A running mean over about 5 Mb."""
-    kernel = np.ones(2 * round(SMOOTHING_REACH_MB / bins.width) + 1)
-    return np.asarray(np.convolve(values, kernel / len(kernel), "same"))
+    reach = round(SMOOTHING_REACH_MB / bins.width)
+    kernel = np.ones(2 * reach + 1) / (2 * reach + 1)
+    return bins.apart(lambda part: np.convolve(np.pad(part, reach), kernel, "valid"), values)
 
 
 def gc_loadings(apart: Floats, bins: Bins) -> Floats:
@@ -90,7 +91,11 @@ class Reference:
         self._members = members
         if self.size >= FEWEST_FOR_A_MEDIAN:
             middle = np.median(clean[members], axis=0)
-            bound = REFERENCE_CLIP_SDS * np.array([spread(row) for row in clean - middle])[:, None] + 1e-3
+            bound = (
+                REFERENCE_CLIP_SDS
+                * np.array([spread(row) for row in (clean - middle)[:, bins.autosomal]])[:, None]
+                + 1e-3
+            )
             clean = np.clip(clean, middle - bound, middle + bound)
         self._clean = clean
         self._sum, self._total = (clean * self._weight).sum(axis=0), self._weight.sum(axis=0)

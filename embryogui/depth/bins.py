@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -75,6 +75,11 @@ class Bins:
     def width(self) -> float:
         """In Mb."""
         return float(np.median(self.end - self.start)) / MB
+
+    def apart(self, along: Callable[[Floats], Floats], values: Floats) -> Floats:
+        """Apply a filter to the autosomes and to the rest in turn, so that no autosome's figure follows the sex."""
+        parts = np.split(values, [int(self.autosomal.sum())])
+        return np.concatenate([along(part) for part in parts if len(part)])
 
     def span(self, first: int, stop: int) -> tuple[int, int]:
         """The bases of these bins, reaching to the telomere or halfway across any masked bins beside them."""

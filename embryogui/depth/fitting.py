@@ -165,7 +165,7 @@ class _Run:
 
     def shifted(self, reference: Floats) -> tuple[int, ...]:
         """The chromosomes on which a reference is further from two copies than bias usually takes it."""
-        ratio = without_spikes(reference / reference[self.bins.autosomal].mean())
+        ratio = without_spikes(reference / reference[self.bins.autosomal].mean(), self.bins)
         noise, found = self.noise(ratio - 1, 0), []
         for chrom, own in self.bins.slices.items():
             level, error = ratio[own].mean(), noise.error(own.stop - own.start, chrom)
@@ -186,7 +186,7 @@ class _Run:
         state = before.state() if before else np.ones(len(bins.chrom))
         terms = reference.terms(row) if reference else []
         bias = np.clip(self._bias(row, state, terms), -parameters.LARGEST_BIAS, parameters.LARGEST_BIAS)
-        ratio = without_spikes(self._depth[row] / np.exp(bias))
+        ratio = without_spikes(self._depth[row] / np.exp(bias), bins)
         levels = np.ones(len(ratio))
         for own in bins.slices.values():
             levels[own] = max(ratio[own].mean(), 1e-3)
@@ -253,8 +253,13 @@ def _rough_state(ratio: Floats, levels: Floats, bins: Bins) -> Floats:
     """A first guess, so that large events are not counted as noise: each chromosome's level, or a long
     stretch's where that is most of a copy away."""
     size = 2 * round(parameters.ROUGH_REACH_MB / bins.width) + 1
-    local = np.convolve(np.pad(ratio - levels, size // 2, mode="edge"), np.ones(size) / size, "valid")
-    shifted = np.abs(local) > max(parameters.ROUGH_SHIFT, parameters.ROUGH_SDS * spread(local))
+    kernel = np.ones(size) / size
+    local = bins.apart(
+        lambda part: np.convolve(np.pad(part, size // 2, mode="edge"), kernel, "valid"), ratio - levels
+    )
+    shifted = np.abs(local) > max(
+        parameters.ROUGH_SHIFT, parameters.ROUGH_SDS * spread(local[bins.autosomal])
+    )
     return np.asarray(levels + np.where(shifted, local, 0))
 
 
@@ -269,7 +274,7 @@ def _false_shifts(
     """
     bins, rows = run.bins, np.flatnonzero(sound)
     middle = np.exp(np.median(clean[rows], axis=0))
-    middle = without_spikes(middle / middle[bins.autosomal].mean())
+    middle = without_spikes(middle / middle[bins.autosomal].mean(), bins)
     noise = run.noise(middle - 1, 0)
     shared = [p for chrom in bins.slices if chrom != Y for p in segment(middle, bins, chrom, 2, noise)]
     own = [piece for row in rows for piece in fits[row].pieces]

@@ -55,11 +55,16 @@ class Piece(NamedTuple):
         return abs(self.copies - self.normal)
 
 
-def without_spikes(ratio: Floats) -> Floats:
+def without_spikes(ratio: Floats, bins: Bins) -> Floats:
     """Pull single bins in towards the median of the five around them, which keeps every step."""
-    local = np.sort(sliding_window_view(np.pad(ratio, 2, mode="reflect"), 5), axis=1)[:, 2]
-    bound = OUTLIER_SDS * _SD_PER_STEP * float(np.median(np.abs(np.diff(ratio)))) * np.maximum(local, 1)
+    local = bins.apart(_median_of_five, ratio)
+    step = float(np.median(np.abs(np.diff(ratio[bins.autosomal]))))
+    bound = OUTLIER_SDS * _SD_PER_STEP * step * np.maximum(local, 1)
     return np.asarray(np.clip(ratio, local - bound, local + bound))
+
+
+def _median_of_five(values: Floats) -> Floats:
+    return np.sort(sliding_window_view(np.pad(values, 2, mode="reflect"), 5), axis=1)[:, 2]
 
 
 @lru_cache(maxsize=256)

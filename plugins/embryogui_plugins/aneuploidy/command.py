@@ -8,15 +8,25 @@ from typing import Any
 
 from embryogui.analysis.contract import CaseView, MemoryLibrary, Output
 from embryogui.analysis.input_files import identify
-from embryogui.case import Case, DataFile, Disclosure, parse_variant
+from embryogui.case import DataFile, Disclosure, Sample, Tube, having, parse_variant
 from embryogui.errors import InputError
 from embryogui.progress import Progress
+from embryogui.report.blocks import Block, Bullets
 from embryogui_plugins.aneuploidy.analysis import Aneuploidy
 from embryogui_plugins.aneuploidy.files.counts import table_file
-from embryogui_plugins.aneuploidy.inputs import NAME, PANELS, Inputs, Limits, Settings, Source, Subject, Tube
+from embryogui_plugins.aneuploidy.inputs import (
+    DEPTH_KINDS,
+    NAME,
+    PANELS,
+    VCF_KINDS,
+    Inputs,
+    Limits,
+    Settings,
+    Wording,
+)
 from embryogui_plugins.aneuploidy.method.normals import make_panel
-from embryogui_plugins.aneuploidy.report import Presenter
-from embryogui_plugins.aneuploidy.results import EmbryoResult
+from embryogui_plugins.aneuploidy.report import Presenter, reference_words
+from embryogui_plugins.aneuploidy.results import EmbryoResult, Result
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,13 +60,17 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     if options.samples:
         from embryogui.analysis.sample_sheet import case_from_sheet
 
-        case: Case = case_from_sheet(files, options.samples, options.build)
+        case = case_from_sheet(files, options.samples, options.build)
         case = case.with_settings(NAME, Settings(**vars(limits)))
         inputs = analysis.gather(CaseView(case))
     else:
-        inputs = Inputs(
-            embryos=_every_sample(files), files=tuple(files), build=options.build, settings=limits
-        )
+        inputs = _every_sample(files).replace(build=options.build, settings=limits)
+    if not any(file.kind in DEPTH_KINDS for file in inputs.files):
+        for option in ("panel", "reference", "mask"):
+            if getattr(options, option):
+                raise InputError(
+                    f"--{option} is for counts and alignments, and no embryo has any. Leave it out."
+                )
     masked = [parse_variant("mother", text) for text in options.mask]
     inputs = inputs.replace(
         amplicons=[(variant.chrom, variant.position) for variant in masked],
@@ -66,14 +80,21 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     result = analysis.run(inputs, progress)
     disclosure = Disclosure(sex=options.show_sex)
     shown = Presenter(inputs, result, disclosure)
+    unused = _unused(inputs, result)
+    summary: list[Block] = [shown.results(), *shown.remarks()]
+    if unused:
+        summary.append(
+            Bullets(items=["Not used: {sample} in {file}. {reason}".format_map(each) for each in unused])
+        )
     return Output(
         title=analysis.title,
         json={
             "build": result.build,
             "limits": limits.model_dump(),
-            "samples": {embryo.name: _as_json(embryo, shown) for embryo in result.embryos},
+            "samples": {shown.name(embryo): _as_json(embryo, shown) for embryo in shown.embryos},
+            "unused": unused,
         },
-        summary=[shown.results()],
+        summary=summary,
         report=lambda: analysis.report(inputs, result, disclosure.replace(parentage=False)),
     )
 
@@ -85,35 +106,47 @@ def _identified(path: Path, *kinds: str) -> DataFile:
     return file
 
 
-def _every_sample(files: list[DataFile]) -> tuple[Subject, ...]:
+def _every_sample(files: list[DataFile]) -> Inputs:
     """With no sample sheet, each sample is an embryo."""
-    subjects: dict[str, Subject] = {}
+    tubes: dict[str, Tube] = {}
     for file in files:
-        if file.kind in ("vcf", "bcf"):
+        if file.kind in VCF_KINDS:
             raise InputError(f"{file.name} needs --samples, to say who the parents are.")
         for name in file.samples:
-            if name in subjects:
+            if name in tubes:
                 raise InputError(f"Two files hold the sample “{name}”. Give one of them, or a sample sheet.")
-            source, array = Source(file=file.id, sample=name), file.kind == "array"
-            tube = Tube(
-                id=name, label=name, depth=() if array else (source,), genotypes=source if array else None
-            )
-            subjects[name] = Subject(id=name, name=name, tubes=(tube,))
-    return tuple(subjects.values())
+            sample = Sample(file=file.id, name=name, subject=name, amplified=True)
+            tubes[name] = Tube(id=name, label=name, subject=name, role="embryo", samples=(sample,))
+    wording = Wording(embryos={name: name for name in tubes})
+    return Inputs(wording=wording, biopsies=tuple(tubes.values()), files=tuple(files))
+
+
+def _unused(inputs: Inputs, result: Result) -> list[dict[str, str]]:
+    files = {file.id: file.name for file in inputs.files}
+    return [
+        {"sample": sample.name, "file": files[sample.file], "reason": result.unused[sample.id].text()}
+        for tube in (*inputs.parents, *inputs.biopsies)
+        for sample in tube.samples
+        if sample.id in result.unused
+    ]
 
 
 def _as_json(embryo: EmbryoResult, shown: Presenter) -> dict[str, Any]:
     karyotype = embryo.karyotype
+    description = shown.words(embryo)
+    # The first that was called, if any was.
+    quality = max(shown.measurements(embryo), key=lambda each: each.called).quality
     return {
         "status": karyotype.status,
+        "doubts": [doubt.name for doubt in having("doubt", embryo.messages)],
         "events": [event.model_dump() for event in karyotype.events],
         "assessed": embryo.assessed,
-        "reason": karyotype.reason or None,
+        "reason": description if karyotype.status == "no_result" else None,
         "sets": karyotype.sets,
         "sets_origin": karyotype.sets_origin,
         "sex": karyotype.sex if shown.shows_sex(karyotype) else None,
-        "description": shown.words(karyotype),
+        "description": description,
         "iscn": shown.notation(embryo),
         "notes": shown.notes(embryo),
-        "quality": embryo.readings[0].quality.model_dump(),
+        "quality": quality.model_dump() | {"reference": reference_words(quality)},
     }

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from embryogui.analysis.contract import Document
-from embryogui.case import Build, DataFile
-from embryogui.values import Value
+from embryogui.case import Build, DataFile, Tube
+from embryogui.values import ONLY_SHOWN, Value
 from embryogui_plugins.aneuploidy.results import Karyotype
 
 NAME = "aneuploidy"
 PANELS = "aneuploidy.panels"
+DEPTH_KINDS = ("counts", "alignments")
+VCF_KINDS = ("vcf", "bcf")
 
 
 class Limits(Value):
@@ -42,7 +44,7 @@ class OutsideResult(Value):
     embryo: str
     biopsy: str
     karyotype: Karyotype
-    laboratory: str = ""
+    laboratory: Annotated[str, ONLY_SHOWN] = ""
 
 
 class Settings(Limits):
@@ -55,11 +57,11 @@ class Settings(Limits):
     )
     panel: str = ""
     fasta: str = ""
-    outside: tuple[OutsideResult, ...] = ()
+    outside_results: tuple[OutsideResult, ...] = ()
 
     @model_validator(mode="after")
     def _one_result_for_a_biopsy(self) -> Self:
-        if len({each.biopsy for each in self.outside}) < len(self.outside):
+        if len({each.biopsy for each in self.outside_results}) < len(self.outside_results):
             raise ValueError("A biopsy has two outside results. Keep one.")
         return self
 
@@ -68,41 +70,38 @@ class Settings(Limits):
         return Limits(**{name: getattr(self, name) for name in Limits.model_fields})
 
 
-class Source(Value):
-    """One sample of the file with this id."""
+class PlacedResult(OutsideResult):
+    """An outside result, with what has since become of its biopsy."""
 
-    file: str
-    sample: str
-
-
-class Tube(Value):
-    """One biopsy, with its sources of depth (counts, alignments) and of genotypes (VCF, array)."""
-
-    id: str
-    label: str
-    depth: tuple[Source, ...] = ()
-    genotypes: Source | None = None
-    outside: OutsideResult | None = None
+    set_aside: bool = False
+    biopsy_removed: bool = False
 
 
-class Subject(Value):
-    id: str
-    name: str
-    tubes: tuple[Tube, ...]
-    accepted: str | None = None
-    resolution: str = ""
+class Wording(Value):
+    """What the report takes from the case, none of which can change a result.
+
+    ``embryos`` and ``biopsies`` have the names by id, in the case's order. ``resolutions`` has, by embryo, the
+    laboratory's reason for accepting a biopsy. ``removed`` counts the outside results whose embryo is gone.
+    """
+
+    embryos: dict[str, str]
+    biopsies: dict[str, str] = Field(default_factory=dict)
+    resolutions: dict[str, str] = Field(default_factory=dict)
+    x_linked: bool = False
+    removed: int = 0
 
 
 class Inputs(Value):
-    """``amplicons`` are the variants' chromosomes and positions, where depth is masked."""
+    """``biopsies`` include those that were set aside. ``amplicons`` are the variants' chromosomes and positions,
+    where depth is masked. Only ``wording`` follows the case's order, so that reordering changes no result."""
 
-    embryos: tuple[Subject, ...]
+    wording: Annotated[Wording, ONLY_SHOWN]
+    biopsies: tuple[Tube, ...] = ()
+    parents: tuple[Tube, ...] = ()
+    outside_results: tuple[PlacedResult, ...] = ()
     files: tuple[DataFile, ...] = ()
     build: Build | None = None
     settings: Limits = Limits()
-    fathers: tuple[Source, ...] = ()
-    mothers: tuple[Source, ...] = ()
     amplicons: tuple[tuple[str, int], ...] = ()
-    x_linked: bool = False
     panel: Document | None = None
     fasta: str = ""

@@ -67,24 +67,28 @@ def event_words(event: Event, build: Build | None) -> str:
     return f"{words} ({', '.join(filter(None, details))})" if any(details) else words
 
 
+def _sets_words(karyotype: Karyotype) -> str:
+    origin = _ADJECTIVES[karyotype.sets_origin]
+    if karyotype.sets == 1:
+        return f"haploidy ({origin} set only)" if origin else "haploidy"
+    if karyotype.sets == 3:
+        return f"triploidy (extra {origin} set)" if origin else "triploidy"
+    return "tetraploidy"
+
+
 def words(karyotype: Karyotype, build: Build | None, *, sex: bool = True) -> str:
-    """``sex`` says whether an abnormality of X or Y may be spelled out. A normal sex is never given."""
+    """``sex`` says whether an abnormality of X or Y may be spelled out. A normal sex is never given.
+
+    It is empty where there is no result: the reason is a message, which has its own consent.
+    """
     if karyotype.status == "no_result":
-        parts = [karyotype.reason]
-    else:
-        origin = _ADJECTIVES[karyotype.sets_origin]
-        sets = {
-            1: "haploidy" + f" ({origin} set only)" * bool(origin),
-            3: "triploidy" + f" (extra {origin} set)" * bool(origin),
-        }
-        parts = [sets.get(karyotype.sets, "tetraploidy")] * (karyotype.sets != 2)
-        parts += dict.fromkeys(
-            event_words(event, build)
-            if sex or not event.on_sex_chromosome
-            else "a change of a sex chromosome"
-            for event in karyotype.events
-        )
-    text = "; ".join(parts) or (
-        "no gain or loss found" if karyotype.status == "euploid" else "no details given"
+        return ""
+    parts = [] if karyotype.sets == 2 else [_sets_words(karyotype)]
+    parts += dict.fromkeys(
+        event_words(event, build) if sex or not event.on_sex_chromosome else "a change of a sex chromosome"
+        for event in karyotype.events
     )
+    if not parts:
+        return "No gain or loss found" if karyotype.status == "euploid" else "No details given"
+    text = "; ".join(parts)
     return text[0].upper() + text[1:]

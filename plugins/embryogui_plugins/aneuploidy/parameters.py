@@ -42,6 +42,10 @@ MAX_CHROMOSOME_ERROR = 0.085
 MAX_CHROMOSOME_ERROR_WITHOUT_GC = 0.055
 # Copies beyond the mosaic limit at which a chromosome is too far out to be euploid, though within its noise.
 UNEXPLAINED_SHIFT = 0.1
+# A shift that is not called is a doubt from this many copies under the mosaic limit, which is about a large
+# chromosome's error. A whole chromosome needs only this z for it, which one euploid in a hundred reaches.
+NEAR_LIMIT = 0.04
+Z_NEAR_LIMIT = 3.2
 # Share of a chromosome. A longer stretch with no data is more likely lost than left out of the file.
 LONGEST_HOLE = 0.5
 # Other samples that must lack the same stretch, before that is put down to the file.
@@ -77,6 +81,11 @@ THIRDS_TOLERANCE = 0.06
 PATERNAL_X = 0.15
 Z_PATERNAL_X = 4
 MATERNAL_X = 0.12
+# Depth and genotypes of one tube disagree where a male has this share of the father's X, at this z: half of a
+# female's. So they do where a whole copy is gained or lost and the share is this near to a half, at that z from thirds.
+FATHERS_X_IN_A_MALE = 0.25
+EVEN_SHARE = 0.04
+Z_DISAGREE = 4
 # Share of sites that an export's calls or B-allele frequencies must have, to count as having them.
 MOST_SITES = 0.5
 # Share of homozygous calls with which B-allele frequencies must agree, for B to be the same allele as ALT.

@@ -7,123 +7,213 @@ from typing import Any
 
 import numpy as np
 
-from embryogui.case import Disclosure
+from embryogui.case import Disclosure, Message, disclosed, having
+from embryogui.depth import GcSource
 from embryogui.genome import X, Y
 from embryogui.report.blocks import Block, Bullets, Cell, Figure, Heading, Paragraph, Table, Tone
+from embryogui_plugins.aneuploidy import messages
 from embryogui_plugins.aneuploidy.inputs import Inputs
 from embryogui_plugins.aneuploidy.iscn import notation, words
-from embryogui_plugins.aneuploidy.results import EmbryoResult, Karyotype, Reading, Result
+from embryogui_plugins.aneuploidy.results import EmbryoResult, Karyotype, Measurement, Quality, Result
 
 _FIGURES = "embryogui_plugins.aneuploidy.figures"
 _TONES: dict[str, Tone] = {"euploid": "good", "aneuploid": "bad"}
 _HEAT_ROWS = 36
-Pair = tuple[EmbryoResult, Reading]
+_REFERENCES = {
+    "": "",
+    "none": "none",
+    "run": "the run",
+    "panel": "the panel of normals",
+    "array": "the array's own",
+}
+_GC_SOURCES = {GcSource.TABLE: "the table", GcSource.FASTA: "the FASTA", GcSource.READS: "the reads"}
+Pair = tuple[EmbryoResult, Measurement]
+
+
+def reference_words(quality: Quality, *, counted: bool = True) -> str:
+    source = _REFERENCES[quality.reference]
+    return f"{source} ({quality.references})" if counted and quality.references else source
+
+
+def _figure(value: float | None, form: str) -> str:
+    return "–" if value is None else format(value, form)
 
 
 class Presenter:
-    """A result under one disclosure."""
+    """A result under one disclosure.
+
+    Outside the laboratory, every sample with no result looks the same: it has no reason, no plot and no figures.
+    """
 
     def __init__(self, inputs: Inputs, result: Result, disclosure: Disclosure) -> None:
         self.inputs, self.result, self.disclosure = inputs, result, disclosure
-        self.pairs = [(embryo, reading) for embryo in result.embryos for reading in embryo.readings]
-        self.measured = [pair for pair in self.pairs if pair[1].assessed and pair[1].method != "outside"]
-        self.plotted = [
-            pair for pair in self.measured if pair[1].profile and pair[1].karyotype.status != "no_result"
+        wording = inputs.wording
+        self.embryos = result.in_order(wording.embryos)
+        self._names = wording.embryos | wording.biopsies | {file.id: file.name for file in inputs.files}
+        self._places = {biopsy: place for place, biopsy in enumerate(wording.biopsies)}
+        self.measured = [
+            (embryo, each)
+            for embryo in self.embryos
+            for each in self.measurements(embryo)
+            if each.assessed and each.method != "outside"
+            if disclosure.parentage or (each.called and not each.set_aside)
         ]
+        self.plotted = [(embryo, each) for embryo, each in self.measured if each.profile and each.called]
+
+    def measurements(self, embryo: EmbryoResult) -> list[Measurement]:
+        """In the order of its biopsies. None where even the reason for its having no result is withheld."""
+        if not all(self.disclosure.allows(*stop.consent) for stop in having("stop", embryo.messages)):
+            return []
+        return sorted(embryo.measurements, key=lambda each: self._places.get(each.biopsy, len(self._places)))
+
+    def texts(self, said: Sequence[Message]) -> list[str]:
+        return [each.text(self.disclosure, self._names) for each in disclosed(said, self.disclosure)]
 
     def shows_sex(self, karyotype: Karyotype) -> bool:
-        return self.disclosure.shows_sex(medical=self.inputs.x_linked or karyotype.sex_chromosomes_abnormal)
+        medical = self.inputs.wording.x_linked or karyotype.sex_chromosomes_abnormal
+        return self.disclosure.shows_sex(medical=medical)
 
-    def words(self, karyotype: Karyotype) -> str:
-        return words(karyotype, self.result.build, sex=self.shows_sex(karyotype))
+    def words(self, found: EmbryoResult | Measurement) -> str:
+        """What was found, or why there is no result."""
+        if found.karyotype.status != "no_result":
+            return words(found.karyotype, self.result.build, sex=self.shows_sex(found.karyotype))
+        return " ".join(self.texts(having("stop", found.messages) or found.messages)).removesuffix(".")
 
     def notation(self, embryo: EmbryoResult) -> str:
-        method = next((r.method for r in embryo.readings if r.karyotype.status != "no_result"), "seq")
+        methods = (each.method for each in self.measurements(embryo) if each.called and not each.set_aside)
+        karyotype = embryo.karyotype
         return notation(
-            embryo.karyotype, self.result.build, sex=self.shows_sex(embryo.karyotype), method=method
+            karyotype, self.result.build, sex=self.shows_sex(karyotype), method=next(methods, "seq")
         )
 
-    @staticmethod
-    def name(embryo: EmbryoResult, reading: Reading) -> str:
-        return embryo.name if len(embryo.readings) == 1 else f"{embryo.name} ({reading.label})"
+    def name(self, embryo: EmbryoResult, measured: Measurement | None = None) -> str:
+        """The embryo's, with as much of the biopsy and the files as tells this measurement from its others."""
+        name = self._names[embryo.id]
+        if measured is None or len(embryo.measurements) == 1:
+            return name
+        details = []
+        if measured.method == "outside":
+            details.append("outside result")
+        elif sum(each.biopsy == measured.biopsy for each in embryo.measurements) > 1:
+            details.append(" and ".join(self._names.get(file, "a file") for file in measured.files))
+        if measured.set_aside:
+            details.append("set aside")
+        name = self._names.get(measured.biopsy, f"{name}, a removed biopsy")
+        return f"{name} ({', '.join(details)})" if any(details) else name
 
     def status(self, embryo: EmbryoResult) -> Cell:
         if not embryo.assessed:
             return Cell(text="Not assessed", tone="muted")
         status = embryo.karyotype.status
-        outside = any(reading.method == "outside" for reading in embryo.readings)
-        return Cell(
-            text=status.replace("_", " ").capitalize(),
-            tone=_TONES.get(status, "caution"),
-            detail="Outside result" * outside,
-        )
+        tone = _TONES.get(status, "caution")
+        details = []
+        if any(each.method == "outside" and not each.set_aside for each in self.measurements(embryo)):
+            details.append("Outside result")
+        doubts = disclosed(having("doubt", embryo.messages), self.disclosure)
+        if doubts and status in ("euploid", "mosaic"):
+            tone = "caution"
+            details += dict.fromkeys(f"Doubt: {each.title[0].lower()}{each.title[1:]}" for each in doubts)
+        return Cell(text=status.replace("_", " ").capitalize(), tone=tone, detail=". ".join(details))
 
     def results(self) -> Table:
         return Table(
             columns=["Embryo", "Result", "Finding", "ISCN-style"],
-            rows=[
-                [e.name, self.status(e), self.words(e.karyotype), self.notation(e)]
-                for e in self.result.embryos
-            ],
+            rows=[[self.name(e), self.status(e), self.words(e), self.notation(e)] for e in self.embryos],
             widths=[2, 2.3, 5, 5],
         )
 
     def notes(self, embryo: EmbryoResult) -> list[str]:
-        notes = [embryo.note]
-        for reading in embryo.readings:
-            if len(embryo.readings) > 1:
-                status = reading.karyotype.status.replace("_", " ")
-                notes.append(f"{reading.label}: {status}. {self.words(reading.karyotype)}.")
-            elif reading.method == "outside":
-                notes.append(f"Reported by {reading.label}; not checked here.")
-            notes += [*reading.notes, reading.private * self.disclosure.parentage]
-        return list(filter(None, dict.fromkeys(notes)))
+        """All that is said of it besides its result."""
+        if not embryo.assessed:
+            return []
+        notes = self.texts([each for each in embryo.messages if each.consequence != "stop"])
+        # The laboratory's own words may say that a tube was swapped.
+        if self.disclosure.parentage and (resolution := self.inputs.wording.resolutions.get(embryo.id)):
+            notes.append(f"The reason for accepting it: {resolution}")
+        laboratories = {each.biopsy: each.laboratory for each in self.inputs.outside_results}
+        measurements = self.measurements(embryo)
+        for each in measurements:
+            if len(measurements) > 1:
+                status = each.karyotype.status.replace("_", " ") if each.assessed else "not assessed"
+                notes.append(f"{self.name(embryo, each)}: {status}. {self.words(each)}.")
+            if each.method == "outside":
+                laboratory = laboratories.get(each.biopsy) or "another laboratory"
+                notes += self.texts([messages.OUTSIDE_RESULT(laboratory=laboratory)])
+        return list(dict.fromkeys(notes))
+
+    def unused(self, embryo: EmbryoResult) -> list[str]:
+        """For the laboratory: its files that played no part, although their biopsy is not set aside."""
+        return [
+            f"Not used: {self._names[sample.file]}. {self.result.unused[sample.id].text()}"
+            for tube in self.inputs.biopsies
+            if tube.subject == embryo.id and not tube.set_aside
+            for sample in tube.samples
+            if sample.id in self.result.unused
+        ]
+
+    def removed(self) -> list[str]:
+        count = self.inputs.wording.removed
+        return self.texts([messages.EMBRYO_REMOVED(count=count)]) if count else []
+
+    def remarks(self) -> list[Block]:
+        """Each note once, after the embryos that it is about."""
+        named: dict[str, list[str]] = {}
+        for embryo in self.embryos:
+            for note in self.notes(embryo):
+                named.setdefault(note, []).append(self.name(embryo))
+        items = [
+            note
+            if len(names) == 1 and note.startswith((f"{names[0]},", f"{names[0]} ("))
+            else f"{', '.join(names)}: {note}"
+            for note, names in named.items()
+        ]
+        items += self.removed()
+        return [Bullets(items=items)] if items else []
 
     def quality(self) -> Table:
-        def shown(value: float | None, form: str) -> str:
-            return "–" if value is None else format(value, form)
-
-        return Table(
-            columns=[
-                "Embryo",
-                "Usable reads",
-                "Duplicates",
-                "Noise",
-                "Waviness",
-                "Reference",
-                "GC from",
-                "Genotypes",
-            ],
-            rows=[
+        rows = []
+        for embryo, measured in self.measured:
+            quality = measured.quality
+            # The reads of X and Y follow the sex, and the number of references how the other samples failed.
+            reads = quality.reads if self.disclosure.sex else quality.autosomal_reads or quality.reads
+            rows.append(
                 [
-                    self.name(embryo, reading),
-                    shown(reading.quality.reads, ","),
-                    shown(reading.quality.duplicates, ".0%"),
-                    shown(reading.quality.noise, ".2f"),
-                    shown(reading.quality.waviness, ".3f"),
-                    reading.quality.reference or "–",
-                    reading.quality.gc or "–",
-                    reading.genotypes.partition(":")[0].rstrip(".") or "–",
+                    self.name(embryo, measured),
+                    _figure(reads, ","),
+                    _figure(quality.duplicates, ".0%"),
+                    _figure(quality.noise, ".2f"),
+                    _figure(quality.waviness, ".3f"),
+                    reference_words(quality, counted=self.disclosure.parentage) or "–",
+                    _GC_SOURCES.get(quality.gc, "–"),
+                    _figure(quality.informative_sites, ","),
                 ]
-                for embryo, reading in self.measured
-            ],
-            caption="Noise is the SD of corrected depth in a 1 Mb bin, and waviness that in a 10 Mb stretch, as "
-            "shares of the mean. In brackets: the number of reference samples.",
+            )
+        caption = (
+            "Noise is the SD of corrected depth in a 1 Mb bin, and waviness that in a 10 Mb stretch, as shares of the "
+            "mean. Informative sites are those where the parents' genotypes were used."
         )
+        if not self.disclosure.sex:
+            caption += " The reads of X and Y are left out."
+        if self.disclosure.parentage:
+            caption += " In brackets: the number of reference samples."
+        columns = ["Embryo", "Usable reads", "Duplicates", "Noise", "Waviness", "Reference", "GC from"]
+        return Table(columns=[*columns, "Informative sites"], rows=rows, caption=caption)
 
-    def genome(self, embryo: EmbryoResult, reading: Reading, chrom: int = 0, title: bool = True) -> Figure:
+    def genome(
+        self, embryo: EmbryoResult, measured: Measurement, chrom: int = 0, title: bool = True
+    ) -> Figure:
         """X and Y are left out of the figure's data, not merely out of view, where sex may not be shown."""
-        assert reading.profile
-        profile, karyotype, limits = reading.profile, reading.karyotype, self.inputs.settings
+        assert measured.profile
+        profile, karyotype, limits = measured.profile, measured.karyotype, self.inputs.settings
         last = Y if self.shows_sex(karyotype) and profile.chrom.max() >= X else X - 1
         kept = (profile.chrom <= last) & ((profile.chrom == chrom) | (chrom == 0))
         data: dict[str, Any] = {
             name: getattr(profile, name)[kept].astype(float).round(2).tolist()
             for name in ("chrom", "middle", "copies", "fitted")
         }
-        heading = f"{self.name(embryo, reading)}: {self.words(karyotype)}"
+        heading = f"{self.name(embryo, measured)}: {self.words(measured)}"
         data |= {
-            "title": heading[:100] * title,
+            "title": heading[:100] if title else "",
             "build": self.result.build,
             "last": last,
             "zoom": chrom,
@@ -136,9 +226,9 @@ class Presenter:
     def heat_map(self, pairs: Sequence[Pair]) -> Figure:
         """It shows departures from normal, and Y only where abnormal, so it tells no one's sex."""
         rows = []
-        for embryo, reading in pairs:
-            assert reading.profile
-            profile, karyotype = reading.profile, reading.karyotype
+        for embryo, measured in pairs:
+            assert measured.profile
+            profile, karyotype = measured.profile, measured.karyotype
             opens = np.flatnonzero(
                 (np.diff(profile.chrom, prepend=0) != 0) | (np.diff(profile.fitted, prepend=-1) != 0)
             )
@@ -154,7 +244,12 @@ class Presenter:
             ]
             events = [e for e in karyotype.events if self.shows_sex(karyotype) or not e.on_sex_chromosome]
             rows.append(
-                {"name": self.name(embryo, reading), "cells": cells, "events": events, "sets": karyotype.sets}
+                {
+                    "name": self.name(embryo, measured),
+                    "cells": cells,
+                    "events": events,
+                    "sets": karyotype.sets,
+                }
             )
         return Figure(
             draw=f"{_FIGURES}:heat_map",
@@ -177,8 +272,14 @@ class Presenter:
     def not_assessed(self) -> Iterator[str]:
         yield "Balanced rearrangements, such as translocations and inversions."
         yield f"Segments under {self.inputs.settings.segment_mb:g} Mb, and changes in or beside heterochromatin."
-        called = [e for e in self.result.embryos if e.karyotype.status != "no_result"]
-        lacking = [e.name for e in called if not any(reading.triploidy_assessed for reading in e.readings)]
+        called = [embryo for embryo in self.embryos if embryo.karyotype.status != "no_result"]
+        lacking = [
+            self.name(embryo)
+            for embryo in called
+            if not any(
+                each.triploidy_assessed and each.called and not each.set_aside for each in embryo.measurements
+            )
+        ]
         if lacking:
             who = "" if len(lacking) == len(called) else f" in {', '.join(lacking)}"
             yield (
@@ -196,12 +297,7 @@ def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Bloc
     blocks: list[Block] = [shown.results()]
     if not any(embryo.assessed for embryo in result.embryos):
         return blocks
-    named: dict[str, list[str]] = {}
-    for embryo in result.embryos:
-        for note in shown.notes(embryo):
-            named.setdefault(note, []).append(embryo.name)
-    if named:
-        blocks.append(Bullets(items=[f"{', '.join(names)}: {note}" for note, names in named.items()]))
+    blocks += shown.remarks()
     if len(shown.plotted) > 1:
         blocks.append(Heading(text="All embryos"))
         blocks += [

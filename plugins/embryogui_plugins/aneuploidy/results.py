@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from pydantic import Field
+
 from embryogui.arrays import Array
-from embryogui.case import CHROMOSOMES, Build, Parent, Sex
+from embryogui.case import CHROMOSOMES, Build, Message, Parent, Sex, having
 from embryogui.case.findings import CopyNumberEvent, PloidyStatus
+from embryogui.depth import GcSource
 from embryogui.values import Value
 
 
@@ -35,10 +39,9 @@ class Karyotype(Value):
     sex: Sex = "unknown"
     sets: int = 2
     sets_origin: Parent | None = None
-    reason: str = ""
 
     @classmethod
-    def of(cls, events: list[Event] | tuple[Event, ...], sex: Sex = "unknown") -> Karyotype:
+    def of(cls, events: Sequence[Event], sex: Sex = "unknown") -> Karyotype:
         full = any(event.mosaic_level is None for event in events)
         ordered = sorted(events, key=lambda event: (CHROMOSOMES.index(event.chrom), event.start))
         return cls(
@@ -48,6 +51,9 @@ class Karyotype(Value):
     @property
     def sex_chromosomes_abnormal(self) -> bool:
         return any(event.on_sex_chromosome for event in self.events)
+
+
+NO_RESULT = Karyotype(status="no_result")
 
 
 class Profile(Value):
@@ -60,54 +66,81 @@ class Profile(Value):
 
 
 class Quality(Value):
-    """``noise`` is the SD of a 1 Mb bin and ``waviness`` that of a 10 Mb stretch, as shares of the mean."""
+    """``noise`` is the SD of a 1 Mb bin and ``waviness`` that of a 10 Mb stretch, as shares of the mean.
+
+    ``references`` counts the other samples from which the bias was learnt, and ``reference`` says where they are from.
+    ``informative_sites`` are those of the autosomes, where the parents' genotypes were used.
+    """
 
     reads: int | None = None
+    autosomal_reads: int | None = None
     noise: float | None = None
     waviness: float | None = None
     duplicates: float | None = None
-    reference: str = ""
-    gc: str = ""
+    reference: Literal["", "none", "run", "panel", "array"] = ""
+    references: int = 0
+    gc: GcSource = GcSource.NONE
+    informative_sites: int | None = None
 
 
-class Reading(Value):
-    """One sample's result. It is not ``assessed`` where its data was never meant to show copy number.
+class Measurement(Value):
+    """What one file shows of a biopsy, with the genotypes beside it; or another laboratory's result for it.
 
-    ``genotypes`` says what they added. ``private`` is for the laboratory alone, as it may speak of parentage.
+    It is not ``assessed`` where its data were never meant to show copy number. ``biopsy`` and ``files`` are ids.
+    With no result, its ``messages`` say why.
     """
 
     karyotype: Karyotype
-    label: str = ""
     biopsy: str = ""
+    files: tuple[str, ...] = ()
+    set_aside: bool = False
     method: Literal["seq", "arr", "outside"] = "seq"
     assessed: bool = True
     quality: Quality = Quality()
     profile: Profile | None = None
-    notes: tuple[str, ...] = ()
-    genotypes: str = ""
+    messages: tuple[Message, ...] = ()
     triploidy_assessed: bool = False
-    private: str = ""
 
     @classmethod
-    def refused(cls, reason: str, *, assessed: bool = True, reads: int | None = None) -> Reading:
-        karyotype = Karyotype(status="no_result", reason=reason)
-        return cls(karyotype=karyotype, assessed=assessed, quality=Quality(reads=reads))
+    def refused(cls, reason: Message, reads: int | None = None) -> Measurement:
+        """A stop gives no result. A remark says that these data are not for copy number."""
+        assessed = reason.consequence == "stop"
+        return cls(karyotype=NO_RESULT, assessed=assessed, quality=Quality(reads=reads), messages=(reason,))
+
+    @property
+    def called(self) -> bool:
+        return self.karyotype.status != "no_result"
+
+    def with_messages(self, *messages: Message) -> Measurement:
+        return self.replace(messages=(*self.messages, *messages))
+
+    def stopped(self, stop: Message) -> Measurement:
+        """With no result, whatever was called."""
+        earlier = self.messages if self.assessed else ()
+        return self.replace(karyotype=NO_RESULT, assessed=True, messages=(stop, *earlier))
 
 
 class EmbryoResult(Value):
-    """``note`` says how several readings became one result."""
+    """``measurements`` include those that were set aside, which play no part in ``karyotype`` and ``messages``."""
 
     id: str
-    name: str
     karyotype: Karyotype
-    readings: tuple[Reading, ...]
-    note: str = ""
+    measurements: tuple[Measurement, ...]
+    messages: tuple[Message, ...] = ()
 
     @property
     def assessed(self) -> bool:
-        return any(reading.assessed for reading in self.readings)
+        return self.karyotype.status != "no_result" or bool(having("stop", self.messages))
 
 
 class Result(Value):
+    """``unused`` has the samples that played no part, by id."""
+
     build: Build | None
     embryos: tuple[EmbryoResult, ...]
+    unused: dict[str, Message] = Field(default_factory=dict)
+
+    def in_order(self, ids: Iterable[str]) -> list[EmbryoResult]:
+        """Those of these embryos that have a result."""
+        found = {embryo.id: embryo for embryo in self.embryos}
+        return [found[each] for each in ids if each in found]

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from embryogui.analysis.contract import Analysis, CaseView
-from embryogui.case import Disclosure
+from embryogui.case import Disclosure, Message, disclosed
 from embryogui.case.findings import ScoreFinding
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
 from embryogui_plugins.prs.inputs import ABSENT_WORDS, NAME, Inputs, gather
-from embryogui_plugins.prs.results import Result
+from embryogui_plugins.prs.results import Result, Scored
 
 
 class PolygenicScores(Analysis[Inputs, Result]):
     name, title, order, research = NAME, "Polygenic scores", 50, True
     reads, publishes = ("carrier", "ploidy"), ("score",)
     inputs_type, result_type = Inputs, Result
+    revision = 2
 
     def gather(self, view: CaseView) -> Inputs:
         return gather(view)
@@ -28,18 +29,13 @@ class PolygenicScores(Analysis[Inputs, Result]):
 
     def findings(self, inputs: Inputs, result: Result) -> Sequence[ScoreFinding]:
         return [
-            ScoreFinding(
-                subject=each.subject,
-                score=score.info.id,
-                trait=score.info.trait,
-                z=each.z,
-                z_sd=each.z_sd,
-                percentile=each.percentile,
-                withheld=each.reason if each.percentile is None else "",
-            )
+            _published(each, score.info.id, score.info.trait)
             for score in result.scores
             for each in score.people
         ]
+
+    def unused(self, inputs: Inputs, result: Result) -> Mapping[str, Message]:
+        return result.unused
 
     def settings_used(self, inputs: Inputs) -> Sequence[tuple[str, str]]:
         return [
@@ -52,3 +48,18 @@ class PolygenicScores(Analysis[Inputs, Result]):
         from embryogui_plugins.prs.report import report
 
         return report(inputs, result, disclosure)
+
+
+def _published(scored: Scored, score: str, trait: str) -> ScoreFinding:
+    """``withheld`` has only words that need no consent."""
+    reasons = [scored.reason] if scored.reason and scored.percentile is None else []
+    public = disclosed(reasons, Disclosure(ploidy=False, parentage=False))
+    return ScoreFinding(
+        subject=scored.subject,
+        score=score,
+        trait=trait,
+        z=scored.z,
+        z_sd=scored.z_sd,
+        percentile=scored.percentile,
+        withheld=" ".join(reason.text() for reason in public),
+    )

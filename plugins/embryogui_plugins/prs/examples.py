@@ -103,6 +103,12 @@ def _scoring_checks() -> list[Check]:
         people = analysis.run(inputs, Progress()).scores[0].people
     truth, source = (copies @ score.weight).tolist(), "the simulated family's known genotypes"
     return [
-        Check(f"Ovarian score of {people[n].name}", source, truth[n], people[n].sum or np.nan, tolerance)
+        Check(
+            f"Ovarian score of {inputs.in_order[n].name}",
+            source,
+            truth[n],
+            people[n].sum or np.nan,
+            tolerance,
+        )
         for n, tolerance in ((0, 1e-6), (3, 0.1), (4, 0.1))
     ]

@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from embryogui.analysis.contract import CaseView, Document, Library
 from embryogui.case import (
     GENOTYPE_KINDS,
+    PARENTS,
+    ROLE_NAMES,
     Build,
     Case,
     Condition,
     DataFile,
+    Message,
+    Person,
     Role,
+    Sample,
     Sex,
-    role_of,
+    Tube,
     role_of_person,
+    tubes_of,
 )
 from embryogui.case.findings import CarrierFinding, PloidyFinding
-from embryogui.errors import NotReady
-from embryogui.values import Value
+from embryogui.errors import InputError, NotReady
+from embryogui.values import ONLY_SHOWN, Value
+from embryogui_plugins.prs import messages
 from embryogui_plugins.prs.risk.rates import DEATH, Rates, all_rates
 from embryogui_plugins.prs.scores.library import SCORES
 from embryogui_plugins.prs.scores.shipped import OVARIAN, ovarian_info
@@ -28,7 +36,6 @@ from embryogui_plugins.prs.scores.shipped import OVARIAN, ovarian_info
 NAME = "prs"
 KINDS = (*GENOTYPE_KINDS, "plink")
 Absent = Literal["ask", "reference", "missing"]
-Secret = Literal["", "parentage", "ploidy"]
 ABSENT_WORDS: dict[Absent, str] = {
     "ask": "Not answered",
     "reference": "Reference: the whole genome was read",
@@ -66,14 +73,6 @@ class Settings(Value):
     components: dict[str, tuple[float, ...]] = Field(default_factory=dict)
 
 
-class Tube(Value):
-    """One DNA sample, as (file id, sample name) in each file that has it."""
-
-    role: Role
-    amplified: bool = False
-    data: tuple[tuple[str, str], ...]
-
-
 class Variant(Value):
     """A PGT-M gene in which the subject has a variant, or (not ``sure``) is not cleared of one."""
 
@@ -83,21 +82,28 @@ class Variant(Value):
 
 
 class Subject(Value):
-    """``withheld`` is another analysis's reason for giving no score."""
+    """A person or an embryo to be scored. ``withheld`` is another analysis's reason for giving no score.
+
+    ``place`` is its place in tables. A ``relative`` is anyone but the couple and their embryos, a donor too.
+    """
 
     id: str
-    name: str
+    name: Annotated[str, ONLY_SHOWN]
+    place: Annotated[int, ONLY_SHOWN] = 0
+    relative: Annotated[bool, ONLY_SHOWN] = False
     role: Role
     sex: Sex = "unknown"
     tubes: tuple[Tube, ...]
     variants: tuple[Variant, ...] = ()
-    withheld: str = ""
-    secret: Secret = ""
-    aneuploid: bool = False
+    withheld: Message | None = None
+    aneuploid: Annotated[bool, ONLY_SHOWN] = False
 
 
 class Inputs(Value):
-    """Of ``settings.scores``, one that is not among the ``documents`` is the shipped one."""
+    """Of ``settings.scores``, one that is not among the ``documents`` is the shipped one.
+
+    Nothing follows the case's order but each subject's ``place``, so that reordering changes no result.
+    """
 
     build: Build | None
     files: tuple[DataFile, ...]
@@ -106,7 +112,11 @@ class Inputs(Value):
     rates: tuple[Rates, ...] = ()
     settings: Settings = Settings()
     # Whether a risk curve would show which healthy embryos are carriers.
-    recessive: bool = False
+    recessive: Annotated[bool, ONLY_SHOWN] = False
+
+    @property
+    def in_order(self) -> list[Subject]:
+        return sorted(self.subjects, key=lambda subject: subject.place)
 
 
 def documents_for(library: Library, ids: tuple[str, ...], build: Build | None) -> list[Document]:
@@ -116,78 +126,110 @@ def documents_for(library: Library, ids: tuple[str, ...], build: Build | None) -
         fitting = [each for each in own if each.summary["build"] == build]
         fitting = fitting or [each for each in own if not (build and each.summary["build"])]
         if not own and name != OVARIAN:
-            raise NotReady(f"The score {name} has left the library. Untick it, or add it again.")
+            raise InputError(f"The score {name} has left the library. Untick it, or add it again.")
         found += (fitting or ([] if name == OVARIAN else own))[:1]
     return found
 
 
 def gather(view: CaseView) -> Inputs:
     case = view.case
-    settings, subjects = case.settings_of(NAME, Settings), subjects_of(view)
-    if not any(subject.role in ("father", "mother") for subject in subjects):
+    settings = case.settings_of(NAME, Settings)
+    if not any(tube.subject in (case.father, case.mother) for tube in tubes_of(case, *KINDS)):
         raise NotReady("Add the parents' genotypes: a VCF, PLINK files or SNP arrays.", "files")
     if not settings.scores:
         raise NotReady("Tick at least one score.")
     documents = documents_for(view.library, settings.scores, case.build)
     traits = [*(each.summary["trait"] for each in documents), ovarian_info().trait, "breast cancer"]
-    used = {file for subject in subjects for tube in subject.tubes for file, _ in tube.data}
+    rates = tuple(r for r in all_rates(view.library) if r.disease == DEATH or any(map(r.is_of, traits)))
+    genes = {table.gene for table in rates}
+    conditions = [each for each in case.conditions if _is_cancer(each, case) or _gene(each, case) in genes]
+    subjects = subjects_of(view, sorted(conditions, key=lambda each: (_gene(each, case), each.id)))
+    used = {sample.file for subject in subjects for tube in subject.tubes for sample in tube.samples}
+    scored = sorted(subject.id for subject in subjects)
     return Inputs(
         build=case.build,
-        files=tuple(file for file in case.files if file.id in used),
+        files=tuple(sorted((file for file in case.files if file.id in used), key=lambda file: file.sha256)),
         subjects=subjects,
         documents=tuple(documents),
-        rates=tuple(r for r in all_rates(view.library) if r.disease == DEATH or any(map(r.is_of, traits))),
-        settings=settings,
-        recessive=any(each.inheritance == "AR" and _is_cancer(each, case) for each in case.conditions),
+        rates=rates,
+        settings=settings.replace(
+            ancestry={who: settings.ancestry[who] for who in scored if who in settings.ancestry},
+            components={who: settings.components[who] for who in scored if who in settings.components},
+        ),
+        recessive=any(each.inheritance in ("AR", "XLR") for each in conditions),
     )
 
 
-def subjects_of(view: CaseView) -> tuple[Subject, ...]:
-    case, kinds = view.case, {file.id: file.kind for file in view.case.files}
-    accepted = {embryo.id: embryo.accepted_biopsy for embryo in case.embryos}
-    tubes: dict[str, dict[object, Tube]] = {}
-    for sample in sorted(case.samples_in(*KINDS), key=lambda each: kinds[each.file] == "alignments"):
-        role = role_of(case, sample)
-        if role.startswith("polar") or accepted.get(sample.subject) not in (None, sample.biopsy):
-            continue
-        own, which = tubes.setdefault(sample.subject, {}), sample.name if role == "sperm" else sample.biopsy
-        tube = own.get(which) or Tube(role=role, amplified=sample.amplified, data=())
-        if not tube.data or kinds[sample.file] != "alignments":
-            own[which] = tube.replace(data=(*tube.data, (sample.file, sample.name)))
-    subjects = []
-    for person in sorted(
-        case.family.people, key=lambda each: (each.id != case.father, each.id != case.mother)
-    ):
-        if person.id in tubes:
-            role = role_of_person(case, person.id)
-            variants = [
-                Variant(
-                    gene=_gene(each, case), sure=role in ("father", "mother"), cancer=_is_cancer(each, case)
-                )
-                for each in case.conditions
-                if role not in ("father", "mother") or any(v.parent == role for v in each.variants)
-            ]
-            sex: Sex = (
-                "male" if role.endswith("father") else "female" if role.endswith("mother") else person.sex
-            )
-            own_tubes = tuple(tubes[person.id].values())
-            subjects.append(
-                Subject(
-                    id=person.id,
-                    name=person.label,
-                    role=role,
-                    sex=sex,
-                    tubes=own_tubes,
-                    variants=tuple(variants),
-                )
-            )
+def subjects_of(view: CaseView, conditions: Sequence[Condition] = ()) -> tuple[Subject, ...]:
+    """The father, the mother, other people, then the embryos. ``conditions`` are those that bear on a risk."""
+    case = view.case
+    tubes: dict[str, list[Tube]] = {}
+    for tube in sorted((_as_used(tube, case) for tube in tubes_of(case, *KINDS)), key=_by_data):
+        if tube.role not in ("polar_body_1", "polar_body_2"):
+            tubes.setdefault(tube.subject, []).append(tube)
+    people = sorted(case.family.people, key=lambda each: (each.id != case.father, each.id != case.mother))
+    subjects = [_person(each, tubes[each.id], case, conditions) for each in people if each.id in tubes]
     for embryo in case.embryos:
         if embryo.id in tubes:
-            subject = Subject(
-                id=embryo.id, name=embryo.name, role="embryo", tubes=tuple(tubes[embryo.id].values())
-            )
-            subjects.append(_with_findings(subject, view))
-    return tuple(subjects)
+            subject = Subject(id=embryo.id, name=embryo.name, role="embryo", tubes=tuple(tubes[embryo.id]))
+            subjects.append(_with_findings(subject, view, conditions))
+
+    def rank(subject: Subject) -> tuple[object, ...]:
+        return (
+            subject.role != "father",
+            subject.role != "mother",
+            subject.role == "embryo",
+            _by_data(subject.tubes[0]),
+        )
+
+    return tuple(sorted((each.replace(place=place) for place, each in enumerate(subjects)), key=rank))
+
+
+def _by_data(tube: Tube) -> tuple[bool, str, str]:
+    return tube.role == "sperm", tube.samples[0].name, tube.id
+
+
+def _as_used(tube: Tube, case: Case) -> Tube:
+    """With its largest file first, and no sex: an embryo's plays no part, and a person's is the subject's."""
+
+    def rank(sample: Sample) -> tuple[int, str]:
+        file = case.file(sample.file)
+        return -file.size, file.sha256
+
+    return tube.replace(samples=sorted(tube.samples, key=rank), sex="unknown")
+
+
+def _person(person: Person, tubes: Sequence[Tube], case: Case, conditions: Sequence[Condition]) -> Subject:
+    role = role_of_person(case, person.id)
+    variants = [
+        Variant(gene=_gene(each, case), sure=role in PARENTS, cancer=_is_cancer(each, case))
+        for each in conditions
+        if role not in PARENTS or any(variant.parent == role for variant in each.variants)
+    ]
+    sex: Sex = "male" if role.endswith("father") else "female" if role.endswith("mother") else person.sex
+    return Subject(
+        id=person.id,
+        name=_printed_name(person, role, case),
+        relative=person.id not in (case.patient, case.partner),
+        role=role,
+        sex=sex,
+        tubes=tuple(tubes),
+        variants=tuple(variants),
+    )
+
+
+def _printed_name(person: Person, role: Role, case: Case) -> str:
+    """A donor is never named, and nor is a donor's parent."""
+    for provider, title, side in (
+        (case.father, "Sperm donor", "paternal"),
+        (case.mother, "Egg donor", "maternal"),
+    ):
+        if provider not in (case.patient, case.partner):
+            if person.id == provider:
+                return title
+            if role.startswith(side):
+                return ROLE_NAMES[role]
+    return "Donor" if person.donor else person.label
 
 
 def _gene(condition: Condition, case: Case) -> str:
@@ -196,29 +238,30 @@ def _gene(condition: Condition, case: Case) -> str:
         start, end = spans[case.build == "GRCh38"]
         if chrom == condition.chrom and start <= at <= end:
             return gene
-    return condition.gene.strip().upper() or condition.label
+    return condition.gene.strip().upper() or f"{condition.chrom}:{condition.variants[0].position:,}"
 
 
 def _is_cancer(condition: Condition, case: Case) -> bool:
     return condition.effect == "cancer_risk" or _gene(condition, case) in _CANCER_GENES
 
 
-def _with_findings(embryo: Subject, view: CaseView) -> Subject:
+def _with_findings(embryo: Subject, view: CaseView, conditions: Sequence[Condition]) -> Subject:
     calls = {each.condition: each for each in view.found(CarrierFinding) if each.subject == embryo.id}
     variants = []
-    for condition in view.case.conditions:
+    for condition in conditions:
         status = calls[condition.id].status if condition.id in calls else "inconclusive"
         if status != "unaffected":
             sure = status == ("carrier" if condition.inheritance == "AR" else "affected")
             variants.append(
                 Variant(gene=_gene(condition, view.case), sure=sure, cancer=_is_cancer(condition, view.case))
             )
-    embryo = embryo.replace(variants=tuple(variants))
-    if any(call.sample_failed for call in calls.values()):
-        return embryo.replace(withheld="Its sample did not pass linkage's checks.")
-    for ploidy in view.found(PloidyFinding):
-        if ploidy.subject == embryo.id and ploidy.sets != 2:
-            return embryo.replace(withheld="It does not have two sets of chromosomes.", secret="ploidy")
-        if ploidy.subject == embryo.id and ploidy.status == "aneuploid":
-            embryo = embryo.replace(aneuploid=True)
-    return embryo
+    ploidies = [each for each in view.found(PloidyFinding) if each.subject == embryo.id]
+    withheld = None
+    if any(each.sets != 2 and each.status == "aneuploid" for each in ploidies):
+        withheld = messages.NOT_TWO_SETS()
+    elif any(call.sample_failed for call in calls.values()):
+        withheld = messages.FAILED_LINKAGE_CHECKS()
+    elif any(each.sets != 2 for each in ploidies):
+        withheld = messages.NOT_ONE_OF_EACH()
+    aneuploid = any(each.status == "aneuploid" for each in ploidies)
+    return embryo.replace(variants=tuple(variants), withheld=withheld, aneuploid=aneuploid)

@@ -6,10 +6,11 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from embryogui.case import CHROMOSOMES, Disclosure
+from embryogui.case import CHROMOSOMES, PARENTS, WITHHELD, Disclosure, disclosed
 from embryogui.report.blocks import Block, Bullets, Cell, Facts, Figure, Heading, Paragraph, Table
+from embryogui_plugins.prs import messages
 from embryogui_plugins.prs.inputs import Inputs
-from embryogui_plugins.prs.results import Curve, Matching, Result, Scored, ScoreResult
+from embryogui_plugins.prs.results import Curve, Matching, Result, Scored, ScoreResult, variants_read
 from embryogui_plugins.prs.risk.model import percentile
 from embryogui_plugins.prs.risk.percentiles import MIN_COVERED, curve_of
 from embryogui_plugins.prs.risk.rates import LAST_AGE, rates_for
@@ -27,16 +28,29 @@ _FIGURES = "embryogui_plugins.prs.figures.scores"
 _MAX_DRAWN = 30
 
 
-def shown(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> list[Scored]:
-    people = []
-    for each in score.people:
-        if each.secret and not getattr(disclosure, each.secret):
-            each = each.replace(reason="Its sample did not pass the checks.")
-        if each.role == "embryo" and inputs.recessive and not disclosure.carrier_status:
-            each = each.replace(curve=None, odds_ratio=None, reason="" if each.z is not None else each.reason)
-        if each.role in ("father", "mother", "embryo") or disclosure.relatives:
-            people.append(each)
-    return people
+def shown(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> list[tuple[str, Scored]]:
+    """Those who may be shown, each by today's name, with only what may be said of them."""
+    scored = {each.subject: _as_disclosed(each, inputs, disclosure) for each in score.people}
+    embryos = [each for each in scored.values() if each.role == "embryo"]
+    if embryos and all(each.reason == WITHHELD() for each in embryos):
+        # A parent whose sample does not fit has no score, and would be known by that.
+        scored = {who: Scored(subject=who, role=each.role, reason=WITHHELD()) for who, each in scored.items()}
+    return [
+        (each.name, scored[each.id]) for each in inputs.in_order if disclosure.relatives or not each.relative
+    ]
+
+
+def _as_disclosed(scored: Scored, inputs: Inputs, disclosure: Disclosure) -> Scored:
+    if scored.reason:
+        scored = scored.replace(reason=next(iter(disclosed([scored.reason], disclosure)), None))
+    if (
+        scored.role == "embryo"
+        and scored.z is not None
+        and inputs.recessive
+        and not disclosure.carrier_status
+    ):
+        return scored.replace(curve=None, odds_ratio=None, reason=None)
+    return scored
 
 
 def _rank(z: float) -> str:
@@ -47,13 +61,14 @@ def percent(risk: float) -> str:
     return f"{100 * risk:.{0 if risk >= 0.1 else 1 if risk >= 0.001 else 2}f}%"
 
 
-def score_table(people: Sequence[Scored]) -> Table:
-    ranked, risks = any(each.z is not None for each in people), any(each.curve for each in people)
+def score_table(people: Sequence[tuple[str, Scored]]) -> Table:
+    ranked = any(each.z is not None for _, each in people)
+    risks = any(each.curve for _, each in people)
     rows = []
-    for each in people:
+    for name, each in people:
         sum_text = "No score" if each.sum is None else f"{each.sum:.4g}"
         row = {
-            "Sample": Cell(text=each.name),
+            "Sample": Cell(text=name),
             "Percentile (95% range)": Cell(text="None", tone="muted"),
             "Odds ratio": Cell(text=f"{each.odds_ratio:.2f}" if each.odds_ratio else "–"),
             f"Risk by {LAST_AGE}": Cell(text="–"),
@@ -91,16 +106,18 @@ def _names(names: Sequence[str]) -> str:
 def answer(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> list[Block]:
     people, info = shown(inputs, score, disclosure), score.info
     reasons: dict[str, list[str]] = {}
-    populations: dict[str, list[str]] = {}
-    for each in people:
-        reasons.setdefault(each.reason, []).append(each.name)
-        populations.setdefault(each.population, []).append(each.name)
-    notes = [f"{_names(names)}: {reason}" for reason, names in reasons.items() if reason]
-    scored = {each.subject for each in people if each.sum is not None}
-    if disclosure.ploidy and (names := [s.name for s in inputs.subjects if s.aneuploid and s.id in scored]):
-        notes.append(f"{_names(names)}: Aneuploid, and scored as if every chromosome had two copies.")
-    text = f"{score.matched:,} of the score's {info.variants:,} variants were found."
-    if named := [name for name in populations if name]:
+    for name, each in people:
+        if each.reason:
+            reasons.setdefault(each.reason.text(disclosure), []).append(name)
+    aneuploid = {subject.id for subject in inputs.subjects if subject.aneuploid}
+    for remark in disclosed([messages.ANEUPLOID()], disclosure):
+        reasons[remark.text()] = [
+            name for name, each in people if each.subject in aneuploid and each.sum is not None
+        ]
+    notes = [f"{_names(names)}: {reason}" for reason, names in reasons.items() if names]
+    matched = variants_read([each for _, each in shown_matchings(inputs, score, disclosure)])
+    text = f"{matched:,} of the score's {info.variants:,} variants were found."
+    if named := list(dict.fromkeys(each.population for _, each in people if each.population)):
         text += f" Compared with: {'; '.join(named)}."
         if not inputs.settings.ancestry and not inputs.settings.components:
             text += " No ancestry is stated; percentiles are wrong for people of another."
@@ -133,9 +150,10 @@ def leaves_out(curve: Curve, inputs: Inputs) -> str:
 
 
 def figures(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> Iterator[Block]:
-    people = [each for each in shown(inputs, score, disclosure) if each.z is not None][:_MAX_DRAWN]
+    people = [(name, each) for name, each in shown(inputs, score, disclosure) if each.z is not None]
+    del people[_MAX_DRAWN:]
     if people:
-        points = [{"name": p.name, "z": p.z, "sd": p.z_sd, "embryo": p.role == "embryo"} for p in people]
+        points = [{"name": name, "z": p.z, "sd": p.z_sd, "embryo": p.role == "embryo"} for name, p in people]
         caption = (
             "Each score on the population's curve. Squares are people, circles embryos; bars are 95% ranges."
         )
@@ -143,9 +161,9 @@ def figures(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> Itera
             draw=f"{_FIGURES}:population", data=points, height=130 + 19 * len(people), caption=caption
         )
     groups: dict[str, list[tuple[str, Curve]]] = {}
-    for each in people:
+    for name, each in people:
         if each.curve:
-            groups.setdefault(each.curve.group, []).append((each.name, each.curve))
+            groups.setdefault(each.curve.group, []).append((name, each.curve))
     for group, curves in groups.items():
         first = curves[0][1]
         yield risk_figure(f"{first.disease} in {group}", curves, leaves_out(first, inputs))
@@ -158,13 +176,23 @@ def risk_figure(title: str, curves: Sequence[tuple[str, Curve]], caption: str) -
     )
 
 
-def shown_matchings(score: ScoreResult, disclosure: Disclosure) -> list[tuple[str, Matching]]:
-    kept = [each for each in score.matchings if each.couple or disclosure.relatives]
-    return [("Variants" if len(kept) == 1 else each.names[0], each) for each in kept]
+def shown_matchings(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> list[tuple[str, Matching]]:
+    """Each under the name of its first person who may be shown."""
+    names = {
+        each.id: each.name
+        for each in inputs.subjects
+        if disclosure.relatives or each.role in PARENTS or not each.relative
+    }
+    kept = [
+        (next(names[who] for who in each.subjects if who in names), each)
+        for each in score.matchings
+        if not names.keys().isdisjoint(each.subjects)
+    ]
+    return [("Variants", kept[0][1])] if len(kept) == 1 else kept
 
 
-def matching_table(score: ScoreResult, disclosure: Disclosure) -> Table:
-    matchings = shown_matchings(score, disclosure)
+def matching_table(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> Table:
+    matchings = shown_matchings(inputs, score, disclosure)
     rows = [
         [words, *(f"{each.counts[status]:,}" for _, each in matchings)]
         for status, words in STATUS_WORDS.items()
@@ -194,7 +222,7 @@ def variant_rows(
 
 def section(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> list[Block]:
     info = score.info
-    used = {each.population for each in score.people}
+    used = {each.population for _, each in shown(inputs, score, disclosure)}
     facts = [("Source", info.citation)] * bool(info.citation)
     facts += [
         (each.population, f"Mean {each.mean:.4g}, SD {each.sd:.4g} ({each.source})")
@@ -203,10 +231,10 @@ def section(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> list[
     ]
     facts += [("Note", note) for note in info.notes]
     blocks = [*answer(inputs, score, disclosure), *figures(inputs, score, disclosure)]
-    return [*blocks, matching_table(score, disclosure), *([Facts(items=facts)] if facts else [])]
+    return [*blocks, matching_table(inputs, score, disclosure), *([Facts(items=facts)] if facts else [])]
 
 
-def method(result: Result) -> list[Block]:
+def method(result: Result, disclosure: Disclosure) -> list[Block]:
     items = [
         "A score adds a weight for each copy of each effect allele. A site that was not read is filled from a "
         f"fixed frequency and widens the range. No percentile is given below {MIN_COVERED:.0%} covered.",
@@ -214,8 +242,10 @@ def method(result: Result) -> list[Block]:
         "Scores predict less well outside the ancestry that they were built in.",
     ]
     if result.phase:
+        # The sources leave out a relative whose sample does not fit.
+        sources = result.phase if disclosure.parentage and disclosure.relatives else "the family's samples"
         items.append(
-            f"Embryos are scored from the parental haplotypes that they have, with phase from {result.phase}. "
+            f"Embryos are scored from the parental haplotypes that they have, with phase from {sources}. "
             "Indels and X are taken at their expectation given the parents. Every embryo's risk of a disease of "
             "one sex is given as if it had that sex, and so says nothing of its sex."
         )
@@ -224,4 +254,4 @@ def method(result: Result) -> list[Block]:
 
 def report(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block]:
     sections = [block for score in result.scores for block in section(inputs, score, disclosure)]
-    return [Paragraph(text=RESEARCH, tone="caution"), *sections, *method(result)]
+    return [Paragraph(text=RESEARCH, tone="caution"), *sections, *method(result, disclosure)]

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import Field
+
 from embryogui.arrays import Array
-from embryogui.case import Build, Role
+from embryogui.case import Build, Message, Role
 from embryogui.values import Value
-from embryogui_plugins.prs.inputs import Secret
-from embryogui_plugins.prs.scores.score import ScoreInfo
+from embryogui_plugins.prs.scores.score import ScoreInfo, Status
 
 
 class Curve(Value):
@@ -29,10 +33,9 @@ class Curve(Value):
 
 class Scored(Value):
     """``covered`` is the share of the score's variance that the data settle. ``reason`` says why the sum, the
-    percentile or the risk is missing; ``secret`` names what it would give away."""
+    percentile or the risk is missing."""
 
     subject: str
-    name: str
     role: Role
     sum: float | None = None
     sd: float | None = None
@@ -44,17 +47,21 @@ class Scored(Value):
     percentile: float | None = None
     odds_ratio: float | None = None
     curve: Curve | None = None
-    reason: str = ""
-    secret: Secret = ""
+    reason: Message | None = None
 
 
 class Matching(Value):
-    """Each row's ``score.Status`` in the files of these people, and how many rows have each."""
+    """Each row's ``score.Status`` in the files of these people, by id, and how many rows have each."""
 
-    names: tuple[str, ...]
+    subjects: tuple[str, ...]
     counts: tuple[int, ...]
     status: Array
-    couple: bool = True
+
+
+def variants_read(matchings: Sequence[Matching]) -> int:
+    """How many of a score's rows any of these files has."""
+    read = [(each.status >= Status.MATCHED) & (each.status <= Status.BLOCK) for each in matchings]
+    return int(np.any(read, axis=0).sum())
 
 
 class ScoreResult(Value):
@@ -71,3 +78,5 @@ class Result(Value):
     build: Build | None
     scores: tuple[ScoreResult, ...]
     phase: str = ""
+    # The samples that played no part, by id.
+    unused: dict[str, Message] = Field(default_factory=dict)

@@ -47,7 +47,7 @@ def test_biopsies_that_disagree_wait_for_the_laboratory(case):
     embryo, second = case.embryos[1], Biopsy()
     embryo = embryo.replace(biopsies=(*embryo.biopsies, second))
     outside = OutsideResult(embryo=embryo.id, biopsy=second.id, karyotype=parse_result("euploid", None))
-    case = case.with_embryo(embryo).with_settings(NAME, Settings(outside=(outside,)))
+    case = case.with_embryo(embryo).with_settings(NAME, Settings(outside_results=(outside,)))
     assert (findings(case)[1].status, len(findings(case)[1].events)) == ("no_result", 2)
     settled = findings(case.with_embryo(embryo.replace(accepted_biopsy=second.id, resolution="Mislabelled")))[
         1

@@ -12,7 +12,8 @@ from embryogui_plugins.aneuploidy.method.calls import call_run
 
 
 def said(counts, **options):
-    return [words(r.karyotype, counts.build) for r in call_run(counts, counts.build, Limits(), **options)]
+    found = call_run(counts, counts.build, Limits(), **options)
+    return [words(each.karyotype, counts.build) or each.messages[0].text() for each in found]
 
 
 NORMAL = "No gain or loss found"
@@ -77,8 +78,8 @@ def test_sex_chromosomes(others, male, change, expected):
 
 @pytest.mark.parametrize("change", [Change("13", 0), Change("X", 0, 100 * MB, 125 * MB)])
 def test_a_lone_sample_with_no_copy_of_a_region_is_not_euploid(change):
-    (reading,) = call_run(simulate_run([Biopsy("E", True, [change])], 1), "GRCh37", Limits())
-    assert reading.karyotype.status in ("aneuploid", "no_result")
+    (measured,) = call_run(simulate_run([Biopsy("E", True, [change])], 1), "GRCh37", Limits())
+    assert measured.karyotype.status in ("aneuploid", "no_result")
 
 
 def test_many_aneuploidies_at_once():
@@ -97,10 +98,10 @@ def test_failed_samples_say_why():
 def test_an_amplicon_is_masked():
     run = simulate_run([Biopsy("E")], 5, width=100_000)
     run.reads[0, (run.chrom == 11) & (run.start == 5_200_000)] += 400_000
-    (reading,) = call_run(run, "GRCh37", Limits(), amplicons=[("11", 5_248_000)])
-    assert reading.karyotype.status == "euploid"
-    assert reading.profile.copies[reading.profile.chrom == 11].max() < 3.5
-    assert reading.quality.reads < 700_000
+    (measured,) = call_run(run, "GRCh37", Limits(), amplicons=[("11", 5_248_000)])
+    assert measured.karyotype.status == "euploid"
+    assert measured.profile.copies[measured.profile.chrom == 11].max() < 3.5
+    assert measured.quality.reads < 700_000
 
 
 def test_with_no_gc_a_lone_sample_needs_a_panel(cli, tmp_path):

@@ -22,7 +22,7 @@ from embryogui_plugins.aneuploidy.iscn import words
         ("mos -3, +21", "aneuploid", "Mosaic loss of 3; trisomy 21"),
         ("46,XX,del(5)(p15.3p14)", "aneuploid", "Loss of 5p15.33p14.1 (29 Mb)"),
         ("upd(15)mat", "aneuploid", "Maternal uniparental disomy 15"),
-        ("No result", "no_result", "The other laboratory reported no result"),
+        ("No result", "no_result", ""),
     ],
 )
 def test_results_as_people_write_them(text, status, expected):

@@ -6,13 +6,14 @@ import re
 from collections.abc import Mapping
 
 from embryogui.case import CHROMOSOMES, Build, Case, Parent, Sex, guess_embryo
+from embryogui.case.embryos import Embryo
 from embryogui.case.findings import PloidyStatus
 from embryogui.errors import InputError
 from embryogui.genome import LENGTHS, band_span
 from embryogui.tables import Table
 from embryogui_plugins.aneuploidy.inputs import OutsideResult
 from embryogui_plugins.aneuploidy.iscn import notation
-from embryogui_plugins.aneuploidy.results import Event, Karyotype
+from embryogui_plugins.aneuploidy.results import NO_RESULT, Event, Karyotype
 
 COLUMNS = {
     "embryo": ("embryo", "embryo id", "embryo name", "sample", "sample id", "tube", "tube id", "id", "name"),
@@ -28,7 +29,6 @@ COLUMNS = {
     ),
     "laboratory": ("laboratory", "lab", "source"),
 }
-_REPORTED = "the other laboratory reported no result"
 _C = r"(?:chr(?:omosome)?\s*)?(2[0-2]|1\d|[1-9]|x|y)(?![\d%])"
 _BAND = r"[pq](?:ter|\d+(?:\.\d+)?)?"
 _TAIL = (
@@ -114,7 +114,7 @@ def parse_result(text: str, build: Build | None) -> Karyotype:
     elif abnormal and not mosaic:
         status = "aneuploid"
     if failed and not (normal or status != "euploid"):
-        return Karyotype(status="no_result", reason=_REPORTED)
+        return NO_RESULT
     if failed or (normal and status != "euploid"):
         raise ValueError("contradicts itself")
     total = next((int(match[1]) for match in counts if match[1]), None)
@@ -204,11 +204,13 @@ def guess_columns(table: Table) -> dict[str, str | None]:
 
 
 def import_results(table: Table, columns: Mapping[str, str | None], case: Case) -> list[OutsideResult]:
-    """A row goes to the biopsy whose tube it names, or else to the embryo's next biopsy."""
+    """A row goes to the biopsy whose tube it names. Rows that name an embryo go to its biopsies in turn, and so
+    must be as many: one row alone does not say which biopsy it is of."""
     names, first = columns.get("embryo"), columns.get("result") or columns.get("details")
     if not names or not first:
         raise InputError("Choose the columns that hold the embryo and its result.")
     results: dict[str, OutsideResult] = {}
+    in_turn: dict[int, Embryo] = {}
     cells = [table.texts(columns.get(role)) for role in COLUMNS]
     for row, (name, result, details, laboratory) in enumerate(zip(*cells, strict=True)):
         if not (
@@ -225,6 +227,8 @@ def import_results(table: Table, columns: Mapping[str, str | None], case: Case) 
         free = [biopsy for biopsy in named or embryo.biopsies if biopsy.id not in results]
         if not free:
             raise table.error(row, names, "has more results than biopsies. Add its second biopsy first")
+        if not named:
+            in_turn[row] = embryo
         try:
             karyotype = parse_result(text, case.build)
         except ValueError as problem:
@@ -232,6 +236,9 @@ def import_results(table: Table, columns: Mapping[str, str | None], case: Case) 
         results[free[0].id] = OutsideResult(
             embryo=embryo.id, biopsy=free[0].id, karyotype=karyotype, laboratory=laboratory
         )
+    for row, embryo in in_turn.items():
+        if any(biopsy.id not in results for biopsy in embryo.biopsies):
+            raise table.error(row, names, "has several biopsies. Name the tube that this result is of")
     if not results:
         raise InputError(f"{table.name} holds no results.")
     return list(results.values())

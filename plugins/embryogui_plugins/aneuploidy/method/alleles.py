@@ -49,6 +49,12 @@ class Share(NamedTuple):
     def uneven(self) -> bool:
         return self.beyond(*parameters.UNEVEN_CHROMOSOME)
 
+    @property
+    def even(self) -> bool:
+        """Near a half, and surely not a third."""
+        distance = abs(self.mean - 0.5)
+        return distance < parameters.EVEN_SHARE and 1 / 6 - distance > parameters.Z_DISAGREE * self.error
+
 
 @dataclass(frozen=True)
 class Trio:
@@ -85,6 +91,10 @@ class Trio:
         return {chrom: share for chrom in range(1, X) if (share := self.share(chrom))}
 
     @property
+    def autosomal_sites(self) -> int:
+        return int((self.locus >> 32 < X).sum())
+
+    @property
     def genome_wide(self) -> bool:
         return len(self.autosomes()) >= parameters.FEWEST_CHROMOSOMES
 
@@ -104,11 +114,11 @@ class Trio:
         return Share(middle, float(np.hypot(error, parameters.GENOME_SHARE_SD)))
 
 
-def trio_of(sites: Genotypes, embryo: int, baf: Floats | None = None, *, array: bool = False) -> Trio:
-    """Rows 0 and 1 are the father and the mother. ``baf`` is the embryo's at the same sites."""
+def trio_of(sites: Genotypes, baf: Floats | None = None, *, array: bool = False) -> Trio:
+    """The rows are the father, the mother and the embryo. ``baf`` is the embryo's at the same sites."""
     parents = sites.samples([0, 1])
     father, mother = np.where(parents.call == UNLISTED, 0, parents.sure_calls())
-    own = sites.samples([embryo])
+    own = sites.samples([2])
     depth, call = own.depth[0], own.simple_calls()[0]
     alt = np.where(depth > 0, own.alt_reads[0] / np.maximum(depth, 1), np.where(call >= 0, call / 2, np.nan))
     autosomal, seen = sites.chrom < X, np.isfinite(alt)

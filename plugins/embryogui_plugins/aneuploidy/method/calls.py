@@ -6,13 +6,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from embryogui.case import CHROMOSOMES, Build, Sex
+from embryogui.case import CHROMOSOMES, Build, Message, Sex
 from embryogui.depth import (
     SPIKE_RATIO,
     WHOLE_COPY,
     Bins,
     Counts,
     Fit,
+    Floats,
+    GcSource,
     Piece,
     fit_run,
     is_targeted,
@@ -21,11 +23,11 @@ from embryogui.depth import (
 from embryogui.errors import InputError
 from embryogui.genome import LENGTHS, MB, X, Y
 from embryogui.progress import Progress
-from embryogui_plugins.aneuploidy import parameters
+from embryogui_plugins.aneuploidy import messages, parameters
 from embryogui_plugins.aneuploidy.inputs import Limits
-from embryogui_plugins.aneuploidy.results import Event, Karyotype, Profile, Quality, Reading
+from embryogui_plugins.aneuploidy.results import NO_RESULT, Event, Karyotype, Measurement, Profile, Quality
 
-_TARGETED = "the reads cover a few regions, not the genome"
+_REGIONS_LISTED = 4
 
 
 def call_run(
@@ -37,8 +39,8 @@ def call_run(
     panel: Counts | None = None,
     normals: bool = False,
     progress: Progress | None = None,
-) -> list[Reading]:
-    """A reading for each sample. ``normals`` says that the laboratory knows the run itself to be euploid."""
+) -> list[Measurement]:
+    """A measurement for each sample. ``normals`` says that the laboratory knows the run itself to be euploid."""
     size = len(counts.samples)
     if panel:
         if panel.build != build or not counts.same_bins(panel):
@@ -48,136 +50,180 @@ def call_run(
             )
         counts = counts.joined(panel)
     totals = counts.reads.sum(axis=1)
-    readings: dict[int, Reading] = {}
+    measurements: dict[int, Measurement] = {}
     for row in range(size):
         if is_targeted(counts.reads[row], counts):
-            readings[row] = Reading.refused(_TARGETED, assessed=False, reads=int(totals[row]))
+            measurements[row] = Measurement.refused(messages.TARGETED_READS(), int(totals[row]))
         elif totals[row] < limits.min_reads:
-            readings[row] = _too_few(int(totals[row]), limits)
-    rows = [row for row in range(len(totals)) if row not in readings]
-    if len(readings) < size:
+            measurements[row] = _too_few(int(totals[row]), limits)
+    rows = [row for row in range(len(totals)) if row not in measurements]
+    if len(measurements) < size:
         bins = usable_bins(
             counts.replace(reads=counts.reads[rows]), build, np.ones(len(rows), bool), amplicons
         )
         if bins.autosomal.sum() == 0 or bins.autosomal.sum() * bins.width < parameters.FEWEST_MB:
-            unfit = Reading.refused("less than half of the genome has reads")
-            return [readings.get(row, unfit) for row in range(size)]
+            unfit = Measurement.refused(messages.HALF_WITHOUT_READS())
+            return [measurements.get(row, unfit) for row in range(size)]
         references = np.array(rows) >= (size if panel else 0)
         fits = fit_run(bins, references, limits.max_noise, normals=normals or bool(panel), progress=progress)
         for row, fit, depth in zip(rows, fits, bins.depth, strict=True):
             if row >= size:
                 break
-            # An amplicon's reads say nothing of copy number.
-            reads = int(
-                min(
-                    totals[row],
-                    parameters.MASKED_READS_ALLOWANCE
-                    * np.minimum(depth, SPIKE_RATIO * np.median(depth)).sum(),
-                )
-            )
-            source = "the panel of normals" if panel else "the run"
+            reads = _usable_reads(totals[row], depth)
+            if reads < limits.min_reads:
+                measurements[row] = _too_few(reads, limits)
+                continue
             quality = Quality(
                 reads=reads,
-                reference=f"{source} ({fit.references})" if fit.references else "none",
-                gc=counts.gc_source if bins.gc is not None else "",
+                autosomal_reads=_usable_reads(
+                    counts.reads[row, counts.chrom < X].sum(), depth[bins.autosomal]
+                ),
+                reference=("panel" if panel else "run") if fit.references else "none",
+                references=fit.references,
+                gc=GcSource.NONE if bins.gc is None else counts.gc_source,
             )
-            readings[row] = (
-                _too_few(reads, limits) if reads < limits.min_reads else judge(fit, bins, limits, quality)
-            )
-    return [readings[row] for row in range(size)]
+            measurements[row] = judge(fit, bins, limits, quality)
+    return [measurements[row] for row in range(size)]
 
 
-def _too_few(reads: int, limits: Limits) -> Reading:
-    return Reading.refused(
-        f"too few reads ({reads:,}; at least {limits.min_reads:,} are needed)", reads=reads
-    )
+def _usable_reads(total: float, depth: Floats) -> int:
+    """An amplicon's reads say nothing of copy number."""
+    in_bins = np.minimum(depth, SPIKE_RATIO * np.median(depth)).sum()
+    return int(min(total, parameters.MASKED_READS_ALLOWANCE * in_bins))
 
 
-def judge(fit: Fit, bins: Bins, limits: Limits, quality: Quality, *, alleles_even: bool = False) -> Reading:
+def _too_few(reads: int, limits: Limits) -> Measurement:
+    return Measurement.refused(messages.TOO_FEW_READS(reads=reads, limit=limits.min_reads), reads)
+
+
+def judge(
+    fit: Fit, bins: Bins, limits: Limits, quality: Quality, *, alleles_even: bool = False
+) -> Measurement:
     """``alleles_even`` says that allele shares already show every chromosome that depth cannot."""
     noise = float(np.sqrt(fit.noise.variance[1] * bins.width))
     waviness = float(np.sqrt(fit.noise.of_mean(round(parameters.WAVINESS_MB / bins.width))))
-    events, notes = [], []
-    for piece in _joined(fit.pieces, bins, limits):
-        if piece.significant and piece.level >= limits.mosaic_from / 100:
-            event = event_of(piece, bins, limits)
-            if not _is_small(piece, bins, limits):
-                events.append(event)
-            elif piece.level >= WHOLE_COPY:
-                notes.append(
-                    f"A possible {'gain' if event.gain else 'loss'} at {event.chrom}:{event.start / MB:.0f}–"
-                    f"{event.end / MB:.0f} Mb is under the size limit, and was not called."
-                )
+    quality = quality.replace(noise=noise, waviness=waviness)
+    unsound = Measurement(karyotype=NO_RESULT, quality=quality, profile=_profile(fit, bins))
+    sequenced = quality.reads is not None
+    remedy = [messages.NEEDS_GC()] if sequenced and bins.gc is None else []
+    smooth = parameters.MAX_WAVINESS
+    smooth *= max(1, limits.segment_mb / parameters.WAVINESS_MB) ** parameters.WAVINESS_POWER
+    if noise > limits.max_noise:
+        return unsound.with_messages(messages.TOO_NOISY(noise=noise, limit=limits.max_noise))
+    if waviness > smooth * (parameters.ARRAY_WAVINESS_ALLOWANCE if alleles_even else 1):
+        return unsound.with_messages(messages.TOO_WAVY(waviness=waviness), *remedy)
+
+    events, said = _events(fit, bins, limits)
     sex: Sex = "male" if fit.male else "female"
     if X not in bins.slices or Y not in bins.slices:
         sex = "unknown"
-        if quality.reads is not None:
-            notes.append("The data lacks X or Y, so the number of sex chromosomes was not assessed.")
     karyotype = Karyotype.of(events, sex)
-    if {(e.chrom, e.gain) for e in events if e.whole_chromosome and e.mosaic_level} in (
-        {("X", True), ("Y", False)},
-        {("X", False), ("Y", True)},
-    ):
-        notes.append(
-            "This ratio of the sex chromosomes is also seen in triploidy and in maternal contamination."
-        )
-    lacking = "" if bins.gc is not None or quality.reads is None else ". Add GC content or a panel of normals"
+    # An aneuploidy stands whatever else may be hidden.
+    stops = [] if karyotype.status == "aneuploid" else _blind_spots(fit, bins, limits, remedy, alleles_even)
+    if stops:
+        seen = [
+            messages.SEEN_IN_FAILED_SAMPLE(**_seen(event), level=event.mosaic_level or 1) for event in events
+        ]
+        return unsound.with_messages(*stops, *seen, *said)
+
+    shifted = {(event.chrom, event.gain) for event in events if event.whole_chromosome and event.mosaic_level}
+    if shifted in ({("X", True), ("Y", False)}, {("X", False), ("Y", True)}):
+        said.append(messages.SEX_CHROMOSOME_RATIO())
+    if sequenced and sex == "unknown":
+        said.append(messages.NO_SEX_CHROMOSOMES())
+    if waviness > smooth:
+        said.append(messages.COARSE_ARRAY())
+    if bins.holes:
+        said.append(messages.REGION_NOT_ASSESSED(regions=_holes(bins)))
+    return unsound.replace(karyotype=karyotype, messages=said)
+
+
+def _events(fit: Fit, bins: Bins, limits: Limits) -> tuple[list[Event], list[Message]]:
+    """What is called, and a doubt for each thing that was seen and is not."""
+    events, doubts = [], []
+    limit = limits.mosaic_from / 100
+    for piece in _joined(fit.pieces, bins, limits):
+        if piece.significant and piece.level >= limit:
+            event = event_of(piece, bins, limits)
+            if _is_small(piece, bins, limits):
+                doubts.append(messages.SMALL_SEGMENT(**_seen(event)))
+            else:
+                events.append(event)
+        elif _is_near(piece, limit):
+            seen = _seen(event_of(piece, bins, limits))
+            doubts.append(messages.NEAR_LIMIT(**seen, level=round(min(piece.level, 1), 2)))
+    return events, doubts
+
+
+def _is_near(piece: Piece, limit: float) -> bool:
+    """Whether a piece that is not called falls only just short, in its level or in its z."""
+    if piece.level < limit - parameters.NEAR_LIMIT:
+        return False
+    # Y's error is mostly that of mapping, which no number of reads removes.
+    nearly = piece.whole and piece.chrom < Y and piece.level >= parameters.Z_NEAR_LIMIT * piece.error
+    return piece.significant or nearly
+
+
+def _seen(event: Event) -> dict[str, str]:
+    """A message's words for a change that was not called. To name Y would tell the sex."""
+    if not event.whole_chromosome:
+        region = f"{event.chrom}:{event.start / MB:.0f}–{event.end / MB:.0f} Mb"
+    elif event.on_sex_chromosome:
+        region = "a sex chromosome"
+    else:
+        region = f"chromosome {event.chrom}"
+    return {"change": "gain" if event.gain else "loss", "region": region}
+
+
+def _blind_spots(
+    fit: Fit, bins: Bins, limits: Limits, remedy: list[Message], alleles_even: bool
+) -> list[Message]:
+    """The reasons why it cannot be said that nothing more is there."""
+    stops = []
+    largest_error = parameters.MAX_CHROMOSOME_ERROR
+    if bins.gc is None:
+        largest_error = parameters.MAX_CHROMOSOME_ERROR_WITHOUT_GC
     unsure = [
-        CHROMOSOMES[chrom - 1]
+        chrom
         for chrom, own in bins.slices.items()
-        if chrom < Y
-        and fit.noise.error(own.stop - own.start, chrom)
-        > (parameters.MAX_CHROMOSOME_ERROR_WITHOUT_GC if bins.gc is None else parameters.MAX_CHROMOSOME_ERROR)
+        if chrom < Y and fit.noise.error(own.stop - own.start, chrom) > largest_error
     ]
     unsure += [
-        CHROMOSOMES[piece.chrom - 1]
+        piece.chrom
         for piece in fit.pieces
         if piece.whole
         and piece.chrom < Y
         and not piece.significant
         and piece.level >= limits.mosaic_from / 100 + parameters.UNEXPLAINED_SHIFT
     ]
-    holes = ", ".join(f"{h.chrom}:{h.start / MB:.0f}–{h.end / MB:.0f} Mb" for h in bins.holes[:4])
-    lost = any(h.end - h.start > LENGTHS[bins.build][h.chrom] * parameters.LONGEST_HOLE for h in bins.holes)
-    reason, roughest = (
-        "",
-        parameters.MAX_WAVINESS
-        * max(1, limits.segment_mb / parameters.WAVINESS_MB) ** parameters.WAVINESS_POWER,
-    )
-    if alleles_even and waviness > roughest:
-        roughest *= parameters.ARRAY_WAVINESS_ALLOWANCE
-        notes.append("The log R ratio is uneven, so a gain of under about 30 Mb could be missed.")
-    if noise > limits.max_noise:
-        reason = f"too noisy ({noise:.2f}; the limit is {limits.max_noise:g})"
-    elif waviness > roughest:
-        reason = f"depth is too uneven along the chromosomes ({waviness:.2f}){lacking}"
-    elif karyotype.status != "aneuploid":
-        # What was found stands; that nothing more is there cannot be said.
-        if unsure and not alleles_even:
-            reason = f"bias could hide a change of chromosome {', '.join(list(dict.fromkeys(unsure))[:5])}{lacking}"
-        elif fit.suspect:
-            names = ", ".join(CHROMOSOMES[chrom - 1] for chrom in fit.suspect)
-            reason = f"the whole run is shifted on chromosome {names}" + (
-                lacking or ". Add a panel of normals"
-            )
-        elif holes and (lost or fit.references < parameters.REFERENCES_FOR_A_HOLE):
-            reason = f"no data at {holes}: every copy is lost there, or the file is incomplete"
-    if holes and not reason:
-        notes.append(f"Not assessed, for lack of data: {holes}.")
+    if unsure and not alleles_even:
+        stops += [messages.BIAS_COULD_HIDE(chromosomes=messages.chromosomes(unsure)), *remedy]
+    elif fit.suspect:
+        stops.append(messages.RUN_SHIFTED(chromosomes=messages.chromosomes(fit.suspect)))
+    lengths = LENGTHS[bins.build]
+    lost = any(hole.end - hole.start > lengths[hole.chrom] * parameters.LONGEST_HOLE for hole in bins.holes)
+    if bins.holes and (lost or fit.references < parameters.REFERENCES_FOR_A_HOLE):
+        stops.append(messages.NO_DATA_IN_REGION(regions=_holes(bins)))
+    return stops
+
+
+def _holes(bins: Bins) -> str:
+    listed = [f"{hole.chrom}:{hole.start / MB:.0f}–{hole.end / MB:.0f} Mb" for hole in bins.holes]
+    if len(listed) > _REGIONS_LISTED:
+        return f"{', '.join(listed[:_REGIONS_LISTED])} and {len(listed) - _REGIONS_LISTED} more"
+    return ", ".join(listed)
+
+
+def _profile(fit: Fit, bins: Bins) -> Profile:
     fitted = np.full(len(fit.ratio), np.nan)
     for piece in fit.pieces:
         fitted[piece.first : piece.stop] = piece.copies
     shown = np.isfinite(fit.ratio + fitted)
-    return Reading(
-        karyotype=Karyotype(status="no_result", reason=reason) if reason else karyotype,
-        quality=quality.replace(noise=noise, waviness=waviness),
-        notes=() if reason else tuple(notes),
-        profile=Profile(
-            chrom=bins.chrom[shown].astype(np.int8),
-            middle=((bins.start + bins.end)[shown] / 2 / MB).astype(np.float32),
-            copies=np.minimum(2 * fit.ratio[shown], 99).astype(np.float16),
-            fitted=np.minimum(fitted[shown], 99).astype(np.float16),
-        ),
+    return Profile(
+        chrom=bins.chrom[shown].astype(np.int8),
+        middle=((bins.start + bins.end)[shown] / 2 / MB).astype(np.float32),
+        copies=np.minimum(2 * fit.ratio[shown], 99).astype(np.float16),
+        fitted=np.minimum(fitted[shown], 99).astype(np.float16),
     )
 
 
@@ -189,18 +235,14 @@ def _is_small(piece: Piece, bins: Bins, limits: Limits) -> bool:
 
 
 def _joined(pieces: list[Piece], bins: Bins, limits: Limits) -> list[Piece]:
-    """A chromosome that is even but for pieces under the size limit is one piece."""
+    """A chromosome that is called, and even but for pieces under the size limit, is one piece."""
     done = []
     for chrom in dict.fromkeys(piece.chrom for piece in pieces):
         own = [piece for piece in pieces if piece.chrom == chrom]
         large = [piece for piece in own if not _is_small(piece, bins, limits)]
         levels = [piece.copies for piece in large]
-        if (
-            len(large) < len(own)
-            and large
-            and all(p.significant for p in large)
-            and np.ptp(levels) < parameters.EVEN_LEVELS
-        ):
+        called = all(piece.significant and piece.level >= limits.mosaic_from / 100 for piece in large)
+        if 0 < len(large) < len(own) and called and np.ptp(levels) < parameters.EVEN_LEVELS:
             copies = float(np.average(levels, weights=[piece.stop - piece.first for piece in large]))
             own = [large[0]._replace(first=own[0].first, stop=own[-1].stop, copies=copies, whole=True)]
         done += own

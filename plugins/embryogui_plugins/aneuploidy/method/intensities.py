@@ -6,46 +6,48 @@ from typing import Any
 
 import numpy as np
 
-from embryogui.case import CHROMOSOMES, Build, Sex
+from embryogui.case import CHROMOSOMES, Build, Message, Sex
 from embryogui.depth import Bins, find_holes, fit_run, spread
 from embryogui.formats import ArraySample, within
 from embryogui.genome import MB, PSEUDOAUTOSOMAL, Region, X, Y
-from embryogui_plugins.aneuploidy import parameters
+from embryogui_plugins.aneuploidy import messages, parameters
 from embryogui_plugins.aneuploidy.inputs import Limits
 from embryogui_plugins.aneuploidy.method.calls import judge
 from embryogui_plugins.aneuploidy.method.parental_copies import whole_event
-from embryogui_plugins.aneuploidy.results import Event, Karyotype, Quality, Reading
-
-_THIRDS = "allele frequencies lie at thirds throughout, as in triploidy or contamination"
+from embryogui_plugins.aneuploidy.results import Event, Karyotype, Measurement, Quality
 
 
-def call_array(sample: ArraySample, build: Build, limits: Limits) -> Reading | None:
+def call_array(sample: ArraySample, build: Build, limits: Limits) -> Measurement | None:
     """None for an export with no log R ratio."""
     if np.isfinite(sample.log_r).mean() < parameters.MOST_SITES:
         return None
     chrom, called = sample.locus >> 32, sample.alleles[:, 0] > 0
     bins = _binned(sample, build)
     if bins is None:
-        return Reading.refused("the array's probes cover less than half of the genome", assessed=False)
-    if (failed := 1 - called[chrom < X].mean()) > parameters.MAX_NO_CALLS:
-        return Reading.refused(f"{failed:.0%} of the array's probes failed")
+        return Measurement.refused(messages.FEW_PROBES())
+    if (failed := 1 - float(called[chrom < X].mean())) > parameters.MAX_NO_CALLS:
+        return Measurement.refused(messages.PROBES_FAILED(share=failed))
     fit = fit_run(bins, np.ones(1, bool), limits.max_noise)[0]
-    graded = np.isfinite(sample.baf).mean() > parameters.MOST_SITES
-    reading = judge(fit, bins, limits, Quality(reference="the array's own"), alleles_even=bool(graded))
-    if reading.karyotype.status == "no_result":
-        return reading
+    graded = bool(np.isfinite(sample.baf).mean() > parameters.MOST_SITES)
+    measured = judge(fit, bins, limits, Quality(reference="array"), alleles_even=graded)
+    if not measured.called:
+        return measured
     copies = {number: 2 * float(fit.ratio[own].mean()) for number, own in bins.slices.items()}
-    events, doubts, triploid = _checked(list(reading.karyotype.events), sample, copies, build, bool(graded))
-    sex, sex_events, note = _sex_chromosomes(sample, build)
+    events, disputed, triploid = _checked(list(measured.karyotype.events), sample, copies, build, graded)
+    sex, sex_events, said = _sex_chromosomes(sample, build)
     y_ratio = sample.log_r[(chrom == Y) & np.isfinite(sample.log_r)]
     if sex == "female" and sex_events and not (len(y_ratio) and np.median(y_ratio) < parameters.NO_Y_LOG_R):
         # An export may leave a male's Y uncalled, so only a lack of signal shows that there is none.
-        sex_events, doubts = [], [*doubts, "X or Y"]
-    karyotype = Karyotype.of(events + sex_events, sex)
-    if karyotype.status != "aneuploid" and (doubts or triploid):
-        reason = f"log R ratio and allele frequencies disagree on chromosome {', '.join(doubts[:5])}"
-        karyotype = Karyotype(status="no_result", reason=_THIRDS if triploid else reason)
-    return reading.replace(karyotype=karyotype, notes=(*reading.notes, note))
+        sex_events = []
+        disputed += [X, Y]
+    measured = measured.replace(karyotype=Karyotype.of(events + sex_events, sex)).with_messages(said)
+    if measured.karyotype.status == "aneuploid":
+        return measured
+    if triploid:
+        return measured.stopped(messages.THIRDS_THROUGHOUT())
+    if disputed:
+        return measured.stopped(messages.ARRAY_DISAGREES(chromosomes=messages.chromosomes(disputed, X)))
+    return measured
 
 
 def _binned(sample: ArraySample, build: Build) -> Bins | None:
@@ -68,8 +70,8 @@ def _binned(sample: ArraySample, build: Build) -> Bins | None:
 
 def _checked(
     events: list[Event], sample: ArraySample, copies: dict[int, float], build: Build, graded: bool
-) -> tuple[list[Event], list[str], bool]:
-    """The events with those that only alleles show, the chromosomes in doubt, and whether all are in thirds."""
+) -> tuple[list[Event], list[int], bool]:
+    """The events with those that only alleles show, the chromosomes in dispute, and whether all are in thirds."""
     chrom, called = sample.locus >> 32, sample.alleles[:, 0] > 0
     mixed = (
         np.abs(sample.baf - 0.5) < parameters.HETEROZYGOUS_BAF
@@ -84,7 +86,7 @@ def _checked(
     }
     usual = float(np.median(list(rates.values()))) if rates else 0.0
     if usual < parameters.LOWEST_HETEROZYGOSITY:
-        return events, ["1 to 22"], False
+        return events, list(range(1, X)), False
     # The share of heterozygous probes nearer to thirds than to a half.
     thirds = {
         n: float((np.abs(sample.baf[own] - 0.5) > 1 / 12).mean())
@@ -93,7 +95,7 @@ def _checked(
     }
     middle = float(np.median(list(thirds.values()))) if thirds else 0.0
     scatter = spread(np.array(list(thirds.values())) - middle) if thirds else 0.0
-    doubts = []
+    disputed = []
     for number, rate in rates.items():
         name = CHROMOSOMES[number - 1]
         own = [event for event in events if event.chrom == name]
@@ -105,18 +107,18 @@ def _checked(
             events[events.index(whole)] = whole.replace(copy_number=1, mosaic_level=None)
         elif whole and not whole.gain and whole.mosaic_level is None and kept and not split:
             events.remove(whole)
-            doubts.append(name)
+            disputed.append(number)
         elif not own and lost:
             disomy = copies[number] > parameters.DISOMY_COPIES
             events.append(whole_event(number, 1 + disomy, build).replace(uniparental=disomy))
         elif not own and split and copies[number] > parameters.TRISOMY_COPIES:
             events.append(whole_event(number, 3, build))
         elif not own and split:
-            doubts.append(name)
-    return events, doubts, middle > parameters.THIRDS_THROUGHOUT
+            disputed.append(number)
+    return events, disputed, middle > parameters.THIRDS_THROUGHOUT
 
 
-def _sex_chromosomes(sample: ArraySample, build: Build) -> tuple[Sex, list[Event], str]:
+def _sex_chromosomes(sample: ArraySample, build: Build) -> tuple[Sex, list[Event], Message]:
     """By whether Y's probes give calls, and whether X has two alleles."""
     shared = [Region(name, *span) for name, spans in PSEUDOAUTOSOMAL[build].items() for span in spans]
     chrom: Any = np.where(within(sample.locus, shared), 0, sample.locus >> 32)
@@ -124,19 +126,17 @@ def _sex_chromosomes(sample: ArraySample, build: Build) -> tuple[Sex, list[Event
     if (called & (chrom == X)).sum() < parameters.FEWEST_PROBES or (
         chrom == Y
     ).sum() < parameters.FEWEST_Y_PROBES:
-        return "unknown", [], "The array lacks X or Y, so the sex chromosomes were not assessed."
+        return "unknown", [], messages.NO_SEX_CHROMOSOMES()
     two = mixed[called & (chrom == X)].mean() / max(mixed[called & (chrom > 0) & (chrom < X)].mean(), 1e-9)
     y_calls = called[chrom == Y].mean()
     if (
         parameters.ONE_X_HETEROZYGOSITY < two < parameters.TWO_X_HETEROZYGOSITY
         or parameters.NO_Y_CALLS < y_calls < parameters.Y_CALLS
     ):
-        return "unknown", [], "The sex chromosomes gave no clear signal, and were not assessed."
-    note = "On an array, segments of the sex chromosomes and a second copy of the same one are not assessed."
+        return "unknown", [], messages.UNCLEAR_SEX_CHROMOSOMES()
+    said = messages.ARRAY_SEX_CHROMOSOMES()
     if y_calls >= parameters.Y_CALLS:
-        return (
-            "male",
-            [whole_event(X, 2, build).replace(normal=1)] * bool(two >= parameters.TWO_X_HETEROZYGOSITY),
-            note,
-        )
-    return "female", [whole_event(X, 1, build)] * bool(two <= parameters.ONE_X_HETEROZYGOSITY), note
+        extra = two >= parameters.TWO_X_HETEROZYGOSITY
+        return "male", [whole_event(X, 2, build).replace(normal=1)] if extra else [], said
+    lost = two <= parameters.ONE_X_HETEROZYGOSITY
+    return "female", [whole_event(X, 1, build)] if lost else [], said

@@ -32,12 +32,12 @@ def make_panel(
     if len(runs) != 1:
         raise InputError("These files have different bins. Make a panel from one kind of file.")
     counts = runs[0][0]
-    readings = call_run(counts, build, limits, normals=True, progress=progress.part(0.8, 1))
-    rows = [row for row, reading in enumerate(readings) if reading.karyotype.status == "euploid"]
+    measurements = call_run(counts, build, limits, normals=True, progress=progress.part(0.8, 1))
+    rows = [row for row, each in enumerate(measurements) if each.karyotype.status == "euploid"]
     if len(rows) < SMALLEST_PANEL:
         raise InputError(
             f"A panel needs at least {SMALLEST_PANEL} sound, euploid samples, and these files have {len(rows)}."
         )
     kept = rows[:LARGEST_PANEL]
     names = tuple(f"Normal {number + 1}" for number in range(len(kept)))
-    return counts.replace(samples=names, reads=counts.reads[kept]), len(readings) - len(rows)
+    return counts.replace(samples=names, reads=counts.reads[kept]), len(measurements) - len(rows)

@@ -6,14 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from embryogui.case import CHROMOSOMES, Build
+from embryogui.case import CHROMOSOMES, Build, Message
 from embryogui.genome import CHROMOSOME_NUMBERS, LENGTHS, PSEUDOAUTOSOMAL, X
-from embryogui_plugins.aneuploidy import parameters
+from embryogui_plugins.aneuploidy import messages, parameters
 from embryogui_plugins.aneuploidy.method.alleles import Share, Trio
-from embryogui_plugins.aneuploidy.results import Event, Karyotype, Reading
-
-_NO_DEPTH = "genotypes alone cannot show a normal copy number. Add the biopsy's reads or bin counts"
-_FEW = "the genotypes cover a few regions, not the genome"
+from embryogui_plugins.aneuploidy.results import Event, Karyotype, Measurement
 
 
 def whole_event(chrom: int, copies: float, build: Build) -> Event:
@@ -21,74 +18,89 @@ def whole_event(chrom: int, copies: float, build: Build) -> Event:
     return Event(chrom=name, start=1, end=LENGTHS[build][name], copy_number=copies, whole_chromosome=True)
 
 
-def with_genotypes(reading: Reading | None, trio: Trio, build: Build) -> Reading:
-    """``reading`` is from depth, where there is any."""
-    has_depth = reading is not None and reading.assessed
-    base = reading if reading and has_depth else Reading.refused(_NO_DEPTH, assessed=False)
-    if not trio.genome_wide:
-        return (reading or Reading.refused(_FEW, assessed=False)).replace(genotypes=f"Not used: {_FEW}.")
-    if trio.failed:
-        base = base if has_depth else Reading.refused(f"{trio.no_calls:.0%} of the array's probes failed")
-        return base.replace(genotypes="Not used: too many probes failed.")
+def with_genotypes(depth: Measurement | None, trio: Trio, build: Build) -> Measurement:
+    """``trio`` must cover the genome, and not have failed."""
+    base = depth or Measurement.refused(messages.GENOTYPES_ALONE())
     overall, shares = trio.overall(), trio.autosomes()
-    used = base.replace(genotypes=f"{len(trio.locus):,} informative sites.", triploidy_assessed=trio.graded)
+    quality = base.quality.replace(informative_sites=trio.autosomal_sites)
+    used = base.replace(quality=quality, triploidy_assessed=trio.graded)
     if overall.one_parent and all(share.larger == overall.larger for share in shares.values()):
         haploid = Karyotype(status="aneuploid", sets=1, sets_origin=overall.larger)
-        note = "One parent gave every chromosome. One set cannot be told from two copies of it."
-        return used.replace(karyotype=haploid, assessed=True, notes=(note,))
+        return used.replace(karyotype=haploid, assessed=True, messages=(messages.ONE_SET(),))
     if not trio.fits_parents:
-        return _withheld(base, "its genotypes failed a quality check").replace(
-            genotypes="Not used: they failed a quality check.",
-            private=f"{trio.foreign:.0%} of its alleles are in neither parent. Check the samples' identity, "
-            "and for foreign DNA.",
+        return _withheld(base, messages.GENOTYPES_FAILED()).with_messages(
+            messages.FOREIGN_ALLELES(share=trio.foreign)
         )
     if trio.graded and overall.beyond(*parameters.UNEVEN_GENOME):
         return _uneven_genome(used, trio, overall)
-    if has_depth and base.karyotype.status == "no_result":
-        return used
+
     events = [_with_origin(event, trio, build) for event in base.karyotype.events]
-    doubts = []
+    uneven = []
     for chrom, share in shares.items():
         own = [event for event in events if event.chrom == CHROMOSOMES[chrom - 1]]
-        if share.one_parent and not any(not e.gain and e.mosaic_level is None for e in own):
+        if depth and not depth.called:
+            # DNA that gave no depth is too poor for a call, but what its alleles show must not be lost.
+            if share.one_parent or (share.uneven and trio.graded):
+                uneven.append(chrom)
+        elif share.one_parent and not any(not event.gain and event.mosaic_level is None for event in own):
             # With no depth, one copy and two from one parent look alike.
-            copies = 2 if has_depth else 1
-            origin = share.larger if has_depth else share.smaller
-            events.append(whole_event(chrom, copies, build).replace(uniparental=has_depth, origin=origin))
+            if depth:
+                events.append(whole_event(chrom, 2, build).replace(uniparental=True, origin=share.larger))
+            else:
+                events.append(whole_event(chrom, 1, build).replace(origin=share.smaller))
         elif share.uneven and trio.graded and not own:
-            doubts.append(CHROMOSOMES[chrom - 1])
+            uneven.append(chrom)
     events += _x_disomy(base, trio, build)
     found = Karyotype.of(events, base.karyotype.sex)
-    if doubts and found.status != "aneuploid":
-        return _withheld(
-            used, f"the parents' shares of chromosome {', '.join(doubts)} are unequal, as with a third copy"
-        )
-    if has_depth:
-        return used.replace(karyotype=found)
-    note = "From genotypes alone, a lost chromosome cannot be told from uniparental disomy."
-    return used.replace(karyotype=found, assessed=True, notes=(note,)) if events else used
+    if uneven and found.status != "aneuploid":
+        return used.stopped(messages.UNEQUAL_SHARES(chromosomes=messages.chromosomes(uneven)))
+    if depth:
+        return used.replace(karyotype=found) if depth.called else used
+    if events:
+        return used.replace(karyotype=found, assessed=True, messages=(messages.LOSS_OR_DISOMY(),))
+    return used
 
 
-def _withheld(reading: Reading, reason: str) -> Reading:
-    if reading.karyotype.status == "aneuploid":
-        return reading
-    return reading.replace(karyotype=Karyotype(status="no_result", reason=reason), assessed=True)
+def contradicted(depth: Karyotype, trio: Trio, build: Build) -> list[int]:
+    """The chromosomes on which genotypes from another file cannot be those of the DNA that gave this depth."""
+    if not trio.fits_parents or trio.overall().beyond(*parameters.UNEVEN_GENOME):
+        return []
+    found = []
+    for event in depth.events:
+        whole_copy = event.whole_chromosome and event.mosaic_level is None and event.copy_number in (1, 3)
+        if whole_copy and not event.on_sex_chromosome and (trio.graded or not event.gain):
+            share = trio.share(CHROMOSOME_NUMBERS[event.chrom])
+            if share and share.even:
+                found.append(CHROMOSOME_NUMBERS[event.chrom])
+    x = _outside_par(trio, build)
+    if x is None or depth.sex_chromosomes_abnormal:
+        return found
+    if depth.sex == "male" and x.mean > max(parameters.FATHERS_X_IN_A_MALE, parameters.Z_DISAGREE * x.error):
+        found.append(X)
+    # A male's genotypes beside a female's depth are far commoner than two X from the mother.
+    if depth.sex == "female" and x.one_parent and x.larger == "mother":
+        found.append(X)
+    return found
 
 
-def _uneven_genome(reading: Reading, trio: Trio, overall: Share) -> Reading:
+def _withheld(measured: Measurement, stop: Message) -> Measurement:
+    return measured if measured.karyotype.status == "aneuploid" else measured.stopped(stop)
+
+
+def _uneven_genome(measured: Measurement, trio: Trio, overall: Share) -> Measurement:
     third = abs(abs(overall.mean - 0.5) - 1 / 6) < parameters.THIRDS_TOLERANCE
     if third and (overall.larger == "father" or trio.recombined):
         # Depth was scaled to two sets. The sex chromosomes' ratios mean nothing on that scale.
-        events = [
-            e.replace(copy_number=round(1.5 * (e.measured or e.copy_number)), normal=3, mosaic_level=None)
-            for e in reading.karyotype.events
-            if not e.on_sex_chromosome and round(1.5 * (e.measured or e.copy_number)) != 3
-        ]
+        events = []
+        for event in measured.karyotype.events:
+            copies = round(3 / 2 * (event.measured or event.copy_number))
+            if not event.on_sex_chromosome and copies != 3:
+                events.append(event.replace(copy_number=copies, normal=3, mosaic_level=None))
         triploid = Karyotype(status="aneuploid", sets=3, sets_origin=overall.larger, events=tuple(events))
-        return reading.replace(karyotype=triploid, assessed=True, notes=())
-    cause = "triploidy or contamination" if third else "contamination"
-    reason = f"{max(overall.mean, 1 - overall.mean):.0%} of the DNA is the {overall.larger}'s, as in {cause}"
-    return reading.replace(karyotype=Karyotype(status="no_result", reason=reason), assessed=True, notes=())
+        return measured.replace(karyotype=triploid, assessed=True, messages=())
+    kind = messages.TRIPLOID_OR_CONTAMINATED if third else messages.CONTAMINATED
+    stop = kind(share=max(overall.mean, 1 - overall.mean), parent=overall.larger)
+    return measured.replace(messages=()).stopped(stop)
 
 
 def _outside_par(trio: Trio, build: Build, start: int = 0, end: int = 2**29) -> Share | None:
@@ -118,9 +130,9 @@ def _with_origin(event: Event, trio: Trio, build: Build) -> Event:
     return event.replace(origin=share.larger if event.gain else share.smaller)
 
 
-def _x_disomy(reading: Reading, trio: Trio, build: Build) -> list[Event]:
+def _x_disomy(measured: Measurement, trio: Trio, build: Build) -> list[Event]:
     """Two X chromosomes from one parent. It needs depth to show that there are two."""
-    karyotype, share = reading.karyotype, _outside_par(trio, build)
+    karyotype, share = measured.karyotype, _outside_par(trio, build)
     if karyotype.sex != "female" or karyotype.sex_chromosomes_abnormal or not (share and share.one_parent):
         return []
     return [whole_event(X, 2, build).replace(uniparental=True, origin=share.larger)]

@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from embryogui.case import Build, DataFile
+from embryogui.case import Build, DataFile, Message, having
 from embryogui.depth import Counts, GcSource
 from embryogui.errors import InputError
 from embryogui.genome import agreed_build
 from embryogui.progress import Progress
+from embryogui_plugins.aneuploidy import messages
 from embryogui_plugins.aneuploidy.files.counts import read_counts
-from embryogui_plugins.aneuploidy.inputs import Inputs, Limits, Source, Tube
+from embryogui_plugins.aneuploidy.inputs import DEPTH_KINDS, Inputs, Limits, PlacedResult
 from embryogui_plugins.aneuploidy.method.biopsies import embryo_result
 from embryogui_plugins.aneuploidy.method.calls import call_run
-from embryogui_plugins.aneuploidy.results import Reading, Result
+from embryogui_plugins.aneuploidy.method.genotyping import read_genotyping
+from embryogui_plugins.aneuploidy.method.tubes import measure_tube
+from embryogui_plugins.aneuploidy.results import Measurement, Result
 
 Key = tuple[str, str]
 # A run's counts, with the file id and name of each of its samples, and their shares of duplicates.
@@ -22,34 +25,40 @@ Run = tuple[Counts, list[Key], Sequence[float | None]]
 
 
 def analyse(inputs: Inputs, progress: Progress) -> Result:
-    build = (
-        agreed_build(inputs.build, {f.name: f.build for f in inputs.files}) if inputs.files else inputs.build
+    build = inputs.build
+    names = {file.id: file.name for file in inputs.files} | {tube.id: tube.label for tube in inputs.biopsies}
+    measured: dict[str, list[Measurement]] = {}
+    unused: dict[str, Message] = {}
+    if inputs.files:
+        build = agreed_build(inputs.build, {file.name: file.build for file in inputs.files})
+        by_depth = _by_depth(inputs, build, progress.part(0, 0.7))
+        genotyping = read_genotyping(inputs, build, progress.part(0.7, 1))
+        parents = {sample.id for tube in inputs.parents for sample in tube.samples}
+        unused = {sample: reason for sample, reason in genotyping.unused.items() if sample in parents}
+        for tube in inputs.biopsies:
+            progress.check()
+            found, left = measure_tube(tube, by_depth, genotyping, build, inputs.settings, names)
+            measured.setdefault(tube.subject, []).extend(found)
+            unused |= {sample.id: messages.SET_ASIDE() for sample in tube.samples} if tube.set_aside else left
+    for result in inputs.outside_results:
+        measured.setdefault(result.embryo, []).append(_from_outside(result))
+    embryos = [embryo_result(embryo, found, names) for embryo, found in measured.items()]
+    # All of a withheld embryo's data failed together. To say which did would tell why.
+    withheld = {embryo.id for embryo in embryos if having("stop", embryo.messages)}
+    for tube in inputs.biopsies:
+        if tube.subject in withheld and not tube.set_aside:
+            for sample in tube.samples:
+                unused.pop(sample.id, None)
+    return Result(build=build, embryos=tuple(embryos), unused=unused)
+
+
+def _from_outside(result: PlacedResult) -> Measurement:
+    measured = Measurement(
+        karyotype=result.karyotype, biopsy=result.biopsy, set_aside=result.set_aside, method="outside"
     )
-    tubes = [tube for embryo in inputs.embryos for tube in embryo.tubes]
-    by_depth = _by_depth(inputs, build, progress.part(0, 0.7)) if build else {}
-    measured = {
-        tube.id: [by_depth[source.file, source.sample].replace(label=source.sample) for source in tube.depth]
-        for tube in tubes
-    }
-    if build and (genotyped := [tube for tube in tubes if tube.genotypes]):
-        from embryogui_plugins.aneuploidy.method.genotyping import add_genotypes
-
-        measured |= add_genotypes(inputs, genotyped, measured, build, progress.part(0.7, 1))
-    return Result(
-        build=build,
-        embryos=tuple(
-            embryo_result(embryo, [r for tube in embryo.tubes for r in _readings(tube, measured[tube.id])])
-            for embryo in inputs.embryos
-        ),
-    )
-
-
-def _readings(tube: Tube, measured: list[Reading]) -> list[Reading]:
-    readings = [each for each in measured if each.assessed] or ([] if tube.outside else measured[:1])
-    if tube.outside:
-        source = tube.outside.laboratory or "another laboratory"
-        readings.append(Reading(karyotype=tube.outside.karyotype, method="outside", label=source))
-    return [each.replace(biopsy=tube.id, label=each.label or tube.label) for each in readings]
+    if result.biopsy_removed and not result.set_aside:
+        return measured.stopped(messages.BIOPSY_REMOVED())
+    return measured if measured.called else measured.stopped(messages.OUTSIDE_NO_RESULT())
 
 
 def read_runs(
@@ -81,14 +90,15 @@ def read_runs(
     return runs
 
 
-def _by_depth(inputs: Inputs, build: Build, progress: Progress) -> dict[Key, Reading]:
+def _by_depth(inputs: Inputs, build: Build, progress: Progress) -> dict[str, Measurement]:
+    """By sample. The other columns of a table serve as the run's reference."""
     panel = Counts.model_validate_json(inputs.panel.read()) if inputs.panel else None
-    found: dict[Key, Reading] = {}
+    found: dict[Key, Measurement] = {}
     for counts, keys, duplicates in read_runs(
         inputs.files, build, inputs.settings, inputs.fasta, progress.part(0, 0.7)
     ):
         progress.step(0.7, "Calling copy number")
-        readings = call_run(
+        measurements = call_run(
             counts,
             build,
             inputs.settings,
@@ -96,11 +106,11 @@ def _by_depth(inputs: Inputs, build: Build, progress: Progress) -> dict[Key, Rea
             panel=panel,
             progress=progress.part(0.7, 1),
         )
-        for key, reading, share in zip(keys, readings, duplicates, strict=True):
-            found[key] = reading.replace(quality=reading.quality.replace(duplicates=share))
-    wanted: list[Source] = [
-        source for embryo in inputs.embryos for tube in embryo.tubes for source in tube.depth
-    ]
-    if missing := [source.sample for source in wanted if (source.file, source.sample) not in found]:
-        raise InputError(f"The sample “{missing[0]}” is missing from its table of counts.")
-    return found
+        for key, measured, share in zip(keys, measurements, duplicates, strict=True):
+            found[key] = measured.replace(quality=measured.quality.replace(duplicates=share))
+    files = {file.id: file for file in inputs.files if file.kind in DEPTH_KINDS}
+    wanted = [sample for tube in inputs.biopsies for sample in tube.samples if sample.file in files]
+    for sample in wanted:
+        if (sample.file, sample.name) not in found:
+            raise InputError(f"The sample “{sample.name}” is missing from {files[sample.file].name}.")
+    return {sample.id: found[sample.file, sample.name] for sample in wanted}

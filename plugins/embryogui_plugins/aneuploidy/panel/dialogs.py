@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -24,7 +25,9 @@ from embryogui_plugins.aneuploidy.files.outside_results import (
     import_results,
     parse_result,
 )
+from embryogui_plugins.aneuploidy.gathering import biopsy_names
 from embryogui_plugins.aneuploidy.inputs import NAME, PANELS, OutsideResult, Settings
+from embryogui_plugins.aneuploidy.results import Karyotype
 
 _EXAMPLES = (
     "Type or paste each result, such as: euploid · 47,XY,+21 · monosomy 16 · mosaic +7 (40%) · del(5)(p15.3p14) · "
@@ -36,22 +39,33 @@ def _changed(case: Case, **changes: object) -> Case:
     return case.with_settings(NAME, case.settings_of(NAME, Settings).replace(**changes))
 
 
+class _Row(NamedTuple):
+    name: str
+    embryo: str
+    biopsy: str
+
+
 class OutsideDialog(Dialog):
     def __init__(self, parent: QWidget, host: Host) -> None:
         super().__init__(parent, "PGT-A results from another laboratory")
         assert host.case
         self._host, self._case = host, host.case
-        self._biopsies = [
-            (embryo, n, biopsy)
+        self._known = {each.biopsy: each for each in self._case.settings_of(NAME, Settings).outside_results}
+        names = biopsy_names(self._case)
+        self._rows = [
+            _Row(names[biopsy.id], embryo.id, biopsy.id)
             for embryo in self._case.embryos
-            for n, biopsy in enumerate(embryo.biopsies, 1)
+            for biopsy in embryo.biopsies
         ]
-        self._known = {each.biopsy: each for each in self._case.settings_of(NAME, Settings).outside}
+        embryos = {embryo.id: f"{embryo.name}, a removed biopsy" for embryo in self._case.embryos}
+        self._rows += [
+            _Row(embryos.get(each.embryo, "A removed embryo"), each.embryo, each.biopsy)
+            for each in self._known.values()
+            if each.biopsy not in names
+        ]
         self.grid = PasteGrid(["Embryo", "Result", "Laboratory"], grows=False)
-        self.grid.set_texts(
-            [[e.name + f", biopsy {n}" * (len(e.biopsies) > 1), "", ""] for e, n, _ in self._biopsies]
-        )
-        for number in range(len(self._biopsies)):
+        self.grid.set_texts([[each.name, "", ""] for each in self._rows])
+        for number in range(len(self._rows)):
             if item := self.grid.item(number, 0):
                 item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
         self._show(list(self._known.values()))
@@ -64,12 +78,28 @@ class OutsideDialog(Dialog):
         return as_typed(result.karyotype, self._case.build, sex=self._host.disclosure.sex)
 
     def _show(self, results: list[OutsideResult]) -> None:
+        """An import never replaces another result: that may be of an earlier biopsy."""
         rows, own = self.grid.texts(), {each.biopsy: each for each in results}
-        for cells, (_, _, biopsy) in zip(rows, self._biopsies, strict=True):
-            if result := own.get(biopsy.id):
+        for cells, place in zip(rows, self._rows, strict=True):
+            if result := own.get(place.biopsy):
+                if cells[1] and self._known.get(place.biopsy, result).karyotype != result.karyotype:
+                    raise InputError(
+                        f"{place.name} already has another result. If the table's is of a rebiopsy, add that "
+                        "biopsy and name its tube in the table. Otherwise clear the earlier result first."
+                    )
                 cells[1:] = self._text(result), result.laboratory or cells[2]
         self._known |= own
         self.grid.set_texts(rows)
+
+    def _karyotype(self, text: str, place: _Row) -> Karyotype:
+        # An untouched row keeps the sex that its text hides.
+        known = self._known.get(place.biopsy)
+        if known and text == self._text(known):
+            return known.karyotype
+        try:
+            return parse_result(text, self._case.build)
+        except ValueError as problem:
+            raise InputError(f"{place.name}: “{text}” {problem}.") from None
 
     def _import(self) -> None:
         if path := choosers.choose_file(self, "Import PGT-A results"):
@@ -92,26 +122,19 @@ class OutsideDialog(Dialog):
         ).open()
 
     def commit(self) -> None:
-        results = []
-        for (name, text, laboratory), (embryo, _, biopsy) in zip(
-            self.grid.texts(), self._biopsies, strict=True
-        ):
-            if not text:
-                continue
-            # An untouched row keeps the sex that its text hides.
-            known = self._known.get(biopsy.id)
-            try:
-                karyotype = (
-                    known.karyotype
-                    if known and text == self._text(known)
-                    else parse_result(text, self._case.build)
-                )
-            except ValueError as problem:
-                raise InputError(f"{name}: “{text}” {problem}.") from None
-            results.append(
-                OutsideResult(embryo=embryo.id, biopsy=biopsy.id, karyotype=karyotype, laboratory=laboratory)
+        results = [
+            OutsideResult(
+                embryo=place.embryo,
+                biopsy=place.biopsy,
+                karyotype=self._karyotype(text, place),
+                laboratory=laboratory,
             )
-        self._host.apply("Entered outside PGT-A results", lambda case: _changed(case, outside=results))
+            for (_, text, laboratory), place in zip(self.grid.texts(), self._rows, strict=True)
+            if text
+        ]
+        self._host.apply(
+            "Entered outside PGT-A results", lambda case: _changed(case, outside_results=results)
+        )
         if not self._host.standing(NAME).obstacle:
             self._host.run(NAME)
 

@@ -48,15 +48,16 @@ class AneuploidyPanel(AnalysisPanel):
     def build(self) -> QWidget:
         self.table, self.plot = TableView(), FigureView()
         self.heading, self.notes, self._key = label("", "heading"), label("", "muted"), label(_KEY, "muted")
-        self.reading, self.zoom = Choice({}), Choice({})
-        self.reading.setAccessibleName("Biopsy")
+        self.biopsy, self.zoom = Choice({}), Choice({})
+        self.biopsy.setAccessibleName("Biopsy")
         self.zoom.setAccessibleName("Chromosome")
         self.zoom.setMinimumWidth(160)
-        self.reading.setMinimumWidth(160)
+        self.biopsy.setMinimumWidth(160)
+        self.biopsy.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.heat, self.quality, self.limits = BlocksView(), BlocksView(), BlocksView()
         self.views = QTabWidget()
         self.plot.setMinimumHeight(150)
-        top = row(self.heading, self.reading, self.zoom, grow=self.heading)
+        top = row(self.heading, self.biopsy, self.zoom, grow=self.heading)
         self.views.addTab(
             boxed(column(top, self.notes, self.plot, self._key, margin=6, grow=self.plot)), "Genome"
         )
@@ -64,7 +65,7 @@ class AneuploidyPanel(AnalysisPanel):
         self.views.addTab(self.quality, "Quality")
         self.views.addTab(self.limits, "Limits")
         self.table.row_chosen.connect(self._show_embryo)
-        self.reading.activated.connect(self._draw)
+        self.biopsy.activated.connect(self._draw)
         self.zoom.activated.connect(self._draw)
         self.plot.scene().sigMouseClicked.connect(self._clicked)
         self.views.currentChanged.connect(self._fill_view)
@@ -97,7 +98,7 @@ class AneuploidyPanel(AnalysisPanel):
         self._fill_view()
 
     def select(self, subject: str) -> None:
-        ids = [embryo.id for embryo in self._presenter.result.embryos] if self._presenter else []
+        ids = [embryo.id for embryo in self._presenter.embryos] if self._presenter else []
         if subject in ids:
             self.views.setCurrentIndex(0)
             self.table.selectRow(ids.index(subject))
@@ -121,40 +122,38 @@ class AneuploidyPanel(AnalysisPanel):
     @property
     def _embryo(self) -> EmbryoResult:
         assert self._presenter
-        embryos = self._presenter.result.embryos
+        embryos = self._presenter.embryos
         return embryos[min(self.table.current_row or 0, len(embryos) - 1)]
 
     def _show_embryo(self) -> None:
         if not (shown := self._presenter):
             return
         embryo = self._embryo
-        self.heading.setText(f"{embryo.name}: {shown.words(embryo.karyotype)}")
-        genotypes = [
-            f"Genotypes: {r.genotypes[0].lower()}{r.genotypes[1:]}"
-            for r in embryo.readings[:1]
-            if r.genotypes
-        ]
-        self.notes.setText(" ".join(shown.notes(embryo) + genotypes))
+        self.heading.setText(f"{shown.name(embryo)}: {shown.words(embryo)}")
+        self.notes.setText("\n".join([*shown.notes(embryo), *shown.unused(embryo), *shown.removed()]))
         self.notes.setVisible(bool(self.notes.text()))
-        self.reading.set_choices({n: each.label for n, each in enumerate(embryo.readings) if each.profile})
-        self.reading.setVisible(self.reading.count() > 1)
+        # A biopsy that was set aside is never the first to show.
+        plots = sorted(enumerate(shown.measurements(embryo)), key=lambda pair: pair[1].set_aside)
+        self.biopsy.set_choices({})
+        self.biopsy.set_choices({number: shown.name(embryo, each) for number, each in plots if each.profile})
+        self.biopsy.setVisible(self.biopsy.count() > 0 and len(plots) > 1)
         self._draw()
 
     def _draw(self) -> None:
         assert self._presenter
-        self._plot_item, number = None, self.reading.value()
+        self._plot_item, number = None, self.biopsy.value()
         self.zoom.setVisible(number is not None)
         self._key.setVisible(number is not None)
         if number is None:
             self.plot.ci.clear()
             return
-        reading = self._embryo.readings[number]
-        names = CHROMOSOMES if self._presenter.shows_sex(reading.karyotype) else CHROMOSOMES[: X - 1]
+        measured = self._presenter.measurements(self._embryo)[number]
+        names = CHROMOSOMES if self._presenter.shows_sex(measured.karyotype) else CHROMOSOMES[: X - 1]
         self.zoom.set_choices(
             {0: "Whole genome"} | {n: f"Chromosome {name}" for n, name in enumerate(names, 1)}
         )
         self._plot_item = self.plot.show_figure(
-            self._presenter.genome(self._embryo, reading, self.zoom.value(), False)
+            self._presenter.genome(self._embryo, measured, self.zoom.value(), False)
         )
 
     def _clicked(self, event: Any) -> None:

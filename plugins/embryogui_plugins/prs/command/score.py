@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from embryogui.analysis.contract import CaseView, Output
-from embryogui.case import DataFile, Disclosure
+from embryogui.case import DataFile, Disclosure, Sample, Tube
 from embryogui.errors import InputError
 from embryogui.progress import Progress
-from embryogui.report.blocks import Block, Paragraph
+from embryogui.report.blocks import Block, Bullets, Paragraph
 from embryogui_plugins.prs import report
-from embryogui_plugins.prs.inputs import Inputs, Settings, Subject, Tube, subjects_of
+from embryogui_plugins.prs.inputs import Inputs, Settings, Subject, subjects_of
 from embryogui_plugins.prs.results import Result, Scored
 from embryogui_plugins.prs.risk.rates import shipped_rates
 from embryogui_plugins.prs.scores.files import population_name, read_score
@@ -45,27 +45,37 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--variants", type=Path, metavar="TABLE", help="write the status of every row of every score")
 
 
-def _sample_name(person: Subject) -> str:
-    return next((tube.data[0][1] for tube in person.tubes if tube.role != "sperm"), person.name)
+def _by_sample_name(inputs: Inputs) -> Inputs:
+    """For the terminal and for scripts. The report calls the parents by their role, as either may be a donor."""
+    subjects = [
+        each
+        if each.tubes[0].role in ("embryo", "sperm")
+        else each.replace(name=each.tubes[0].samples[0].name)
+        for each in inputs.subjects
+    ]
+    return inputs.replace(subjects=subjects)
+
+
+def _every_sample(files: Sequence[DataFile]) -> list[Subject]:
+    """With no sample sheet, each name is a person."""
+    samples: dict[str, list[Sample]] = {}
+    for file in files:
+        for name in file.samples:
+            samples.setdefault(name, []).append(Sample(file=file.id, name=name, subject=name))
+    tubes = [
+        Tube(id=name, label=name, subject=name, role="relative", samples=tuple(own))
+        for name, own in samples.items()
+    ]
+    return [Subject(id=tube.id, name=tube.label, role=tube.role, tubes=(tube,)) for tube in tubes]
 
 
 def _inputs(options: argparse.Namespace, files: Sequence[DataFile]) -> Inputs:
     if options.samples:
         from embryogui.analysis.sample_sheet import case_from_sheet
 
-        found = subjects_of(CaseView(case_from_sheet(files, options.samples, options.build)))
-        subjects = [
-            each if each.role == "embryo" else each.replace(name=_sample_name(each)) for each in found
-        ]
+        subjects = list(subjects_of(CaseView(case_from_sheet(files, options.samples, options.build))))
     else:
-        data: dict[str, list[tuple[str, str]]] = {}
-        for file in files:
-            for name in file.samples:
-                data.setdefault(name, []).append((file.id, name))
-        subjects = [
-            Subject(id=name, name=name, role="relative", tubes=(Tube(role="relative", data=tuple(pairs)),))
-            for name, pairs in data.items()
-        ]
+        subjects = _every_sample(files)
     components = {}
     if options.pcs:
         from embryogui_plugins.prs.scoring.reference_cohort import components_of
@@ -114,29 +124,40 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     paths = [path for path in dict.fromkeys(paths) if path.suffix not in (".tbi", ".csi")]
     if not paths:
         raise InputError("Give the genotype files themselves; an index is found beside its file.")
-    inputs = _inputs(options, [genotype_file(path) for path in paths])
+    by_role = _inputs(options, [genotype_file(path) for path in paths])
+    inputs = _by_sample_name(by_role)
     scores = _scores(options, inputs, progress)
     result = analyse(inputs, scores, progress)
     if options.variants:
-        _write_variants(options.variants, scores, result)
+        _write_variants(options.variants, inputs, scores, result)
     summary: list[Block] = []
     for score in result.scores if not options.json else ():
-        summary += [*report.answer(inputs, score, Disclosure()), report.matching_table(score, Disclosure())]
-    answer: dict[str, Any] = _json(result)
+        summary += [
+            *report.answer(inputs, score, Disclosure()),
+            report.matching_table(inputs, score, Disclosure()),
+        ]
+    answer: dict[str, Any] = _json(inputs, result)
+    if unused := answer["unused"]:
+        summary.append(
+            Bullets(items=["Not used: {sample} in {file}. {reason}".format_map(each) for each in unused])
+        )
     if any(score.question for score in result.scores):
         answer["question"] = f"{report.QUESTION} Answer with --absent reference or --absent missing."
         summary.append(Paragraph(text="Answer the question with --absent reference or --absent missing."))
     summary.append(Paragraph(text=report.RESEARCH, tone="muted"))
     return Output(
-        "Polygenic scores (research)", answer, summary, lambda: report.report(inputs, result, Disclosure())
+        "Polygenic scores (research)",
+        answer,
+        summary,
+        lambda: report.report(by_role, result, Disclosure(parentage=False)),
     )
 
 
-def _write_variants(path: Path, scores: Sequence[Score], result: Result) -> None:
+def _write_variants(path: Path, inputs: Inputs, scores: Sequence[Score], result: Result) -> None:
     from embryogui.tables import write_table
 
     tables = [
-        report.variant_rows(score, report.shown_matchings(found, Disclosure()))
+        report.variant_rows(score, report.shown_matchings(inputs, found, Disclosure()))
         for score, found in zip(scores, result.scores, strict=True)
     ]
     rows = ((score.info.id, *row) for score, (_, own) in zip(scores, tables, strict=True) for row in own)
@@ -144,13 +165,15 @@ def _write_variants(path: Path, scores: Sequence[Score], result: Result) -> None
 
 
 def _sample(each: Scored) -> dict[str, Any]:
-    found = each.model_dump(exclude={"subject", "name", "role", "curve", "secret"})
+    found = each.model_dump(exclude={"subject", "role", "curve"})
+    found["reason"] = each.reason.text() if each.reason else ""
     if curve := each.curve:
         found["risk"] = {"disease": curve.disease, "group": curve.group, "by_80": curve.risk[-1]}
     return found | {"z_sd": None if each.z is None else each.z_sd}
 
 
-def _json(result: Result) -> dict[str, Any]:
+def _json(inputs: Inputs, result: Result) -> dict[str, Any]:
+    names = {subject.id: subject.name for subject in inputs.subjects}
     scores = {
         score.info.id: {
             "variants": score.info.variants,
@@ -158,8 +181,16 @@ def _json(result: Result) -> dict[str, Any]:
             "trait": score.info.trait,
             "statuses": {status.name.lower(): score.matchings[0].counts[status] for status in Status},
             "notes": score.info.notes,
-            "samples": {each.name: _sample(each) for each in score.people},
+            "samples": {names[each.subject]: _sample(each) for each in score.people},
         }
         for score in result.scores
     }
-    return {"scores": scores, "build": result.build, "phase": result.phase}
+    files = {file.id: file.name for file in inputs.files}
+    unused = [
+        {"sample": sample.name, "file": files[sample.file], "reason": result.unused[sample.id].text()}
+        for subject in inputs.subjects
+        for tube in subject.tubes
+        for sample in tube.samples
+        if sample.id in result.unused
+    ]
+    return {"scores": scores, "build": result.build, "phase": result.phase, "unused": unused}

@@ -2,55 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from embryogui.case import Build
-from embryogui.formats import NO_CALL, Genotypes, Source, read_genotypes
-from embryogui.inheritance import Assessment, Member
+from embryogui.case import PARENTS, Build, Message, Named, Sample
+from embryogui.formats import NO_CALL, Genotypes, Source, merge_rows, read_genotypes
+from embryogui.genome import X
+from embryogui.inheritance import Assessment, Member, compare_files
 from embryogui.progress import Progress
+from embryogui_plugins.prs import messages
 from embryogui_plugins.prs.embryos.inherited import Family, check_samples, phased_parents, score_embryos
-from embryogui_plugins.prs.inputs import Inputs, Secret, Subject
+from embryogui_plugins.prs.inputs import Inputs, Subject
 from embryogui_plugins.prs.scores.score import Score
 from embryogui_plugins.prs.scoring.people import Tally
 from embryogui_plugins.prs.scoring.plink import Plink
 
-_TROUBLES: dict[str, tuple[str, Secret]] = {
-    "failed_amplification": ("Its sample has too few sound data.", ""),
-    "maternal_contamination": ("Its sample is contaminated with the mother's DNA.", ""),
-    "not_this_family": (
-        "The sample does not fit the rest of the family. Check the tubes' labels.",
-        "parentage",
-    ),
+_TROUBLES = {
+    "failed_amplification": messages.FAILED_AMPLIFICATION,
+    "maternal_contamination": messages.CONTAMINATED,
+    "not_this_family": messages.NOT_THIS_FAMILY,
 }
-_PLOIDY: tuple[str, Secret] = ("Its sample does not show one haplotype of each parent.", "ploidy")
 
 
 @dataclass
 class Embryos:
-    """``tallies`` has an embryo's for each score. ``withheld`` has, for anyone, a reason and its secret."""
+    """``tallies`` has an embryo's for each score. ``withheld`` has, for anyone, the reason for no score."""
 
     tallies: dict[str, list[Tally]] = field(default_factory=dict)
-    withheld: dict[str, tuple[str, Secret]] = field(default_factory=dict)
+    withheld: dict[str, Message] = field(default_factory=dict)
     phase: str = ""
 
 
 def score_family(
-    inputs: Inputs, build: Build, scores: Sequence[Score], people: dict[str, list[Tally]], progress: Progress
+    inputs: Inputs,
+    samples: Mapping[str, Sequence[Sample]],
+    build: Build,
+    scores: Sequence[Score],
+    people: dict[str, list[Tally]],
+    progress: Progress,
 ) -> Embryos:
-    family, owners = _read(inputs, build, progress.part(0, 0.35))
+    """``samples`` are those to read, by tube."""
+    family, owners, conflicts = _read(inputs, samples, build, progress.part(0, 0.35))
     embryos = [subject for subject in inputs.subjects if subject.role == "embryo"]
     progress.step(0.35, "Checking the samples")
     assessments = (
         check_samples(family, progress.part(0.35, 0.55)) if family.embryos and len(family.sites) else None
     )
     if assessments is None:
-        reason = "It shares too few markers with its parents' files to find its haplotypes."
-        return Embryos(withheld={embryo.id: (reason, "") for embryo in embryos})
-    found = Embryos(withheld=_withheld(owners, family.members, assessments))
+        unscored = {embryo.id: messages.FEW_MARKERS() for embryo in embryos}
+        return Embryos(withheld=_with_offspring(unscored | conflicts, inputs))
+    found = Embryos(
+        withheld=_with_offspring(_withheld(owners, family.members, assessments) | conflicts, inputs)
+    )
     sound = {owners[n].id: n for n in reversed(family.embryos) if not assessments[n].trouble}
     sound = {embryo: number for embryo, number in sound.items() if embryo not in found.withheld}
     if not sound:
@@ -87,52 +93,78 @@ def score_family(
 
 def _withheld(
     owners: Sequence[Subject], members: Sequence[Member], assessments: Sequence[Assessment]
-) -> dict[str, tuple[str, Secret]]:
-    """A biopsy that merely failed leaves the embryo to its other biopsy."""
+) -> dict[str, Message]:
+    """A biopsy that merely failed leaves the embryo to its other biopsy, and a parent's leaves it to the other."""
     sound = {
         owner.id for owner, assessment in zip(owners, assessments, strict=True) if not assessment.trouble
     }
     withheld = {}
     for owner, member, assessment in zip(owners, members, assessments, strict=True):
         excused = assessment.trouble == "failed_amplification" and (
-            owner.id in sound or member.role != "embryo"
+            owner.id in sound or member.role in PARENTS
         )
         if assessment.trouble and member.role != "sperm" and not excused:
-            withheld[owner.id] = _TROUBLES.get(assessment.trouble, _PLOIDY)
-    if any(owner.role in ("father", "mother") and owner.id in withheld for owner in owners):
-        reason: tuple[str, Secret] = "A parent's sample does not fit the rest of the family.", "parentage"
-        withheld |= {owner.id: reason for owner in owners if owner.role == "embryo"}
+            withheld[owner.id] = _TROUBLES.get(assessment.trouble, messages.NOT_ONE_OF_EACH)()
     return withheld
 
 
-def _read(inputs: Inputs, build: Build, progress: Progress) -> tuple[Family, list[Subject]]:
-    """A row for each tube. One that is in several files, as by chromosome, has the first data at each site."""
+def _with_offspring(withheld: dict[str, Message], inputs: Inputs) -> dict[str, Message]:
+    """No embryo is scored from a parent who is not."""
+    if not any(subject.role in PARENTS and subject.id in withheld for subject in inputs.subjects):
+        return withheld
+    embryos = [subject.id for subject in inputs.subjects if subject.role == "embryo"]
+    return withheld | dict.fromkeys(embryos, messages.PARENT_DOES_NOT_FIT())
+
+
+def _read(
+    inputs: Inputs, samples: Mapping[str, Sequence[Sample]], build: Build, progress: Progress
+) -> tuple[Family, list[Subject], dict[str, Message]]:
+    """A row for each tube, its owner, and by owner a stop for a tube whose files disagree, which gets no row."""
     files = {file.id: file for file in inputs.files}
-    only_plink = len(files) == 1 and inputs.files[0].kind == "plink"
-    sources: list[Source] = []
-    members: list[Member] = []
-    owners, rows = [], []
-    for subject in inputs.subjects:
-        for tube in subject.tubes:
-            own = [Source(Path(files[file].path), files[file].kind, name) for file, name in tube.data]
-            own = [source for source in own if only_plink or source.kind != "plink"]
-            if own and tube.role != "relative":
-                members.append(Member(len(members), tube.role, tube.amplified, subject.id))
-                owners.append(subject)
-                rows.append(range(len(sources), len(sources) + len(own)))
-                sources += own
+    tubes = [(subject, tube) for subject in inputs.subjects for tube in subject.tubes if samples[tube.id]]
+    roles = {tube.role for _, tube in tubes}
+    if "embryo" not in roles or roles.isdisjoint(PARENTS):
+        return Family(Genotypes.empty(0), (), (), build), [], {}
+    listed = [(tube, sample) for _, tube in tubes for sample in samples[tube.id]]
+    rows = {sample.id: row for row, (_, sample) in enumerate(listed)}
+    sources = [Source(Path(files[s.file].path), files[s.file].kind, s.name) for _, s in listed]
+    if sources[0].kind == "plink":
+        read = _from_plink(sources)
+    else:
+        fasta = Path(inputs.settings.fasta) if inputs.settings.fasta else None
+        read = read_genotypes(sources, None, (), fasta, progress).sites
+    # X and Y are not followed, and their reads must not make a score depend on an embryo's sex.
+    read = read.sites(slice(int(np.searchsorted(read.locus, X << 32))))
+
+    each_file = [
+        [Member(rows[sample.id], tube.role, sample.amplified, subject.id) for sample in samples[tube.id]]
+        for subject, tube in tubes
+    ]
+    conflicts = {}
+    for pair, agree in compare_files(read, each_file, build, progress.part(1, 1)).items():
+        if agree is False:
+            tube = listed[pair[0]][0]
+            first, second = (files[listed[row][1].file] for row in pair)
+            conflicts[tube.id] = messages.DIFFERENT_DNA(
+                first=Named(id=first.id, name=first.name),
+                second=Named(id=second.id, name=second.name),
+                tube=tube.named,
+            )
+    stops = {
+        subject.id: conflicts[tube.id]
+        for subject, tube in tubes
+        if tube.id in conflicts and tube.role != "sperm"
+    }
+    sound = [(subject, tube) for subject, tube in tubes if tube.id not in conflicts]
+    if len(sound) < len(sources):
+        read = merge_rows(read, [[rows[sample.id] for sample in samples[tube.id]] for _, tube in sound])
+    members = [
+        Member(row, tube.role, tube.amplified, subject.id) for row, (subject, tube) in enumerate(sound)
+    ]
     embryos = tuple(member.row for member in members if member.role == "embryo")
-    if not embryos or not any(member.role in ("father", "mother") for member in members):
-        return Family(Genotypes.empty(0), (), (), build), []
-    fasta = Path(inputs.settings.fasta) if inputs.settings.fasta else None
-    read = _from_plink(sources) if only_plink else read_genotypes(sources, None, (), fasta, progress).sites
-    sites = read if len(sources) == len(members) else read.samples([own[0] for own in rows])
-    for row, own_rows in enumerate(rows):
-        for further in own_rows[1:]:
-            theirs = read.samples([further])
-            better = theirs.observed[0] & ~sites.samples([row]).observed[0]
-            sites.put([row], better, theirs.sites(better))
-    return Family(sites, tuple(members), embryos, build), owners
+    if not any(member.role in PARENTS for member in members):
+        embryos = ()
+    return Family(read, tuple(members), embryos, build), [subject for subject, _ in sound], stops
 
 
 def _from_plink(sources: Sequence[Source]) -> Genotypes:

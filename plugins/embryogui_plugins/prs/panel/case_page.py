@@ -74,13 +74,12 @@ class CasePage(AnalysisPanel):
             button("They are reference", partial(self._answer, "reference")),
             button("They are unknown", partial(self._answer, "missing")),
         )
-        tools = row(
-            self.score,
-            None,
+        self._exports = (
             button("Variants…", self._list_variants),
             button("Export table…", self._export_table),
             button("Export PDF…", self._export_pdf),
         )
+        tools = row(self.score, None, *self._exports)
         return boxed(column(tools, self.question, self.view, grow=self.view))
 
     def refresh(self) -> None:
@@ -100,6 +99,9 @@ class CasePage(AnalysisPanel):
         self._components.setVisible(BY_COMPONENTS in known)
         for widget in (self._choose, self._components, *self.ancestry.values()):
             turn_off(widget, self.host.locked)
+        current = self.host.standing(NAME).state == "current"
+        for export in self._exports:
+            turn_off(export, "" if current else "The result is out of date. Run the analysis again.")
 
     def show_result(self, inputs: Inputs, result: Result) -> None:
         self._inputs, self._result = inputs, result
@@ -115,7 +117,11 @@ class CasePage(AnalysisPanel):
         # The choice above names the score, and the banner asks its question.
         blocks = report.section(self._inputs, self._current.replace(question=False), self.host.disclosure)[1:]
         self.view.show_blocks(
-            [Paragraph(text=report.RESEARCH, tone="info"), *blocks, *report.method(self._result)]
+            [
+                Paragraph(text=report.RESEARCH, tone="info"),
+                *blocks,
+                *report.method(self._result, self.host.disclosure),
+            ]
         )
 
     def _answer(self, absent: str) -> None:
@@ -170,7 +176,7 @@ class CasePage(AnalysisPanel):
         load = partial(_score_behind, found, inputs.documents, host.library.documents(SCORES))
 
         def table(disclosure: Disclosure, progress: Progress) -> Table:
-            matchings = report.shown_matchings(found, disclosure)
+            matchings = report.shown_matchings(inputs, found, disclosure)
             # Rows that were not simply matched come first.
             first = (matchings[0][1].status == 1).argsort(kind="stable")[:_ROWS_SHOWN]
             columns, rows = report.variant_rows(load(), matchings, first)
@@ -179,7 +185,7 @@ class CasePage(AnalysisPanel):
             )
 
         def write(disclosure: Disclosure, path: Path, progress: Progress) -> None:
-            write_table(path, *report.variant_rows(load(), report.shown_matchings(found, disclosure)))
+            write_table(path, *report.variant_rows(load(), report.shown_matchings(inputs, found, disclosure)))
 
         def show(listed: Table) -> None:
             name = f"Variants of {found.info.id}"

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from embryogui.case import Message
+from embryogui_plugins.prs import messages
 from embryogui_plugins.prs.inputs import Inputs, Subject
 from embryogui_plugins.prs.results import Curve, Scored
 from embryogui_plugins.prs.risk.model import RiskModel, odds_ratio, percentile
@@ -16,18 +18,18 @@ MIN_COVERED = 0.8
 MAX_SHIFT, MAX_Z = 0.4, 6.0
 
 
-def reference_for(info: ScoreInfo, subject: Subject, inputs: Inputs) -> Reference | str:
+def reference_for(info: ScoreInfo, subject: Subject, inputs: Inputs) -> Reference | Message:
     """The distribution that this subject is compared with, or why there is none. An embryo's lies midway
     between its parents'."""
     if not info.references:
-        return "The score has no reference population, so only its sum is given."
+        return messages.NO_REFERENCE()
     if subject.role in ("embryo", "child") and any(s.role in ("father", "mother") for s in inputs.subjects):
         parents = [
             reference_for(info, each, inputs) for each in inputs.subjects if each.role in ("father", "mother")
         ]
         known = [each for each in parents if isinstance(each, Reference)]
         if len(known) < len(parents):
-            return next(each for each in parents if isinstance(each, str))
+            return next(each for each in parents if isinstance(each, Message))
         first, last = known[0], known[-1]
         alike = first.population == last.population
         return Reference(
@@ -43,11 +45,11 @@ def reference_for(info: ScoreInfo, subject: Subject, inputs: Inputs) -> Referenc
     named = next((each for each in info.references if each.population == ancestry), None)
     if components and (fitted := next((each for each in info.references if each.slopes), None)):
         if len(components) < len(fitted.slopes):
-            return f"The reference needs {len(fitted.slopes)} principal components."
+            return messages.FEW_COMPONENTS(count=len(fitted.slopes))
         mean = fitted.mean + sum(s * c for s, c in zip(fitted.slopes, components, strict=False))
         return fitted.replace(mean=mean, odds_ratio=(named or fitted).odds_ratio)
     if ancestry and named is None:
-        return f"The score has no reference for {ancestry} ancestry, so only its sum is given."
+        return messages.OTHER_ANCESTRY(ancestry=ancestry)
     return named or info.references[0]
 
 
@@ -55,9 +57,9 @@ def standardised(found: Scored, reference: Reference, total: float, variance: fl
     """``total`` counts a site with no frequency at one copy, and ``span`` bounds the shift that this may cause."""
     z, shift = (total - reference.mean) / reference.sd, span / math.sqrt(3) / reference.sd
     if shift > MAX_SHIFT:
-        return found.replace(reason="Too many sites are missing that the score gives no frequency for.")
+        return found.replace(reason=messages.NO_FREQUENCIES())
     if abs(z) > MAX_Z:
-        return found.replace(reason="The sum lies far outside the reference population: check the ancestry.")
+        return found.replace(reason=messages.FAR_OUTSIDE())
     return found.replace(
         population=reference.population,
         z=z,
@@ -86,15 +88,11 @@ def with_risk(
         found = found.replace(odds_ratio=odds_ratio(found.z, ratio) if ratio and relevant[0].sure else None)
         if len(relevant) > 1 or not relevant[0].sure:
             genes = " and ".join(each.gene for each in relevant)
-            return found.replace(
-                odds_ratio=None, reason=f"No risk is given: it depends on the result for {genes}."
-            )
+            return found.replace(odds_ratio=None, reason=messages.RISK_AWAITS_RESULT(genes=genes))
         if not (rates and ratio):
-            return found.replace(
-                reason=f"No risk is given: the score's effect with a {gene} variant is unknown here."
-            )
+            return found.replace(reason=messages.EFFECT_WITH_VARIANT_UNKNOWN(gene=gene))
     elif not (ratio := reference.odds_ratio):
-        return found.replace(reason="No risk is given: the score's effect in this ancestry is unknown.")
+        return found.replace(reason=messages.EFFECT_IN_ANCESTRY_UNKNOWN())
     assert rates and ratio and found.z is not None
     tables = inputs.rates if inputs.settings.mortality else ()
     return found.replace(curve=curve_of(rates, ratio, found.z, found.z_sd, tables))

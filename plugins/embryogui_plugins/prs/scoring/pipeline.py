@@ -8,18 +8,20 @@ from pathlib import Path
 
 import numpy as np
 
-from embryogui.case import Build
+from embryogui.case import Build, Message
 from embryogui.errors import InputError
 from embryogui.genome import agreed_build
 from embryogui.progress import Progress
-from embryogui_plugins.prs.inputs import Inputs, Secret, Subject
-from embryogui_plugins.prs.results import Matching, Result, Scored, ScoreResult
+from embryogui_plugins.prs import messages
+from embryogui_plugins.prs.inputs import Inputs, Subject
+from embryogui_plugins.prs.results import Matching, Result, Scored, ScoreResult, variants_read
 from embryogui_plugins.prs.risk.percentiles import MIN_COVERED, reference_for, standardised, with_risk
 from embryogui_plugins.prs.scores.library import load_score
 from embryogui_plugins.prs.scores.score import Score, Status
 from embryogui_plugins.prs.scores.shipped import ovarian_score
 from embryogui_plugins.prs.scoring.matching import CALLED, FILLED, LOST, SPAN, SUM, UNFILLED
 from embryogui_plugins.prs.scoring.people import Genome, Options, Tally, Track, score_genomes
+from embryogui_plugins.prs.scoring.samples import choose_samples
 
 MIN_DEPTH = 5
 # Up to this share of the variance, what an unlisted site means hardly moves the score.
@@ -42,11 +44,11 @@ def scores_of(inputs: Inputs) -> list[Score]:
 def analyse(inputs: Inputs, scores: Sequence[Score], progress: Progress) -> Result:
     settings, files = inputs.settings, {file.id: file for file in inputs.files}
     build, embryos = build_of(inputs, False), any(subject.role == "embryo" for subject in inputs.subjects)
+    chosen = choose_samples(inputs)
     genomes = {}
     for subject in inputs.subjects:
-        data = [pair for tube in subject.tubes if tube.role not in ("embryo", "sperm") for pair in tube.data]
-        tracks = [Track(Path(files[file].path), files[file].kind, name) for file, name in data]
-        if tracks := [track for track in tracks if track.kind != "alignments"]:
+        calls = [sample for tube in subject.tubes for sample in chosen.for_calls[tube.id]]
+        if tracks := [Track(Path(files[s.file].path), files[s.file].kind, s.name) for s in calls]:
             keep = embryos and subject.role in ("father", "mother")
             genomes[subject.id] = Genome(
                 tuple(tracks), subject.sex, settings.ancestry.get(subject.id, ""), keep
@@ -56,7 +58,7 @@ def analyse(inputs: Inputs, scores: Sequence[Score], progress: Progress) -> Resu
     options = Options(build, settings.absent, Path(settings.fasta) if settings.fasta else None)
     direct = score_genomes(scores, list(genomes.values()), options, progress.part(0, 0.2 if embryos else 1))
     tallies = {subject: [each[number] for each in direct] for number, subject in enumerate(genomes)}
-    withheld: dict[str, tuple[str, Secret]] = {}
+    withheld: dict[str, Message] = {}
     phase = ""
     if not any(tally.totals[CALLED] for each in direct for tally in each):
         raise _nothing_matched(inputs, scores, direct[0][0])
@@ -64,28 +66,27 @@ def analyse(inputs: Inputs, scores: Sequence[Score], progress: Progress) -> Resu
         from embryogui_plugins.prs.embryos.family import score_family
 
         build = build or next((s.info.build for s in scores if s.info.build), None) or agreed_build(None, {})
-        family = score_family(inputs, build, scores, tallies, progress.part(0.2, 1))
+        family = score_family(inputs, chosen.for_haplotypes, build, scores, tallies, progress.part(0.2, 1))
         tallies, withheld, phase = tallies | family.tallies, family.withheld, family.phase
-    withheld |= {each.id: (each.withheld, each.secret) for each in inputs.subjects if each.withheld}
+    withheld |= {each.id: each.withheld for each in inputs.subjects if each.withheld}
     results = []
     for number, score in enumerate(scores):
         own = {subject: each[number] for subject, each in tallies.items()}
         people = [
-            _scored(each, own.get(each.id), withheld.get(each.id), score, inputs) for each in inputs.subjects
+            _scored(each, own.get(each.id), withheld.get(each.id), score, inputs) for each in inputs.in_order
         ]
         matchings = _matchings([each for each in inputs.subjects if each.id in genomes], own)
-        read = np.any([(m.status >= Status.MATCHED) & (m.status <= Status.BLOCK) for m in matchings], axis=0)
         question = any(tally.unasked for tally in own.values())
         results.append(
             ScoreResult(
                 info=score.info,
-                matched=int(read.sum()),
+                matched=variants_read(matchings),
                 people=tuple(people),
                 matchings=matchings,
                 question=question,
             )
         )
-    return Result(build=build, scores=tuple(results), phase=phase)
+    return Result(build=build, scores=tuple(results), phase=phase, unused=chosen.unused)
 
 
 def _nothing_matched(inputs: Inputs, scores: Sequence[Score], tally: Tally) -> InputError:
@@ -106,43 +107,39 @@ def _matchings(people: Sequence[Subject], tallies: dict[str, Tally]) -> tuple[Ma
         alike.setdefault(id(tallies[person.id].status), []).append(person)
     return tuple(
         Matching(
-            names=tuple(person.name for person in group),
+            subjects=tuple(person.id for person in group),
             counts=tuple(
                 int(np.count_nonzero(tallies[group[0].id].status == np.uint8(each))) for each in Status
             ),
             status=tallies[group[0].id].status,
-            couple=any(person.role in ("father", "mother") for person in group),
         )
         for group in alike.values()
     )
 
 
 def _scored(
-    subject: Subject, tally: Tally | None, withheld: tuple[str, Secret] | None, score: Score, inputs: Inputs
+    subject: Subject, tally: Tally | None, withheld: Message | None, score: Score, inputs: Inputs
 ) -> Scored:
-    found = Scored(subject=subject.id, name=subject.name, role=subject.role)
+    found = Scored(subject=subject.id, role=subject.role)
     if withheld:
-        return found.replace(reason=withheld[0], secret=withheld[1])
+        return found.replace(reason=withheld)
     if tally is None or not tally.totals[CALLED]:
-        return found.replace(reason="Its genotypes have no call at any of the score's variants.")
+        return found.replace(reason=messages.NO_CALLS())
     totals = tally.totals.tolist()
     covered = max(0.0, 1 - totals[LOST] / tally.variance) if tally.variance else 1.0
     found = found.replace(
         sum=totals[SUM], sd=math.sqrt(totals[FILLED]), covered=covered, called=int(totals[CALLED])
     )
     if tally.unasked > _UNASKED:
-        return found.replace(
-            reason="Its VCF lists variants only: say what the sites that it leaves out mean."
-        )
+        return found.replace(reason=messages.UNLISTED_SITES())
     if tally.depth is not None and tally.depth < MIN_DEPTH:
-        return found.replace(
-            reason=f"At {tally.depth:.1f} reads a site, its own calls are too unsure to rank."
-        )
+        return found.replace(reason=messages.SHALLOW(depth=tally.depth))
     if covered < MIN_COVERED:
-        reason = f"The data settle {math.floor(100 * covered)}% of the score's variance; a percentile needs "
-        return found.replace(reason=f"{reason}{MIN_COVERED:.0%}.")
+        return found.replace(
+            reason=messages.LITTLE_COVERED(percent=math.floor(100 * covered), needed=MIN_COVERED)
+        )
     reference = reference_for(score.info, subject, inputs)
-    if isinstance(reference, str):
+    if isinstance(reference, Message):
         return found.replace(reason=reference)
     found = standardised(found, reference, totals[SUM] + totals[UNFILLED], totals[LOST], totals[SPAN])
     return with_risk(found, subject, score.info, reference, inputs)

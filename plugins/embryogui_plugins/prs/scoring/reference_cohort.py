@@ -136,9 +136,11 @@ def components_of(path: Path, subjects: Sequence[Subject]) -> dict[str, tuple[fl
     """Each person's principal components by their id. The table names their samples; embryos need none."""
     known, found = read_components(path), {}
     for subject in subjects:
-        names = [name for tube in subject.tubes for _, name in tube.data if name in known]
+        names = [each.name for tube in subject.tubes for each in tube.samples if each.name in known]
         if names:
             found[subject.id] = known[names[0]]
         elif subject.role in ("father", "mother", "relative"):
-            raise InputError(f"{path.name} has no principal components for {subject.tubes[0].data[0][1]}.")
+            raise InputError(
+                f"{path.name} has no principal components for {subject.tubes[0].samples[0].name}."
+            )
     return found

@@ -8,10 +8,10 @@ from typing import Any
 
 from embryogui.analysis.contract import CaseView, MemoryLibrary, Output
 from embryogui.analysis.input_files import identify
+from embryogui.analysis.sample_sheet import case_from_sheet, not_used
 from embryogui.case import DataFile, Disclosure, Sample, Tube, having, parse_variant
 from embryogui.errors import InputError
 from embryogui.progress import Progress
-from embryogui.report.blocks import Block, Bullets
 from embryogui_plugins.aneuploidy.analysis import Aneuploidy
 from embryogui_plugins.aneuploidy.files.counts import table_file
 from embryogui_plugins.aneuploidy.inputs import (
@@ -26,7 +26,7 @@ from embryogui_plugins.aneuploidy.inputs import (
 )
 from embryogui_plugins.aneuploidy.method.normals import make_panel
 from embryogui_plugins.aneuploidy.report import Presenter, reference_words
-from embryogui_plugins.aneuploidy.results import EmbryoResult, Result
+from embryogui_plugins.aneuploidy.results import EmbryoResult
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,9 +57,8 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     if options.panel:
         panel, _ = make_panel(options.panel, options.build or files[0].build, limits, fasta, progress)
         library.put(PANELS, options.panel[0].name, panel.model_dump_json().encode())
+    case = None
     if options.samples:
-        from embryogui.analysis.sample_sheet import case_from_sheet
-
         case = case_from_sheet(files, options.samples, options.build)
         case = case.with_settings(NAME, Settings(**vars(limits)))
         inputs = analysis.gather(CaseView(case))
@@ -80,22 +79,16 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     result = analysis.run(inputs, progress)
     disclosure = Disclosure(sex=options.show_sex)
     shown = Presenter(inputs, result, disclosure)
-    unused = _unused(inputs, result)
-    summary: list[Block] = [shown.results(), *shown.remarks()]
-    if unused:
-        summary.append(
-            Bullets(items=["Not used: {sample} in {file}. {reason}".format_map(each) for each in unused])
-        )
     return Output(
         title=analysis.title,
         json={
             "build": result.build,
             "limits": limits.model_dump(),
             "samples": {shown.name(embryo): _as_json(embryo, shown) for embryo in shown.embryos},
-            "unused": unused,
         },
-        summary=summary,
+        summary=[shown.results(), *shown.remarks()],
         report=lambda: analysis.report(inputs, result, disclosure.replace(parentage=False)),
+        not_used=not_used(case, options.samples, analysis, inputs, result) if case else None,
     )
 
 
@@ -119,16 +112,6 @@ def _every_sample(files: list[DataFile]) -> Inputs:
             tubes[name] = Tube(id=name, label=name, subject=name, role="embryo", samples=(sample,))
     wording = Wording(embryos={name: name for name in tubes})
     return Inputs(wording=wording, biopsies=tuple(tubes.values()), files=tuple(files))
-
-
-def _unused(inputs: Inputs, result: Result) -> list[dict[str, str]]:
-    files = {file.id: file.name for file in inputs.files}
-    return [
-        {"sample": sample.name, "file": files[sample.file], "reason": result.unused[sample.id].text()}
-        for tube in (*inputs.parents, *inputs.biopsies)
-        for sample in tube.samples
-        if sample.id in result.unused
-    ]
 
 
 def _as_json(embryo: EmbryoResult, shown: Presenter) -> dict[str, Any]:

@@ -232,7 +232,7 @@ EMBRYO_REMOVED = _remark(
     "Outside results that are not used, as their embryo was removed from the case: {count}.",
 )
 
-# Why a sample played no part. These tell nothing of a result.
+# Why a sample played no part. Only the last may hint at why it failed.
 
 
 def _unused(name: str, title: str, template: str) -> MessageKind:
@@ -262,8 +262,12 @@ GENOTYPES_ALONE = _unused(
     "No depth",
     "Genotypes alone cannot show a normal copy number. Add the biopsy's reads or bin counts.",
 )
-ARRAY_NOT_USED = MessageKind(
-    "array_not_used", "Probes failed", "Too many of the array's probes failed.", "remark", ("parentage",)
+GENOTYPES_NOT_USED = MessageKind(
+    "genotypes_not_used",
+    "Genotypes not used",
+    "The biopsy's genotypes are too few, or failed a quality check.",
+    "remark",
+    ("parentage",),
 )
 
 

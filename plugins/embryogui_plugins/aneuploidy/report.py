@@ -99,7 +99,7 @@ class Presenter:
         if measured.set_aside:
             details.append("set aside")
         name = self._names.get(measured.biopsy, f"{name}, a removed biopsy")
-        return f"{name} ({', '.join(details)})" if any(details) else name
+        return f"{name} ({', '.join(filter(None, details))})" if any(details) else name
 
     def status(self, embryo: EmbryoResult) -> Cell:
         if not embryo.assessed:
@@ -192,7 +192,7 @@ class Presenter:
             "Noise is the SD of corrected depth in a 1 Mb bin, and waviness that in a 10 Mb stretch, as shares of the "
             "mean. Informative sites are those where the parents' genotypes were used."
         )
-        if not self.disclosure.sex:
+        if not self.disclosure.sex and any(each.quality.autosomal_reads for _, each in self.measured):
             caption += " The reads of X and Y are left out."
         if self.disclosure.parentage:
             caption += " In brackets: the number of reference samples."

@@ -32,6 +32,7 @@ def test_a_case_is_scored_and_exported(workstation, tmp_path, pdf_text):
     workstation.pick(page.ancestry["mother"], "African")
     workstation.settle()
     assert "Out of date" in workstation.texts()
+    assert [each.isEnabled() for each in page._exports] == [False] * 3
 
 
 def test_the_library_works_with_no_case(workstation, tmp_path):

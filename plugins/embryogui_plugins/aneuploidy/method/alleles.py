@@ -106,6 +106,12 @@ class Trio:
     def fits_parents(self) -> bool:
         return self.foreign <= parameters.MAX_FOREIGN
 
+    @property
+    def one_set(self) -> bool:
+        """Whether one parent gave every chromosome."""
+        overall = self.overall()
+        return overall.one_parent and all(each.larger == overall.larger for each in self.autosomes().values())
+
     def overall(self) -> Share:
         """The median chromosome's share; its error is their scatter, so a few aneuploidies do not move it."""
         means = np.array([share.mean for share in self.autosomes().values()])

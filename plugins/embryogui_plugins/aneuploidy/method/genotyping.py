@@ -19,7 +19,6 @@ from embryogui.formats import (
     read_genotypes,
 )
 from embryogui.genome import MB, X
-from embryogui.inheritance import Member, compare_files
 from embryogui.progress import Progress
 from embryogui_plugins.aneuploidy import messages
 from embryogui_plugins.aneuploidy.inputs import VCF_KINDS, Inputs
@@ -99,7 +98,9 @@ class _Family:
         for tube in self._biopsies:
             progress.check()
             found.stops.setdefault(tube.id, []).extend(conflicts[tube.id] + of_parents)
-            for samples in self._genome_wide(tube):
+            if not (genome_wide := self._genome_wide(tube)):
+                _leave(found, [tube], messages.GENOTYPES_NOT_USED())
+            for samples in genome_wide:
                 trio = self._trio([*couple, samples], found.arrays.get(samples[0].id))
                 if trio.genome_wide:
                     found.comparisons.setdefault(tube.id, []).append(Comparison(samples, trio))
@@ -132,6 +133,8 @@ class _Family:
 
     def _conflicts(self, build: Build, progress: Progress) -> dict[str, list[Message]]:
         """By tube, a stop for each two of its files that are not the same DNA."""
+        from embryogui.inheritance import Member, compare_files
+
         tubes = self._parents + self._biopsies
         stops: dict[str, list[Message]] = {tube.id: [] for tube in tubes}
         members = [

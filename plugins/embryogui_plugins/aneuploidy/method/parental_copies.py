@@ -24,7 +24,7 @@ def with_genotypes(depth: Measurement | None, trio: Trio, build: Build) -> Measu
     overall, shares = trio.overall(), trio.autosomes()
     quality = base.quality.replace(informative_sites=trio.autosomal_sites)
     used = base.replace(quality=quality, triploidy_assessed=trio.graded)
-    if overall.one_parent and all(share.larger == overall.larger for share in shares.values()):
+    if trio.one_set:
         haploid = Karyotype(status="aneuploid", sets=1, sets_origin=overall.larger)
         return used.replace(karyotype=haploid, assessed=True, messages=(messages.ONE_SET(),))
     if not trio.fits_parents:

@@ -46,12 +46,19 @@ def measure_tube(
             if first.id in arrays:
                 continue
             if sequenced:
-                unused[first.id] = messages.ARRAY_NOT_USED()
+                unused[first.id] = messages.GENOTYPES_NOT_USED()
             else:
                 failure = Measurement.refused(messages.PROBES_FAILED(share=comparison.trio.no_calls))
                 found.append(failure.replace(files=files, method="arr"))
             continue
         unused.pop(first.id, None)
+        if (
+            sequenced
+            and first.id not in arrays
+            and not comparison.trio.fits_parents
+            and not comparison.trio.one_set
+        ):
+            unused |= {sample.id: messages.GENOTYPES_NOT_USED() for sample in comparison.samples}
         found += [_beside(depth, comparison, build, names) for depth in sequenced]
         combined = True
         if first.id in arrays or not sequenced:

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from embryogui.analysis.contract import CaseView, Output
-from embryogui.case import DataFile, Disclosure, Sample, Tube
+from embryogui.analysis.sample_sheet import case_from_sheet, not_used
+from embryogui.case import Case, DataFile, Disclosure, Sample, Tube
 from embryogui.errors import InputError
 from embryogui.progress import Progress
-from embryogui.report.blocks import Block, Bullets, Paragraph
+from embryogui.report.blocks import Block, Paragraph
 from embryogui_plugins.prs import report
+from embryogui_plugins.prs.analysis import PolygenicScores
 from embryogui_plugins.prs.inputs import Inputs, Settings, Subject, subjects_of
 from embryogui_plugins.prs.results import Result, Scored
 from embryogui_plugins.prs.risk.rates import shipped_rates
@@ -69,13 +71,8 @@ def _every_sample(files: Sequence[DataFile]) -> list[Subject]:
     return [Subject(id=tube.id, name=tube.label, role=tube.role, tubes=(tube,)) for tube in tubes]
 
 
-def _inputs(options: argparse.Namespace, files: Sequence[DataFile]) -> Inputs:
-    if options.samples:
-        from embryogui.analysis.sample_sheet import case_from_sheet
-
-        subjects = list(subjects_of(CaseView(case_from_sheet(files, options.samples, options.build))))
-    else:
-        subjects = _every_sample(files)
+def _inputs(options: argparse.Namespace, files: Sequence[DataFile], case: Case | None) -> Inputs:
+    subjects = subjects_of(CaseView(case)) if case else _every_sample(files)
     components = {}
     if options.pcs:
         from embryogui_plugins.prs.scoring.reference_cohort import components_of
@@ -124,7 +121,9 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     paths = [path for path in dict.fromkeys(paths) if path.suffix not in (".tbi", ".csi")]
     if not paths:
         raise InputError("Give the genotype files themselves; an index is found beside its file.")
-    by_role = _inputs(options, [genotype_file(path) for path in paths])
+    files = [genotype_file(path) for path in paths]
+    case = case_from_sheet(files, options.samples, options.build) if options.samples else None
+    by_role = _inputs(options, files, case)
     inputs = _by_sample_name(by_role)
     scores = _scores(options, inputs, progress)
     result = analyse(inputs, scores, progress)
@@ -137,10 +136,6 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
             report.matching_table(inputs, score, Disclosure()),
         ]
     answer: dict[str, Any] = _json(inputs, result)
-    if unused := answer["unused"]:
-        summary.append(
-            Bullets(items=["Not used: {sample} in {file}. {reason}".format_map(each) for each in unused])
-        )
     if any(score.question for score in result.scores):
         answer["question"] = f"{report.QUESTION} Answer with --absent reference or --absent missing."
         summary.append(Paragraph(text="Answer the question with --absent reference or --absent missing."))
@@ -150,6 +145,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         answer,
         summary,
         lambda: report.report(by_role, result, Disclosure(parentage=False)),
+        not_used(case, options.samples, PolygenicScores(), by_role, result) if case else None,
     )
 
 
@@ -185,12 +181,4 @@ def _json(inputs: Inputs, result: Result) -> dict[str, Any]:
         }
         for score in result.scores
     }
-    files = {file.id: file.name for file in inputs.files}
-    unused = [
-        {"sample": sample.name, "file": files[sample.file], "reason": result.unused[sample.id].text()}
-        for subject in inputs.subjects
-        for tube in subject.tubes
-        for sample in tube.samples
-        if sample.id in result.unused
-    ]
-    return {"scores": scores, "build": result.build, "phase": result.phase, "unused": unused}
+    return {"scores": scores, "build": result.build, "phase": result.phase}

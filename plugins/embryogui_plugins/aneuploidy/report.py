@@ -101,24 +101,34 @@ class Presenter:
         name = self._names.get(measured.biopsy, f"{name}, a removed biopsy")
         return f"{name} ({', '.join(filter(None, details))})" if any(details) else name
 
+    def doubts(self, embryo: EmbryoResult) -> list[str]:
+        """Those that bear on a call which might allow a transfer."""
+        if embryo.karyotype.status not in ("euploid", "mosaic"):
+            return []
+        return self.texts(having("doubt", embryo.messages))
+
     def status(self, embryo: EmbryoResult) -> Cell:
         if not embryo.assessed:
             return Cell(text="Not assessed", tone="muted")
         status = embryo.karyotype.status
-        tone = _TONES.get(status, "caution")
-        details = []
-        if any(each.method == "outside" and not each.set_aside for each in self.measurements(embryo)):
-            details.append("Outside result")
-        doubts = disclosed(having("doubt", embryo.messages), self.disclosure)
-        if doubts and status in ("euploid", "mosaic"):
-            tone = "caution"
-            details += dict.fromkeys(f"Doubt: {each.title[0].lower()}{each.title[1:]}" for each in doubts)
-        return Cell(text=status.replace("_", " ").capitalize(), tone=tone, detail=". ".join(details))
+        text = status.replace("_", " ").capitalize()
+        outside = any(each.method == "outside" and not each.set_aside for each in self.measurements(embryo))
+        detail = "Outside result" if outside else ""
+        if self.doubts(embryo):
+            return Cell(text=f"{text}, in doubt", tone="caution", detail=detail)
+        return Cell(text=text, tone=_TONES.get(status, "caution"), detail=detail)
+
+    def finding(self, embryo: EmbryoResult) -> str:
+        """For tables, which are exported alone: a doubt never reads as nothing found."""
+        if not (doubts := self.doubts(embryo)):
+            return self.words(embryo)
+        called = [f"{self.words(embryo)}."] if embryo.karyotype.status == "mosaic" else []
+        return " ".join(called + doubts).removesuffix(".")
 
     def results(self) -> Table:
         return Table(
             columns=["Embryo", "Result", "Finding", "ISCN-style"],
-            rows=[[self.name(e), self.status(e), self.words(e), self.notation(e)] for e in self.embryos],
+            rows=[[self.name(e), self.status(e), self.finding(e), self.notation(e)] for e in self.embryos],
             widths=[2, 2.3, 5, 5],
         )
 
@@ -184,7 +194,7 @@ class Presenter:
                     _figure(quality.noise, ".2f"),
                     _figure(quality.waviness, ".3f"),
                     reference_words(quality, counted=self.disclosure.parentage) or "–",
-                    _GC_SOURCES.get(quality.gc, "–"),
+                    _GC_SOURCES.get(GcSource(quality.gc), "–"),
                     _figure(quality.informative_sites, ","),
                 ]
             )

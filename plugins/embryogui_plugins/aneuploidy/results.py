@@ -10,7 +10,6 @@ from pydantic import Field
 from embryogui.arrays import Array
 from embryogui.case import CHROMOSOMES, Build, Message, Parent, Sex, having
 from embryogui.case.findings import CopyNumberEvent, PloidyStatus
-from embryogui.depth import GcSource
 from embryogui.values import Value
 
 
@@ -79,7 +78,8 @@ class Quality(Value):
     duplicates: float | None = None
     reference: Literal["", "none", "run", "panel", "array"] = ""
     references: int = 0
-    gc: GcSource = GcSource.NONE
+    # The value of a ``GcSource``, whose package is too slow to import at start-up.
+    gc: str = ""
     informative_sites: int | None = None
 
 

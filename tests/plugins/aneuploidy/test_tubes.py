@@ -173,7 +173,8 @@ def test_what_is_seen_and_not_called_is_to_review(workstation, tmp_path, change,
     ]
     panel = workstation.start(case, plugins=["aneuploidy"]).tab("Aneuploidy")
     workstation.click("Run")
-    assert "Doubt" in panel.table.table.rows[0][1].detail and "A possible" in panel.notes.text()
+    _, status, finding, _ = panel.table.table.rows[0]
+    assert status.text == "Euploid, in doubt" and finding.startswith("A possible")
     verdicts = workstation.state.workspace.verdicts(workstation.case)
     assert [verdicts.of(embryo).verdict for embryo in case.embryos] == ["review", "suitable"]
 

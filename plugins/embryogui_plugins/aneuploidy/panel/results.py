@@ -129,7 +129,7 @@ class AneuploidyPanel(AnalysisPanel):
         if not (shown := self._presenter):
             return
         embryo = self._embryo
-        self.heading.setText(f"{shown.name(embryo)}: {shown.words(embryo)}")
+        self.heading.setText(f"{shown.name(embryo)}: {shown.finding(embryo)}")
         self.notes.setText("\n".join([*shown.notes(embryo), *shown.unused(embryo), *shown.removed()]))
         self.notes.setVisible(bool(self.notes.text()))
         # A biopsy that was set aside is never the first to show.

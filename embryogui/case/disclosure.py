@@ -43,8 +43,9 @@ class Disclosure(Value):
     chromosomes are abnormal. ``carrier_status``: which healthy embryos are carriers. ``relatives``: the names and
     results of anyone but the couple and their embryos. ``parentage``: that a sample is not the couple's, and so
     why any sample failed its checks, since one reason that is never given would be known by its absence.
-    ``others``: the plugins' classes that may be shown, or None for all. The defaults are those of the laboratory's
-    own screen.
+    ``others``: the plugins' classes that may be shown, or None for all. ``unreviewed``: no verdict goes with this
+    output and a doubt may be standing, so a good call under a withheld doubt must not look sound. The defaults
+    are those of the laboratory's own screen.
     """
 
     sex: bool = False
@@ -54,6 +55,7 @@ class Disclosure(Value):
     relatives: bool = True
     parentage: bool = True
     others: tuple[str, ...] | None = None
+    unreviewed: bool = False
 
     def allows(self, *consent_classes: str) -> bool:
         """Whether all of these may be shown. The empty name stands for what needs no consent."""

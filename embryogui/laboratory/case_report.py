@@ -161,6 +161,9 @@ class CaseReport:
         except Exception as error:
             self.failed.append(record.title)
             return [Paragraph(text=f"This section could not be made. {describe(error)}", tone="bad")]
+        if blocks and (doubted := self._doubted_in(name)):
+            text = f"The calls in this section do not stand for {', '.join(doubted)}. The first page has the result."
+            blocks.insert(0, Paragraph(text=text, tone="caution"))
         if blocks and record.research:
             blocks.insert(0, Paragraph(text=RESEARCH, tone="info"))
         if blocks and record.title in self.out_of_date:
@@ -168,6 +171,18 @@ class CaseReport:
                 0, Paragraph(text="Out of date: an input has changed. Do not act on it.", tone="caution")
             )
         return blocks
+
+    def _doubted_in(self, analysis: str) -> list[str]:
+        """The embryos whose call is under a doubt that was accepted, or awaits its answer."""
+        blocking = self.verdicts.open_doubts
+        doubts = [each for each in self.verdicts.doubts if each.analysis == analysis]
+        doubted = {embryo for each in doubts if each.accepted or each in blocking for embryo in each.embryos}
+        against = {
+            embryo.id
+            for embryo in self.case.embryos
+            if self.verdicts.of(embryo).verdict in ("review", "retest")
+        }
+        return [embryo.name for embryo in self.case.embryos if embryo.id in doubted & against]
 
     def _appendix(self) -> Iterator[Block]:
         yield Heading(text="Appendix: inputs, settings and versions", level=1)

@@ -16,8 +16,8 @@ from typing import Any
 
 from embryogui.case.case import Case
 from embryogui.errors import InputError
-from embryogui.project import format_1_cohorts
 from embryogui.project.database import Database
+from embryogui.project.format_2.cohorts import link_to_cases
 
 # A shorter case ID, such as “12”, would be found in text that has nothing to do with the case.
 _SHORTEST_TELLING_CODE = 4
@@ -38,7 +38,7 @@ def erase(database: Database, case_id: str) -> None:
     if code is None:
         return
     if database.value("PRAGMA user_version") == 1:
-        format_1_cohorts.link_to_cases(database)
+        link_to_cases(database)
     sql = "SELECT rowid, summary FROM documents WHERE instr(summary, ?)"
     for row, summary in database.rows(sql, json.dumps(case_id)):
         _erase_from_document(database, row, json.loads(summary), case_id)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from embryogui.errors import InputError
-from embryogui.project import format_2
 from embryogui.project.database import APPLICATION_ID, Damaged, Database
+from embryogui.project.format_2.upgrade import upgrade as to_format_2
 
 _FIRST_SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -47,7 +47,7 @@ def _create(database: Database) -> None:
     database.rows(_FIRST_SCHEMA)
 
 
-STEPS: list[Callable[[Database], None]] = [_create, format_2.upgrade]
+STEPS: list[Callable[[Database], None]] = [_create, to_format_2]
 
 
 def check_format(database: Database) -> bool:

@@ -86,7 +86,9 @@ class ProjectState(QObject):
     def export_disclosure(self) -> Disclosure:
         if self.case is None:
             return self.disclosure
-        return Disclosure.for_couple(self.case.consent, self.settings.shows_sex)
+        # A tab's export has no first page to give the verdict.
+        standing = bool(self.verdicts.open_doubts) or any(doubt.accepted for doubt in self.verdicts.doubts)
+        return Disclosure.for_couple(self.case.consent, self.settings.shows_sex).replace(unreviewed=standing)
 
     @property
     def verdicts(self) -> Verdicts:

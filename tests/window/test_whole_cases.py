@@ -9,6 +9,7 @@ from embryogui.case.disclosure import Consent
 from embryogui.laboratory.case_report import CaseReport
 from embryogui.laboratory.demo import analyse_demo, make_demo
 from embryogui.progress import Progress
+from support import analysed
 
 PASSPHRASE = "correct horse"
 
@@ -64,15 +65,18 @@ def test_the_real_family_from_its_vcf_to_a_pdf(workstation, shared, pdf_text):
     workstation.choose(workstation.folder / "real.pdf")
     workstation.click("Export PDF…")
     text = pdf_text(workstation.folder / "real.pdf")
-    assert all(
-        words in text for words in ("REAL-1", "张", "Test partner é", "Carrier", "Maternal contamination")
-    )
+    assert all(words in text for words in ("REAL-1", "张", "Test partner é", "Carrier", "Call withheld"))
+    # The laboratory sees why. A report that gave some reasons would tell a wrong tube by giving none.
+    assert "Maternal contamination" in second[2].detail
+    assert "is contaminated" not in text
 
 
 def sign(station, role, name):
     station.click(f"Sign as {role}…")
     station.pick(station.dialog.signer, name)
     station.type(station.dialog.password, f"password of {name}")
+    for box in station.dialog.ticks.values():
+        station.click(box.text(), box.parent())
     station.click("Sign")
     assert station.dialog is None, station.dialog.problem.text()
 
@@ -125,6 +129,12 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
         station.state.workspace.registry.analyses, "current"
     )
 
+    station.tab("Overview")
+    station.click("Answer…")
+    station.click("Overrule the doubt: the result stands")
+    station.type(station.dialog.name.lineEdit(), "Signer A")
+    station.type(station.dialog.reason, "Both flanks agree")
+    station.click("Save the answer")
     table = station.tab("Overview").table.table
     assert {row[1].text for row in table.rows} == {
         "Suitable",
@@ -156,7 +166,8 @@ def test_what_the_couple_declined_is_in_no_section_of_the_demo(tmp_path):
         case = project.case(project.cases()[0].id)
 
         def printed(consent):
-            report = CaseReport(workspace, case.replace(consent=consent), Progress())
+            # Screening uses only what the couple may be told, so it is run again.
+            report = CaseReport(workspace, analysed(workspace, case.replace(consent=consent)), Progress())
             assert not report.out_of_date
             return json.dumps([block.model_dump(mode="json") for block in report.first_page + report.rest])
 

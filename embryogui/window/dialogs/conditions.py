@@ -108,7 +108,7 @@ class ConditionForm(QWidget):
             self.locus.say("Give a gene's symbol and choose the genome build first.", "caution")
 
     def _look_up(self) -> None:
-        from embryogui.genome.genes import find_gene
+        from embryogui.genome.genes import find_gene, placement
 
         if not (name := self.gene.text().strip()):
             return self.locus.say("")
@@ -121,10 +121,12 @@ class ConditionForm(QWidget):
             variants = self._variants()
         except (InputError, ValueError):
             variants = []
-        if any(
-            not any(v.chrom == g.chrom and g.start <= v.position <= g.end for g in genes.values())
-            for v in variants
-        ):
+        # With no build chosen yet, a variant is judged on the one that suits it.
+        places = [{placement(name, each.chrom, each.position, build) for build in genes} for each in variants]
+        if {"far"} in places:
+            advice = "Correct the position, the build or the gene, or no embryo will get a result."
+            return self.locus.say(f"A variant lies far outside its gene: {where}. {advice}", "bad")
+        if any("inside" not in place for place in places):
             return self.locus.say(
                 f"A variant lies outside its gene: {where}. Check position and build.", "caution"
             )

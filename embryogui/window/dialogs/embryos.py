@@ -96,7 +96,7 @@ class EmbryoDialog(Dialog):
             "prenatal_confirmation": "Prenatal confirmation",
         }
         if len(embryo.biopsies) > 1:
-            titles["resolution"] = "If the biopsies disagree, how that was resolved"
+            titles["resolution"] = "Why one biopsy is chosen (printed on page 1)"
         self.form = ValueForm(Embryo, titles)
         self.form.set_value(embryo)
         self.biopsies = PasteGrid(_BIOPSY_COLUMNS)

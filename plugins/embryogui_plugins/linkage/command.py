@@ -87,7 +87,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         report_title(inputs),
         _json(view),
         answer(view),
-        lambda: analysis.report(inputs, result, Disclosure(parentage=False)),
+        lambda: analysis.report(inputs, result, Disclosure(parentage=False, unreviewed=True)),
         not_used(case, options.samples, analysis, inputs, result),
     )
 

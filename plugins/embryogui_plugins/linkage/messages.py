@@ -135,6 +135,8 @@ NEEDS_DIRECT_TEST = MessageKind(
 
 # ---- Doubts about one embryo
 
+# It stands for any doubt that an output may not name.
+IN_DOUBT = _doubt("in_doubt", "In doubt", "The laboratory's checks put this result in doubt.")
 CHANGE_AT_LOCUS = _doubt(
     "copy_number_nearby",
     "Copy number change at the locus",

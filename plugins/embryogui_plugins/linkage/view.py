@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from embryogui.case import PARENTS, WITHHELD, Condition, Disclosure, Message, Tube, disclosed, having
+from embryogui.case.findings import not_affected
 from embryogui_plugins.linkage.inputs import Inputs
+from embryogui_plugins.linkage.messages import IN_DOUBT
 from embryogui_plugins.linkage.results import ConditionResult, EmbryoCall, Result
 
 
@@ -73,6 +75,10 @@ class View:
         if embryo.status != "inconclusive":
             # Its result stands, so there is no withheld call for a stop to explain.
             messages = [each for each in messages if self.disclosure.allows(*each.consent)]
+        doubts = having("doubt", [*embryo.messages, *self.result.notes])
+        hidden = not all(self.disclosure.allows(*doubt.consent) for doubt in doubts)
+        if hidden and self.disclosure.unreviewed and not_affected(embryo.status):
+            messages.append(IN_DOUBT())
         if not self.shows_evidence:
             stops = having("stop", messages) if embryo.status == "inconclusive" else []
             messages = [*stops, *having("doubt", messages)]

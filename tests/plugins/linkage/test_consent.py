@@ -119,6 +119,17 @@ def test_chromosome_results_do_not_show(study, event):
     assert outputs(family, [found], ploidy=False) == outputs(family, ploidy=False)
 
 
+def test_a_withheld_doubt_still_shows_as_one_where_no_verdict_goes_with_the_output(study):
+    family = study()
+    healthy = next(name for name, finding in family.findings().items() if finding.status == "unaffected")
+    change = CopyNumberEvent(chrom="20", start=1, end=60_000_000, copy_number=2.3, mosaic_level=0.3)
+    found = [PloidyFinding(subject=family.embryo(healthy).id, status="mosaic", events=[change])]
+    printed = json.dumps(outputs(family, found, ploidy=False, unreviewed=True)[0])
+    assert "put this result in doubt" in printed
+    assert "Aneuploidy testing" not in printed
+    assert "put this result in doubt" not in json.dumps(outputs(family, ploidy=False, unreviewed=True)[0])
+
+
 def test_a_donor_is_never_named(study):
     family = study(sperm=1)
     partner = Person(name="Partner")

@@ -42,6 +42,8 @@ def analyse(inputs: Inputs, progress: Progress) -> Result:
             unused |= {sample.id: messages.SET_ASIDE() for sample in tube.samples} if tube.set_aside else left
     for result in inputs.outside_results:
         measured.setdefault(result.embryo, []).append(_from_outside(result))
+    if not inputs.parents:
+        measured = {embryo: list(map(_with_open_reasons, found)) for embryo, found in measured.items()}
     embryos = [embryo_result(embryo, found, names) for embryo, found in measured.items()]
     # All of a withheld embryo's data failed together. To say which did would tell why.
     withheld = {embryo.id for embryo in embryos if having("stop", embryo.messages)}
@@ -50,6 +52,14 @@ def analyse(inputs: Inputs, progress: Progress) -> Result:
             for sample in tube.samples:
                 unused.pop(sample.id, None)
     return Result(build=build, embryos=tuple(embryos), unused=unused)
+
+
+def _with_open_reasons(measured: Measurement) -> Measurement:
+    """With no parents to compare with, no sample can fail for its parentage, so a failure's reason tells nothing."""
+    said = [
+        each.replace(consent=("ploidy",)) if messages.is_failure(each) else each for each in measured.messages
+    ]
+    return measured.replace(messages=said)
 
 
 def _from_outside(result: PlacedResult) -> Measurement:

@@ -1,4 +1,4 @@
-"""The step from format 1 to format 2. It works on plain JSON, since the classes of today will change again."""
+"""The tables, the settings, the cases, the results and the signed reports."""
 
 from __future__ import annotations
 
@@ -6,7 +6,11 @@ import json
 from typing import Any
 
 from embryogui.project.database import Database
-from embryogui.project.format_1_cohorts import link_to_cases
+from embryogui.project.format_2.aneuploidy import upgrade_aneuploidy, upgrade_aneuploidy_settings
+from embryogui.project.format_2.cohorts import link_to_cases
+from embryogui.project.format_2.linkage import upgrade_linkage
+from embryogui.project.format_2.pedigree import upgrade_pedigree
+from embryogui.project.format_2.prs import upgrade_prs
 
 _SCHEMA = """
 CREATE TABLE samples (
@@ -30,6 +34,12 @@ _POLICY = {
     "mosaics": "counselling",
     "untested_ploidy": "counselling",
 }
+_UPGRADES = {
+    "linkage": upgrade_linkage,
+    "aneuploidy": upgrade_aneuploidy,
+    "pedigree": upgrade_pedigree,
+    "prs": upgrade_prs,
+}
 _DECIDING = ("carrier", "ploidy")
 
 
@@ -40,7 +50,10 @@ def upgrade(database: Database) -> None:
     database.rows("DROP TRIGGER reports_are_locked")
     for (case_id,) in database.rows("SELECT id FROM cases"):
         case = json.loads(database.value("SELECT body FROM case_bodies WHERE case_id = ?", case_id))
+        upgrade_aneuploidy_settings(case)
+        database.rows("UPDATE case_bodies SET body = ? WHERE case_id = ?", _text(case), case_id)
         _list_samples(database, case)
+        _upgrade_records(database, case)
         _upgrade_results(database, case)
         _upgrade_issues(database, case)
     database.rows(_LOCK_REPORTS)
@@ -50,7 +63,7 @@ def _gather_policy(database: Database) -> None:
     for (text,) in database.rows("SELECT value FROM settings WHERE name = 'clinic'"):
         settings = json.loads(text)
         settings["policy"] = {name: settings.pop(name, default) for name, default in _POLICY.items()}
-        database.rows("UPDATE settings SET value = ? WHERE name = 'clinic'", json.dumps(settings))
+        database.rows("UPDATE settings SET value = ? WHERE name = 'clinic'", _text(settings))
 
 
 def _list_samples(database: Database, case: Json) -> None:
@@ -64,6 +77,16 @@ def _list_samples(database: Database, case: Json) -> None:
 
 
 def _upgrade_results(database: Database, case: Json) -> None:
+    for analysis, upgrade_one in _UPGRADES.items():
+        sql = "SELECT inputs, result FROM results WHERE case_id = ? AND analysis = ?"
+        for texts in database.rows(sql, case["id"], analysis):
+            inputs, result = map(json.loads, texts)
+            upgrade_one(inputs, result, case)
+            sql = "UPDATE results SET inputs = ?, result = ? WHERE case_id = ? AND analysis = ?"
+            database.rows(sql, _text(inputs), _text(result), case["id"], analysis)
+
+
+def _upgrade_records(database: Database, case: Json) -> None:
     sql = "SELECT analysis, record FROM results WHERE case_id = ?"
     for analysis, text in database.rows(sql, case["id"]):
         record = json.loads(text)
@@ -77,7 +100,7 @@ def _upgrade_results(database: Database, case: Json) -> None:
             row = (analysis, record["plugin"], record["title"])
             database.rows("INSERT OR REPLACE INTO deciding_analyses VALUES (?,?,?)", *row)
         sql = "UPDATE results SET record = ? WHERE case_id = ? AND analysis = ?"
-        database.rows(sql, json.dumps(record), case["id"], analysis)
+        database.rows(sql, _text(record), case["id"], analysis)
 
 
 def _upgrade_issues(database: Database, case: Json) -> None:
@@ -96,4 +119,8 @@ def _upgrade_issues(database: Database, case: Json) -> None:
             calls[f"{embryo} {test or 'ploidy'}"] = {"about": about, "words": status.replace("_", " ")}
         issue["issued"] = {"case": case, "calls": calls, "results": results}
         sql = "UPDATE reports SET issue = ? WHERE case_id = ? AND version = ?"
-        database.rows(sql, json.dumps(issue), case["id"], version)
+        database.rows(sql, _text(issue), case["id"], version)
+
+
+def _text(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -30,7 +30,7 @@ class Value(BaseModel):
 
     def replace(self, **changes: Any) -> Self:
         """A validated copy with some fields changed."""
-        return type(self)(**{**self.__dict__, **changes})
+        return type(self)(**(dict(self) | changes))
 
 
 V = TypeVar("V", bound=Value)
@@ -41,7 +41,7 @@ def values_in(holder: object, kind: type[V]) -> Iterator[V]:
     if isinstance(holder, kind):
         yield holder
     elif isinstance(holder, BaseModel | dict | tuple | list):
-        inner = holder.__dict__ if isinstance(holder, BaseModel) else holder
+        inner = dict(holder) if isinstance(holder, BaseModel) else holder
         for item in inner.values() if isinstance(inner, dict) else inner:
             yield from values_in(item, kind)
 

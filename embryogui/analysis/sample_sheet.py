@@ -18,7 +18,7 @@ from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES
 from embryogui.case.samples import Build, DataFile, Role
 from embryogui.errors import InputError
 from embryogui.tables import Table, read_table
-from embryogui.tables.cells import YES_NO
+from embryogui.tables.cells import YES_NO, parse_number
 from embryogui.values import Value
 
 SAMPLE = ("sample", "sample id", "sample name", "id", "name")
@@ -32,7 +32,7 @@ _OPTIONAL = {
     "file": ("in file",),
     "biopsy": ("biopsy number",),
 }
-_BIOPSY_NUMBERS = {str(number): number for number in range(1, 10)}
+_MOST_BIOPSIES = 9
 _LARGEST_SHEET = 1_000_000
 _HAS = YES_NO | dict.fromkeys(("positive", "present", "detected"), True)
 _HAS |= dict.fromkeys(("negative", "absent", "not detected"), False)
@@ -64,6 +64,13 @@ STATUSES_WITHOUT_CONDITION = MessageKind(
     "Who has which variant, as {sheet} states it: there is no condition to which that could apply.",
     "remark",
 )
+
+
+def _biopsy_number(text: str) -> int:
+    number = int(parse_number(text, whole=True))
+    if not 1 <= number <= _MOST_BIOPSIES:
+        raise ValueError(f"must be a number from 1 to {_MOST_BIOPSIES}")
+    return number
 
 
 def is_sample_sheet(path: Path) -> bool:
@@ -102,7 +109,7 @@ def read_sample_sheet(path: Path | str, files: Sequence[DataFile]) -> SampleShee
     maternal = table.choices(columns["maternal"], _HAS)
     amplified = table.flags(columns["amplified"])
     of_embryo = table.parsed(columns["of"], str)
-    biopsies = table.choices(columns["biopsy"], _BIOPSY_NUMBERS)
+    biopsies = table.parsed(columns["biopsy"], _biopsy_number)
     rows: dict[tuple[str, str], Assignment] = {}
     for row, role in enumerate(roles):
         if role is None:

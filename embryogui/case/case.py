@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 from collections import Counter
+from functools import cached_property
 from typing import Self, TypeVar
 
 from pydantic import Field, JsonValue, field_validator, model_validator
@@ -98,6 +99,10 @@ class Case(Value):
     def embryos(self) -> tuple[Embryo, ...]:
         return tuple(embryo for cycle in self.cycles for embryo in cycle.embryos)
 
+    @cached_property
+    def _embryos_by_id(self) -> dict[str, Embryo]:
+        return {embryo.id: embryo for embryo in self.embryos}
+
     @property
     def couple(self) -> tuple[Person, ...]:
         return tuple(self.family.person(each) for each in (self.patient, self.partner) if each)
@@ -116,7 +121,10 @@ class Case(Value):
         return next(cycle for cycle in self.cycles if any(e.id == embryo_id for e in cycle.embryos))
 
     def embryo(self, embryo_id: str) -> Embryo:
-        return {embryo.id: embryo for embryo in self.embryos}[embryo_id]
+        return self._embryos_by_id[embryo_id]
+
+    def is_embryo(self, subject: str) -> bool:
+        return subject in self._embryos_by_id
 
     def embryo_named(self, name: str) -> Embryo | None:
         return next((embryo for embryo in self.embryos if embryo.name.casefold() == name.casefold()), None)
@@ -129,8 +137,7 @@ class Case(Value):
 
     def name_of(self, subject: str) -> str:
         """The name of a person or an embryo."""
-        names = {embryo.id: embryo.name for embryo in self.embryos}
-        return names.get(subject) or self.family.person(subject).label
+        return self.embryo(subject).name if self.is_embryo(subject) else self.family.person(subject).label
 
     def samples_in(self, *kinds: str) -> tuple[Sample, ...]:
         """The samples that lie in files of these kinds."""

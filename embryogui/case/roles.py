@@ -44,7 +44,7 @@ def role_of_person(case: Case, person_id: str) -> Role:
 def role_of(case: Case, sample: Sample) -> Role:
     if sample.material != "tissue":
         return sample.material
-    if any(embryo.id == sample.subject for embryo in case.embryos):
+    if case.is_embryo(sample.subject):
         return "embryo"
     return role_of_person(case, sample.subject)
 

@@ -109,7 +109,7 @@ class _Comparison:
         found: dict[tuple[Any, ...], Value] = {}
         seen: Counter[tuple[str, ...]] = Counter()
         for item in items:
-            fields = vars(item)
+            fields = dict(item)
             identity = tuple(
                 fields[name] for name in (["id"] if "id" in fields else _IDENTIFYING) if name in fields
             )

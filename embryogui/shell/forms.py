@@ -210,7 +210,7 @@ class ValueForm(QWidget, Generic[V]):
 
     def value(self, **others: Any) -> V:
         """The value as typed, with ``others`` set too. Or InputError, with each problem shown by its field."""
-        fields, problems = dict(vars(self._base)) if self._base else {}, {}
+        fields, problems = dict(self._base) if self._base else {}, {}
         for name in self.editors:
             try:
                 fields[name] = self._read(name)

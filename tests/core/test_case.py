@@ -154,7 +154,11 @@ def test_a_biopsy_that_was_set_aside_is_no_tube_of_any_analysis():
 
 def test_a_sheet_can_tell_two_files_apart_and_names_what_it_does_not_read(tmp_path):
     files = [DataFile(path=f"/runs/cycle{number}.vcf", kind="vcf", samples=("E2",)) for number in (1, 2, 3)]
-    rows = ["E2,embryo,cycle1.vcf,,,", "E2,embryo,CYCLE2.vcf,C2-E2,,yes", r"E2,embryo,D:\runs\cycle3.vcf,,2,"]
+    rows = [
+        "E2,embryo,cycle1.vcf,,,",
+        "E2,embryo,CYCLE2.vcf,C2-E2,,yes",
+        r"E2,embryo,D:\runs\cycle3.vcf,,2.0,",
+    ]
     (sheet := tmp_path / "sheet.csv").write_text(
         "\n".join(["sample,role,in_file,of_embryo,biopsy_number,affected", *rows])
     )

@@ -5,8 +5,9 @@ from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes, Target, lo
 from embryogui.formats.htslib import bcf_blocks, bcf_header, open_alignments
 from embryogui.formats.inspection import inspect
 from embryogui.formats.snp_arrays import ArraySample, array_genotypes, read_array, uses_bases
+from embryogui.formats.streams import cut_short, first_bytes, open_bytes, read_bytes
 from embryogui.formats.tubes import merge_rows, read_tubes
-from embryogui.formats.vcf.text import cut_short, first_bytes, name_from_file
+from embryogui.formats.vcf.text import name_from_file
 
 __all__ = [
     "NO_CALL",
@@ -25,7 +26,9 @@ __all__ = [
     "merge_rows",
     "name_from_file",
     "open_alignments",
+    "open_bytes",
     "read_array",
+    "read_bytes",
     "read_genotypes",
     "read_tubes",
     "uses_bases",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from embryogui.case.samples import Build
+from embryogui.formats.streams import first_bytes
 from embryogui.formats.vcf import text as vcf_text
 
 Kind = Literal["vcf", "bcf", "alignments", "array"]
@@ -21,7 +22,7 @@ class FileSummary:
 
 def inspect(path: Path) -> FileSummary | None:
     """None for what is no genotype file; InputError for one that is broken."""
-    head = vcf_text.first_bytes(path)
+    head = first_bytes(path)
     if head.lstrip(b"\xef\xbb\xbf \r\n").startswith(
         (b"##fileformat=VCF", b"#CHROM\tPOS\tID\tREF\tALT\tQUAL")
     ):

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from embryogui.errors import InputError
 from embryogui.formats import htslib
 from embryogui.formats.genotypes import MAX_READS, NO_CALL, UNLISTED, Genotypes, Target, loci, within
+from embryogui.formats.streams import first_bytes
 from embryogui.formats.vcf import text as vcf_text
 from embryogui.formats.vcf.scan import ALT, FILTER, REF, Calls, Records, scan
 from embryogui.genome.builds import CHROMOSOME_NUMBERS, Region
@@ -61,7 +62,7 @@ def read_vcf(
 ) -> VcfContents:
     """Read distinct ``samples`` in the regions, or everywhere. A record that failed a FILTER is no marker."""
     progress = progress or Progress()
-    binary = vcf_text.first_bytes(path).startswith(b"BCF")
+    binary = first_bytes(path).startswith(b"BCF")
     header = htslib.bcf_header(path) if binary else vcf_text.read_header(path)
     if missing := [name for name in samples if name not in header.samples]:
         raise InputError(f"The sample “{missing[0]}” is missing from {path.name}.")

@@ -6,22 +6,20 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BufferedReader
 from pathlib import Path
-from typing import IO
 
-from isal import igzip, isal_zlib
+from isal import isal_zlib
 
 from embryogui.case.conditions import chromosome_name
 from embryogui.case.samples import Build
 from embryogui.errors import InputError
+from embryogui.formats.streams import cut_short, inflated, is_bgzf, open_bytes, open_raw
 from embryogui.formats.vcf.index import region_offsets
 from embryogui.genome.builds import Region, build_from_lengths, build_from_text
 from embryogui.progress import Progress
 
-_BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 _BLOCK_BYTES = 1 << 21
 _MAX_LINE_BYTES = 1 << 28
 
@@ -40,48 +38,10 @@ def name_from_file(path: Path) -> str:
     return path.name.split(".")[0]
 
 
-def cut_short(path: Path) -> InputError:
-    return InputError(f"{path.name} is cut short or damaged. Copy it again from its source.")
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[BufferedReader]:
-    try:
-        with path.open("rb") as file:
-            yield file
-    except (EOFError, isal_zlib.IsalError, igzip.BadGzipFile):  # type: ignore[misc]
-        raise cut_short(path) from None
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-
-
-def _text(file: BufferedReader) -> IO[bytes]:
-    return igzip.open(file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-
-
-def _is_bgzf(head: bytes) -> bool:
-    return head[:4] == _BGZF_END[:4] and head[10:16] == _BGZF_END[10:16]
-
-
-def _check_end(file: BufferedReader, path: Path) -> None:
-    """Bgzip cut between two blocks inflates without complaint, so only its end marker shows it whole."""
-    if _is_bgzf(file.peek(18)):
-        file.seek(max(0, path.stat().st_size - len(_BGZF_END)))
-        if file.read() != _BGZF_END:
-            raise cut_short(path)
-        file.seek(0)
-
-
-def first_bytes(path: Path) -> bytes:
-    with _opened(path) as file:
-        return _text(file).read(256)
-
-
 def read_header(path: Path) -> Header:
     lines = []
-    with _opened(path) as file:
-        _check_end(file, path)
-        for raw in _text(file):
+    with open_bytes(path) as file:
+        for raw in file:
             if line := raw.decode("utf-8-sig", errors="replace").strip():
                 lines.append(line)
                 if not line.startswith("##"):
@@ -119,9 +79,8 @@ def blocks(
     Given regions and an index, the blocks cover the regions and a little more, so a record may come twice.
     """
     progress = progress or Progress()
-    with _opened(path) as file:
-        _check_end(file, path)
-        size, bgzf = max(path.stat().st_size, 1), _is_bgzf(file.peek(18))
+    with open_raw(path) as file:
+        size, bgzf = max(path.stat().st_size, 1), is_bgzf(file.peek(18))
         offsets = region_offsets(path, regions) if bgzf and regions is not None else None
         if regions is not None and offsets is not None and _index_fits(file, regions, offsets):
             for number, (region, offset) in enumerate(zip(regions, offsets, strict=True)):
@@ -132,7 +91,7 @@ def blocks(
                         break
             return
         file.seek(0)
-        text = file if bgzf else _text(file)
+        text = file if bgzf else inflated(file)
         for block in _lines(_inflated(file) if bgzf else iter(lambda: text.read(_BLOCK_BYTES), b""), path):
             progress.step(min(1.0, file.tell() / size))
             yield block
@@ -161,7 +120,7 @@ def _members(file: BufferedReader, size: int) -> list[bytes]:
     """The next compressed blocks of a bgzip file, about ``size`` bytes of them."""
     members = []
     while size > 0 and (head := file.read(18)):
-        if not _is_bgzf(head):
+        if not is_bgzf(head):
             raise EOFError
         members.append(head + file.read(int.from_bytes(head[16:], "little") - 17))
         size -= len(members[-1])

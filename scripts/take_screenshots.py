@@ -1,5 +1,6 @@
 """Redraw the manual's pictures of the window from the simulated demo. It needs a display, or ``xvfb-run``."""
 
+import gzip
 import os
 import tempfile
 import time
@@ -32,7 +33,10 @@ def main():
     for name, tab in {"overview": "Overview", "linkage-tab": "Linkage", "report": "Report"}.items():
         page.tabs.show_tab(tab)
         take(name)
-    wizard, (condition,) = NewCase(page.state, page, [Path(case.files[0].path)]), case.conditions
+    # The demo's own file would be recognised as that of another case.
+    unpacked = Path(os.environ["EMBRYOGUI_HOME"]) / "family.vcf"
+    unpacked.write_bytes(gzip.decompress(Path(case.files[0].path).read_bytes()))
+    wizard, (condition,) = NewCase(page.state, page, [unpacked]), case.conditions
     wizard.show()
     for line, text in (
         (wizard.couple.code, "DEMO-2"),

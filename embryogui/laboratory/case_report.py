@@ -173,10 +173,13 @@ class CaseReport:
         return blocks
 
     def _doubted_in(self, analysis: str) -> list[str]:
-        """The embryos whose call is under a doubt that was accepted, or awaits its answer."""
+        """The embryos whose call is under a doubt that nobody has overruled, as far as the first page tells."""
         blocking = self.verdicts.open_doubts
-        doubts = [each for each in self.verdicts.doubts if each.analysis == analysis]
-        doubted = {embryo for each in doubts if each.accepted or each in blocking for embryo in each.embryos}
+        doubted: set[str] = set()
+        for doubt in self.verdicts.doubts:
+            shown = doubt.answer is None and self._disclosure.allows(*doubt.message.consent)
+            if doubt.analysis == analysis and (doubt.accepted or doubt in blocking or shown):
+                doubted.update(doubt.embryos)
         against = {
             embryo.id
             for embryo in self.case.embryos

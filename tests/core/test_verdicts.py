@@ -192,6 +192,13 @@ def test_a_familys_doubt_is_answered_once_and_one_that_changes_nothing_blocks_no
     assert (verdicts(workspace, case), obstacle(workspace, case)) == (["not_suitable", "retest"], "")
 
 
+def test_a_section_names_each_call_that_the_first_page_has_in_doubt(workspace):
+    case = analysed(workspace, both(["inconclusive", "carrier", "carrier"], ["euploid+doubt"] * 3))
+    case = answered(case, workspace.verdicts(case).doubts[2], False)
+    text = as_text(CaseReport(workspace, case, Progress()).report([]).blocks).replace("\n", " ")
+    assert text.count("do not stand for") == text.count("do not stand for E1, E2. ") == 1
+
+
 def test_a_euploid_tube_that_failed_its_checks_is_reviewed_where_polar_bodies_gave_the_call(workspace):
     class FromPolarBodies(Carriers):
         def findings(self, inputs, result):

@@ -26,7 +26,8 @@ def chance_words(p: float) -> str:
 def cells(prediction: Prediction) -> list[str]:
     """Its chance, interval and rank."""
     if prediction.measured:
-        return [f"Tested: {prediction.measured}", "", ""]
+        # The call is not repeated, as only the overview knows whether it stands.
+        return ["Tested: see its result", "", ""]
     if prediction.awaited:
         return ["Result pending", "", ""]
     if prediction.p is None:
@@ -39,7 +40,7 @@ def cycle_words(predictions: Sequence[Prediction]) -> str:
     if any(each.awaited for each in predictions):
         return "This cycle's chromosome results are out of date or not made yet. Run the analyses first."
     if any(each.measured == "euploid" for each in predictions):
-        return "At least one embryo of this cycle has been tested as euploid."
+        return "An embryo of this cycle was called euploid: see its chromosome result, and any doubt of it."
     predicted = sum(each.p is not None for each in predictions)
     if not predicted or (chance := at_least_one(predictions)) is None:
         return "No embryo of this cycle has a prediction."

@@ -26,8 +26,11 @@ INHERITANCE_NAMES: dict[Inheritance, str] = {
 
 
 def chromosome_name(text: str) -> str:
-    """``chr1``, ``Chr01`` and ``1`` are all ``1``; ``23`` is ``X`` and ``24`` is ``Y``."""
-    name = text.strip().upper().removeprefix("CHR").lstrip("0")
+    """``chr1``, ``Chr01``, RefSeq's ``NC_000001.11`` and ``1`` are all ``1``; ``23`` is ``X`` and ``24`` is ``Y``."""
+    name = text.strip().upper().removeprefix("CHR")
+    if name.startswith("NC_0000"):
+        name = name.removeprefix("NC_").partition(".")[0]
+    name = name.lstrip("0")
     return {"23": "X", "24": "Y"}.get(name, name)
 
 

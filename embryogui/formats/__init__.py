@@ -1,6 +1,7 @@
 """One reader for each format of genotypes. The compiled readers are imported only when used."""
 
 from embryogui.formats.family import Source, read_genotypes
+from embryogui.formats.fasta import Fasta, open_fasta
 from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes, Target, loci, within
 from embryogui.formats.htslib import bcf_blocks, bcf_header, open_alignments
 from embryogui.formats.inspection import inspect
@@ -13,6 +14,7 @@ __all__ = [
     "NO_CALL",
     "UNLISTED",
     "ArraySample",
+    "Fasta",
     "Genotypes",
     "Source",
     "Target",
@@ -27,6 +29,7 @@ __all__ = [
     "name_from_file",
     "open_alignments",
     "open_bytes",
+    "open_fasta",
     "read_array",
     "read_bytes",
     "read_genotypes",

@@ -16,6 +16,7 @@ from embryogui.case.findings import Finding, kind_of
 from embryogui.case.grounds import PolicyLine
 from embryogui.case.indications import Indication
 from embryogui.case.messages import Message
+from embryogui.case.samples import Build, DataFile
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
@@ -89,13 +90,22 @@ class CaseView:
     """A case with what has been found about it. An analysis sees only the kinds of finding that it reads.
 
     ``awaited`` are the kinds whose publisher is out of date, broken or yet to be run: an embryo with no such
-    finding must not be shown as untested.
+    finding must not be shown as untested. ``references`` are the laboratory's reference genomes.
     """
 
     case: Case
     findings: Sequence[Finding] = ()
     library: Library = field(default_factory=MemoryLibrary)
     awaited: frozenset[str] = frozenset()
+    references: Sequence[DataFile] = ()
+
+    def reference(self, build: Build | None = None) -> DataFile | None:
+        """The laboratory's FASTA file for this build, by default the case's.
+
+        Keep it in the inputs as ``Annotated[DataFile | None, ONLY_SHOWN]``, and see ``Analysis.used_reference``.
+        """
+        build = build or self.case.build or next((file.build for file in self.case.files if file.build), None)
+        return next((file for file in self.references if file.sha256 and file.build == build), None)
 
     def found(self, kind: type[Found]) -> tuple[Found, ...]:
         return tuple(finding for finding in self.findings if isinstance(finding, kind))
@@ -159,6 +169,10 @@ class Analysis(ABC, Generic[Inputs, Result]):
     def unused(self, inputs: Inputs, result: Result) -> Mapping[str, Message]:
         """The samples among the inputs that played no part, by id, each with the reason."""
         return {}
+
+    def used_reference(self, inputs: Inputs, result: Result) -> bool:
+        """Whether the reference genome among the inputs played a part, so that another one undoes the result."""
+        return True
 
     def settings_used(self, inputs: Inputs) -> Sequence[tuple[str, str]]:
         """Labels and values for the report's appendix: by default, the titled fields of ``inputs.settings``."""

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from embryogui.analysis.hooks import Contents
 from embryogui.analysis.registry import Registry
-from embryogui.case.samples import DataFile
+from embryogui.case.conditions import CHROMOSOMES
+from embryogui.case.samples import REFERENCE_KIND, DataFile
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 
 _INDEXES = (".tbi", ".csi", ".bai", ".crai", ".idx", ".fai", ".gzi", ".md5")
+CHOOSE_AGAIN = "Choose the reference genome again under Laboratory, Settings and policy."
 
 
 class Unrecognised(InputError):
@@ -56,11 +58,29 @@ def with_checksum(file: DataFile, progress: Progress | None = None) -> DataFile:
                 if progress:
                     progress.step(min(1.0, stream.tell() / max(status.st_size, 1)))
     except OSError as error:
-        raise InputError(
-            f"{file.name} cannot be read at {file.path}: {error.strerror}. "
-            "If it has moved, use Locate under Family and samples."
-        ) from None
+        remedy = "If it has moved, use Locate under Family and samples."
+        if file.kind == REFERENCE_KIND:
+            remedy = CHOOSE_AGAIN
+        raise InputError(f"{file.name} cannot be read at {file.path}: {error.strerror}. {remedy}") from None
     return file.replace(sha256=digest.hexdigest(), size=status.st_size, modified_ns=status.st_mtime_ns)
+
+
+def named_reference(path: Path | str | None) -> DataFile | None:
+    """The FASTA file that a command's option names, if any. It is checked when it is read."""
+    return DataFile(path=str(Path(path).absolute()), kind=REFERENCE_KIND) if path else None
+
+
+def record_reference(path: Path, progress: Progress) -> DataFile:
+    """A FASTA file with its build and its checksum. Anything but a whole human genome is refused."""
+    from embryogui.formats.fasta import open_fasta
+
+    fasta = open_fasta(path, None, progress.part(0, 0.5))
+    build = fasta.build
+    if build is None:
+        raise InputError(f"{path.name} is neither GRCh37 nor GRCh38, by the lengths of its chromosomes.")
+    fasta.require_whole(build, CHROMOSOMES[:23])
+    file = DataFile(id=build, path=str(path.absolute()), kind=REFERENCE_KIND, build=build)
+    return with_checksum(file, progress.part(0.5, 1))
 
 
 def record_files(

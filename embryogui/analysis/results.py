@@ -11,11 +11,11 @@ from pydantic import Field
 
 from embryogui import __version__
 from embryogui.analysis.contract import Analysis
-from embryogui.analysis.input_files import with_checksum
+from embryogui.analysis.input_files import CHOOSE_AGAIN, with_checksum
 from embryogui.case.case import Case
 from embryogui.case.findings import CORE_FINDINGS, AnyFinding, CarrierFinding, Finding, PloidyFinding
 from embryogui.case.messages import Message
-from embryogui.case.samples import DataFile
+from embryogui.case.samples import REFERENCE_KIND, DataFile
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.values import Value, values_in
@@ -74,9 +74,12 @@ def execute(
     files = tuple({file.id: file for file in values_in(inputs, DataFile)}.values())
     for file in files:
         if with_checksum(file, progress.part(0, 0)).sha256 != file.sha256:
-            raise InputError(f"{file.name} has changed since it was added. Remove it and add it again.")
+            remedy = CHOOSE_AGAIN if file.kind == REFERENCE_KIND else "Remove it and add it again."
+            raise InputError(f"{file.name} has changed since it was added. {remedy}")
     result = analysis.run(inputs, progress)
     progress.check()
+    if not analysis.used_reference(inputs, result):
+        files = tuple(file for file in files if file.kind != REFERENCE_KIND)
     findings = tuple(analysis.findings(inputs, result))
     for finding in findings:
         if not isinstance(finding, (*CORE_FINDINGS, *analysis.finding_types)):

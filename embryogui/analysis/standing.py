@@ -11,6 +11,7 @@ from embryogui.analysis.registry import Registry
 from embryogui.analysis.results import KnownAnalysis, ResultRecord, fingerprint
 from embryogui.case.case import Case
 from embryogui.case.findings import Finding, UnreadFinding, read_finding
+from embryogui.case.samples import REFERENCE_KIND, DataFile
 from embryogui.errors import NotReady
 from embryogui.logs import describe
 from embryogui.values import Value
@@ -58,11 +59,13 @@ def standings(
     library: Library,
     known: Sequence[KnownAnalysis] = (),
     changed: Container[str] = (),
+    references: Sequence[DataFile] = (),
 ) -> dict[str, Standing]:
     """Every loaded analysis's standing, and then that of each absent one that this case needs.
 
     A result is out of date where its inputs differ, where it rests on an out-of-date finding, or on a file whose
-    checksum is in ``changed``. ``known`` are the analyses on which the project's verdicts have ever rested.
+    checksum is in ``changed``, or on a genome that is no longer among the laboratory's ``references``. ``known``
+    are the analyses on which the project's verdicts have ever rested.
     """
     loaded = {name: _stored(analysis, records.get(name)) for name, analysis in registry.analyses.items()}
     found = loaded | dict(_absent(case, records, registry, known))
@@ -74,7 +77,7 @@ def standings(
             if other != name and standing.kinds.intersection(analysis.reads)
             if not (standing.research and analysis.gives_grounds)
         }
-        found[name] = _settled(analysis, found[name], case, sources, library, changed)
+        found[name] = _settled(analysis, found[name], case, sources, library, changed, references)
     return found
 
 
@@ -117,6 +120,7 @@ def _settled(
     sources: Mapping[str, Standing],
     library: Library,
     changed: Container[str],
+    references: Sequence[DataFile],
 ) -> Standing:
     visible = [
         finding
@@ -124,7 +128,7 @@ def _settled(
         for finding in source.findings
         if finding.kind in analysis.reads
     ]
-    view = CaseView(case, visible, library, awaited_kinds(sources).intersection(analysis.reads))
+    view = CaseView(case, visible, library, awaited_kinds(sources).intersection(analysis.reads), references)
     mark = None
     try:
         inputs = analysis.gather(view)
@@ -136,8 +140,10 @@ def _settled(
         standing = replace(standing, obstacle=NotReady(describe(error)), broken=True)
     if (record := standing.record) is None:
         return standing
+    genomes = {file.sha256 for file in record.files if file.kind == REFERENCE_KIND}
     holds = (
         mark == record.fingerprint
+        and genomes <= {file.sha256 for file in references}
         and not any(file.sha256 in changed for file in record.files)
         and not any(source.state == "out_of_date" and source.findings for source in sources.values())
     )

@@ -27,6 +27,8 @@ Role = Literal[
 ]
 
 GENOTYPE_KINDS = ("vcf", "bcf", "alignments", "array")
+# The kind of a reference genome's file, which belongs to the laboratory and to no case.
+REFERENCE_KIND = "fasta"
 
 
 class DataFile(Value):
@@ -45,6 +47,10 @@ class DataFile(Value):
     def name(self) -> str:
         # A project may be shared between systems, and this class knows both separators.
         return PureWindowsPath(self.path).name
+
+    @property
+    def is_cram(self) -> bool:
+        return self.kind == "alignments" and not self.name.lower().endswith(".bam")
 
 
 class Sample(Value):

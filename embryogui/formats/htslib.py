@@ -77,7 +77,7 @@ def open_alignments(path: Path, fasta: Path | None = None) -> Iterator[Any]:
         if fasta is None or not fasta.is_file():
             raise InputError(
                 f"{path.name} is a CRAM, which can be read only with the FASTA file that it was aligned to. "
-                "Choose that file in the settings (--reference)."
+                "Choose that file under Laboratory, Settings and policy (--reference)."
             )
         with _pysam(fasta), pysam.FastaFile(str(fasta)) as reference:
             if missing := sorted(contigs - set(reference.references)):

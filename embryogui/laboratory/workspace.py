@@ -34,14 +34,17 @@ class Workspace:
     def standings(self, case: Case) -> dict[str, Standing]:
         records = self.project.records(case.id)
         known = self.project.deciding_analyses()
-        return standings(case, records, self.registry, self.project, known, self.changed)
+        references = self.project.settings.references
+        return standings(case, records, self.registry, self.project, known, self.changed, references)
 
     def view(self, case: Case, standing: Mapping[str, Standing] | None = None) -> CaseView:
         """The case with its findings that are up to date."""
         standing = standing or self.standings(case)
         current = [each for each in standing.values() if each.state == "current"]
         findings = [finding for each in current for finding in each.findings]
-        return CaseView(case, findings, self.project, awaited_kinds(standing))
+        return CaseView(
+            case, findings, self.project, awaited_kinds(standing), self.project.settings.references
+        )
 
     def verdicts(self, case: Case, standing: Mapping[str, Standing] | None = None) -> Verdicts:
         project = self.project
@@ -57,11 +60,15 @@ class Workspace:
     def check_files(self, case: Case, progress: Progress) -> set[str]:
         """Notice changed files, and return the ids of missing ones. A missing file undoes no result."""
         missing = {file.id for file in case.files}
-        for file in case.files:
+        used = {file.sha256 for record in self.project.records(case.id).values() for file in record.files}
+        references = [
+            file for file in self.project.settings.references if file.sha256 and file.sha256 in used
+        ]
+        for file in (*case.files, *references):
             with suppress(InputError):
                 same = with_checksum(file, progress).sha256 == file.sha256
                 (self.changed.discard if same else self.changed.add)(file.sha256)
-                missing.remove(file.id)
+                missing.discard(file.id)
         return missing
 
     def run(self, case_id: str, name: str, progress: Progress) -> None:

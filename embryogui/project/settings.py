@@ -7,11 +7,15 @@ from typing import Literal
 from pydantic import Field
 
 from embryogui.case.grounds import CORE_POLICY, Decision, PolicyLine
+from embryogui.case.samples import DataFile
 from embryogui.values import Value
 
 
 class LaboratorySettings(Value):
-    """``policy`` goes by the name of each line, and ``logo`` is an SVG document. Titles are the form's labels."""
+    """``policy`` goes by the name of each line, and ``logo`` is an SVG document. Titles are the form's labels.
+
+    ``references`` are FASTA files, one for each build. One with no checksum is only offered, and is never used.
+    """
 
     name: str = Field(default="", title="Laboratory")
     address: str = Field(default="", title="Address", json_schema_extra={"lines": 3})
@@ -35,6 +39,7 @@ class LaboratorySettings(Value):
         title="Show embryos' sex",
         description="Many countries forbid this. A report also needs the couple's consent.",
     )
+    references: tuple[DataFile, ...] = ()
     logo: str = Field(default="", json_schema_extra={"hidden": True})
 
     def decision(self, line: PolicyLine) -> Decision:

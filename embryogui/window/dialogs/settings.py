@@ -15,7 +15,8 @@ from embryogui.shell import choosers
 from embryogui.shell.forms import Choice, ValueForm, form_rows
 from embryogui.shell.pictures import png_base64
 from embryogui.shell.project_state import ProjectState
-from embryogui.shell.widgets import Dialog, button, label, row
+from embryogui.shell.widgets import Dialog, button, label, row, turn_off
+from embryogui.window.dialogs.references import ReferenceChooser
 
 _LOGO_PIXELS = QSize(600, 400)
 
@@ -54,9 +55,16 @@ class SettingsDialog(Dialog):
         }
         policy = form_rows(*((line.title, self.policy[line.name]) for line in lines))
         note = label("Every report prints these details and this policy.", "muted")
-        self.add(note, self.form, logo, label("Policy", "heading"), policy)
+        self.genomes = ReferenceChooser(state.settings.references, state.runner)
+        self.genomes.busy.connect(self._wait)
+        self.genomes.failed.connect(self.fail)
+        self.add(note, self.form, logo, self.genomes, label("Policy", "heading"), policy)
         self._set_logo(self._logo)
         self.setMinimumWidth(620)
+
+    def _wait(self, reason: str) -> None:
+        self.problem.say("")
+        turn_off(self.ok, reason)
 
     def _set_logo(self, logo: str = "") -> None:
         self._logo = logo
@@ -71,5 +79,6 @@ class SettingsDialog(Dialog):
 
     def commit(self) -> None:
         policy = self._state.settings.policy | {name: choice.value() for name, choice in self.policy.items()}
-        self._state.project.save_settings(self.form.value(logo=self._logo, policy=policy))
+        settings = self.form.value(logo=self._logo, policy=policy, references=self.genomes.references)
+        self._state.project.save_settings(settings)
         self._state.reload()

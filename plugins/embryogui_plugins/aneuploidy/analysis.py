@@ -53,6 +53,11 @@ class Aneuploidy(Analysis[Inputs, Result]):
     def unused(self, inputs: Inputs, result: Result) -> Mapping[str, Message]:
         return result.unused
 
+    def used_reference(self, inputs: Inputs, result: Result) -> bool:
+        """A table that has its own GC content needs none."""
+        sources = {each.quality.gc for embryo in result.embryos for each in embryo.measurements}
+        return "the FASTA" in sources or any(file.kind == "alignments" for file in inputs.files)
+
     def settings_used(self, inputs: Inputs) -> Sequence[tuple[str, str]]:
         if not inputs.files:
             return []

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from embryogui.analysis.contract import CaseView, MemoryLibrary, Output
-from embryogui.analysis.input_files import identify
+from embryogui.analysis.input_files import identify, named_reference
 from embryogui.analysis.sample_sheet import case_from_sheet, not_used
 from embryogui.case import DataFile, Disclosure, Sample, Tube, having, parse_variant
 from embryogui.errors import InputError
@@ -53,9 +53,10 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     files = [table_file(path) for path in options.counts]
     files += [_identified(path, "alignments") for path in options.alignments]
     files += [_identified(path, "vcf", "bcf", "array") for path in options.genotypes]
-    fasta, library, analysis = str(options.reference or ""), MemoryLibrary(), Aneuploidy()
+    reference, library, analysis = named_reference(options.reference), MemoryLibrary(), Aneuploidy()
     if options.panel:
-        panel, _ = make_panel(options.panel, options.build or files[0].build, limits, fasta, progress)
+        build = options.build or files[0].build
+        panel, _ = make_panel(options.panel, build, limits, lambda _: reference, progress)
         library.put(PANELS, options.panel[0].name, panel.model_dump_json().encode())
     case = None
     if options.samples:
@@ -74,7 +75,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     inputs = inputs.replace(
         amplicons=[(variant.chrom, variant.position) for variant in masked],
         panel=next(iter(library.documents(PANELS)), None),
-        fasta=fasta,
+        reference=reference,
     )
     result = analysis.run(inputs, progress)
     disclosure = Disclosure(sex=options.show_sex)

@@ -48,7 +48,7 @@ def gather(view: CaseView) -> Inputs:
         settings=settings.limits,
         amplicons=tuple(sorted(variants)) if sequenced else (),
         panel=_panel(view, settings.panel) if sequenced and settings.panel else None,
-        fasta=settings.fasta if sequenced else "",
+        reference=view.reference() if sequenced else None,
     )
 
 

@@ -48,7 +48,7 @@ class OutsideResult(Value):
 
 
 class Settings(Limits):
-    """``panel`` names a panel of normals in the library, and ``fasta`` is a path."""
+    """``panel`` names a panel of normals in the library."""
 
     genotypes_alone: bool = Field(
         False,
@@ -56,7 +56,6 @@ class Settings(Limits):
         description="Look for triploidy, haploidy and lost chromosomes even where an embryo has only a VCF.",
     )
     panel: str = ""
-    fasta: str = ""
     outside_results: tuple[OutsideResult, ...] = ()
 
     @model_validator(mode="after")
@@ -104,4 +103,4 @@ class Inputs(Value):
     settings: Limits = Limits()
     amplicons: tuple[tuple[str, int], ...] = ()
     panel: Document | None = None
-    fasta: str = ""
+    reference: Annotated[DataFile | None, ONLY_SHOWN] = None

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from embryogui.analysis.contract import CaseView, Output
-from embryogui.analysis.input_files import identify
+from embryogui.analysis.input_files import identify, named_reference
 from embryogui.analysis.sample_sheet import case_from_sheet, not_used
 from embryogui.case import Condition, Disclosure, Inheritance, Origin, Parent, Variant, having, parse_variant
 from embryogui.errors import InputError
@@ -51,7 +51,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         help="wanted on each flank (default 6)",
     )
     add("--compare", action="store_true", help="also call without each source of phase")
-    add("--reference", default="", metavar="FASTA", help="what CRAM files were aligned to")
+    add("--reference", default="", metavar="FASTA", help="the genome, for CRAM files and for indels")
 
 
 def _variant(text: str, origin: Origin) -> Variant:
@@ -74,12 +74,11 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         window_mb=options.window,
         min_markers=options.min_markers,
         compare=options.compare,
-        reference=options.reference,
     )
     files = [identify(path) for path in dict.fromkeys(options.genotypes)]
     case = case_from_sheet(files, options.samples, options.build, [condition]).with_settings(NAME, settings)
     analysis = Linkage()
-    inputs = analysis.gather(CaseView(case))
+    inputs = analysis.gather(CaseView(case)).replace(reference=named_reference(options.reference))
     result = analysis.run(inputs, progress)
     (view,) = views_of(inputs, result, Disclosure())
     # The table and the JSON stay in the laboratory. A PDF is passed on.

@@ -88,7 +88,6 @@ class Settings(Value):
         title="Compare without each source of phase",
         description="Also call the embryos without the children, grandparents, sperm and polar bodies in turn.",
     )
-    reference: str = Field(default="", title="Reference FASTA (for CRAM)")
     excluded_samples: Annotated[tuple[Exclusion, ...], _ANY_ORDER] = ()
     excluded_sites: Annotated[tuple[Exclusion, ...], _ANY_ORDER] = ()
 
@@ -129,6 +128,7 @@ class Inputs(Value):
     grandparents: dict[str, Role]
     settings: Settings
     donors: Annotated[tuple[str, ...], ONLY_SHOWN] = ()
+    reference: Annotated[DataFile | None, ONLY_SHOWN] = None
 
     @property
     def names(self) -> dict[str, str]:
@@ -175,7 +175,15 @@ def gather(view: CaseView) -> Inputs:
         grandparents=grandparents,
         settings=case.settings_of(NAME, Settings),
         donors=donors,
+        reference=view.reference() if _needs_reference(case, files) else None,
     )
+
+
+def _needs_reference(case: Case, files: set[str]) -> bool:
+    """A CRAM cannot be read without it, and all but a change of one base can be written in several ways."""
+    variants = [variant for condition in case.conditions for variant in condition.variants]
+    longer = any(len(variant.ref) > 1 or len(variant.alt) > 1 for variant in variants)
+    return longer or any(case.file(file).is_cram for file in files)
 
 
 def _tubes(case: Case, on_x: bool, donors: Sequence[str]) -> tuple[Tube, ...]:

@@ -64,11 +64,6 @@ class Settings(Value):
         json_schema_extra={"labels": {str(name): words for name, words in ABSENT_WORDS.items()}},
     )
     mortality: bool = Field(default=True, title="Allow for death from other causes")
-    fasta: str = Field(
-        default="",
-        title="Reference FASTA",
-        description="Tells the reference allele at sites that a VCF does not spell out. Needed for CRAM.",
-    )
     ancestry: dict[str, str] = Field(default_factory=dict)
     components: dict[str, tuple[float, ...]] = Field(default_factory=dict)
 
@@ -111,6 +106,7 @@ class Inputs(Value):
     documents: tuple[Document, ...] = ()
     rates: tuple[Rates, ...] = ()
     settings: Settings = Settings()
+    reference: Annotated[DataFile | None, ONLY_SHOWN] = None
     # Whether a risk curve would show which healthy embryos are carriers.
     recessive: Annotated[bool, ONLY_SHOWN] = False
 
@@ -156,6 +152,7 @@ def gather(view: CaseView) -> Inputs:
             ancestry={who: settings.ancestry[who] for who in scored if who in settings.ancestry},
             components={who: settings.components[who] for who in scored if who in settings.components},
         ),
+        reference=view.reference() if any(case.file(file).kind != "plink" for file in used) else None,
         recessive=any(each.inheritance in ("AR", "XLR") for each in conditions),
     )
 

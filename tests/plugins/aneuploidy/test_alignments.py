@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from embryogui.depth.simulation import Biopsy, Change, simulate_run
+from embryogui.formats import open_fasta
 from embryogui.progress import Progress
-from embryogui_plugins.aneuploidy.files import alignments, fasta
+from embryogui_plugins.aneuploidy.files import alignments, gc_content
 
 pysam = pytest.importorskip("pysam")
 
@@ -57,12 +58,11 @@ def test_cram_counts_as_its_bam(tmp_path):
     assert counts.reads[0, :3].tolist() == [2, 1, 0] and counts.gc[0] == 0.5
 
 
-def test_gc_from_a_fasta(tmp_path, monkeypatch):
-    names = [str(number) for number in range(1, 23)]
-    monkeypatch.setattr(fasta, "LENGTHS", {"GRCh37": dict.fromkeys(names, 12)})
+def test_gc_from_a_fasta(tmp_path):
+    names = ["1", "2", "3"]
     (tmp_path / "ref.fa").write_text("".join(f">chr{name} x\nGGca\nATAT\r\nNNNC\n" for name in names))
     run = simulate_run([Biopsy("E")], 1).replace(chrom=[2, 2, 2], start=[0, 4, 8], end=[4, 8, 12])
-    found = fasta.with_fasta_gc(run, tmp_path / "ref.fa", "GRCh37", Progress())
+    found = gc_content.with_fasta_gc(run, open_fasta(tmp_path / "ref.fa"), Progress())
     assert found.gc.tolist() == pytest.approx([0.75, 0, np.nan], nan_ok=True)
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from embryogui.analysis.input_files import identify
-from embryogui.case import Build
+from embryogui.case import Build, DataFile
 from embryogui.depth import Counts
 from embryogui.errors import InputError
 from embryogui.genome import agreed_build
@@ -19,7 +19,11 @@ from embryogui_plugins.aneuploidy.parameters import LARGEST_PANEL, SMALLEST_PANE
 
 
 def make_panel(
-    paths: Sequence[Path], stated: Build | None, limits: Limits, fasta: str, progress: Progress
+    paths: Sequence[Path],
+    stated: Build | None,
+    limits: Limits,
+    reference_of: Callable[[Build], DataFile | None],
+    progress: Progress,
 ) -> tuple[Counts, int]:
     """A panel of the euploid samples in these files, with no names, and how many samples were left out."""
     files = [
@@ -28,7 +32,7 @@ def make_panel(
         if path.suffix.lower() not in (".bai", ".crai", ".csi")
     ]
     build = agreed_build(stated, {file.name: file.build for file in files})
-    runs = read_runs(files, build, limits, fasta, progress.part(0, 0.8))
+    runs = read_runs(files, build, limits, reference_of(build), progress.part(0, 0.8))
     if len(runs) != 1:
         raise InputError("These files have different bins. Make a panel from one kind of file.")
     counts = runs[0][0]

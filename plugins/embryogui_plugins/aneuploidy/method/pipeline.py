@@ -8,10 +8,12 @@ from pathlib import Path
 from embryogui.case import Build, DataFile, Message, having
 from embryogui.depth import Counts, GcSource
 from embryogui.errors import InputError
+from embryogui.formats import open_fasta
 from embryogui.genome import agreed_build
 from embryogui.progress import Progress
 from embryogui_plugins.aneuploidy import messages
 from embryogui_plugins.aneuploidy.files.counts import read_counts
+from embryogui_plugins.aneuploidy.files.gc_content import with_fasta_gc
 from embryogui_plugins.aneuploidy.inputs import DEPTH_KINDS, Inputs, Limits, PlacedResult
 from embryogui_plugins.aneuploidy.method.biopsies import embryo_result
 from embryogui_plugins.aneuploidy.method.calls import call_run
@@ -72,10 +74,11 @@ def _from_outside(result: PlacedResult) -> Measurement:
 
 
 def read_runs(
-    files: Sequence[DataFile], build: Build, limits: Limits, fasta: str, progress: Progress
+    files: Sequence[DataFile], build: Build, limits: Limits, reference: DataFile | None, progress: Progress
 ) -> list[Run]:
     """All alignments are one run, and so are all tables that have the same bins."""
     runs: list[Run] = []
+    path = Path(reference.path) if reference else None
     for file in (file for file in files if file.kind == "counts"):
         progress.step(0, f"Reading {file.name}")
         counts = read_counts(Path(file.path), progress).replace(build=build)
@@ -88,15 +91,13 @@ def read_runs(
         from embryogui_plugins.aneuploidy.files.alignments import count_alignments
 
         named = [(file.samples[0], Path(file.path)) for file in aligned]
-        reference = Path(fasta) if fasta else None
-        counts, duplicates = count_alignments(named, build, limits.mapping_quality, reference, progress)
+        counts, duplicates = count_alignments(named, build, limits.mapping_quality, path, progress)
         runs.append((counts, [(file.id, file.samples[0]) for file in aligned], duplicates))
-    if fasta:
-        from embryogui_plugins.aneuploidy.files.fasta import with_fasta_gc
-
-        for number, (counts, keys, shares) in enumerate(runs):
-            if counts.gc_source is not GcSource.TABLE:
-                runs[number] = with_fasta_gc(counts, Path(fasta), build, progress), keys, shares
+    for number, (counts, keys, shares) in enumerate(runs):
+        if path and counts.gc_source is not GcSource.TABLE:
+            fasta = open_fasta(path, build, progress)
+            fasta.require_whole(build)
+            runs[number] = with_fasta_gc(counts, fasta, progress), keys, shares
     return runs
 
 
@@ -105,7 +106,7 @@ def _by_depth(inputs: Inputs, build: Build, progress: Progress) -> dict[str, Mea
     panel = Counts.model_validate_json(inputs.panel.read()) if inputs.panel else None
     found: dict[Key, Measurement] = {}
     for counts, keys, duplicates in read_runs(
-        inputs.files, build, inputs.settings, inputs.fasta, progress.part(0, 0.7)
+        inputs.files, build, inputs.settings, inputs.reference, progress.part(0, 0.7)
     ):
         progress.step(0.7, "Calling copy number")
         measurements = call_run(

@@ -1,8 +1,7 @@
-"""Typing or importing outside results, and choosing the panel of normals and the reference genome."""
+"""Typing or importing outside results, and choosing the panel of normals."""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
@@ -145,7 +144,7 @@ class ReferenceDialog(Dialog):
         assert host.case
         self._host, self._case = host, host.case
         self._settings = self._case.settings_of(NAME, Settings)
-        self.panel, self.fasta = Choice({}), QLineEdit(self._settings.fasta)
+        self.panel = Choice({})
         self.name = QLineEdit(placeholderText="Such as the kit and the year")
         self._delete = button("Delete", self._confirm_deletion)
         self.panel.currentIndexChanged.connect(self._chosen)
@@ -153,8 +152,7 @@ class ReferenceDialog(Dialog):
         self.add(
             label(
                 "Amplification bias is learnt from the run's other samples, or from a panel of your own euploid "
-                "biopsies made with the same kit. A panel is kept for every case of this project. The FASTA is "
-                "needed only for CRAM files, and gives GC content to a table that has none.",
+                "biopsies made with the same kit. A panel is kept for every case of this project.",
                 "muted",
             ),
             form_rows(
@@ -162,10 +160,6 @@ class ReferenceDialog(Dialog):
                 (
                     "New panel's name",
                     boxed(row(self.name, button("Make from files…", self._make), grow=self.name)),
-                ),
-                (
-                    "Reference FASTA",
-                    boxed(row(self.fasta, button("Choose…", self._choose_fasta), grow=self.fasta)),
                 ),
             ),
         )
@@ -183,10 +177,6 @@ class ReferenceDialog(Dialog):
     def _chosen(self) -> None:
         turn_off(self._delete, "" if self.panel.value() else "Choose a panel first.")
 
-    def _choose_fasta(self) -> None:
-        if path := choosers.choose_file(self, "Choose the reference genome"):
-            self.fasta.setText(str(path))
-
     def _confirm_deletion(self) -> None:
         name = self.panel.value()
 
@@ -203,11 +193,9 @@ class ReferenceDialog(Dialog):
         paths = choosers.choose_files(self, "Choose the counts or alignments of euploid biopsies")
         if not paths:
             return
-        name, fasta, library = (
-            self.name.text().strip() or paths[0].stem,
-            self.fasta.text().strip(),
-            self._host.library,
-        )
+        name = self.name.text().strip() or paths[0].stem
+        library, view = self._host.library, self._host.view
+        assert view
         if any(each.key == name for each in library.documents(PANELS)):
             self.fail(f"There is already a panel called “{name}”. Type another name.")
             return
@@ -216,7 +204,7 @@ class ReferenceDialog(Dialog):
         def work(progress: Progress) -> int:
             from embryogui_plugins.aneuploidy.method.normals import make_panel
 
-            panel, left_out = make_panel(paths, build, limits, fasta, progress)
+            panel, left_out = make_panel(paths, build, limits, view.reference, progress)
             library.put(
                 PANELS,
                 name,
@@ -233,10 +221,7 @@ class ReferenceDialog(Dialog):
         self._host.submit("Making a panel of normals", work, done, self.fail, owner=self)
 
     def commit(self) -> None:
-        fasta = self.fasta.text().strip()
-        if fasta and not Path(fasta).is_file():
-            raise InputError(f"{fasta} does not exist.")
         self._host.apply(
             "Changed the reference for copy number",
-            lambda c: _changed(c, panel=self.panel.value(), fasta=fasta),
+            lambda c: _changed(c, panel=self.panel.value()),
         )

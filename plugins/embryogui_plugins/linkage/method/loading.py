@@ -90,7 +90,7 @@ def load(inputs: Inputs, progress: Progress) -> Loaded:
     regions, survey = _regions(inputs, build, kinds)
     read_regions, _ = _regions(inputs, build, {"alignments"})
     targets = targets_of(inputs)
-    fasta = Path(inputs.settings.reference) if inputs.settings.reference else None
+    fasta = Path(inputs.reference.path) if inputs.reference else None
     sites, direct = read_tubes(sources, regions, targets, fasta, progress.part(0, 0.9), read_regions)
     return Loaded(build, merge(inputs, tubes, sites, direct, build, progress.part(0.9, 1)), targets, survey)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from embryogui.analysis.contract import CaseView, Output
+from embryogui.analysis.input_files import named_reference
 from embryogui.analysis.sample_sheet import case_from_sheet, not_used
 from embryogui.case import Case, DataFile, Disclosure, Sample, Tube
 from embryogui.errors import InputError
@@ -81,7 +82,6 @@ def _inputs(options: argparse.Namespace, files: Sequence[DataFile], case: Case |
     settings = Settings(
         absent=options.absent or "ask",
         mortality=not options.no_mortality,
-        fasta=options.reference,
         ancestry={each.id: population_name(options.ancestry) for each in subjects if options.ancestry},
         components=components,
     )
@@ -91,6 +91,7 @@ def _inputs(options: argparse.Namespace, files: Sequence[DataFile], case: Case |
         subjects=tuple(subjects),
         rates=shipped_rates(),
         settings=settings,
+        reference=named_reference(options.reference),
     )
 
 

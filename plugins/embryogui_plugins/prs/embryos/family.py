@@ -131,7 +131,7 @@ def _read(
     if sources[0].kind == "plink":
         read = _from_plink(sources)
     else:
-        fasta = Path(inputs.settings.fasta) if inputs.settings.fasta else None
+        fasta = Path(inputs.reference.path) if inputs.reference else None
         read = read_genotypes(sources, None, (), fasta, progress).sites
     # X and Y are not followed, and their reads must not make a score depend on an embryo's sex.
     read = read.sites(slice(int(np.searchsorted(read.locus, X << 32))))

@@ -55,7 +55,7 @@ def analyse(inputs: Inputs, scores: Sequence[Score], progress: Progress) -> Resu
             )
     if not genomes or (embryos and not any(genome.keep for genome in genomes.values())):
         raise InputError("Scores need a parent's called genotypes: a VCF, BCF, PLINK files or SNP arrays.")
-    options = Options(build, settings.absent, Path(settings.fasta) if settings.fasta else None)
+    options = Options(build, settings.absent, Path(inputs.reference.path) if inputs.reference else None)
     direct = score_genomes(scores, list(genomes.values()), options, progress.part(0, 0.2 if embryos else 1))
     tallies = {subject: [each[number] for each in direct] for number, subject in enumerate(genomes)}
     withheld: dict[str, Message] = {}

@@ -11,6 +11,7 @@ from embryogui.project.format_2.cohorts import link_to_cases
 from embryogui.project.format_2.linkage import upgrade_linkage
 from embryogui.project.format_2.pedigree import upgrade_pedigree
 from embryogui.project.format_2.prs import upgrade_prs
+from embryogui.project.format_2.references import move_references, upgrade_reference
 
 _SCHEMA = """
 CREATE TABLE samples (
@@ -46,24 +47,28 @@ _DECIDING = ("carrier", "ploidy")
 def upgrade(database: Database) -> None:
     database.rows(_SCHEMA)
     link_to_cases(database)
-    _gather_policy(database)
+    laboratory = _laboratory(database)
     database.rows("DROP TRIGGER reports_are_locked")
     for (case_id,) in database.rows("SELECT id FROM cases"):
         case = json.loads(database.value("SELECT body FROM case_bodies WHERE case_id = ?", case_id))
         upgrade_aneuploidy_settings(case)
+        move_references(case, laboratory)
         database.rows("UPDATE case_bodies SET body = ? WHERE case_id = ?", _text(case), case_id)
         _list_samples(database, case)
         _upgrade_records(database, case)
         _upgrade_results(database, case)
         _upgrade_issues(database, case)
     database.rows(_LOCK_REPORTS)
+    if laboratory:
+        database.rows("INSERT OR REPLACE INTO settings VALUES ('clinic', ?)", _text(laboratory))
 
 
-def _gather_policy(database: Database) -> None:
-    for (text,) in database.rows("SELECT value FROM settings WHERE name = 'clinic'"):
-        settings = json.loads(text)
+def _laboratory(database: Database) -> Json:
+    """Its settings, with the policy gathered in one place; empty where it has none yet."""
+    settings: Json = json.loads(database.value("SELECT value FROM settings WHERE name = 'clinic'") or "{}")
+    if settings:
         settings["policy"] = {name: settings.pop(name, default) for name, default in _POLICY.items()}
-        database.rows("UPDATE settings SET value = ? WHERE name = 'clinic'", _text(settings))
+    return settings
 
 
 def _list_samples(database: Database, case: Json) -> None:
@@ -82,6 +87,7 @@ def _upgrade_results(database: Database, case: Json) -> None:
         for texts in database.rows(sql, case["id"], analysis):
             inputs, result = map(json.loads, texts)
             upgrade_one(inputs, result, case)
+            upgrade_reference(analysis, inputs)
             sql = "UPDATE results SET inputs = ?, result = ? WHERE case_id = ? AND analysis = ?"
             database.rows(sql, _text(inputs), _text(result), case["id"], analysis)
 

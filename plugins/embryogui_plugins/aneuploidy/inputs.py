@@ -56,8 +56,6 @@ class Settings(Limits):
         description="Look for triploidy, haploidy and lost chromosomes even where an embryo has only a VCF.",
     )
     panel: str = ""
-    # Format 1's path, which nothing reads. It goes once the migration moves it.
-    fasta: str = ""
     outside_results: tuple[OutsideResult, ...] = ()
 
     @model_validator(mode="after")
@@ -105,6 +103,4 @@ class Inputs(Value):
     settings: Limits = Limits()
     amplicons: tuple[tuple[str, int], ...] = ()
     panel: Document | None = None
-    # Format 1's path, which nothing reads. It goes once the migration moves it.
-    fasta: str = ""
     reference: Annotated[DataFile | None, ONLY_SHOWN] = None

@@ -88,8 +88,6 @@ class Settings(Value):
         title="Compare without each source of phase",
         description="Also call the embryos without the children, grandparents, sperm and polar bodies in turn.",
     )
-    # Format 1's path, which nothing reads. It goes once the migration moves it.
-    reference: str = ""
     excluded_samples: Annotated[tuple[Exclusion, ...], _ANY_ORDER] = ()
     excluded_sites: Annotated[tuple[Exclusion, ...], _ANY_ORDER] = ()
 

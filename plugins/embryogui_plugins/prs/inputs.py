@@ -64,8 +64,6 @@ class Settings(Value):
         json_schema_extra={"labels": {str(name): words for name, words in ABSENT_WORDS.items()}},
     )
     mortality: bool = Field(default=True, title="Allow for death from other causes")
-    # Format 1's path, which nothing reads. It goes once the migration moves it.
-    fasta: str = ""
     ancestry: dict[str, str] = Field(default_factory=dict)
     components: dict[str, tuple[float, ...]] = Field(default_factory=dict)
 

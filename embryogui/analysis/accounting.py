@@ -122,7 +122,8 @@ class Account:
         if used_by or awaiting:
             return SampleUse(tube, sample, tuple(used_by), tuple(awaiting))
         if reasons:
-            return SampleUse(tube, sample, reason=reasons[0])
+            # An analysis comes after those whose findings it reads, so the last one knows the most.
+            return SampleUse(tube, sample, reason=reasons[-1])
         return SampleUse(tube, sample, reason=NOT_TAKEN(), overlooked=tube.role == "embryo")
 
     def _other_samples(self) -> Iterator[Message]:

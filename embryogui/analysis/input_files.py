@@ -86,7 +86,7 @@ def record_reference(path: Path, progress: Progress) -> DataFile:
 def record_files(
     paths: Sequence[Path], registry: Registry, known: Sequence[DataFile], progress: Progress
 ) -> tuple[list[DataFile], list[Path]]:
-    """Identify files and take their checksums. One that the case already has, by place or content, keeps its id.
+    """Identify files and take their checksums. One whose content the case already has keeps its id.
 
     A folder stands for the files in it, and indexes are passed over, as they are found beside their files.
     Files of no known kind, such as a sample sheet, are returned apart, unless there is nothing else.
@@ -107,11 +107,7 @@ def record_files(
         except Unrecognised as error:
             others[path] = error
             continue
-        same = (
-            each.id
-            for each in known
-            if each.path == file.path or (each.sha256, each.samples) == (file.sha256, file.samples)
-        )
+        same = (each.id for each in known if (each.sha256, each.samples) == (file.sha256, file.samples))
         file = file.replace(id=next(same, file.id))
         files[file.id] = file
     if not files:

@@ -132,6 +132,8 @@ def _settled(
     mark = None
     try:
         inputs = analysis.gather(view)
+        if not isinstance(inputs, analysis.inputs_type):
+            raise TypeError("gather must return the analysis's inputs_type, or raise NotReady")
         mark = standing.record and fingerprint(analysis, inputs)
         standing = replace(standing, inputs=inputs)
     except NotReady as error:

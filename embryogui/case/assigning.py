@@ -47,6 +47,10 @@ class Assignment:
         return self.file.id, self.sample
 
     @property
+    def owner(self) -> str:
+        return self.of or self.sample
+
+    @property
     def stated(self) -> dict[Parent, bool]:
         said: dict[Parent, bool | None] = {"father": self.paternal, "mother": self.maternal}
         return {parent: carries for parent, carries in said.items() if carries is not None}
@@ -65,7 +69,7 @@ def assign(
     """
     _check(case, rows, condition_id)
     condition_id = condition_id or (case.conditions[0].id if len(case.conditions) == 1 else "")
-    newcomers: dict[tuple[str, str], str] = {}
+    newcomers: dict[str, str] = {}
     for row in rows:
         if row.file.build and case.build and row.file.build != case.build:
             raise InputError(
@@ -74,13 +78,15 @@ def assign(
             )
         case = case.with_file(row.file).replace(build=case.build or row.file.build)
         if row.another and row.role in EMBRYO_ROLES:
-            # An embryo and its polar bodies in one file are one newcomer.
-            namesake = row.file.id, (row.of or row.sample).casefold()
+            # An embryo and its polar bodies are one newcomer.
+            namesake = row.owner.casefold()
             if namesake not in newcomers:
-                case, newcomers[namesake] = _with_namesake(case, row.of or row.sample)
+                case, newcomers[namesake] = _with_namesake(case, row.owner)
             row = replace(row, of=newcomers[namesake])
         before = (earlier or {}).get(row.place)
         case, subject, tube = _tube_for(case, row, before)
+        if case.is_embryo(subject) and tube and not (before and before.biopsy == tube):
+            case = case.with_embryo(case.embryo(subject).with_new_data(tube))
         sample = Sample(
             id=before.id if before else new_id(),
             file=row.file.id,
@@ -118,6 +124,15 @@ def _check(case: Case, rows: Sequence[Assignment], condition_id: str) -> None:
     for (_, role), number in Counter((row.file.id, row.role) for row in rows).items():
         if number > 1 and role.endswith(("father", "mother")):
             raise InputError(f"{number} samples of one file have the role “{ROLE_NAMES[role]}”. Choose one.")
+    newcomers: dict[tuple[Role, str], Assignment] = {}
+    for row in (each for each in rows if each.another and each.role in EMBRYO_ROLES):
+        first = newcomers.setdefault((row.role, row.owner.casefold()), row)
+        if first.file.id != row.file.id:
+            raise InputError(
+                f"“{row.owner}” is another embryo in both {first.file.name} and {row.file.name}. If those are one "
+                f"embryo, say that the second is the same tube as “{first.sample}” in {first.file.name}. If they "
+                "are two, give one of them a name of its own."
+            )
     if len(case.conditions) > 1 and not condition_id and any(row.stated for row in rows):
         raise InputError(
             f"This case has {len(case.conditions)} conditions. Choose the one that these statuses are for."
@@ -178,7 +193,7 @@ def _tube_for(case: Case, row: Assignment, before: Sample | None) -> tuple[Case,
         return *_person_for(case, row), None
     if row.role != "embryo" and not row.of:
         raise InputError(f"Say which embryo the polar body “{row.sample}” belongs to.")
-    name = row.of or row.sample
+    name = row.owner
     embryo = case.embryo_named(name) or Embryo(name=name)
     if row.role != "embryo":
         return case.with_embryo(embryo), embryo.id, None
@@ -226,7 +241,7 @@ def _person_for(case: Case, row: Assignment) -> tuple[Case, str]:
         return case, case.father
     if row.role == "mother":
         return case, case.mother
-    name = row.of or row.sample
+    name = row.owner
     if row.role in ("child", "relative"):
         kin = case.children if row.role == "child" else case.family.people
         parents = (case.father, case.mother) if row.role == "child" else (None, None)

@@ -47,6 +47,12 @@ class Embryo(Value):
             raise ValueError(f"Give the reason for accepting one biopsy of {self.name} over the other.")
         return self
 
+    def with_new_data(self, biopsy_id: str) -> Self:
+        """A choice between biopsies does not cover what came after it, so it has to be made again."""
+        if self.accepted_biopsy in (None, biopsy_id):
+            return self
+        return self.replace(accepted_biopsy=None, resolution="")
+
 
 class Cycle(Value):
     id: str = Field(default_factory=new_id)

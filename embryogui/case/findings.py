@@ -82,6 +82,7 @@ class CarrierFinding(Finding):
     ``paternal`` and ``maternal`` are the chances of carrying that parent's variant: None where the parent
     has none or the call is withheld. ``withheld`` is the reason for giving no call, in words for the
     laboratory alone, as it may speak of parentage. ``sample_failed`` says that the sample itself is unsound.
+    ``failed_tubes`` are the ids of its tubes that failed a check or were excluded, even if another gave the call.
     """
 
     title = "PGT-M"
@@ -95,6 +96,7 @@ class CarrierFinding(Finding):
     flags: tuple[str, ...] = ()
     withheld: str = ""
     sample_failed: bool = False
+    failed_tubes: tuple[str, ...] = ()
 
     @property
     def test(self) -> str:
@@ -140,7 +142,10 @@ class CopyNumberEvent(Value):
 
 
 class PloidyFinding(Finding):
-    """``description`` never gives away a normal sex; ``sets`` is 1 for haploidy and 3 for triploidy."""
+    """``description`` never gives away a normal sex; ``sets`` is 1 for haploidy and 3 for triploidy.
+
+    ``tubes`` are the ids of the biopsies that gave the call.
+    """
 
     title = "Chromosomes"
     consent = "ploidy"
@@ -152,6 +157,7 @@ class PloidyFinding(Finding):
     sex: Sex = "unknown"
     sex_chromosomes_abnormal: bool = False
     description: str = ""
+    tubes: tuple[str, ...] = ()
 
     @property
     def test(self) -> str:

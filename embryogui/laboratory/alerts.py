@@ -76,6 +76,12 @@ class Issued(Value):
             words = now[key].words if key in now else "withdrawn"
             if words != issued.words:
                 found.append(f"{issued.about}: issued as {issued.words or 'blank'}, now {words or 'blank'}.")
+        called = {key.split(" ")[0] for key in self.calls}
+        for embryo in verdicts.case.embryos:
+            # Format 1 kept the calls of a signed report, but not its verdicts.
+            unrecorded = f"{embryo.id} verdict" not in self.calls and embryo.id in called
+            if unrecorded and verdicts.of(embryo).verdict == "review":
+                found.append(f"{embryo.name}, verdict: issued without today's doubt, now to review.")
         return found
 
     def other_evidence(self, verdicts: Verdicts) -> str:

@@ -115,7 +115,9 @@ class CaseReport:
         yield Heading(text="Result", level=1)
         if self.out_of_date:
             stale = ", ".join(self.out_of_date)
-            yield Paragraph(text=f"Out of date, as an input has changed: {stale}.", tone="caution")
+            yield Paragraph(
+                text=f"Out of date, as an input or the method has changed: {stale}.", tone="caution"
+            )
         if not case.embryos:
             yield Paragraph(text="This case has no embryos yet.")
             return
@@ -161,31 +163,18 @@ class CaseReport:
         except Exception as error:
             self.failed.append(record.title)
             return [Paragraph(text=f"This section could not be made. {describe(error)}", tone="bad")]
-        if blocks and (doubted := self._doubted_in(name)):
-            text = f"The calls in this section do not stand for {', '.join(doubted)}. The first page has the result."
-            blocks.insert(0, Paragraph(text=text, tone="caution"))
+        if blocks and (caveat := self.verdicts.caveat(name, self._disclosure)):
+            blocks.insert(0, Paragraph(text=caveat, tone="caution"))
         if blocks and record.research:
             blocks.insert(0, Paragraph(text=RESEARCH, tone="info"))
         if blocks and record.title in self.out_of_date:
             blocks.insert(
-                0, Paragraph(text="Out of date: an input has changed. Do not act on it.", tone="caution")
+                0,
+                Paragraph(
+                    text="Out of date: an input or the method has changed. Do not act on it.", tone="caution"
+                ),
             )
         return blocks
-
-    def _doubted_in(self, analysis: str) -> list[str]:
-        """The embryos whose call is under a doubt that nobody has overruled, as far as the first page tells."""
-        blocking = self.verdicts.open_doubts
-        doubted: set[str] = set()
-        for doubt in self.verdicts.doubts:
-            shown = doubt.answer is None and self._disclosure.allows(*doubt.message.consent)
-            if doubt.analysis == analysis and (doubt.accepted or doubt in blocking or shown):
-                doubted.update(doubt.embryos)
-        against = {
-            embryo.id
-            for embryo in self.case.embryos
-            if self.verdicts.of(embryo).verdict in ("review", "retest")
-        }
-        return [embryo.name for embryo in self.case.embryos if embryo.id in doubted & against]
 
     def _appendix(self) -> Iterator[Block]:
         yield Heading(text="Appendix: inputs, settings and versions", level=1)

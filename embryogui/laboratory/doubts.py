@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from embryogui.analysis.standing import Standing
 from embryogui.case.answers import Answer
@@ -12,6 +14,7 @@ from embryogui.case.case import Case
 from embryogui.case.findings import CarrierFinding, Finding, PloidyFinding
 from embryogui.case.messages import Message, MessageKind, Named
 from embryogui.case.samples import Sample
+from embryogui.values import values_in
 
 TUBE_IN_DOUBT = MessageKind(
     "tube_in_doubt",
@@ -73,21 +76,61 @@ def questions(
 
 def _of_findings(case: Case, standings: Mapping[str, Standing]) -> Iterator[Question]:
     findings = list(clinical_findings(standings))
-    data = {name: standing.record.fingerprint for name, standing in standings.items() if standing.record}
-    failed = {f.subject: name for name, f in findings if isinstance(f, CarrierFinding) and f.sample_failed}
+    data = {name: _Data(case, standings[name]) for name in {name for name, _ in findings}}
+    genotyped = defaultdict(list)
+    for name, finding in findings:
+        if isinstance(finding, CarrierFinding):
+            genotyped[finding.subject].append((name, finding))
     embryos = tuple(embryo.id for embryo in case.embryos)
     for name, finding in findings:
-        raised = [(message, data[name]) for message in finding.messages]
-        called = isinstance(finding, PloidyFinding) and finding.status in ("euploid", "mosaic")
-        if called and finding.subject in failed:
-            raised.append((TUBE_IN_DOUBT(), data[name] + data[failed[finding.subject]]))
+        raised = [(message, "") for message in finding.messages]
+        if isinstance(finding, PloidyFinding) and finding.status in ("euploid", "mosaic"):
+            checks = (
+                data[other].behind(f) for other, f in genotyped[finding.subject] if _casts_doubt(f, finding)
+            )
+            if failed := "".join(checks):
+                raised.append((TUBE_IN_DOUBT(), failed))
         # What is said of a parent or a relative bears on every embryo.
-        touched = (finding.subject,) if finding.subject in embryos else embryos
-        for message, rests_on in raised:
+        touched = (finding.subject,) if case.is_embryo(finding.subject) else embryos
+        for message, further in raised:
             if message.consequence in ("doubt", "confirmation"):
-                identity = _identity(message, name, rests_on, "" if message.shared else finding.subject)
+                rests_on = data[name].whole if message.shared else data[name].behind(finding)
+                identity = _identity(message, name, rests_on, further)
                 message = message.replace(consent=(*message.consent, finding.consent))
                 yield Question(identity, message, name, frozenset({finding.test}), touched)
+
+
+def _casts_doubt(genotypes: CarrierFinding, ploidy: PloidyFinding) -> bool:
+    """Whether the chromosome call rests on no tube but those whose genotypes are not trusted."""
+    failed = set(genotypes.failed_tubes)
+    return genotypes.sample_failed or (bool(failed) and failed.issuperset(ploidy.tubes))
+
+
+class _Data:
+    """What an analysis's doubts rest on. One embryo's does not rest on another's samples, such as a later cycle's."""
+
+    def __init__(self, case: Case, standing: Standing) -> None:
+        self.whole = standing.record.fingerprint if standing.record else ""
+        self._case, self._inputs = case, standing.inputs
+
+    @cached_property
+    def _samples(self) -> dict[str, list[str]]:
+        """By embryo; the family's are under the empty name."""
+        found: dict[str, list[str]] = defaultdict(list)
+        checksums = {file.id: file.sha256 for file in self._case.files}
+        for sample in values_in(self._inputs, Sample):
+            whose = sample.subject if self._case.is_embryo(sample.subject) else ""
+            found[whose].append(
+                f"{checksums.get(sample.file)} {sample.name} {sample.subject} {sample.biopsy}"
+            )
+        return found
+
+    def behind(self, finding: Finding) -> str:
+        own = self._samples.get(finding.subject)
+        if not own or not isinstance(finding, CarrierFinding | PloidyFinding):
+            return f"{finding.subject} {self.whole}"
+        changes = finding.description if isinstance(finding, PloidyFinding) else ""
+        return "\n".join([finding.status, changes, *sorted(own + self._samples.get("", []))])
 
 
 def _of_samples(case: Case, contested: Mapping[Sample, str]) -> Iterator[Question]:

@@ -11,7 +11,7 @@ from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.embryos import Embryo
-from embryogui.case.findings import PLOIDY_TEST, CarrierFinding, Finding
+from embryogui.case.findings import PLOIDY_TEST, CarrierFinding, Finding, PloidyFinding
 from embryogui.case.grounds import UNTESTED, VERDICT_NAMES, Ground, PolicyLine, Verdict, severity
 from embryogui.case.samples import Sample
 from embryogui.errors import InputError
@@ -79,6 +79,7 @@ class Verdicts:
         for _, finding in clinical_findings(standings):
             self._findings[finding.subject].append(finding)
         self._unfinished = list(self._unfinished_work())
+        self._of_everyone = list(self._not_of_an_embryo())
         self._verdicts = {embryo.id: self._judge(embryo) for embryo in case.embryos}
 
     def of(self, embryo: Embryo) -> Suitability:
@@ -89,6 +90,22 @@ class Verdicts:
         """Those that block signing."""
         blocking = {doubt.id for each in self._verdicts.values() for doubt in each.doubts}
         return [doubt for doubt in self.doubts if doubt.id in blocking]
+
+    def doubted_in(self, analysis: str, disclosure: Disclosure) -> list[Embryo]:
+        """The embryos whose call is under a doubt that nobody has overruled, as far as the overview tells."""
+        blocking = self.open_doubts
+        doubted: set[str] = set()
+        for doubt in self.doubts:
+            shown = doubt.answer is None and disclosure.allows(*doubt.message.consent)
+            if doubt.analysis == analysis and (doubt.accepted or doubt in blocking or shown):
+                doubted.update(doubt.embryos)
+        embryos = (embryo for embryo in self.case.embryos if embryo.id in doubted)
+        return [embryo for embryo in embryos if self.of(embryo).verdict in ("review", "retest")]
+
+    def caveat(self, analysis: str, disclosure: Disclosure) -> str:
+        """For wherever an analysis shows its own calls, which know nothing of the answers to doubts."""
+        names = ", ".join(embryo.name for embryo in self.doubted_in(analysis, disclosure))
+        return names and f"The calls here do not stand for {names}. The case's overview has the result."
 
     def reasons_of(self, finding: Finding) -> list[Reason]:
         """What one finding says for or against its embryo. A plugin's fault here must not read as no ground."""
@@ -135,10 +152,26 @@ class Verdicts:
             if indication.required and indication.kind not in handled:
                 yield Reason("pending", f"{indication.label}: its plugin is missing", (indication.consent,))
 
+    def _not_of_an_embryo(self) -> Iterator[Reason]:
+        """A person's stops and grounds bear on every embryo. A ground of nobody's might be any embryo's."""
+        people = {person.id for person in self.case.family.people}
+        for name, finding in clinical_findings(self.standings):
+            if self.case.is_embryo(finding.subject):
+                continue
+            if finding.subject not in people:
+                if self.reasons_of(finding):
+                    yield Reason(
+                        "pending", f"{self.standings[name].title}: a result is of nobody in this case"
+                    )
+            elif not isinstance(finding, CarrierFinding | PloidyFinding):
+                yield from self.reasons_of(finding)
+            elif finding.stopped:
+                yield self._no_result(finding)
+
     def _judge(self, embryo: Embryo) -> Suitability:
         findings = self._findings[embryo.id]
         doubts = [doubt for doubt in self.doubts if embryo.id in doubt.embryos]
-        reasons = [*self._unfinished, *self._overlooked(embryo)]
+        reasons = [*self._unfinished, *self._of_everyone, *self._overlooked(embryo)]
         reasons += [reason for finding in findings for reason in self.reasons_of(finding)]
         reasons += [
             reason for doubt in doubts if doubt.accepted for reason in self._accepted(doubt, findings)
@@ -225,9 +258,12 @@ def policy_words(settings: LaboratorySettings, lines: Sequence[PolicyLine]) -> s
 def check_transfer(before: Embryo, after: Embryo, suitability: Suitability) -> None:
     """Recording the transfer of an affected or unresolved embryo needs a reason, which then stays."""
     had_no_need = before.fate == "transferred" and not before.transfer_reason
-    if after.fate == "transferred" and not (
-        suitability.transferable or had_no_need or after.transfer_reason.strip()
-    ):
+    needs_a_verdict = after.fate == "transferred" and not (had_no_need or after.transfer_reason.strip())
+    if needs_a_verdict and before.accepted_biopsy != after.accepted_biopsy:
+        raise InputError(
+            "Save the choice of biopsy and run the analyses again, before you record the transfer."
+        )
+    if needs_a_verdict and not suitability.transferable:
         reasons = "; ".join(suitability.explained(Disclosure()))
         raise InputError(
             f"{after.name}: {suitability.words.lower()} ({reasons}). Give the reason for its transfer."

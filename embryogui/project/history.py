@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import datetime
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from embryogui.case.case import Case
@@ -19,6 +20,7 @@ _IDENTIFYING = ("subject", "embryo", "parent", "first", "second")
 # Recorded only as changed.
 _PICTURES = ("logo",)
 _NOT_SET = object()
+_SEX = re.compile(r"\bsex: (unknown|male|female)( → (unknown|male|female))?")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,13 @@ class Entry:
     who: str
     action: str
     detail: str
+
+    def without_embryos_sex(self) -> Entry:
+        lines = (
+            line if line.startswith("family ›") else _SEX.sub("sex: (not shown)", line)
+            for line in self.detail.split("\n")
+        )
+        return replace(self, detail="\n".join(lines))
 
 
 def add_entry(database: Database, case_id: str | None, who: str, action: str, detail: str = "") -> None:

@@ -71,6 +71,14 @@ class Host:
     def standing(self, analysis: str) -> Standing:
         return self._state.standings[analysis]
 
+    def in_doubt(self, analysis: str, disclosure: Disclosure) -> set[str]:
+        """The ids of the embryos whose call does not stand. An export of the analysis's own must say so."""
+        return {embryo.id for embryo in self._state.verdicts.doubted_in(analysis, disclosure)}
+
+    def caveat(self, analysis: str, disclosure: Disclosure) -> str:
+        """The same in a sentence; empty where every call stands."""
+        return self._state.verdicts.caveat(analysis, disclosure)
+
     def stored(self, analysis: str) -> tuple[Any, Any] | None:
         """The stored inputs and result. While they load it is None, and the panel is then refreshed."""
         return self._state.stored(analysis)

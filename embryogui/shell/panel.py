@@ -82,10 +82,11 @@ class RunBar(QWidget):
         elif standing.state == "out_of_date":
             remedy = standing.obstacle or "Run the analysis again."
             self.banner.say(
-                f"Out of date: an input has changed since this result was made. {remedy}", "caution"
+                f"Out of date: an input or the method has changed since this result was made. {remedy}",
+                "caution",
             )
         else:
-            self.banner.say("")
+            self.banner.say(host.caveat(self._analysis, host.disclosure), "caution")
 
 
 def including(analysis: str, included: bool) -> tuple[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -14,6 +15,12 @@ from embryogui.progress import Progress
 from embryogui.shell.widgets import boxed, button, column, label, row
 
 _POLL_MS = 10
+
+
+def _load_qt_classes() -> None:
+    """PySide builds each class on first use. That can crash the window's thread when a worker does it, by importing
+    a panel or a figure. Importing pyqtgraph uses every class, so it comes before the first job."""
+    importlib.import_module("pyqtgraph")
 
 
 class Runner(QObject):
@@ -51,6 +58,7 @@ class Runner(QObject):
             else:
                 self.told.emit(message, "bad")
 
+        _load_qt_classes()
         job = self.jobs.submit(title, work, deliver, complain, key)
         self._timer.start()
         if title:

@@ -132,8 +132,8 @@ def test_a_name_in_a_second_file_is_the_same_tube_a_rebiopsy_or_another_embryo_a
         added = assign(case, [Assignment(second, "E2", "embryo", **answer)])
         return {tube.label: len(tube.samples) for tube in tubes_of(added)}
 
-    assert possible_twins(case, Assignment(second, "E2", "embryo"), []) == [(first.id, "E2")]
-    assert possible_twins(case, Assignment(second, "E2", "embryo", of="E7"), []) == []
+    assert possible_twins(case, Assignment(second, "E2", "embryo"), []) == {(first.id, "E2"): "E2"}
+    assert possible_twins(case, Assignment(second, "E2", "embryo", of="E7"), []) == {}
     assert tubes(same_tube=(first.id, "E2")) == {"E1": 1, "E2": 2}
     assert tubes(rebiopsy=True) == tubes(biopsy=2) == {"E1": 1, "E2, biopsy 1": 1, "E2, biopsy 2": 1}
     assert tubes(another=True) == {"E1": 1, "E2": 1, "E2 (Cycle 2)": 1}

@@ -79,7 +79,9 @@ def add_file(case, rng, laboratory):
     for name in NAMES:
         row = Assignment(file, name, "embryo")
         if twins := possible_twins(case, row, []):
-            answers = [{"same_tube": rng.choice(twins)}] * 3 + [{"rebiopsy": True}] * 2 + [{"another": True}]
+            answers = (
+                [{"same_tube": rng.choice(list(twins))}] * 3 + [{"rebiopsy": True}] * 2 + [{"another": True}]
+            )
             row = replace(row, **rng.choice(answers))
         rows.append(row)
     return assign(case, rows)

@@ -1,6 +1,7 @@
 """``format-1.embryo`` is the simulated demo, analysed and signed, as format 1 saved it. Never write it again."""
 
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 from embryogui.analysis.registry import Registry
@@ -8,6 +9,8 @@ from embryogui.laboratory import signing
 from embryogui.laboratory.case_report import CaseReport
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
+from embryogui.project.database import Database
+from embryogui.project.history import add_entry
 from embryogui.project.signed_reports import issued_pdf
 from embryogui.project.signers import signature
 from embryogui.project.store import Project
@@ -36,3 +39,21 @@ def test_a_project_of_format_1_opens_whole(workstation, tmp_path, pdf_text):
     for _, tab in workspace.registry.tabs:
         workstation.tab(tab.title)
     assert not workstation.notice
+
+
+def test_names_that_were_exchanged_after_signing_raise_the_alert(tmp_path):
+    path = Path(shutil.copy(Path(__file__).with_name("format-1.embryo"), tmp_path))
+    database = Database(path, "format one")
+    (case_id, body), *_ = database.rows("SELECT case_id, body FROM case_bodies")
+    for old, new in [("E1", "X"), ("E7", "E1"), ("X", "E7")]:
+        body = body.replace(f'"name":"{old}","sex"', f'"name":"{new}","sex"')
+        add_entry(database, case_id, "user", f"Edited embryo {new}", f"embryos {new} › name: {old} → {new}")
+    database.rows("UPDATE case_bodies SET body = ?", body)
+    database.close()
+    with closing(Project.open(path, "format one")) as project:
+        (issue,) = signing.issues(project, case_id)
+        changes = issue.issued.changes(Workspace(project, Registry()).verdicts(project.case(case_id)))
+        assert changes[:2] == [
+            "An embryo's name: issued as E1, now E7.",
+            "An embryo's name: issued as E7, now E1.",
+        ]

@@ -10,7 +10,8 @@ from embryogui.case.assigning import Assignment, assign
 from embryogui.case.conditions import DirectTest, KnownStatus
 from embryogui.case.disclosure import Consent, Disclosure
 from embryogui.case.embryos import Embryo
-from embryogui.case.findings import CarrierFinding
+from embryogui.case.findings import CarrierFinding, NoteFinding, PloidyFinding
+from embryogui.case.messages import WITHHELD
 from embryogui.case.people import Person
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
@@ -197,6 +198,43 @@ def test_a_section_names_each_call_that_the_first_page_has_in_doubt(workspace):
     case = answered(case, workspace.verdicts(case).doubts[2], False)
     text = as_text(CaseReport(workspace, case, Progress()).report([]).blocks).replace("\n", " ")
     assert text.count("do not stand for") == text.count("do not stand for E1, E2. ") == 1
+
+
+@pytest.mark.parametrize(
+    ("whose", "finding", "verdict"),
+    [
+        ("tube", PloidyFinding(subject="", status="aneuploid"), "pending"),
+        ("mother", NoteFinding(subject="", label="Check", text="", messages=[WITHHELD()]), "retest"),
+        ("mother", PloidyFinding(subject="", status="aneuploid"), "suitable"),
+    ],
+)
+def test_a_ground_that_is_of_no_embryo_is_not_dropped(workspace, whose, finding, verdict):
+    case = pgt_a("euploid")
+    subject = {"tube": case.embryos[0].biopsies[0].id, "mother": case.mother}[whose]
+
+    class Astray(Ploidy):
+        def findings(self, inputs, result):
+            return [*super().findings(inputs, result), finding.replace(subject=subject)]
+
+    workspace = installed(workspace, dictated=plugin(Astray()))
+    assert verdicts(workspace, analysed(workspace, case)) == [verdict]
+
+
+def test_an_analysis_that_gathers_nothing_is_broken(workspace):
+    class Empty(Ploidy):
+        def gather(self, view):
+            return None
+
+    workspace = installed(workspace, dictated=plugin(Empty()))
+    assert verdicts(workspace, analysed(workspace, pgt_a("euploid"))) == ["pending"]
+
+
+def test_a_transfer_is_not_judged_by_the_verdict_of_another_biopsy(workspace):
+    case = analysed(workspace, pgt_a("euploid"))
+    (embryo,) = case.embryos
+    moved = embryo.replace(fate="transferred", accepted_biopsy=embryo.biopsies[0].id, resolution="Chosen")
+    with pytest.raises(InputError, match="run the analyses again"):
+        check_transfer(embryo, moved, workspace.verdicts(case).of(embryo))
 
 
 def test_a_euploid_tube_that_failed_its_checks_is_reviewed_where_polar_bodies_gave_the_call(workspace):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import json
+import re
 from typing import Any
 
 from embryogui.project.database import Database
@@ -41,6 +43,7 @@ _UPGRADES = {
     "pedigree": upgrade_pedigree,
     "prs": upgrade_prs,
 }
+_RENAMING = re.compile(r"embryos ([^›;]+) › name: ([^→;]+) → \1(?:;|$)")
 _DECIDING = ("carrier", "ploidy")
 
 
@@ -110,8 +113,8 @@ def _upgrade_records(database: Database, case: Json) -> None:
 
 
 def _upgrade_issues(database: Database, case: Json) -> None:
-    """Format 1 kept a signed report's calls, but not the case as it then was. The case as it is now stands in."""
-    embryos = {embryo["id"]: embryo["name"] for cycle in case["cycles"] for embryo in cycle["embryos"]}
+    """Format 1 kept a signed report's calls, but not the case as it then was. The case as it is now stands in,
+    with the names that its embryos then had."""
     tests = {each["id"]: each["name"] or each["gene"] or "PGT-M" for each in case["conditions"]} | {
         "": "chromosomes"
     }
@@ -119,13 +122,34 @@ def _upgrade_issues(database: Database, case: Json) -> None:
     results = {name: "" for (name,) in database.rows(sql, case["id"])}
     for version, text in database.rows("SELECT version, issue FROM reports WHERE case_id = ?", case["id"]):
         issue, calls = json.loads(text), {}
+        signed = _with_names_at_signing(database, case, version)
+        embryos = {embryo["id"]: embryo["name"] for cycle in signed["cycles"] for embryo in cycle["embryos"]}
         for call, status in issue.pop("calls").items():
             embryo, test = call.split(" ")
             about = f"{embryos.get(embryo, 'A removed embryo')}, {tests.get(test, 'a removed condition')}"
             calls[f"{embryo} {test or 'ploidy'}"] = {"about": about, "words": status.replace("_", " ")}
-        issue["issued"] = {"case": case, "calls": calls, "results": results}
+        issue["issued"] = {"case": signed, "calls": calls, "results": results}
         sql = "UPDATE reports SET issue = ? WHERE case_id = ? AND version = ?"
         database.rows(sql, _text(issue), case["id"], version)
+
+
+def _with_names_at_signing(database: Database, case: Json, version: int) -> Json:
+    """Undoes each renaming that the history has since then: “embryos E2 › name: E1 → E2”."""
+    signed = copy.deepcopy(case)
+    by_name = {embryo["name"]: embryo for cycle in signed["cycles"] for embryo in cycle["embryos"]}
+    sql = "SELECT action, detail FROM history WHERE case_id = ? ORDER BY rowid DESC"
+    for action, detail in database.rows(sql, case["id"]):
+        if f"authorised version {version} of the report" in action:
+            break
+        renamed = [(old, by_name.pop(new, None)) for new, old in _RENAMING.findall(detail)]
+        for old, embryo in renamed:
+            if embryo:
+                embryo["name"], by_name[old] = old, embryo
+    else:
+        return case
+    # An embryo that came later may have taken a name that was given up, and a case cannot hold both.
+    names = [embryo["name"].casefold() for cycle in signed["cycles"] for embryo in cycle["embryos"]]
+    return signed if len(set(names)) == len(names) else case
 
 
 def _text(value: Json) -> str:

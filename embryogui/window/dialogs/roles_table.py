@@ -10,10 +10,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
 from embryogui.analysis.sample_sheet import is_sample_sheet, read_sample_sheet
-from embryogui.case.assigning import Assignment, reassign
+from embryogui.case.assigning import reassign
 from embryogui.case.case import Case
+from embryogui.case.findings import CarrierFinding, PloidyFinding
 from embryogui.case.guessing import Basis, proposed
-from embryogui.case.namesakes import possible_twins
+from embryogui.case.namesakes import may_be_another_embryo, possible_twins
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
 from embryogui.project.sample_owners import other_owners, sample_key
@@ -21,7 +22,7 @@ from embryogui.project.store import Project
 from embryogui.shell import choosers
 from embryogui.shell.forms import Choice
 from embryogui.shell.widgets import Banner, boxed, button, column, label, row, tooltip
-from embryogui.window.dialogs.role_row import UNUSED, RoleRow
+from embryogui.window.dialogs.role_row import UNUSED, RoleRow, Twin
 
 # Each column's heading and width; the first takes what is left.
 _COLUMNS = {
@@ -86,6 +87,12 @@ class RolesTable(QWidget):
         """``others`` came with the files and are no data; one of them may be the sample sheet."""
         self._case, self._files, self.rows = case, files, []
         self._owners = other_owners(self._project.database, case.id, files)
+        self._tested = {
+            finding.subject
+            for record in self._project.records(case.id).values()
+            for finding in record.findings
+            if isinstance(finding, CarrierFinding | PloidyFinding)
+        }
         self._table.setRowCount(0)
         samples = [(file, name) for file in files for name in file.samples]
         cohort = len(samples) > _MOST_ROWS
@@ -164,44 +171,37 @@ class RolesTable(QWidget):
         if self._filling:
             return
         names = {file.id: file.name for file in (*self._case.files, *self._files)}
-        earlier: list[Assignment] = []
+        whose = {each: assignment for each in self.rows if (assignment := each.whose())}
+        twins = {
+            each: possible_twins(self._case, assignment, list(whose.values())[:place])
+            for place, (each, assignment) in enumerate(whose.items())
+        }
+        recorded = {(sample.file, sample.name) for sample in self._case.samples}
+        with_twins = {_group(each) for each in twins if recorded.intersection(twins[each])}
         for each in self.rows:
-            whose = each.whose()
-            twins = (
-                {place: names[place[0]] for place in possible_twins(self._case, whose, earlier)}
-                if whose
-                else {}
+            own = {place: Twin(names[place[0]], owner) for place, owner in twins.get(each, {}).items()}
+            asked = bool(own) or (
+                each in whose
+                and may_be_another_embryo(self._case, whose[each], self._tested, _group(each) in with_twins)
             )
-            if twins != each.twins:
-                each.ask_about(twins)
-            if whose:
-                earlier.append(whose)
-        asked = list(dict.fromkeys(each.sample for each in self.rows if each.twins))
-        listed = ", ".join(asked[:6]) + (" and more" if len(asked) > 6 else "")
+            if (own, asked) != (each.twins, each.asked):
+                each.ask_about(own, asked)
+        samples = list(dict.fromkeys(each.sample for each in self.rows if each.asked))
+        listed = ", ".join(samples[:6]) + (" and more" if len(samples) > 6 else "")
         question = (
-            f"Another file has data for these too: {listed}. Under “Which tube”, say whether each is the same tube, "
+            f"These names are in use already: {listed}. Under “Which tube”, say whether each is the same tube, "
             "a rebiopsy or another embryo. Your first answer is filled in for the rest of its file."
         )
-        self._question.say(question if asked else "", "caution")
+        self._question.say(question if samples else "", "caution")
 
     def _answer_alike(self, answered: RoleRow, _: int) -> None:
-        """Rows of one file, or of one-sample files of one kind, follow an answer until they are given their own."""
-
-        def group(each: RoleRow) -> str:
-            return each.file.id if len(each.file.samples) > 1 else each.file.kind
-
-        answer = answered.tube.value()
+        """The other rows of its group follow an answer until they are given their own."""
+        answer, only_twin = answered.tube.value(), len(answered.twins) == 1
         answered.follows = False
+        answered.take_twins_embryo()
         for each in self.rows:
-            if not each.follows or not each.twins or group(each) != group(answered):
-                continue
-            if isinstance(answer, tuple):
-                there = [place for place in each.twins if place[0] == answer[0]]
-                only = list(each.twins) if len(each.twins) == len(answered.twins) == 1 else []
-                each.tube.set_value(next(iter(there or only), None))
-            else:
-                each.tube.set_value(None)
-                each.tube.set_value(answer)
+            if each.follows and each.asked and _group(each) == _group(answered):
+                each.follow(answer, only_twin)
 
     def _find(self) -> None:
         wanted = self.finder.text().strip().casefold()
@@ -254,6 +254,11 @@ class RolesTable(QWidget):
             case = case.replace(build=self.build.value())
         rows = [assignment for each in self.rows if (assignment := each.assignment())]
         return reassign(case, self._files, rows, self.condition.value())
+
+
+def _group(row: RoleRow) -> str:
+    """The rows of one file are a group, and so are the one-sample files of one kind."""
+    return row.file.id if len(row.file.samples) > 1 else row.file.kind
 
 
 def _asking(words: str, choice: Choice) -> QWidget:

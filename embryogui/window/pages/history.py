@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit, QSplitter
 
+from embryogui.case.disclosure import Disclosure
 from embryogui.project.history import Entry
 from embryogui.report.blocks import Table
 from embryogui.shell.grids import TableView
@@ -82,7 +83,15 @@ class HistoryPage(Panel):
         self.setLayout(column(row(note, export, grow=note), self.view, margin=10, grow=self.view))
 
     def refresh(self) -> None:
-        self.view.show_entries(self._state.project.history(self._state.open_case.id))
+        self.view.show_entries(self._entries(self.host.disclosure))
+
+    def _entries(self, disclosure: Disclosure) -> Sequence[Entry]:
+        case = self._state.open_case
+        entries = self._state.project.history(case.id)
+        if disclosure.shows_sex(medical=any(each.x_linked for each in case.conditions)):
+            return entries
+        return [entry.without_embryos_sex() for entry in entries]
 
     def _export(self) -> None:
-        self.host.export_table(f"{self._state.open_case.code} history", whole_history(self.view.entries))
+        table = whole_history(self._entries(self.host.export_disclosure))
+        self.host.export_table(f"{self._state.open_case.code} history", table)

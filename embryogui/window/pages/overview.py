@@ -144,7 +144,11 @@ class OverviewPage(Panel):
             return title, str(standing.obstacle), REMEDIES.get(standing.obstacle.remedy, "Open")
         if error := self.host.error(name):
             return title, f"✗ {error}", "Run"
-        return title, "! Out of date: an input has changed." if record else "Ready to run.", "Run"
+        return (
+            title,
+            "! Out of date: an input or the method has changed." if record else "Ready to run.",
+            "Run",
+        )
 
     def _act(self, name: str, verb: str) -> None:
         state, standing = self._state, self._state.standings[name]

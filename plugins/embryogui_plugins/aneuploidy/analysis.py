@@ -44,6 +44,9 @@ class Aneuploidy(Analysis[Inputs, Result]):
                     event.on_sex_chromosome and event.whole_chromosome for event in embryo.karyotype.events
                 ),
                 description=words(embryo.karyotype, result.build),
+                tubes=tuple(
+                    each.biopsy for each in embryo.measurements if each.called and not each.set_aside
+                ),
                 messages=embryo.messages,
             )
             for embryo in result.in_order(inputs.wording.embryos)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -125,10 +125,17 @@ class Presenter:
         called = [f"{self.words(embryo)}."] if embryo.karyotype.status == "mosaic" else []
         return " ".join(called + doubts).removesuffix(".")
 
-    def results(self) -> Table:
+    def results(self, in_doubt: Container[str] = ()) -> Table:
+        """``in_doubt`` has the ids of the embryos whose call does not stand."""
+
+        def status(embryo: EmbryoResult) -> Cell:
+            if embryo.id in in_doubt:
+                return Cell(text="In doubt", tone="caution", detail="The case's overview has the result")
+            return self.status(embryo)
+
         return Table(
             columns=["Embryo", "Result", "Finding", "ISCN-style"],
-            rows=[[self.name(e), self.status(e), self.finding(e), self.notation(e)] for e in self.embryos],
+            rows=[[self.name(e), status(e), self.finding(e), self.notation(e)] for e in self.embryos],
             widths=[2, 2.3, 5, 5],
         )
 

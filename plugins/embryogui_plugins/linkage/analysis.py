@@ -40,7 +40,7 @@ class Linkage(Analysis[Inputs, Result]):
     def findings(self, inputs: Inputs, result: Result) -> Sequence[CarrierFinding]:
         conditions = {condition.id: condition for condition in inputs.conditions}
         return [
-            _finding(conditions[found.condition], found, embryo)
+            _finding(conditions[found.condition], found, embryo, _failed_tubes(inputs, found, embryo))
             for found in result.conditions
             for embryo in found.embryos
         ]
@@ -58,7 +58,14 @@ class Linkage(Analysis[Inputs, Result]):
         return report(inputs, result, disclosure)
 
 
-def _finding(condition: Condition, found: ConditionResult, embryo: EmbryoCall) -> CarrierFinding:
+def _failed_tubes(inputs: Inputs, found: ConditionResult, embryo: EmbryoCall) -> tuple[str, ...]:
+    failed = {check.tube for check in found.samples if check.flag} | inputs.tubes_with_exclusions
+    return tuple(tube.id for tube in inputs.tubes if tube.subject == embryo.embryo and tube.id in failed)
+
+
+def _finding(
+    condition: Condition, found: ConditionResult, embryo: EmbryoCall, failed_tubes: tuple[str, ...]
+) -> CarrierFinding:
     said = list(embryo.messages)
     said += [message for message in found.notes if message not in said]
     withheld = ""
@@ -82,5 +89,6 @@ def _finding(condition: Condition, found: ConditionResult, embryo: EmbryoCall) -
         flags=tuple(flag.name for flag in embryo.flags),
         withheld=withheld,
         sample_failed=any(flag.name not in _NOT_THE_SAMPLE for flag in embryo.flags),
+        failed_tubes=failed_tubes,
         messages=tuple(said),
     )

@@ -131,6 +131,11 @@ class Inputs(Value):
     reference: Annotated[DataFile | None, ONLY_SHOWN] = None
 
     @property
+    def tubes_with_exclusions(self) -> set[str]:
+        excluded = {each.what for each in self.settings.excluded_samples}
+        return {tube.id for tube in self.tubes if any(sample.id in excluded for sample in tube.samples)}
+
+    @property
     def names(self) -> dict[str, str]:
         """Of the files, the tubes and the embryos, by id."""
         names = {file.id: file.name for file in self.files}

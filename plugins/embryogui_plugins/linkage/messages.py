@@ -156,6 +156,11 @@ SEX_DISAGREES = _doubt(
     "Linkage, aneuploidy testing and the stated sex do not agree. The data may be of two embryos.",
     consent=_WHY,
 )
+SAMPLE_EXCLUDED = _doubt(
+    "sample_excluded",
+    "A sample was excluded",
+    "A sample of {tube} was excluded from linkage, so the call was not checked against it.",
+)
 FILES_SUSPECT = _doubt(
     "files_suspect",
     "Its files may be of two embryos",
@@ -243,6 +248,18 @@ OUTSIDE_GENE = _family_doubt(
     "Variant outside its gene",
     "{variant} lies outside {gene} ({where}). Check its position and the genome build.",
 )
+GENE_UNCHECKED = _family_doubt(
+    "gene_unchecked",
+    "Gene not checked",
+    "“{gene}” is not in the table of genes, so the position could not be checked. {variant} lies in {found}.",
+)
+GENE_NOT_STATED = MessageKind(
+    "gene_not_stated",
+    "No gene is stated",
+    "The variant at {variant} lies in {found}. The condition names no gene to check that against.",
+    "confirmation",
+    shared=True,
+)
 NO_CHILD_FITS = _family_doubt(
     "parent_mismatch",
     "A parent's sample may be the wrong one",
@@ -309,11 +326,6 @@ SHARED_HAPLOTYPE = _family_remark(
     "The parents share a haplotype",
     "The parents share a haplotype from {first:.2f} to {last:.2f} Mb. There, uniparental disomy, monosomy or a "
     "parent's own DNA can look like a sound embryo.",
-)
-GENE_UNCHECKED = _family_remark(
-    "gene_unchecked",
-    "Gene not checked",
-    "“{gene}” is not in the table of genes, so the variant's position was not checked against it.",
 )
 VARIANT_UNSEEN = _family_remark(
     "variant_unseen",

@@ -50,12 +50,29 @@ def test_a_variant_far_from_its_gene_stops_every_embryo_and_one_near_it_is_a_dou
     for finding in family.findings().values():
         (doubt,) = having("doubt", finding.messages)
         assert (doubt.name, doubt.shared, finding.stopped) == ("outside_gene", True, False)
-    family.change_condition(gene="NOSUCH")
-    assert "gene_unchecked" in names("remark", family.result().notes)
+
+
+@pytest.mark.parametrize(
+    ("typed", "consequence", "name"),
+    [
+        ("CFTR gene", "stop", "outside_gene"),
+        ("cftr (NM_000492.4)", "stop", "outside_gene"),
+        ("HBA1/HBA2", "stop", "outside_gene"),
+        ("CFTR, PANK2", "doubt", "outside_gene"),
+        ("CTFR", "doubt", "gene_unchecked"),
+        ("", "confirmation", "gene_not_stated"),
+    ],
+)
+def test_no_spelling_of_the_gene_lets_a_position_pass_unchecked(study, typed, consequence, name):
+    family = study()
+    family.change_condition(gene=typed)
+    for finding in family.findings().values():
+        assert name in names(consequence, finding.messages)
 
 
 def test_phase_from_a_stated_status_is_one_confirmation_for_the_person(study):
     family = study(inheritance="AR", carriers=BOTH)
+    family.change_condition(gene="ZNF343")
     assert not having("confirmation", family.result().notes), "The child's own reads show the status."
     family.change_variants(ref="", alt="")
     for finding in family.findings().values():

@@ -131,9 +131,15 @@ class OutsideDialog(Dialog):
             for (_, text, laboratory), place in zip(self.grid.texts(), self._rows, strict=True)
             if text
         ]
-        self._host.apply(
-            "Entered outside PGT-A results", lambda case: _changed(case, outside_results=results)
-        )
+
+        def enter(case: Case) -> Case:
+            for result in results:
+                known = self._known.get(result.biopsy)
+                if known is None or known.karyotype != result.karyotype:
+                    case = case.with_embryo(case.embryo(result.embryo).with_new_data(result.biopsy))
+            return _changed(case, outside_results=results)
+
+        self._host.apply("Entered outside PGT-A results", enter)
         if not self._host.standing(NAME).obstacle:
             self._host.run(NAME)
 

@@ -167,4 +167,5 @@ class AneuploidyPanel(AnalysisPanel):
     def _export_results(self) -> None:
         if self._presenter and self.host.case:
             shown = Presenter(self._presenter.inputs, self._presenter.result, self.host.export_disclosure)
-            self.host.export_table(f"{self.host.case.code} PGT-A", shown.results())
+            in_doubt = self.host.in_doubt(NAME, shown.disclosure)
+            self.host.export_table(f"{self.host.case.code} PGT-A", shown.results(in_doubt))

@@ -79,6 +79,10 @@ class _Study:
             group.withhold(stop)
         if not group.members and not group.flags:
             group.withhold(messages.EXCLUDED())
+        excluded = self.inputs.tubes_with_exclusions
+        for tube in self.inputs.tubes:
+            if group.members and tube.subject == embryo and tube.id in excluded:
+                group.notes.append(messages.SAMPLE_EXCLUDED(tube=tube.named))
 
     def _family_flags(self, region: FittedRegion) -> list[Message]:
         return [*self.loaded.family.warnings.get(None, []), *parents_flags(region, self.survey)]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 
 from embryogui.case import PARENTS, ROLE_NAMES, Build, Condition, Message, Named, Parent
-from embryogui.genome import find_gene, placement
+from embryogui.genome import find_gene, genes_in, placement
 from embryogui.inheritance import shared_haplotype
 from embryogui_plugins.linkage import messages, parameters
 from embryogui_plugins.linkage.inputs import Inputs, stated_of
@@ -22,17 +23,24 @@ Groups = Mapping[str, Group]
 
 
 def gene_messages(condition: Condition, build: Build) -> Iterator[Message]:
-    if not condition.gene.strip():
-        return
-    gene = find_gene(condition.gene, build)
-    if gene is None:
-        yield messages.GENE_UNCHECKED(gene=condition.gene)
-        return
-    where = f"{gene.chrom}:{gene.start:,}–{gene.end:,} in {build}"
+    """The text for the gene may name several, or more than genes: “HBA1/HBA2”, “CFTR (NM_000492.4)”."""
+    symbols = re.findall(r"[\w-]+", condition.gene)
+    genes = [gene for symbol in symbols if (gene := find_gene(symbol, build))]
     for variant in condition.variants:
-        place = placement(condition.gene, variant.chrom, variant.position, build)
-        if place != "inside":
-            kind = messages.FAR_FROM_GENE if place == "far" else messages.OUTSIDE_GENE
+        chrom, position = variant.chrom, variant.position
+        places = {placement(gene.name, chrom, position, build): gene for gene in genes}
+        if not genes:
+            found = (
+                " and ".join(gene.name for gene in genes_in(chrom, position, position, build)) or "no gene"
+            )
+            if symbols:
+                yield messages.GENE_UNCHECKED(gene=condition.gene, variant=variant.label, found=found)
+            else:
+                yield messages.GENE_NOT_STATED(variant=variant.label, found=found)
+        elif "inside" not in places:
+            gene = places.get("outside", genes[0])
+            kind = messages.OUTSIDE_GENE if "outside" in places else messages.FAR_FROM_GENE
+            where = f"{gene.chrom}:{gene.start:,}–{gene.end:,} in {build}"
             yield kind(variant=variant.label, gene=gene.name, where=where)
 
 

@@ -362,4 +362,7 @@ class LinkagePanel(AnalysisPanel):
     def _export_pdf(self) -> None:
         if stored := self._stored:
             disclosure = self.host.export_disclosure
-            self.host.export_pdf(report.report_title(stored[0]), lambda: report.report(*stored, disclosure))
+            caveat = self.host.caveat(self.analysis, disclosure)
+            first = [Paragraph(text=caveat, tone="caution")] if caveat else []
+            title = report.report_title(stored[0])
+            self.host.export_pdf(title, lambda: [*first, *report.report(*stored, disclosure)])

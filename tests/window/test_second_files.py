@@ -1,0 +1,213 @@
+"""Later files and cycles, through the window and the real analyses. All data are simulated."""
+
+from dataclasses import replace
+
+import pytest
+
+from embryogui.analysis.input_files import identify, with_checksum
+from embryogui.analysis.registry import Registry
+from embryogui.case.assigning import Assignment, assign
+from embryogui.case.case import Case
+from embryogui.case.conditions import Condition
+from embryogui.case.embryos import Cycle, Embryo
+from embryogui.depth import Biopsy, Change, simulate_run
+from embryogui.inheritance import Design, simulate_family
+from embryogui_plugins.aneuploidy.files.outside_results import parse_result
+from embryogui_plugins.aneuploidy.inputs import OutsideResult
+from embryogui_plugins.aneuploidy.inputs import Settings as AneuploidySettings
+from embryogui_plugins.linkage.inputs import Exclusion
+from embryogui_plugins.linkage.inputs import Settings as LinkageSettings
+from support import answered
+
+BIOPSIES = {
+    "euploid": {},
+    "trisomic": {"changes": [Change("21", 3)]},
+    "failed": {"reads": 3000},
+    "doubtful": {"changes": [Change("5", 1, 20_000_000, 26_000_000)]},
+}
+
+
+@pytest.fixture(scope="module")
+def family():
+    return simulate_family(Design(embryos=14, spacing=900, depth=4, troubles={2: "contamination"}), 6)
+
+
+@pytest.fixture(scope="module")
+def healthy(family):
+    return [tube for tube in family.tubes[5:] if not tube.carries["father"]]
+
+
+def counts(path, seed=1, **biopsies):
+    own = [Biopsy(name, **BIOPSIES[kind]) for name, kind in biopsies.items()]
+    simulate_run([*own, *(Biopsy(f"Other {number}") for number in range(4))], seed, kit=1).write(path)
+    return with_checksum(identify(path, Registry()))
+
+
+def vcf(family, path, **tubes):
+    rows = [[each is tube for each in family.tubes].index(True) for tube in tubes.values()]
+    part = replace(family, tubes=list(tubes.values()), genotypes=family.genotypes.samples(rows))
+    part.write_vcf(path, list(tubes))
+    return with_checksum(identify(path))
+
+
+def pgt_a(embryos):
+    cycle = Cycle(embryos=[Embryo(name=f"E{number + 1}") for number in range(embryos)])
+    return Case.for_couple("C").replace(build="GRCh37", cycles=[cycle])
+
+
+def pgt_m(family, folder, **embryos):
+    father, mother, child = family.tubes[:3]
+    file = vcf(family, folder / "family.vcf", father=father, mother=mother, child=child, **embryos)
+    rows = [Assignment(file, "father", "father"), Assignment(file, "mother", "mother")]
+    rows += [Assignment(file, "child", "child", paternal=child.stated["father"])]
+    rows += [Assignment(file, name, "embryo") for name in embryos]
+    return assign(pgt_a(0).with_condition(Condition(inheritance="AD", variants=family.variants)), rows)
+
+
+def add(workstation, *files):
+    workstation.tab("Family and samples")
+    workstation.choose(*(file.path for file in files))
+    workstation.click("Add files…")
+    workstation.click("Rest not of this case")
+    return [row for row in workstation.dialog.roles.rows if not row.sample.startswith("Other")]
+
+
+def refusal(workstation):
+    workstation.click("Confirm")
+    return workstation.dialog.problem.text() if workstation.dialog else ""
+
+
+def run(workstation):
+    if workstation.dialog:
+        assert refusal(workstation) == ""
+    workstation.click("Run all")
+    return verdicts(workstation)
+
+
+def verdicts(workstation):
+    return {each.name: workstation.state.verdicts.of(each).verdict for each in workstation.case.embryos}
+
+
+def edit(workstation, change):
+    workstation.state.apply("Edited", change)
+    workstation.settle()
+
+
+def test_an_unbiopsied_embryo_does_not_get_the_result_of_its_later_namesake(workstation, tmp_path):
+    workstation.start(pgt_a(2))
+    add(workstation, counts(tmp_path / "first.tsv", E1="trisomic"))
+    run(workstation)
+    rows = add(workstation, counts(tmp_path / "second.tsv", 2, E1="trisomic", E2="euploid"))
+    workstation.pick(rows[0].tube, "Another embryo")
+    found = run(workstation)
+    assert (found["E2"], found["E2 (Cycle 2)"]) == ("untested", "suitable")
+
+
+@pytest.mark.parametrize("why", ["an earlier cycle", "an outside result"])
+def test_a_name_is_asked_about_without_a_twin(workstation, tmp_path, why):
+    (embryo,) = (case := pgt_a(1)).embryos
+    if why == "an earlier cycle":
+        workstation.start(case.with_cycle(Cycle(name="Cycle 2")))
+    else:
+        nothing = parse_result("no result", "GRCh37")
+        result = OutsideResult(embryo=embryo.id, biopsy=embryo.biopsies[0].id, karyotype=nothing)
+        workstation.start(case.with_settings("aneuploidy", AneuploidySettings(outside_results=[result])))
+        run(workstation)
+    (row,) = add(workstation, counts(tmp_path / "run.tsv", E1="euploid"))
+    assert "another that shares its name" in refusal(workstation)
+    workstation.pick(row.tube, "That embryo's")
+    assert run(workstation) == {"E1": "suitable"}
+
+
+def test_a_new_file_at_an_old_path_is_another_file(workstation, tmp_path):
+    workstation.start(pgt_a(1))
+    add(workstation, counts(tmp_path / "counts.tsv", E1="trisomic"))
+    run(workstation)
+    add(workstation, counts(tmp_path / "counts.tsv", 2, E1="euploid"))
+    assert "has data in counts.tsv too" in refusal(workstation)
+    workstation.click("Cancel")
+
+
+def test_an_answer_that_is_filled_in_keeps_to_the_chosen_embryo(workstation, tmp_path, family, healthy):
+    snps = vcf(family, tmp_path / "snps.vcf", S1=healthy[0], S2=healthy[1], S3=healthy[2])
+    rows = [Assignment(snps, f"S{number}", "embryo", f"E{number}") for number in (1, 2, 3)]
+    workstation.start(assign(pgt_m(family, tmp_path), rows))
+    rows = add(workstation, counts(tmp_path / "run.tsv", S1="euploid", S2="trisomic", S3="euploid"))
+    workstation.pick(rows[1].of, "E3")
+    workstation.pick(rows[2].of, "E2")
+    workstation.pick(rows[0].tube, "Same tube as S1 in snps.vcf, of E1")
+    assert run(workstation) == {"E1": "suitable", "E2": "suitable", "E3": "not_suitable"}
+
+
+def test_two_files_of_a_new_cycle_do_not_make_two_embryos_of_one(workstation, tmp_path, family, healthy):
+    workstation.start(pgt_m(family, tmp_path, E1=healthy[0]))
+    files = vcf(family, tmp_path / "new.vcf", E1=healthy[1]), counts(tmp_path / "new.tsv", E1="trisomic")
+    rows = add(workstation, *files)
+    for row in rows:
+        workstation.pick(row.tube, "Another embryo")
+    assert "another embryo in both new.vcf and new.tsv" in refusal(workstation)
+    workstation.pick(rows[1].tube, "Same tube as E1 in new.vcf")
+    assert run(workstation) == {"E1": "counselling", "E1 (Cycle 2)": "not_suitable"}
+
+
+def test_a_choice_of_biopsy_does_not_cover_a_later_one(workstation, tmp_path):
+    first, second = counts(tmp_path / "1.tsv", E1="failed"), counts(tmp_path / "2.tsv", 2, E1="euploid")
+    rows = [Assignment(first, "E1", "embryo"), Assignment(second, "E1", "embryo", rebiopsy=True)]
+    (embryo,) = (case := assign(pgt_a(1), rows)).embryos
+    workstation.start(
+        case.with_embryo(embryo.replace(accepted_biopsy=embryo.biopsies[1].id, resolution="Lysed"))
+    )
+    assert run(workstation) == {"E1": "suitable"}
+    (row,) = add(workstation, counts(tmp_path / "3.tsv", 3, E1="trisomic"))
+    workstation.pick(row.tube, "A rebiopsy")
+    assert run(workstation) == {"E1": "retest"}
+
+
+@pytest.mark.parametrize(("second_depth", "verdict"), [("failed", "review"), ("euploid", "suitable")])
+def test_a_contaminated_tube_alone_does_not_make_an_embryo_euploid(
+    workstation, tmp_path, family, healthy, second_depth, verdict
+):
+    again = vcf(family, tmp_path / "again.vcf", E1=healthy[0])
+    depths = counts(tmp_path / "1.tsv", E1="euploid"), counts(tmp_path / "2.tsv", 2, E1=second_depth)
+    rows = [
+        Assignment(file, "E1", "embryo", biopsy=n)
+        for file, n in zip((*depths, again), (1, 2, 2), strict=True)
+    ]
+    workstation.start(assign(pgt_m(family, tmp_path, E1=family.tubes[4]), rows))
+    assert run(workstation) == {"E1": verdict}
+
+
+def test_excluding_an_affected_biopsy_goes_to_review(workstation, tmp_path, family, healthy):
+    affected = next(tube for tube in family.tubes[5:] if tube.carries["father"])
+    case = pgt_m(family, tmp_path, E1=affected)
+    settings = LinkageSettings(excluded_samples=[Exclusion(what=case.samples[-1].id, reason="Mislabelled")])
+    again = Assignment(vcf(family, tmp_path / "again.vcf", E1=healthy[0]), "E1", "embryo", rebiopsy=True)
+    workstation.start(assign(case, [again]).with_settings("linkage", settings))
+    assert run(workstation) == {"E1": "review"}
+
+
+def test_an_answer_outlives_a_later_cycle_and_reaches_the_tabs_export(workstation, tmp_path):
+    workstation.start(pgt_a(1))
+    add(workstation, counts(tmp_path / "first.tsv", E1="doubtful"))
+    assert run(workstation) == {"E1": "review"}
+    (doubt,) = workstation.state.verdicts.open_doubts
+    edit(workstation, lambda case: answered(case, doubt, True))
+    later = Assignment(counts(tmp_path / "later.tsv", 2, N1="euploid"), "N1", "embryo")
+    edit(workstation, lambda case: assign(case.with_cycle(Cycle(name="Cycle 2")), [later]))
+    assert run(workstation) == {"E1": "retest", "N1": "suitable"}
+    panel = workstation.tab("Aneuploidy")
+    assert "do not stand for E1." in panel.bar.banner.text()
+    workstation.choose(tmp_path / "results.csv")
+    workstation.click("Export…", panel)
+    results = [line.split(",")[1] for line in (tmp_path / "results.csv").read_text().splitlines()[1:]]
+    assert results == ["In doubt (The case's overview has the result)", "Euploid"]
+
+
+def test_the_history_hides_an_embryos_sex(workstation, tmp_path):
+    workstation.start(case := pgt_a(1))
+    edit(workstation, lambda each: each.with_embryo(case.embryos[0].replace(sex="male")))
+    panel = workstation.tab("History")
+    workstation.choose(tmp_path / "history.csv")
+    workstation.click("Export…", panel)
+    assert "E1 › sex: (not shown)" in (tmp_path / "history.csv").read_text(encoding="utf-8-sig")
+    assert not any("male" in entry.detail for entry in panel.view.entries)

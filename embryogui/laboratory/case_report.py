@@ -119,7 +119,7 @@ class CaseReport:
                 text=f"Out of date, as an input or the method has changed: {stale}.", tone="caution"
             )
         if not case.embryos:
-            yield Paragraph(text="This case has no embryos yet.")
+            yield Paragraph(text="This case has no embryos yet. The sections that follow have its results.")
             return
         yield Paragraph(text=self.overview.answer())
         yield as_table(self.overview.columns(), policy_words(self.settings, self._workspace.registry.policy))

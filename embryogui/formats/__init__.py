@@ -6,9 +6,9 @@ from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes, Target, lo
 from embryogui.formats.htslib import bcf_blocks, bcf_header, open_alignments
 from embryogui.formats.inspection import inspect
 from embryogui.formats.snp_arrays import ArraySample, array_genotypes, read_array, uses_bases
-from embryogui.formats.streams import cut_short, first_bytes, open_bytes, read_bytes
 from embryogui.formats.tubes import merge_rows, read_tubes
 from embryogui.formats.vcf.text import name_from_file
+from embryogui.streams import cut_short, first_bytes, open_bytes, read_bytes
 
 __all__ = [
     "NO_CALL",

@@ -19,9 +19,9 @@ from numpy.typing import NDArray
 from embryogui.case.conditions import CHROMOSOMES, chromosome_name
 from embryogui.case.samples import Build
 from embryogui.errors import InputError
-from embryogui.formats.streams import first_bytes, inflated, is_bgzf, is_gzip, open_bytes, open_raw
 from embryogui.genome.builds import LENGTHS, agreed_build, build_from_lengths
 from embryogui.progress import Progress
+from embryogui.streams import first_bytes, inflated, is_bgzf, is_gzip, open_bytes, open_raw
 
 # A human genome with every decoy and alternate contig has 3.3 GB, in under 4,000 sequences.
 MAX_BYTES = 5_000_000_000

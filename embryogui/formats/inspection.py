@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from embryogui.case.samples import Build
-from embryogui.formats.streams import first_bytes
 from embryogui.formats.vcf import text as vcf_text
+from embryogui.streams import first_bytes
 
 Kind = Literal["vcf", "bcf", "alignments", "array"]
 

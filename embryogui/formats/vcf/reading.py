@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from embryogui.errors import InputError
 from embryogui.formats import htslib
 from embryogui.formats.genotypes import MAX_READS, NO_CALL, UNLISTED, Genotypes, Target, loci, within
-from embryogui.formats.streams import first_bytes
 from embryogui.formats.vcf import text as vcf_text
 from embryogui.formats.vcf.scan import ALT, FILTER, REF, Calls, Records, scan
 from embryogui.genome.builds import CHROMOSOME_NUMBERS, Region
 from embryogui.progress import Progress
+from embryogui.streams import first_bytes
 
 _IS_BASE = np.isin(np.arange(256), list(b"ACGT"))
 # How far another spelling of an indel may lie from the stated one, in a repeat.

@@ -55,7 +55,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         from embryogui.logs import describe
 
-        print(f"embryogui: {describe(error)}", file=sys.stderr)
+        remedy = error.on_command_line if isinstance(error, InputError) else ""
+        print(f"embryogui: {describe(error)} {remedy}".rstrip(), file=sys.stderr)
         return 2 if isinstance(error, InputError | ValidationError | OSError) else 1
 
 

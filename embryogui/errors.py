@@ -7,6 +7,9 @@ class InputError(Exception):
     It may hold names, so it is shown and never logged.
     """
 
+    # A remedy that names an option, which the window must not show.
+    on_command_line = ""
+
 
 class NotReady(InputError):
     """An analysis lacks something. ``remedy`` names the shell's action that adds it.

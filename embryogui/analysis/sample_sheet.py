@@ -17,21 +17,25 @@ from embryogui.case.people import Sex
 from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES
 from embryogui.case.samples import Build, DataFile, Role
 from embryogui.errors import InputError
-from embryogui.tables import Table, read_table
+from embryogui.tables import Limit, Stated, Table, expected, find_columns, read_table, require_roles
+from embryogui.tables import Role as Column
 from embryogui.tables.cells import YES_NO, parse_number
 from embryogui.values import Value
 
 SAMPLE = ("sample", "sample id", "sample name", "id", "name")
 ROLE = ("role", "relationship", "relation", "sample type", "type")
-_OPTIONAL = {
-    "sex": ("sex", "gender"),
-    "paternal": ("paternal variant",),
-    "maternal": ("maternal variant",),
-    "amplified": ("amplified", "wga"),
-    "of": ("of embryo", "embryo"),
-    "file": ("in file",),
-    "biopsy": ("biopsy number",),
+SHEET_COLUMNS = {
+    "sample": Column("Sample", SAMPLE),
+    "role": Column("Role", ROLE),
+    "sex": Column("Sex", ("sex", "gender")),
+    "paternal_variant": Column("Has the father's variant", ("paternal variant",)),
+    "maternal_variant": Column("Has the mother's variant", ("maternal variant",)),
+    "amplified": Column("Amplified", ("amplified", "wga")),
+    "of_embryo": Column("Of which embryo", ("of embryo", "embryo")),
+    "in_file": Column("In which file", ("in file",)),
+    "biopsy_number": Column("Biopsy number", ("biopsy number",)),
 }
+_LIMIT = Limit(megabytes=20, rows=20_000)
 _MOST_BIOPSIES = 9
 _LARGEST_SHEET = 1_000_000
 _HAS = YES_NO | dict.fromkeys(("positive", "present", "detected"), True)
@@ -58,6 +62,7 @@ UNREAD_COLUMNS = MessageKind(
     "These columns of {sheet}, which mean nothing here: {columns}.",
     "remark",
 )
+UNREAD_ROWS = MessageKind("unread_rows", "Rows not read", "{rows}", "remark")
 STATUSES_WITHOUT_CONDITION = MessageKind(
     "statuses_without_condition",
     "Statuses not taken",
@@ -73,10 +78,21 @@ def _biopsy_number(text: str) -> int:
     return number
 
 
+def _columns(table: Table, stated: Stated | None = None) -> dict[str, str]:
+    found = find_columns(table, SHEET_COLUMNS, stated)
+    require_roles(table, SHEET_COLUMNS, found, "sample", "role")
+    return found
+
+
+def _read(path: Path | str, stated: Stated | None = None) -> tuple[Table, dict[str, str]]:
+    headings = expected({role: SHEET_COLUMNS[role] for role in ("sample", "role")}, stated)
+    table = read_table(path, headings, limit=_LIMIT, needs=lambda sheet: _columns(sheet, stated))
+    return table, _columns(table, stated)
+
+
 def is_sample_sheet(path: Path) -> bool:
     try:
-        table = read_table(path, SAMPLE + ROLE) if path.stat().st_size < _LARGEST_SHEET else None
-        return bool(table and table.find(*SAMPLE) and table.find(*ROLE))
+        return path.stat().st_size < _LARGEST_SHEET and bool(_read(path))
     except InputError:
         return False
 
@@ -87,34 +103,37 @@ class SampleSheet(NamedTuple):
     name: str
     rows: list[Assignment]
     unread: list[str]
+    left_out: tuple[str, ...] = ()
 
     def unused(self, case: Case) -> list[Message]:
         """What the sheet says that this case cannot take."""
         found = [UNREAD_COLUMNS(sheet=self.name, columns=", ".join(self.unread))] if self.unread else []
+        found += [UNREAD_ROWS(rows=note) for note in self.left_out]
         if not case.conditions and any(row.stated for row in self.rows):
             found.append(STATUSES_WITHOUT_CONDITION(sheet=self.name))
         return found
 
 
-def read_sample_sheet(path: Path | str, files: Sequence[DataFile]) -> SampleSheet:
+def read_sample_sheet(
+    path: Path | str, files: Sequence[DataFile], stated: Stated | None = None
+) -> SampleSheet:
     """One assignment for each row and each file that has its sample. Samples are matched by whole names alone."""
-    table = read_table(path, SAMPLE + ROLE)
-    names, role_column = table.require(*SAMPLE), table.require(*ROLE)
+    table, columns = _read(path, stated)
+    names, role_column = columns["sample"], columns["role"]
     if not len(table):
         raise InputError(f"{table.name} lists no samples.")
-    columns = {name: table.find(*headings) for name, headings in _OPTIONAL.items()}
     roles = table.choices(role_column, _ROLES)
-    sexes = table.choices(columns["sex"], SEXES)
-    paternal = table.choices(columns["paternal"], _HAS)
-    maternal = table.choices(columns["maternal"], _HAS)
-    amplified = table.flags(columns["amplified"])
-    of_embryo = table.parsed(columns["of"], str)
-    biopsies = table.parsed(columns["biopsy"], _biopsy_number)
+    sexes = table.choices(columns.get("sex"), SEXES)
+    paternal = table.choices(columns.get("paternal_variant"), _HAS)
+    maternal = table.choices(columns.get("maternal_variant"), _HAS)
+    amplified = table.flags(columns.get("amplified"))
+    of_embryo = table.parsed(columns.get("of_embryo"), str)
+    biopsies = table.parsed(columns.get("biopsy_number"), _biopsy_number)
     rows: dict[tuple[str, str], Assignment] = {}
     for row, role in enumerate(roles):
         if role is None:
             raise table.error(row, role_column, "must give a role, such as father, mother, child or embryo")
-        for file, sample in _matches(table, names, row, _files_of(table, columns["file"], row, files)):
+        for file, sample in _matches(table, names, row, _files_of(table, columns.get("in_file"), row, files)):
             if (file.id, sample) in rows:
                 raise table.error(
                     row, names, "is listed twice. Keep one row for it, or say which file each is in"
@@ -131,13 +150,13 @@ def read_sample_sheet(path: Path | str, files: Sequence[DataFile]) -> SampleShee
                 biopsy=biopsies[row] or 0,
             )
     _check_embryos_exist(table, list(rows.values()))
-    read = {names, role_column, *columns.values()}
+    read = set(columns.values())
     unread = [column for column in table.columns if column not in read and any(table.texts(column))]
     # Embryos come before their polar bodies and second biopsies, wherever those stand in the sheet.
     ordered = sorted(
         rows.values(), key=lambda each: bool(each.of) and each.of.casefold() != each.sample.casefold()
     )
-    return SampleSheet(table.name, ordered, unread)
+    return SampleSheet(table.name, ordered, unread, table.left_out)
 
 
 def _files_of(table: Table, column: str | None, row: int, files: Sequence[DataFile]) -> Sequence[DataFile]:
@@ -178,18 +197,24 @@ def case_from_sheet(
     sheet: Path | str,
     build: Build | None = None,
     conditions: Sequence[Condition] = (),
+    stated: Stated | None = None,
 ) -> Case:
     """The case that a command's files and sample sheet describe, so that it runs as the window would."""
     case = Case.for_couple(Path(sheet).stem).replace(
         build=build, conditions=tuple(conditions), files=tuple(files)
     )
-    return assign(case, read_sample_sheet(sheet, files).rows)
+    return assign(case, read_sample_sheet(sheet, files, stated).rows)
 
 
 def not_used(
-    case: Case, sheet: Path | str, analysis: Analysis[Any, Any], inputs: Value, result: Value
+    case: Case,
+    sheet: Path | str,
+    analysis: Analysis[Any, Any],
+    inputs: Value,
+    result: Value,
+    stated: Stated | None = None,
 ) -> Callable[[Disclosure], list[str]]:
     """For a command's ``Output``: what played no part, of a case from ``case_from_sheet``."""
     account = Account(case, [Taker(analysis.title, inputs, analysis.unused(inputs, result))])
-    of_sheet = [message.text() for message in read_sample_sheet(sheet, case.files).unused(case)]
+    of_sheet = [message.text() for message in read_sample_sheet(sheet, case.files, stated).unused(case)]
     return lambda disclosure: account.not_used(disclosure) + of_sheet

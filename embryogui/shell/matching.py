@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
+from embryogui.errors import InputError
+from embryogui.progress import Progress
 from embryogui.report.blocks import Table as ShownTable
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.grids import TableView
-from embryogui.shell.widgets import Dialog, label, row, scrolled
-from embryogui.tables import Table
+from embryogui.shell.widgets import Banner, Dialog, label, row, scrolled
+from embryogui.tables import Table, UnclearColumns
 
+T = TypeVar("T")
 _PREVIEW_ROWS = 30
 
 
@@ -40,10 +44,40 @@ class MatchColumns(Dialog):
         cells = zip(*(texts[:_PREVIEW_ROWS] for texts in table.cells.values()), strict=True)
         preview.show_table(ShownTable(columns=table.columns, rows=list(cells)))
         both = row(form, preview, grow=preview)
-        self.add(
-            label(f"{len(table):,} rows. Check each guess against the first rows.", "muted"), both, grow=both
-        )
+        self.add(label("Check each guess against the first rows.", "muted"), both, grow=both)
+        if table.left_out:
+            self.add(Banner(" ".join(table.left_out)))
         self.resize(1060, 600)
 
     def chosen(self) -> dict[str, str]:
         return {role: choice.value() for role, choice in self.choices.items() if choice.value() is not None}
+
+
+def or_question(work: Callable[[Progress], T]) -> Callable[[Progress], T | UnclearColumns]:
+    """Work for a job, which gives a reader's question as its answer. Pass that to ``ask_columns``."""
+
+    def asking(progress: Progress) -> T | UnclearColumns:
+        try:
+            return work(progress)
+        except UnclearColumns as question:
+            return question
+
+    return asking
+
+
+def ask_columns(
+    parent: QWidget, question: UnclearColumns, answered: Callable[[dict[str, str]], object]
+) -> MatchColumns:
+    """``answered`` gets what the user stated for every role, with which to read the file again."""
+    titles = {name: role.title for name, role in question.roles.items()}
+    guesses = {role: column for role, column in question.found.items() if role != question.asked}
+
+    def matched(chosen: dict[str, str]) -> object:
+        if question.asked in question.found and question.asked not in chosen:
+            raise InputError(f"Choose the column for “{titles[question.asked]}”.")
+        return answered(dict.fromkeys(titles, "") | chosen)
+
+    dialog = MatchColumns(parent, question.table, titles, guesses, matched, "Use these columns")
+    dialog.problem.say(str(question), "caution")
+    dialog.open()
+    return dialog

@@ -1,16 +1,34 @@
 """The one reader and writer of spreadsheets and delimited text."""
 
 from embryogui.tables.cells import YES_NO, is_missing, key, parse_date, parse_number
-from embryogui.tables.reading import MAX_BYTES, Layout, locate_table, parse_table, read_table, read_text
+from embryogui.tables.layout import Layout
+from embryogui.tables.limits import Limit, checked_size, read_within
+from embryogui.tables.reading import locate_table, parse_table, read_table, read_text, rows_left_out
+from embryogui.tables.roles import (
+    Role,
+    Stated,
+    UnclearColumns,
+    column_option,
+    expected,
+    find_columns,
+    require_roles,
+)
 from embryogui.tables.table import Table
 from embryogui.tables.writing import CellValue, write_table
 
 __all__ = [
-    "MAX_BYTES",
     "YES_NO",
     "CellValue",
     "Layout",
+    "Limit",
+    "Role",
+    "Stated",
     "Table",
+    "UnclearColumns",
+    "checked_size",
+    "column_option",
+    "expected",
+    "find_columns",
     "is_missing",
     "key",
     "locate_table",
@@ -19,5 +37,8 @@ __all__ = [
     "parse_table",
     "read_table",
     "read_text",
+    "read_within",
+    "require_roles",
+    "rows_left_out",
     "write_table",
 ]

@@ -8,7 +8,8 @@ import re
 import unicodedata
 
 MISSING = frozenset(
-    {"", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", ".", "-", "–", "—", "?", "unknown"}
+    {"", "na", "n/a", "n.a.", "null", "none", ".", "-", "–", "—", "?", "unknown"}
+    | {"#na", "#n/a", "<na>", "nan", "-nan", "+nan", "-nan(ind)"}
 )
 YES_NO = dict.fromkeys(
     ("yes", "y", "true", "t", "1", "ja", "oui", "si", "wahr", "vrai"), True

@@ -35,12 +35,17 @@ def _word(text: str) -> str:
 @dataclass(frozen=True)
 class Table:
     """``cells`` has each column's trimmed text, ``lines`` each row's number in the file, and ``preamble``
-    the lines above the header."""
+    the lines above the header. ``left_out`` says which rows and sheets were not read: pass it on to the user.
+
+    A table that is not ``headed`` has its columns called 1, 2, 3 and so on.
+    """
 
     name: str
     cells: dict[str, list[str]]
     lines: list[int]
     preamble: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
+    headed: bool = True
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -66,9 +71,13 @@ class Table:
 
     def require(self, *aliases: str) -> str:
         if (column := self.find(*aliases)) is None:
-            present = ", ".join(self.columns[:12]) + (", …" if len(self.cells) > 12 else "")
-            raise InputError(f"{self.name} needs a column called “{aliases[0]}”. Its columns are: {present}.")
+            raise InputError(f"{self.name} needs a column called “{aliases[0]}”. {self.described()}")
         return column
+
+    def described(self) -> str:
+        if not self.headed:
+            return f"It has no header row, so its columns are called 1 to {len(self.cells)}."
+        return f"Its columns are: {', '.join(self.columns[:16])}{', …' if len(self.cells) > 16 else ''}."
 
     def error(self, row: int, column: str, problem: str) -> InputError:
         """An error for one cell; ``problem`` continues a sentence that starts with the cell's text."""

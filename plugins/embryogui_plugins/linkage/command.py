@@ -8,10 +8,11 @@ from typing import Any, get_args
 
 from embryogui.analysis.contract import CaseView, Output
 from embryogui.analysis.input_files import identify, named_reference
-from embryogui.analysis.sample_sheet import case_from_sheet, not_used
+from embryogui.analysis.sample_sheet import SHEET_COLUMNS, case_from_sheet, not_used
 from embryogui.case import Condition, Disclosure, Inheritance, Origin, Parent, Variant, having, parse_variant
 from embryogui.errors import InputError
 from embryogui.progress import Progress
+from embryogui.tables import column_option
 from embryogui_plugins.linkage.analysis import Linkage
 from embryogui_plugins.linkage.inputs import NAME, Settings
 from embryogui_plugins.linkage.report import answer, report_title
@@ -31,6 +32,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         help="VCF, BCF, BAM, CRAM or array exports",
     )
     add("--samples", type=Path, required=True, metavar="SHEET", help="the sample sheet")
+    column_option(parser, SHEET_COLUMNS)
     add("--inheritance", type=str.upper, choices=get_args(Inheritance), required=True)
     add(
         "--variant",
@@ -76,7 +78,9 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         compare=options.compare,
     )
     files = [identify(path) for path in dict.fromkeys(options.genotypes)]
-    case = case_from_sheet(files, options.samples, options.build, [condition]).with_settings(NAME, settings)
+    case = case_from_sheet(
+        files, options.samples, options.build, [condition], dict(options.column)
+    ).with_settings(NAME, settings)
     analysis = Linkage()
     inputs = analysis.gather(CaseView(case)).replace(reference=named_reference(options.reference))
     result = analysis.run(inputs, progress)
@@ -87,7 +91,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         _json(view),
         answer(view),
         lambda: analysis.report(inputs, result, Disclosure(parentage=False, unreviewed=True)),
-        not_used(case, options.samples, analysis, inputs, result),
+        not_used(case, options.samples, analysis, inputs, result, dict(options.column)),
     )
 
 

@@ -13,7 +13,8 @@ from embryogui.analysis.contract import Output
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.report.blocks import Paragraph, Table
-from embryogui.tables import parse_number, read_table
+from embryogui.tables import Limit, parse_number, read_table
+from embryogui.tables import Table as Sheet
 from embryogui_plugins.pes import report
 from embryogui_plugins.pes.method.calculator import gain_of
 from embryogui_plugins.pes.method.scenario import BIRTHS, STRATEGIES, Scenario
@@ -66,8 +67,7 @@ def _problem(error: ValidationError) -> tuple[str, str]:
     return str(first["loc"][0]), words
 
 
-def _from_table(path: Path) -> Iterator[Scenario]:
-    table = read_table(path, _HELP)
+def _from_table(table: Sheet) -> Iterator[Scenario]:
     if not 0 < len(table) <= MAX_ROWS:
         raise InputError(f"{table.name} must have from 1 to {MAX_ROWS:,} scenarios.")
     columns: dict[str, list[Any]] = {}
@@ -118,7 +118,8 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     given = {name: text for name in _HELP if (text := getattr(options, name)) is not None}
     if options.scenarios and given:
         raise InputError("Give either --scenarios or one scenario's options, not both.")
-    scenarios = list(_from_table(options.scenarios)) if options.scenarios else [_from_options(given)]
+    sheet = read_table(options.scenarios, _HELP, limit=Limit(20, MAX_ROWS)) if options.scenarios else None
+    scenarios = list(_from_table(sheet)) if sheet is not None else [_from_options(given)]
     gains = []
     for index, scenario in enumerate(scenarios):
         progress.step(index / len(scenarios), "Calculating")
@@ -157,4 +158,5 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         "Polygenic embryo screening",
         {"rows": rows},
         [table, Paragraph(text=report.SOCIETIES, tone="caution")],
+        not_used=None if sheet is None else lambda _: sheet.left_out,
     )

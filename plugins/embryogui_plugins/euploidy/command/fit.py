@@ -8,8 +8,8 @@ from pathlib import Path
 from embryogui.analysis.contract import Output
 from embryogui.progress import Progress
 from embryogui.saving import save_bytes
-from embryogui.tables import read_table
-from embryogui_plugins.euploidy.files.columns import match_columns
+from embryogui.tables import column_option, read_table
+from embryogui_plugins.euploidy.files.columns import LIMIT, ROLES, match_columns
 from embryogui_plugins.euploidy.method.cohort import CYCLE, MOSAICS, from_table
 from embryogui_plugins.euploidy.method.model import default_model
 from embryogui_plugins.euploidy.method.training import Plan, recalibrate, train
@@ -34,16 +34,25 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--name", help="of the model")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, metavar="FILE", help="write the model as JSON")
+    column_option(parser, ROLES)
 
 
 def run(options: argparse.Namespace, progress: Progress) -> Output:
     named = [name.strip() for name in (options.predictors or "").split(",") if name.strip()]
-    table = read_table(options.table, [options.outcome, options.patient, *named], progress=progress)
+    stated = dict(options.column)
+    needed = [options.outcome, options.patient, *named, *filter(None, stated.values())]
+    table = read_table(
+        options.table,
+        needed,
+        progress=progress,
+        limit=LIMIT,
+        needs=lambda sheet: list(map(sheet.require, needed)),
+    )
     roles = {"outcome": table.require(options.outcome), "patient": table.require(options.patient)}
     if (cycle := table.find(*CYCLE)) and cycle not in roles.values():
         roles["cycle"] = cycle
     columns = {
-        name: column for name, column in match_columns(table).items() if column not in roles.values()
+        name: column for name, column in match_columns(table, stated).items() if column not in roles.values()
     } | roles
     exactly = list(dict.fromkeys(map(table.require, named)))
     others = not (options.paper_only or options.recalibrate)
@@ -78,5 +87,9 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         "notes": model.study.notes,
     }
     return Output(
-        "Euploidy model: validation report", found, list(summary(model)), lambda: validation_report(model)
+        "Euploidy model: validation report",
+        found,
+        list(summary(model)),
+        lambda: validation_report(model),
+        lambda _: table.left_out,
     )

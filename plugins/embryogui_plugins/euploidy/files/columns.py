@@ -9,9 +9,20 @@ from functools import partial
 
 import numpy as np
 
-from embryogui.errors import InputError
 from embryogui.statistics import Floats
-from embryogui.tables import YES_NO, Table, is_missing, key, parse_number
+from embryogui.tables import (
+    YES_NO,
+    Limit,
+    Role,
+    Stated,
+    Table,
+    UnclearColumns,
+    expected,
+    find_columns,
+    is_missing,
+    key,
+    parse_number,
+)
 from embryogui_plugins.euploidy.method.model import Model, Variable
 from embryogui_plugins.euploidy.method.predictors import (
     FIELDS,
@@ -34,7 +45,14 @@ GRADE = (
     "quality",
 )
 DONOR_AGE = ("egg donor age", "oocyte donor age", "donor age")
-HEADINGS = (*GRADE, *DONOR_AGE, *(name for each in FIELDS.values() for name in each.names))
+ROLES = {
+    "grade": Role("Grade, as 4AB", GRADE),
+    **{name: Role(each.label, each.names) for name, each in FIELDS.items()},
+    "donor_age": Role("Egg donor's age", DONOR_AGE),
+}
+HEADINGS = tuple(expected(ROLES))
+MAX_EMBRYOS = 200_000
+LIMIT = Limit(megabytes=60, rows=MAX_EMBRYOS)
 RARE = 10
 # A heading that none of the names fit may still hold the word, if it holds none of the misleading ones.
 _WORDS = {
@@ -49,13 +67,9 @@ _WORDS = {
 }
 
 
-def match_columns(table: Table) -> dict[str, str]:
+def match_columns(table: Table, stated: Stated | None = None) -> dict[str, str]:
     """The column of each predictor or count that the table has, and those of ``grade`` and ``donor_age``."""
-    names = {name: each.names for name, each in FIELDS.items()} | {
-        "grade": list(GRADE),
-        "donor_age": list(DONOR_AGE),
-    }
-    found = {name: column for name, aliases in names.items() if (column := table.find(*aliases))}
+    found = find_columns(table, ROLES, stated)
     for name, (wanted, misleading) in _WORDS.items():
         spaced = {
             c: re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", c).lower()
@@ -65,7 +79,7 @@ def match_columns(table: Table) -> dict[str, str]:
         fitting = [
             c for c, words in spaced.items() if re.search(wanted, words) and not re.search(misleading, words)
         ]
-        if name not in found and len(fitting) == 1:
+        if name not in found and name not in (stated or {}) and len(fitting) == 1:
             found[name] = fitting[0]
     return found
 
@@ -180,14 +194,15 @@ def own_variable(table: Table, column: str) -> Variable:
 def read_for(model: Model, table: Table, columns: Mapping[str, str] | None = None) -> dict[str, Floats]:
     """The values that this model needs."""
     standard = {variable.key for variable in model.variables if variable.standard}
-    values = read_predictors(table, match_columns(table) if columns is None else columns, standard)
+    columns = match_columns(table) if columns is None else columns
+    values = read_predictors(table, columns, standard)
     for variable in model.variables:
         if not variable.standard:
             values[variable.key] = read_own(table, table.require(variable.key), variable)
         elif variable.key not in values:
             name = "grade" if variable.key in {part.key for part in OF_GRADE} else variable.key
-            raise InputError(
-                f"{table.name} needs a column for “{variable.label}”: call it “{name}”. "
-                f"Its columns are: {', '.join(table.columns[:12])}."
+            problem = (
+                f"{table.name} needs a column for “{variable.label}”: call it “{name}”. {table.described()}"
             )
+            raise UnclearColumns(problem, table, ROLES, columns, name)
     return values

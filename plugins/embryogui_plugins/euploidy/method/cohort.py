@@ -16,6 +16,7 @@ from embryogui.statistics import Floats
 from embryogui.tables import YES_NO, Table, is_missing, key
 from embryogui_plugins.euploidy.entries import embryo_entries
 from embryogui_plugins.euploidy.files.columns import (
+    MAX_EMBRYOS,
     match_columns,
     own_variable,
     read_own,
@@ -31,7 +32,6 @@ MOSAICS: dict[Mosaics, str] = {
     "euploid": "mosaics count as euploid",
     "leave-out": "mosaics are left out",
 }
-MAX_EMBRYOS = 200_000
 OUTCOME = ("euploid", "outcome", "ploidy", "pgt-a result", "pgt-a", "result")
 PATIENT = ("patient id", "patient", "couple", "couple id", "mrn", "case", "case id")
 CYCLE = ("cycle id", "cycle", "cycle number")

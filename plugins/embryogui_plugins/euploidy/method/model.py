@@ -12,10 +12,12 @@ from pydantic import Field, FiniteFloat, ValidationError, model_validator
 
 from embryogui.errors import InputError
 from embryogui.statistics import Floats
+from embryogui.tables import Limit
 from embryogui.values import Value, explain
 from embryogui_plugins.euploidy.method.study import Study
 from embryogui_resources import resource
 
+MODEL_LIMIT = Limit(megabytes=20, rows=1_000_000)
 MAX_TERMS = 100
 
 

@@ -15,7 +15,7 @@ from embryogui.shell.matching import MatchColumns
 from embryogui.shell.widgets import Dialog, column, label, row
 from embryogui.tables import Table, parse_number
 from embryogui_plugins.euploidy import library
-from embryogui_plugins.euploidy.files.columns import match_columns
+from embryogui_plugins.euploidy.files.columns import ROLES, match_columns
 from embryogui_plugins.euploidy.method.cohort import (
     CYCLE,
     MOSAICS,
@@ -27,7 +27,7 @@ from embryogui_plugins.euploidy.method.cohort import (
     from_table,
 )
 from embryogui_plugins.euploidy.method.model import Model, Term, Variable, default_model
-from embryogui_plugins.euploidy.method.predictors import FIELDS, PREDICTORS
+from embryogui_plugins.euploidy.method.predictors import PREDICTORS
 from embryogui_plugins.euploidy.method.training import AGE_KNOT, SMALL_CLINIC, Plan, recalibrate, train
 
 Maker = Callable[[Progress], Model]
@@ -74,9 +74,8 @@ def train_on_table(parent: QWidget, host: Host, add: Callable[[Maker], None], ta
         "outcome": "Ploidy (the outcome)",
         "patient": "Patient",
         "cycle": "Cycle",
-        "grade": "Grade, as 4AB",
     }
-    wanted |= {name: each.label for name, each in FIELDS.items()} | {"donor_age": "Egg donor's age"}
+    wanted |= {name: role.title for name, role in ROLES.items()}
     guesses = {"outcome": table.find(*OUTCOME), "patient": table.find(*PATIENT), "cycle": table.find(*CYCLE)}
     options, others = (
         Options(host, len(table) < 3 * SMALL_CLINIC),

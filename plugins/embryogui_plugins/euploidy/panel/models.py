@@ -17,9 +17,9 @@ from embryogui.shell.host import Host
 from embryogui.shell.widgets import button, column, confirm, row, turn_off
 from embryogui.tables import read_table, read_text
 from embryogui_plugins.euploidy import library
-from embryogui_plugins.euploidy.files.columns import HEADINGS
+from embryogui_plugins.euploidy.files.columns import HEADINGS, LIMIT
 from embryogui_plugins.euploidy.method.cohort import OUTCOME, PATIENT
-from embryogui_plugins.euploidy.method.model import Model, default_model, parse_model
+from embryogui_plugins.euploidy.method.model import MODEL_LIMIT, Model, default_model, parse_model
 from embryogui_plugins.euploidy.model_report import validation_report, verdict
 from embryogui_plugins.euploidy.panel.dialogs import TypeModel, train_on_project, train_on_table
 
@@ -94,7 +94,13 @@ class Models(QWidget):
         if path := choosers.choose_file(self, "Choose a spreadsheet of tested embryos"):
             self._host.submit(
                 f"Reading {path.name}",
-                lambda progress: read_table(path, (*HEADINGS, *OUTCOME, *PATIENT), progress=progress),
+                lambda progress: read_table(
+                    path,
+                    (*HEADINGS, *OUTCOME, *PATIENT),
+                    progress=progress,
+                    limit=LIMIT,
+                    needs=lambda sheet: sheet.require(*OUTCOME),
+                ),
                 partial(train_on_table, self, self._host, self._add),
                 for_case=False,
                 owner=self,
@@ -102,7 +108,7 @@ class Models(QWidget):
 
     def _import(self) -> None:
         if path := choosers.choose_file(self, "Import a model", _JSON):
-            self._add(lambda _: parse_model(read_text(path), path.name))
+            self._add(lambda _: parse_model(read_text(path, MODEL_LIMIT), path.name))
 
     def _export(self) -> None:
         if model := self.shown:

@@ -8,12 +8,13 @@ from typing import Any
 
 from embryogui.analysis.contract import CaseView, MemoryLibrary, Output
 from embryogui.analysis.input_files import identify, named_reference
-from embryogui.analysis.sample_sheet import case_from_sheet, not_used
+from embryogui.analysis.sample_sheet import SHEET_COLUMNS, case_from_sheet, not_used
 from embryogui.case import DataFile, Disclosure, Sample, Tube, having, parse_variant
 from embryogui.errors import InputError
 from embryogui.progress import Progress
+from embryogui.tables import column_option
 from embryogui_plugins.aneuploidy.analysis import Aneuploidy
-from embryogui_plugins.aneuploidy.files.counts import table_file
+from embryogui_plugins.aneuploidy.files.counts import ROLES, account_for
 from embryogui_plugins.aneuploidy.inputs import (
     DEPTH_KINDS,
     NAME,
@@ -39,6 +40,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--reference", type=Path, metavar="FASTA", help="for CRAM, and for GC content")
     parser.add_argument("--mask", action="append", default=[], metavar="CHR:POS", help="an enriched amplicon")
     parser.add_argument("--show-sex", action="store_true", help="give the sex of every sample")
+    column_option(parser, ROLES | SHEET_COLUMNS)
     for name, field in Limits.model_fields.items():
         words = f"{field.title}; default {field.default}".replace("%", "%%")
         parser.add_argument(
@@ -50,17 +52,19 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     if not (options.counts or options.alignments or options.genotypes):
         raise InputError("Give --counts TABLE or --alignments FILE...")
     limits = Limits(**{name: getattr(options, name) for name in Limits.model_fields})
-    files = [table_file(path) for path in options.counts]
+    stated = dict(options.column)
+    tables = [account_for(path, stated) for path in options.counts]
+    files = [file for file, _ in tables]
     files += [_identified(path, "alignments") for path in options.alignments]
     files += [_identified(path, "vcf", "bcf", "array") for path in options.genotypes]
     reference, library, analysis = named_reference(options.reference), MemoryLibrary(), Aneuploidy()
     if options.panel:
         build = options.build or files[0].build
-        panel, _ = make_panel(options.panel, build, limits, lambda _: reference, progress)
+        panel, _ = make_panel(options.panel, build, limits, lambda _: reference, progress, stated)
         library.put(PANELS, options.panel[0].name, panel.model_dump_json().encode())
     case = None
     if options.samples:
-        case = case_from_sheet(files, options.samples, options.build)
+        case = case_from_sheet(files, options.samples, options.build, stated=stated)
         case = case.with_settings(NAME, Settings(**vars(limits)))
         inputs = analysis.gather(CaseView(case))
     else:
@@ -76,10 +80,13 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         amplicons=[(variant.chrom, variant.position) for variant in masked],
         panel=next(iter(library.documents(PANELS)), None),
         reference=reference,
+        columns={file.id: stated for file, _ in tables},
     )
     result = analysis.run(inputs, progress)
     disclosure = Disclosure(sex=options.show_sex)
     shown = Presenter(inputs, result, disclosure)
+    of_case = not_used(case, options.samples, analysis, inputs, result, stated) if case else lambda _: []
+    left_out = [note for _, notes in tables for note in notes]
     return Output(
         title=analysis.title,
         json={
@@ -89,7 +96,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         },
         summary=[shown.results(), *shown.remarks()],
         report=lambda: analysis.report(inputs, result, disclosure.replace(parentage=False)),
-        not_used=not_used(case, options.samples, analysis, inputs, result) if case else None,
+        not_used=lambda allowed: [*of_case(allowed), *left_out],
     )
 
 

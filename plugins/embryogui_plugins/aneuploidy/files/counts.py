@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +17,24 @@ from embryogui.errors import InputError
 from embryogui.formats import name_from_file
 from embryogui.genome import BUILDS, LENGTHS, MB, build_from_text, chromosome_number
 from embryogui.progress import Progress
-from embryogui.tables import Table, key, locate_table, read_table
+from embryogui.tables import (
+    Limit,
+    Role,
+    Stated,
+    Table,
+    expected,
+    find_columns,
+    key,
+    locate_table,
+    read_table,
+    require_roles,
+)
+from embryogui_plugins.aneuploidy.files.read_columns import read_columns
+from embryogui_plugins.aneuploidy.files.wiggle import is_wiggle, read_wiggle
 
 MAX_SAMPLES = 1000
-MAX_TABLE_BYTES = 300_000_000
+# The genome in bins of 1 kb, as DRAGEN counts it, is 3.1 million rows.
+LIMIT = Limit(megabytes=300, rows=3_200_000)
 _CHROM = ("chrom", "chr", "chromosome", "seqnames", "contig")
 _START = ("start", "chromstart", "bin start", "start position", "begin", "from")
 _END = ("end", "chromend", "bin end", "end position", "stop", "to")
@@ -40,42 +54,86 @@ _OTHER = (
     "blacklist",
     "use",
     "column 1",
+    "improper pairs",
 )
+ROLES = {
+    "chrom": Role("Chromosome", _CHROM),
+    "start": Role("Start of the bin", _START),
+    "end": Role("End of the bin", _END),
+    "bin": Role("Or the bin, as chr1:1-1000000", _BIN),
+    "gc": Role("GC content", _GC),
+    "mappability": Role("Mappability", _MAPPABILITY),
+    "count": Role("Read counts, if of one sample only"),
+}
 _EXPECTED = (*_CHROM, *_START, *_END, *_BIN, *_GC)
 _NOT_SAMPLES = {key(name) for name in (*_EXPECTED, *_MAPPABILITY, *_OTHER)}
+_GENERIC = ("count", "counts", "reads", "readcount", "readcounts")
 
 
 def inspect_counts(path: Path) -> Contents | None:
-    try:
-        layout = locate_table(path, _EXPECTED)
-        headings = {key(name) for name in (layout or read_table(path, _EXPECTED)).columns}
-    except InputError:
-        return None
-    has = [any(key(name) in headings for name in names) for names in (_CHROM, _START, _BIN)]
-    if not ((has[0] and has[1]) or has[2]):
-        return None
+    if not is_wiggle(path):
+        try:
+            layout = locate_table(path, _EXPECTED)
+            headings = {key(name) for name in (layout or read_bins(path)).columns}
+        except InputError:
+            return None
+        has = [any(key(name) in headings for name in names) for names in (_CHROM, _START, _BIN)]
+        if not ((has[0] and has[1]) or has[2]):
+            return None
     counts = read_counts(path)
     return Contents("counts", counts.samples, counts.build)
 
 
-def table_file(path: Path) -> DataFile:
-    counts = read_counts(path)
-    return data_file(path, Contents("counts", counts.samples, counts.build))
+def table_file(path: Path, stated: Stated | None = None) -> DataFile:
+    return account_for(path, stated)[0]
 
 
-def read_counts(path: Path, progress: Progress | None = None) -> Counts:
-    if path.is_file() and path.stat().st_size > MAX_TABLE_BYTES:
-        raise InputError(
-            f"{path.name} is larger than the 300 MB that a table of counts may be. Use wider bins."
-        )
-    table = read_table(path, _EXPECTED, progress=progress)
-    chrom, start, end = _places(table)
-    gc, mappability = table.find(*_GC), table.find(*_MAPPABILITY)
-    columns = [
+def account_for(path: Path, stated: Stated | None) -> tuple[DataFile, list[str]]:
+    """The file's record, and what of it is not read."""
+    counts, left_out = _counts(path, read_bins(path, stated), stated, None)
+    return data_file(path, Contents("counts", counts.samples, counts.build)), left_out
+
+
+def read_counts(path: Path, progress: Progress | None = None, stated: Stated | None = None) -> Counts:
+    return _counts(path, read_bins(path, stated, progress), stated, progress)[0]
+
+
+def read_bins(path: Path, stated: Stated | None = None, progress: Progress | None = None) -> Table:
+    if is_wiggle(path):
+        return read_wiggle(path, LIMIT)
+    headings = [*_EXPECTED, *expected({role: Role("") for role in ROLES}, stated)]
+    return read_table(
+        path, headings, progress=progress, limit=LIMIT, needs=lambda sheet: _roles(sheet, stated)
+    )
+
+
+def _roles(table: Table, stated: Stated | None) -> dict[str, str]:
+    found = find_columns(table, ROLES, stated)
+    if "start" in found or "bin" not in found:
+        require_roles(table, ROLES, found, "chrom", "start")
+    return found
+
+
+def _samples(table: Table, found: Mapping[str, str]) -> list[str]:
+    """Every column of numbers that has no other meaning, unless one was chosen."""
+    if "count" in found:
+        return [found["count"]]
+    return [
         column
         for column in table.columns
-        if key(re.sub(r"\(.*\)", "", column)) not in _NOT_SAMPLES and _has_numbers(table.texts(column))
+        if column not in found.values()
+        and key(re.sub(r"\(.*\)", "", column)) not in _NOT_SAMPLES
+        and _has_numbers(table.texts(column))
     ]
+
+
+def _counts(
+    path: Path, table: Table, stated: Stated | None, progress: Progress | None
+) -> tuple[Counts, list[str]]:
+    found = _roles(table, stated)
+    chrom, start, end = _places(table, found)
+    gc, mappability = found.get("gc"), found.get("mappability")
+    columns = _samples(table, found)
     if not columns or len(columns) > MAX_SAMPLES:
         raise InputError(
             f"{table.name} needs a column of read counts for each sample, and at most {MAX_SAMPLES}."
@@ -86,7 +144,7 @@ def read_counts(path: Path, progress: Progress | None = None) -> Counts:
     rows = rows[chrom[rows] > 0]
     if not len(rows):
         raise InputError(f"{table.name} has no bins on chromosomes 1 to 22, X or Y.")
-    reads = np.array([_reads(table, column, progress) for column in columns])[:, rows]
+    reads = read_columns(table, columns, found.get("start") or found["bin"], rows, progress)
     chrom, start, end = chrom[rows], start[rows], end[rows]
     if len(clash := np.flatnonzero((chrom[1:] == chrom[:-1]) & (start[1:] < end[:-1] - 1))):
         first, second = (table.lines[row] for row in rows[clash[0] : clash[0] + 2])
@@ -100,8 +158,8 @@ def read_counts(path: Path, progress: Progress | None = None) -> Counts:
         sample, place = np.argwhere(partly)[0]
         raise table.error(rows[place], columns[sample], "must give a count. Write 0 where there are no reads")
     shares = _shares(table, gc)[rows]
-    generic = len(columns) == 1 and key(columns[0]) in ("count", "counts", "reads", "readcount", "readcounts")
-    return Counts(
+    generic = len(columns) == 1 and (key(columns[0]) in _GENERIC or not table.headed)
+    counts = Counts(
         samples=(name_from_file(path),) if generic else tuple(columns),
         chrom=chrom,
         start=start - (start % 1000 == 1),
@@ -112,6 +170,12 @@ def read_counts(path: Path, progress: Progress | None = None) -> Counts:
         build=_build_of(chrom, start, end) or build_from_text(" ".join(table.preamble)),
         gc_source=GcSource.TABLE if np.isfinite(shares).mean() > 0.5 else GcSource.NONE,
     )
+    left_out = list(table.left_out)
+    if others := len(table) - len(rows):
+        left_out.append(f"{table.name}: {others:,} bins that are not on chromosomes 1 to 22, X or Y.")
+    if unread := [column for column in table.columns if column not in (*columns, *found.values())]:
+        left_out.append(f"{table.name}: the columns {', '.join(unread[:20])}.")
+    return counts, left_out
 
 
 def _has_numbers(texts: Sequence[str]) -> bool:
@@ -122,18 +186,20 @@ def _has_numbers(texts: Sequence[str]) -> bool:
     return sum(bool(re.fullmatch(r"[-+]?\d[\d.,'’\seE+-]*", text)) for text in some) > len(some) / 4
 
 
-def _places(table: Table) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
-    if not table.find(*_START) and (column := table.find(*_BIN)):
-        places = table.parsed(column, _region)
+def _places(
+    table: Table, found: Mapping[str, str]
+) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
+    if "start" not in found:
+        places = table.parsed(found["bin"], _region)
         if None in places or not places:
             raise InputError(f"{table.name}: every row needs its bin, such as chr1:1-1000000.")
         chrom, start, end = np.array(places).T
         return chrom, start, end
-    chrom_column, start_column = table.require(*_CHROM), table.require(*_START)
+    chrom_column, start_column = found["chrom"], found["start"]
     names = table.parsed(chrom_column, lambda text: chromosome_number(re.sub(r"[.,]0+$", "", text)))
     if None in names:
         raise table.error(names.index(None), chrom_column, "must name a chromosome")
-    start, end_column = table.numbers(start_column, whole=True), table.find(*_END)
+    start, end_column = table.numbers(start_column, whole=True), found.get("end")
     steps = np.diff(np.unique(start))
     end = (
         table.numbers(end_column, whole=True)
@@ -155,18 +221,6 @@ def _region(text: str) -> tuple[int, int, int]:
     if not (match := re.fullmatch(r"(.+?)[:_ ](\d{1,9})\s*[-–_ ]\s*(\d{1,9})", text.replace(",", ""))):
         raise ValueError("is not a bin such as chr1:1-1000000")
     return chromosome_number(match[1]), int(match[2]), int(match[3])
-
-
-def _reads(table: Table, column: str, progress: Progress | None) -> NDArray[np.float64]:
-    if progress:
-        progress.check()
-    try:
-        reads = table.numbers(column, whole=True)
-    except InputError:
-        reads = table.numbers(column)  # Some programs share a read between bins.
-    if (reads < 0).any():
-        raise table.error(int((reads < 0).argmax()), column, "is negative. Give read counts, not log ratios")
-    return reads
 
 
 def _shares(table: Table, column: str | None) -> NDArray[np.float64]:

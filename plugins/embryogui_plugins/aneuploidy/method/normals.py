@@ -11,6 +11,7 @@ from embryogui.depth import Counts
 from embryogui.errors import InputError
 from embryogui.genome import agreed_build
 from embryogui.progress import Progress
+from embryogui.tables import Stated
 from embryogui_plugins.aneuploidy.files.counts import table_file
 from embryogui_plugins.aneuploidy.inputs import Limits
 from embryogui_plugins.aneuploidy.method.calls import call_run
@@ -24,15 +25,23 @@ def make_panel(
     limits: Limits,
     reference_of: Callable[[Build], DataFile | None],
     progress: Progress,
+    columns: Stated | None = None,
 ) -> tuple[Counts, int]:
     """A panel of the euploid samples in these files, with no names, and how many samples were left out."""
     files = [
-        identify(path) if path.suffix.lower() in (".bam", ".cram") else table_file(path)
+        identify(path) if path.suffix.lower() in (".bam", ".cram") else table_file(path, columns)
         for path in paths
         if path.suffix.lower() not in (".bai", ".crai", ".csi")
     ]
     build = agreed_build(stated, {file.name: file.build for file in files})
-    runs = read_runs(files, build, limits, reference_of(build), progress.part(0, 0.8))
+    runs = read_runs(
+        files,
+        build,
+        limits,
+        reference_of(build),
+        progress.part(0, 0.8),
+        {file.id: columns or {} for file in files},
+    )
     if len(runs) != 1:
         raise InputError("These files have different bins. Make a panel from one kind of file.")
     counts = runs[0][0]

@@ -1,0 +1,90 @@
+"""Taking a table's columns as read counts, and refusing logarithms, ratios and copy numbers.
+
+A trisomy adds half to the counts but under a tenth to their logarithms, which would be called euploid. Counts give
+themselves away by their scatter: its variance is at least their mean, as for any events that are counted.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.errors import InputError
+from embryogui.progress import Progress
+from embryogui.tables import Table
+
+# No logarithm of a count, ratio or copy number is usually this high: 2^30 is a billion reads in a bin.
+SMALL_VALUE = 30
+# Variance over mean. Counts have 1 or more, and 0.3 where they are mostly 1s with the 0s left out.
+LEAST_SCATTER = 0.15
+# Scatter is not judged on fewer bins with reads.
+FEWEST_BINS = 100
+_REMEDY = "Export the raw read counts (from QDNAseq: exportBins on the read counts, with logTransform=FALSE)."
+
+
+def read_columns(
+    table: Table, columns: Sequence[str], place: str, rows: NDArray[np.intp], progress: Progress | None
+) -> NDArray[np.float64]:
+    """Samples by bins, for these ``rows`` in the genome's order. ``place`` is a column of positions."""
+    mark = _thousands_mark(table, columns, place)
+    reads = np.empty((len(columns), len(rows)))
+    for sample, column in enumerate(columns):
+        if progress:
+            progress.check()
+        reads[sample] = _numbers(table, column, mark)[rows]
+    filled = [values[values > 0] for values in reads]
+    # Counts that were corrected for GC are fractions too, and a failed sample among them is small.
+    corrected = any(_are_fractions(values) and np.median(values) >= SMALL_VALUE for values in filled)
+    for column, values in zip(columns, filled, strict=True):
+        # An empty tube's bins hold 0 or 1, which leaves no scatter once the 0s are left out.
+        nearly_empty = 2 * len(values) < len(rows) and (corrected or not _are_fractions(values))
+        if len(values) >= FEWEST_BINS and not nearly_empty and not _could_be_counts(values, corrected):
+            raise InputError(
+                f"{table.name}, column “{column}”: these values, of about {np.median(values):.3g}, are not read "
+                f"counts. They look like logarithms, ratios or copy numbers. {_REMEDY}"
+            )
+    return reads
+
+
+def _thousands_mark(table: Table, columns: Sequence[str], place: str) -> str:
+    """``6.714`` may be a count or a logarithm. It is a count if positions are written so too, or if its column also
+    has plain counts in the hundreds."""
+    if grouped := re.search(r"\d([.,])\d{3}\1\d{3}", " ".join(table.texts(place)[:5000])):
+        return grouped[1]
+    for column in columns:
+        joined = f" {' '.join(table.texts(column))} "
+        grouped = re.search(r"([.,])\d{3} ", joined) if "." in joined or "," in joined else None
+        if grouped and re.search(r" \d{3} ", joined):
+            return grouped[1]
+    return ""
+
+
+def _numbers(table: Table, column: str, thousands: str) -> NDArray[np.float64]:
+    joined, values = "".join(table.texts(column)), None
+    if all(mark == thousands or mark not in joined for mark in ".,"):
+        with suppress(InputError):
+            values = table.numbers(column, whole=True)
+    if values is None:
+        values = table.numbers(column)
+    if (values < 0).any():
+        raise table.error(
+            int((values < 0).argmax()), column, f"is negative, as log ratios are. {_REMEDY.removesuffix('.')}"
+        )
+    return values
+
+
+def _are_fractions(values: NDArray[np.float64]) -> bool:
+    return bool(2 * np.count_nonzero(values % 1) > len(values))
+
+
+def _could_be_counts(values: NDArray[np.float64], corrected: bool) -> bool:
+    """``values`` are those above 0. The scatter is taken between neighbours, where copy number adds little."""
+    small, fractions = np.median(values) < SMALL_VALUE, _are_fractions(values)
+    if small and fractions and not corrected:
+        return False
+    scatter = np.mean(np.diff(values) ** 2) / 2 / np.mean(values)
+    return bool(scatter >= LEAST_SCATTER or not (small or fractions))

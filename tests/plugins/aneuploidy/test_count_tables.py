@@ -1,0 +1,136 @@
+"""Simulated counts as programs write them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from embryogui.case import Case
+from embryogui.errors import InputError
+from embryogui.genome import LENGTHS
+from embryogui_plugins.aneuploidy.files.counts import inspect_counts, read_counts
+
+SAMPLES = ["E1", "E2", "E3", "E4"]
+WIDTH = 2_000_000
+GERMAN = {"chrom": "Kontig", "start": "Von", "end": "Bis"}
+
+
+@pytest.fixture
+def bins():
+    """E1 has trisomy 21."""
+    places = [
+        (name, at, at + WIDTH) for name, size in LENGTHS["GRCh38"].items() for at in range(0, size, WIDTH)
+    ]
+    table = pd.DataFrame(places, columns=["chrom", "start", "end"])
+    random = np.random.default_rng(1)
+    for name in SAMPLES:
+        copies = np.where(table.chrom == "Y", 0, 2 + (table.chrom == "21") * (name == "E1"))
+        table[name] = random.poisson(500 * copies)
+    return table
+
+
+def saved(table, path, **options):
+    table.to_csv(path, **{"sep": "\t", "index": False} | options)
+    return path
+
+
+@pytest.mark.parametrize("style", [{}, {"float_format": "%.3f"}, {"float_format": "%.3f", "decimal": ","}])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda x: np.log2(x + 1).round(3),
+        lambda x: np.log10(x + 1).round(3),
+        lambda x: np.log2(x + 1).round(),
+        lambda x: np.log2((x + 1) / 1000).round(3),
+        lambda x: (x / 1000).round(3),
+        lambda x: (x / 500).round(),
+        lambda x: (x / 1000).round(),
+        lambda x: (x / 10.01).round(3),
+        np.sqrt,
+    ],
+)
+def test_logarithms_ratios_and_copy_numbers_are_never_counts(bins, tmp_path, change, style):
+    bins = bins[bins.chrom != "Y"].copy()
+    bins[SAMPLES] = change(bins[SAMPLES])
+    with pytest.raises(InputError, match=r"ratios|decimal comma"):
+        read_counts(saved(bins, tmp_path / "bins.tsv", **style))
+
+
+def test_one_column_of_ratios_among_counts_is_refused(bins, tmp_path):
+    with pytest.raises(InputError, match="column “copy”"):
+        read_counts(saved(bins.assign(copy=bins.E1 / 501), tmp_path / "bins.tsv"))
+
+
+@pytest.mark.parametrize("mean", [0.02, 0.3, 0.7, 1, 2, 10])
+@pytest.mark.parametrize("correction", [1, 1.013])
+def test_a_tube_with_few_reads_does_not_stop_the_table(bins, tmp_path, mean, correction):
+    bins["E4"] = np.random.default_rng(2).poisson(mean, len(bins))
+    bins[SAMPLES] *= correction
+    assert read_counts(saved(bins, tmp_path / "bins.tsv")).reads[3].sum() == pytest.approx(bins.E4.sum())
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_counts_with_thousands_separators_are_counts(bins, tmp_path, mark):
+    written = bins.assign(**{name: [f"{x:,}".replace(",", mark) for x in bins[name]] for name in SAMPLES})
+    assert np.array_equal(read_counts(saved(written, tmp_path / "bins.tsv")).reads, bins[SAMPLES].T)
+
+
+def test_dragen_ichorcna_and_deeptools_give_the_same_counts(bins, tmp_path):
+    one = bins[["chrom", "start", "end", "E1"]]
+    dragen = one.rename(columns={"chrom": "contig", "end": "stop"}).assign(improper_pairs=one.E1 // 100)
+    dragen.insert(3, "name", "target-wgs")
+    (tmp_path / "E1.target.counts").write_text("#TARGET COUNTS FILE\n" + dragen.to_csv(sep="\t", index=False))
+    (tmp_path / "E1.wig").write_text(
+        "".join(
+            f"fixedStep chrom=chr{name} start=1 step={WIDTH} span={WIDTH}\n"
+            + "".join(f"{x}\n" for x in part.E1)
+            for name, part in one.groupby("chrom", sort=False)
+        )
+    )
+    saved(one, tmp_path / "raw.tab", header=["#'chr'", "'start'", "'end'", "'E1'"])
+    for name in ("E1.target.counts", "E1.wig", "raw.tab"):
+        counts = read_counts(tmp_path / name)
+        assert counts.samples == inspect_counts(tmp_path / name).samples == ("E1",)
+        assert np.array_equal([counts.start, counts.end, counts.reads[0]], one[["start", "end", "E1"]].T)
+
+
+def test_a_table_with_no_header_is_read_by_its_columns_numbers(cli, bins, tmp_path):
+    path = saved(bins, tmp_path / "E1.bed", header=False)
+    refusal = cli("aneuploidy", "--counts", path).err
+    assert "no header row" in refusal and "--column chrom=" in refusal
+    counts = read_counts(path, stated={"chrom": "1", "start": "2", "end": "3", "count": "4"})
+    assert counts.samples == ("E1",) and np.array_equal(counts.reads[0], bins.E1)
+
+
+def test_one_option_serves_the_counts_and_the_sample_sheet(cli, bins, tmp_path):
+    bins.loc[len(bins)] = ["chrM", 0, 16_000, 9, 9, 9, 9]
+    path = saved(bins.rename(columns=GERMAN), tmp_path / "bins.tsv")
+    (sheet := tmp_path / "sheet.csv").write_text("Probe,Art\nE1,embryo\nE2,embryo\nE3 failed to amplify\n")
+    stated = [
+        f"--column={role}={name}" for role, name in (GERMAN | {"sample": "Probe", "role": "Art"}).items()
+    ]
+    found = cli("aneuploidy", "--counts", path, "--samples", sheet, *stated, "--json").json
+    assert [each["status"] for each in found["samples"].values()] == ["aneuploid", "euploid"]
+    assert all(
+        words in " ".join(found["not_used"]) for words in ("E3 failed to amplify", "not on chromosomes")
+    )
+
+
+def test_the_columns_are_matched_in_the_window_and_kept_for_the_analysis(workstation, bins, tmp_path):
+    from embryogui.case.assigning import Assignment, assign
+
+    tab = workstation.start(Case.for_couple("A-1"), ["aneuploidy"]).tab("Aneuploidy")
+    workstation.choose(saved(bins.rename(columns=GERMAN), tmp_path / "bins.tsv"))
+    workstation.click("Counts with other headings…", tab)
+    workstation.click("Add")
+    assert "Choose the columns" in workstation.texts(workstation.dialog)
+    for role, heading in GERMAN.items():
+        workstation.pick(workstation.dialog.choices[role], heading)
+    workstation.click("Add")
+    (file,) = workstation.case.files
+    assert list(file.samples) == SAMPLES
+    workstation.state.edit(
+        "Roles", lambda case: assign(case, [Assignment(file=file, sample="E1", role="embryo")])
+    )
+    workstation.click("Run", workstation.tab("Aneuploidy"))
+    workstation.settle()
+    assert tab.host.stored("aneuploidy")[1].embryos[0].karyotype.status == "aneuploid"

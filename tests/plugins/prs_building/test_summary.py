@@ -133,7 +133,7 @@ def test_every_format_strand_and_build_gives_the_same_score(study, built, tmp_pa
 def test_a_large_file_is_read_in_pieces_with_its_row_numbers(study, monkeypatch):
     whole = sumstats.read_statistics(study.gwas, Progress())
     monkeypatch.setattr(sumstats, "_WHOLE_BYTES", 0)
-    monkeypatch.setattr(sumstats, "_CHUNK_LINES", 64)
+    monkeypatch.setattr(sumstats, "_PIECE_BYTES", 3000)
     pieces = sumstats.read_statistics(study.gwas, Progress())
     assert np.array_equal(pieces.beta, whole.beta) and list(pieces.lines) == list(range(2, 202))
 

@@ -51,6 +51,12 @@ def check(request: Request) -> None:
     """Refuse a request that lacks a file, before any work."""
     if not request.methods:
         raise InputError("Choose at least one method.")
+    if len({path.name for path in request.sumstats}) < len(set(request.sumstats)) and any(
+        request.columns.values()
+    ):
+        raise InputError(
+            "Two files of statistics have the same name, so their columns cannot be matched. Rename one."
+        )
     settings = request.settings
     for method in request.methods:
         if method in FROM_GENOTYPES and not request.genotypes:
@@ -197,13 +203,18 @@ def _statistics(
     """The SNPs in order, their evidence and quality, the studies' size, and whether the panel is their own."""
     studies, count = [], len(request.sumstats)
     for number, path in enumerate(request.sumstats):
-        statistics = read_statistics(path, progress.part(0.8 * number / count, 0.8 * (number + 1) / count))
+        part = progress.part(0.8 * number / count, 0.8 * (number + 1) / count)
+        statistics = read_statistics(path, part, request.columns.get(path.name))
         harmonised, fates = harmonise(path.name, statistics, panel, request.settings.min_info, progress)
         studies.append(harmonised)
         record.matching.append(Matching(path.name, statistics.lines, statistics.variants.locus, fates))
         record.facts.append(
             ("Statistics", f"{path.name}: {len(harmonised.snps):,} of {len(fates):,} rows used")
         )
+        record.notes += [
+            f"{path.name}: the column “{statistics.effect_column}” was taken as the effect allele.",
+            *statistics.left_out,
+        ]
     met = meta_analysis(studies)
     order = np.argsort(panel.variants.locus[met.snps], kind="stable")
     snps, beta, se, sizes = met.snps[order], met.beta[order], met.se[order], met.size[order]

@@ -47,6 +47,8 @@ FATES = {
     Fate.FREQUENCY: "Frequency differs from the panel's by over 0.2",
 }
 FEWEST_COPIES = 5
+# An effect allele that is the minor, the first in the alphabet or chosen at random is never the reference this often.
+_ALWAYS, _FEWEST_ROWS = 0.95, 10
 
 
 def _complement(codes: Codes) -> Codes:
@@ -133,6 +135,9 @@ def harmonise(
         raise InputError(f"{panel.path.name} has no SNP with a position on chromosomes 1 to 22.")
     found, fate, sign, in_doubt = match(study.variants, panel.variants.at(usable))
     snps = usable[found]
+    on_reference = sign[fate <= Fate.FLIPPED] < 0
+    if study.doubt and len(on_reference) >= _FEWEST_ROWS and on_reference.mean() >= _ALWAYS:
+        raise study.doubt
 
     def drop(rows: Any, why: Fate) -> None:
         fate[(fate <= Fate.FLIPPED) & rows] = why

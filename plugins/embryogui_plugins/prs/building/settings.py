@@ -63,6 +63,8 @@ class Request(Value):
     phenotypes: Path | None = None
     covariates: Path | None = None
     sumstats: tuple[Path, ...] = ()
+    # By the name of a file of statistics, the headings that the user matched.
+    columns: dict[str, dict[str, str]] = Field(default_factory=dict)
     ld_panel: Path | None = None
     blocks: Path | None = None
     validation: Path | None = None

@@ -11,8 +11,9 @@ import numpy as np
 from embryogui.analysis.contract import Output
 from embryogui.errors import InputError
 from embryogui.progress import Progress
-from embryogui.tables import key, write_table
+from embryogui.tables import column_option, key, write_table
 from embryogui_plugins.prs.building.build import build
+from embryogui_plugins.prs.building.files.sumstats import ROLES
 from embryogui_plugins.prs.building.harmonising import Fate
 from embryogui_plugins.prs.building.report import LEFT_OUT_COLUMNS, building_blocks, left_out_rows
 from embryogui_plugins.prs.building.settings import BUILD_TITLE, METHODS, Request, Settings
@@ -59,6 +60,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     for name, text in _FILES.items():
         parser.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="FILE", help=text)
     parser.add_argument("--left-out", type=Path, metavar="FILE", help="list the statistics' unused rows")
+    column_option(parser, ROLES)
     for name in ("name", "trait", "population"):
         parser.add_argument(f"--{name}", default="", help=str(Request.model_fields[name].title).lower())
     for name, info in Settings.model_fields.items():
@@ -71,6 +73,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     given, out = vars(options), options.out
     request = Request(
         methods=options.method,
+        columns={path.name: dict(options.column) for path in options.sumstats},
         settings=Settings(**{name: given[name] for name in Settings.model_fields}),
         **{name: given[name] for name in (*_FILES, "sumstats", "name", "trait", "population", "build")},
     )

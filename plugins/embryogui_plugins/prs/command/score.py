@@ -9,16 +9,18 @@ from typing import Any
 
 from embryogui.analysis.contract import CaseView, Output
 from embryogui.analysis.input_files import named_reference
-from embryogui.analysis.sample_sheet import case_from_sheet, not_used
+from embryogui.analysis.sample_sheet import SHEET_COLUMNS, case_from_sheet, not_used
 from embryogui.case import Case, DataFile, Disclosure, Sample, Tube
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block, Paragraph
+from embryogui.tables import column_option
 from embryogui_plugins.prs import report
 from embryogui_plugins.prs.analysis import PolygenicScores
 from embryogui_plugins.prs.inputs import Inputs, Settings, Subject, subjects_of
 from embryogui_plugins.prs.results import Result, Scored
 from embryogui_plugins.prs.risk.rates import shipped_rates
+from embryogui_plugins.prs.scores.columns import ROLES
 from embryogui_plugins.prs.scores.files import population_name, read_score
 from embryogui_plugins.prs.scores.score import Score, Status
 from embryogui_plugins.prs.scores.shipped import OVARIAN, ovarian_score, recognised
@@ -46,6 +48,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--pcs", type=Path, metavar="TABLE", help="the samples' principal components, on the cohort's axes")
     add("--no-mortality", action="store_true", help="leave death from other causes out of the risks")
     add("--variants", type=Path, metavar="TABLE", help="write the status of every row of every score")
+    column_option(parser, ROLES | SHEET_COLUMNS)
 
 
 def _by_sample_name(inputs: Inputs) -> Inputs:
@@ -105,7 +108,7 @@ def _scores(options: argparse.Namespace, inputs: Inputs, progress: Progress) -> 
                 agreed_build(inputs.build, {file.name: file.build for file in inputs.files})
             )
         else:
-            score = recognised(read_score(path, progress))
+            score = recognised(read_score(path, progress, dict(options.column)))
         if options.cohort or options.cohort_table:
             from embryogui_plugins.prs.scoring.reference_cohort import with_cohort
 
@@ -123,7 +126,8 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     if not paths:
         raise InputError("Give the genotype files themselves; an index is found beside its file.")
     files = [genotype_file(path) for path in paths]
-    case = case_from_sheet(files, options.samples, options.build) if options.samples else None
+    stated = dict(options.column)
+    case = case_from_sheet(files, options.samples, options.build, stated=stated) if options.samples else None
     by_role = _inputs(options, files, case)
     inputs = _by_sample_name(by_role)
     scores = _scores(options, inputs, progress)
@@ -146,7 +150,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         answer,
         summary,
         lambda: report.report(by_role, result, Disclosure(parentage=False)),
-        not_used(case, options.samples, PolygenicScores(), by_role, result) if case else None,
+        not_used(case, options.samples, PolygenicScores(), by_role, result, stated) if case else None,
     )
 
 

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from embryogui.analysis.contract import Output
 from embryogui.progress import Progress
+from embryogui.tables import column_option
 from embryogui_plugins.prs.building.report import validation_blocks
 from embryogui_plugins.prs.building.settings import VALIDATION_TITLE
 from embryogui_plugins.prs.building.validating.validation import ROLES, Plan, validate
+from embryogui_plugins.prs.scores.columns import ROLES as SCORE_ROLES
 from embryogui_plugins.prs.scores.files import read_score
 
 
@@ -38,13 +40,16 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--incidence", default="", metavar="ovarian|breast|FILE", help="rates to weigh carriers by"
     )
+    column_option(parser, SCORE_ROLES)
 
 
 def run(options: argparse.Namespace, progress: Progress) -> Output:
     given = vars(options)
     roles = {role: given[role] for role in ROLES if given[role]}
     plan = Plan(roles=roles, **{name: given[name] for name in Plan.model_fields if name != "roles"})
-    validation = validate(plan, [read_score(path, progress) for path in options.score], progress)
+    validation = validate(
+        plan, [read_score(path, progress, dict(options.column)) for path in options.score], progress
+    )
     found = {each.name: each.model_dump(exclude={"name", "roc"}) for each in validation.scores}
     summary = {"scores": found, "cautions": validation.cautions, "notes": validation.notes}
     return Output(VALIDATION_TITLE, summary, validation_blocks(validation))

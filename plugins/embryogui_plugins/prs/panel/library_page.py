@@ -12,7 +12,9 @@ from embryogui.report.blocks import Table
 from embryogui.shell import choosers
 from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
+from embryogui.shell.matching import ask_columns, or_question
 from embryogui.shell.widgets import button, column, confirm, label, row, turn_off
+from embryogui.tables import UnclearColumns
 from embryogui_plugins.prs.inputs import NAME, Settings
 from embryogui_plugins.prs.panel import dialogs
 from embryogui_plugins.prs.panel.case_page import change_settings
@@ -99,20 +101,25 @@ class LibraryPage(QWidget):
 
     def add(self, paths: Sequence[Path]) -> None:
         """Each file is a job of its own, so that one that is refused leaves the others in."""
+        for path in paths:
+            self._add_score(path, {})
+
+    def _add_score(self, path: Path, stated: dict[str, str]) -> None:
         host = self.host
 
-        def added(info: ScoreInfo) -> None:
+        def work(progress: Progress) -> ScoreInfo:
+            add_score(host.library, score := recognised(read_score(path, progress, stated)))
+            return score.info
+
+        def added(info: ScoreInfo | UnclearColumns) -> None:
+            if isinstance(info, UnclearColumns):
+                ask_columns(self, info, lambda answer: self._add_score(path, answer))
+                return
             host.reload()
             if host.case and info.id not in (chosen := host.case.settings_of(NAME, Settings).scores):
                 change_settings(host, f"Chose the score {info.id}", scores=(*chosen, info.id))
 
-        for path in paths:
-
-            def work(progress: Progress, path: Path = path) -> ScoreInfo:
-                add_score(host.library, score := recognised(read_score(path, progress)))
-                return score.info
-
-            host.submit(f"Adding {path.name}", work, added)
+        host.submit(f"Adding {path.name}", or_question(work), added)
 
     def _export(self) -> None:
         key, library, case = self._key, self.host.library, self.host.case

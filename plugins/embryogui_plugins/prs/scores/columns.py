@@ -5,22 +5,37 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from isal import igzip, isal_zlib
 from numpy.typing import NDArray
 
-from embryogui.errors import InputError
+from embryogui.formats import open_bytes
 from embryogui.genome import chromosome_number
 from embryogui.progress import Progress
-from embryogui.tables import MAX_BYTES, Table, key, read_table
+from embryogui.tables import (
+    Limit,
+    Role,
+    Stated,
+    Table,
+    checked_size,
+    expected,
+    key,
+    parse_number,
+    parse_table,
+    read_table,
+    require_roles,
+)
 from embryogui_plugins.prs.scores.cell_kinds import CHROMOSOME, FLAG, NAME, NUMBER, WHOLE, WORD
+from embryogui_plugins.prs.scores.effect_allele import ALT, EFFECT, OTHER, REF, says_effect, with_alleles
 from embryogui_plugins.prs.scores.score import word_codes
 
-_LARGE_BYTES = 1_000_000
+# The Catalog's largest scores have about 10 million variants.
+LIMIT = Limit(megabytes=1200, rows=15_000_000)
+_LARGE_BYTES, _HEAD_BYTES = 1_000_000, 50_000
 _FREQUENCY = re.compile(r"(?:allelefrequencyeffect|eaf)(.+)")
 
 # What each column is called here, its kind, and the headings that it goes by.
@@ -28,10 +43,10 @@ HEADINGS: dict[str, tuple[int, tuple[str, ...]]] = {
     "name": (NAME, ("rsid", "snp", "id", "variant id", "snp id", "marker", "marker name", "variant", "rs")),
     "chrom": (CHROMOSOME, ("chr name", "chromosome", "chrom", "chr")),
     "position": (WHOLE, ("chr position", "position", "pos", "bp", "base pair location")),
-    "effect": (WORD, ("effect allele", "ea", "a1", "risk allele", "allele1", "tested allele", "allele")),
-    "other": (WORD, ("other allele", "oa", "nea", "non effect allele", "a2", "a0", "allele2")),
-    "ref": (WORD, ("reference allele", "ref", "ref allele")),
-    "alt": (WORD, ("alt", "alt allele", "alternate allele")),
+    "effect": (WORD, EFFECT),
+    "other": (WORD, OTHER),
+    "ref": (WORD, REF),
+    "alt": (WORD, ALT),
     "weight": (
         NUMBER,
         ("effect weight", "log odds ratio", "weight", "beta", "log or", "ln or", "effect size", "effect"),
@@ -53,65 +68,105 @@ HEADINGS: dict[str, tuple[int, tuple[str, ...]]] = {
     "hm_other": (WORD, ("hm inferotherallele",)),
 }
 _EXPECTED = [heading for _, headings in HEADINGS.values() for heading in headings]
+# The columns that a user may match: each one's role and title, by its name above.
+_MATCHED = {
+    "name": ("rsid", "Variant's ID"),
+    "chrom": ("chrom", "Chromosome"),
+    "position": ("position", "Position"),
+    "effect": ("effect_allele", "Effect allele"),
+    "other": ("other_allele", "Other allele"),
+    "weight": ("weight", "Weight"),
+    "ratio": ("odds_ratio", "Or the odds ratio"),
+    "frequency": ("frequency", "Effect allele's frequency"),
+}
+ROLES = {role: Role(title, HEADINGS[name][1]) for name, (role, title) in _MATCHED.items()}
 
 
 @dataclass(frozen=True)
 class Columns:
     """``arrays`` go by the names in ``HEADINGS``, and ``frequency:POPULATION``. A chromosome is 0 where the
-    cell is empty, and -1 for another contig. ``table`` has the headings, and a small file's cells too."""
+    cell is empty, and -1 for another contig. ``table`` has the headings, and a small file's cells too.
+    ``notes`` are for the user."""
 
     table: Table
     arrays: Mapping[str, NDArray[Any]]
     words: dict[int, str]
+    notes: tuple[str, ...] = ()
 
     def row(self, index: int) -> str:
         lines = self.table.lines
         return f"{self.table.name}, row {lines[index] if lines else len(self.table.preamble) + 2 + index}"
 
 
-def read_columns(path: Path, progress: Progress) -> Columns:
-    large = path.is_file() and path.stat().st_size > _LARGE_BYTES
-    return (large and _plain_columns(path)) or _table_columns(read_table(path, _EXPECTED, progress=progress))
+def read_columns(path: Path, progress: Progress, stated: Stated | None = None) -> Columns:
+    size = checked_size(path, LIMIT, progress)
+    if size > _LARGE_BYTES and (columns := _plain_columns(path, size, stated)):
+        return columns
+    headings = [*_EXPECTED, *expected(ROLES, stated)]
+    table = read_table(
+        path, headings, progress=progress, limit=LIMIT, needs=lambda sheet: _chosen(sheet, stated)
+    )
+    return _table_columns(table, stated)
 
 
-def _chosen(table: Table) -> dict[str, tuple[int, str]]:
-    found = {name: (kind, table.find(*headings)) for name, (kind, headings) in HEADINGS.items()}
+def _chosen(table: Table, stated: Stated | None) -> dict[str, tuple[int, str]]:
+    stated = stated or {}
+    matched = with_alleles(table, ROLES, stated)
+    if stated.get("odds_ratio") and "weight" not in stated:
+        matched.pop("weight", None)
+    found = {
+        name: (kind, matched.get(_MATCHED[name][0]) if name in _MATCHED else table.find(*headings))
+        for name, (kind, headings) in HEADINGS.items()
+    }
+    if not found["dosage_2"][1] and not table.find("info"):
+        require_roles(table, ROLES, matched, ("weight", "odds_ratio"))
+    if not found["name"][1] and not found["hm_position"][1] and not found["hm_name"][1]:
+        require_roles(table, ROLES, matched, "chrom", "position")
     for heading in table.columns:
         if match := _FREQUENCY.fullmatch(key(heading)):
             found[f"frequency:{match[1]}"] = NUMBER, heading
     return {name: (kind, heading) for name, (kind, heading) in found.items() if heading}
 
 
-def _chromosome(text: str) -> int:
-    return 23 if text.upper() in ("XY", "25") else chromosome_number(text.removesuffix(".0")) or -1
+def _notes(table: Table, chosen: Mapping[str, tuple[int, str]]) -> tuple[str, ...]:
+    """What stands above the header is read as the score's description, so it is not left out."""
+    effect = chosen["effect"][1]
+    above = tuple(f"{table.name}, row {line}," for line in range(1, len(table.preamble) + 1))
+    notes = [note for note in table.left_out if not note.startswith(above)]
+    if not says_effect(effect) and not any(line.startswith("##fileformat=VCF") for line in table.preamble):
+        notes.append(f"The column “{effect}” was taken as the effect allele.")
+    return tuple(notes)
 
 
-def _table_columns(table: Table) -> Columns:
+def chromosome_of(text: str) -> int:
+    """-1 for another contig. A spreadsheet may write chromosome 1 as 1.0 or 1.00E+00."""
+    with suppress(ValueError):
+        text = f"{parse_number(text):g}"
+    return 23 if text.upper() in ("XY", "25") else chromosome_number(text) or -1
+
+
+def _table_columns(table: Table, stated: Stated | None) -> Columns:
+    chosen = _chosen(table, stated)
     words: dict[int, str] = {}
     arrays: dict[str, NDArray[Any]] = {}
-    for name, (kind, heading) in _chosen(table).items():
+    for name, (kind, heading) in chosen.items():
         if kind in (WORD, NAME):
             arrays[name] = word_codes(table.texts(heading), words)
         elif kind == CHROMOSOME:
-            arrays[name] = np.array([each or 0 for each in table.parsed(heading, _chromosome)], np.int64)
+            arrays[name] = np.array([each or 0 for each in table.parsed(heading, chromosome_of)], np.int64)
         elif kind == FLAG:
             arrays[name] = np.array([bool(each) for each in table.flags(heading)], bool)
         else:
             arrays[name] = table.numbers(heading, whole=kind == WHOLE)
-    return Columns(table, arrays, words)
+    return Columns(table, arrays, words, _notes(table, chosen))
 
 
-def _plain_columns(path: Path) -> Columns | None:
+def _plain_columns(path: Path, size: int, stated: Stated | None) -> Columns | None:
     """None unless every cell is as a program would write it: the common reader then takes the file."""
-    if path.stat().st_size > MAX_BYTES:
-        return None
-    try:
-        with path.open("rb") as file:
-            text = igzip.open(file).read(MAX_BYTES) if file.peek(2)[:2] == b"\x1f\x8b" else file.read()
-    except (EOFError, OSError, isal_zlib.error):  # type: ignore[misc]
-        return None
+    with open_bytes(path) as stream:
+        text = stream.read(size)
     head = re.match(rb"((?:#[^\n]*\n)*)([ -~\t]+)\r?\n", text)
-    if not head or len(text) >= MAX_BYTES:
+    if not head:
         return None
     header = head[2].decode()
     separator = next((each for each in "\t," if each in header), " ")
@@ -122,11 +177,10 @@ def _plain_columns(path: Path) -> Columns | None:
         [],
         tuple(head[1].decode(errors="replace").splitlines()),
     )
-    try:
-        chosen = _chosen(table)
-    except InputError:
-        return None
-    if "effect" not in chosen or len(table.columns) < len(headings):
+    first_rows = text[: text.find(b"\n", head.end() + _HEAD_BYTES) + 1 or None].decode(errors="replace")
+    chosen = _chosen(parse_table(first_rows, [*_EXPECTED, *expected(ROLES, stated)], name=path.name), stated)
+    taken = [heading for _, heading in chosen.values()]
+    if len(set(taken)) < len(taken) or not set(taken) <= set(headings) or len(table.columns) < len(headings):
         return None
     from embryogui_plugins.prs.scores.text_kernels import split_cells
 
@@ -157,4 +211,4 @@ def _plain_columns(path: Path) -> Columns | None:
         name: cells[slot, :rows].view(types.get(kind, np.float64))
         for slot, (name, (kind, _)) in enumerate(chosen.items())
     }
-    return Columns(table, arrays, words)
+    return Columns(table, arrays, words, _notes(table, chosen))

@@ -16,7 +16,7 @@ from embryogui.errors import InputError
 from embryogui.genome import build_from_text, chromosome_number
 from embryogui.progress import Progress
 from embryogui.saving import save_bytes
-from embryogui.tables import key, parse_number
+from embryogui.tables import Stated, key, parse_number
 from embryogui_plugins.prs.scores.columns import Columns, read_columns
 from embryogui_plugins.prs.scores.score import (
     GENERAL,
@@ -47,16 +47,14 @@ def population_name(text: str) -> str:
     return _POPULATIONS.get(key(text), text.strip().capitalize() if text.islower() else text.strip())
 
 
-def read_score(path: Path | str, progress: Progress | None = None) -> Score:
+def read_score(path: Path | str, progress: Progress | None = None, stated: Stated | None = None) -> Score:
     path = Path(path)
-    columns = read_columns(path, progress or Progress())
+    columns = read_columns(path, progress or Progress(), stated)
     if any(line.startswith("##fileformat=VCF") for line in columns.table.preamble):
         columns = _from_vcf(columns)
     arrays, head = columns.arrays, _metadata(columns.table.preamble)
     canrisk = "logoddsratio" in map(key, columns.table.columns) and "ref" in arrays
-    effect = arrays.get("effect", arrays.get("alt"))
-    if effect is None:
-        effect = word_codes(columns.table.texts(columns.table.require("effect_allele")))
+    effect = arrays["effect"]
     if not len(effect):
         raise InputError(f"{path.name} lists no variants.")
     _refuse_what_cannot_be_scored(columns, effect)
@@ -73,9 +71,9 @@ def read_score(path: Path | str, progress: Progress | None = None) -> Score:
     locus, build = _places(columns, head, names, canrisk)
     weight, by_dosage, notes = _weights(columns, head)
     frequency, frequencies = _frequencies(columns, len(effect))
-    stated = head.get("variantsnumber") or head.get("numberofvariants") or ""
-    if stated.isdigit() and int(stated) != len(effect):
-        notes.append(f"The file states {int(stated):,} variants but lists {len(effect):,}.")
+    number = head.get("variantsnumber") or head.get("numberofvariants") or ""
+    if number.isdigit() and int(number) != len(effect):
+        notes.append(f"The file states {int(number):,} variants but lists {len(effect):,}.")
     info = ScoreInfo(
         id=head.get("pgsid") or re.sub(r"(\.[A-Za-z]\w{1,5})?(\.gz)?$", "", path.name) or path.name,
         trait=head.get("traitreported") or head.get("reportedtrait") or head.get("trait", ""),
@@ -88,7 +86,7 @@ def read_score(path: Path | str, progress: Progress | None = None) -> Score:
             for name, text in head.items()
             if name.startswith("hazardratiopersd")
         },
-        notes=tuple(notes),
+        notes=(*columns.notes, *notes),
     )
     # The Catalog's first format says "reference allele" for the other allele, whichever the genome has.
     genome = ref if canrisk or "alt" in arrays or "other" in arrays else None
@@ -119,7 +117,7 @@ def _from_vcf(columns: Columns) -> Columns:
         found = (re.search(rf"(?:^|;){field}=([^;]+)", text) for text in info)
         arrays[name] = np.array([_number(Path(table.name), m[1]) if m else np.nan for m in found])
     arrays["effect"] = np.where(["REF_IS_EFFECT_ALLELE" in t for t in info], arrays["ref"], arrays["alt"])
-    return Columns(table, arrays, columns.words)
+    return Columns(table, arrays, columns.words, columns.notes)
 
 
 def _refuse_what_cannot_be_scored(columns: Columns, effect: NDArray[np.uint64]) -> None:

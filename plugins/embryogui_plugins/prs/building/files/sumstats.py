@@ -4,57 +4,81 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from statistics import NormalDist
 
 import numpy as np
-from isal import igzip, isal_zlib
 
 from embryogui.errors import InputError
-from embryogui.formats import loci
+from embryogui.formats import loci, open_bytes
 from embryogui.genome import chromosome_number
 from embryogui.progress import Progress
-from embryogui.tables import Table, locate_table, parse_table, read_table
+from embryogui.tables import (
+    Limit,
+    Role,
+    Stated,
+    Table,
+    UnclearColumns,
+    checked_size,
+    expected,
+    key,
+    locate_table,
+    parse_table,
+    read_table,
+    require_roles,
+)
 from embryogui_plugins.prs.building.files.cohort import Variants
-from embryogui_plugins.prs.scores.columns import HEADINGS
+from embryogui_plugins.prs.scores.columns import HEADINGS, chromosome_of
+from embryogui_plugins.prs.scores.effect_allele import ALT, EFFECT, OTHER, REF, with_alleles
 from embryogui_plugins.prs.scores.score import Floats, word_codes
 
-_HEADINGS = {name: HEADINGS[name][1] for name in ("name", "ref", "alt", "other", "effect", "ratio")} | {
-    "chrom": (*HEADINGS["chrom"][1], "hm chrom"),
-    "position": (*HEADINGS["position"][1], "genpos"),
-    "other": (*HEADINGS["other"][1], "omitted", "allele0", "ax"),
-    "beta": (
-        "beta",
-        "b",
-        "log odds ratio",
-        "log or",
-        "ln or",
-        "log odds",
-        "effect",
-        "effect size",
-        "estimate",
+ROLES = {
+    "effect_allele": Role("Effect allele", EFFECT),
+    "other_allele": Role("Other allele", (*OTHER, "omitted", "ax")),
+    "rsid": Role("Variant's ID", HEADINGS["name"][1]),
+    "chrom": Role("Chromosome", (*HEADINGS["chrom"][1], "hm chrom")),
+    "position": Role("Position", (*HEADINGS["position"][1], "genpos", "ps")),
+    "beta": Role(
+        "Effect (beta)",
+        ("beta", "b", "log odds ratio", "log or", "ln or", "log odds", "effect", "effect size", "estimate"),
     ),
-    "se": ("standard error", "se", "log or se", "stderr", "std error", "sebeta", "beta se"),
-    "z": ("z", "z stat", "t stat", "zscore"),
-    "p": ("p value", "p", "pval", "p bolt lmm", "p bolt lmm inf"),
-    "log p": ("neg log 10 p value", "log10 p", "neg log10 p", "mlog10p"),
-    "low": ("ci lower", "l95"),
-    "high": ("ci upper", "u95"),
-    "size": ("n", "obs ct", "sample size", "n total", "nmiss", "total n"),
-    "frequency": (*HEADINGS["frequency"][1][1:], "af1", "freq1", "frq"),
-    "quality": ("info", "imputation quality", "info score", "imputation r2", "mach r2", "rsq", "r2"),
-    "test": ("test",),
+    "odds_ratio": Role("Or the odds ratio", HEADINGS["ratio"][1]),
+    "se": Role(
+        "Standard error", ("standard error", "se", "log or se", "stderr", "std error", "sebeta", "beta se")
+    ),
+    "z": Role("Or z", ("z", "z stat", "t stat", "zscore")),
+    "p": Role("Or the p-value", ("p value", "p", "pval", "p bolt lmm", "p bolt lmm inf", "p wald")),
+    "log_p": Role("Or −log10 of the p-value", ("neg log 10 p value", "log10 p", "neg log10 p", "mlog10p")),
+    "ci_lower": Role("Or the 95% interval, from", ("ci lower", "l95")),
+    "ci_upper": Role("95% interval, to", ("ci upper", "u95")),
+    "n": Role("Number of people", ("n", "obs ct", "sample size", "n total", "nmiss", "total n")),
+    "frequency": Role(
+        "Effect allele's frequency", (*HEADINGS["frequency"][1][1:], "af1", "freq1", "frq", "af allele2")
+    ),
+    "info": Role(
+        "Imputation quality",
+        ("info", "imputation quality", "info score", "imputation r2", "mach r2", "rsq", "r2"),
+    ),
 }
-_EXPECTED = [heading for headings in _HEADINGS.values() for heading in headings]
-_WHOLE_BYTES, _CHUNK_LINES = 3_000_000, 25_000
+LIMIT = Limit(megabytes=3000, rows=30_000_000)
+_WHOLE_BYTES, _PIECE_BYTES = 10_000_000, 2_000_000
+_MOST_NOTES = 12
+# Headings that are about the first allele or the second.
+_SIDES = dict.fromkeys(("a1", "allele1", "a1freq", "af1", "freq1"), 1) | dict.fromkeys(
+    ("a2", "allele2", "afallele2"), 2
+)
 
 
 @dataclass(frozen=True)
 class Statistics:
-    """Per copy of the effect allele; NaN where the file does not say. ``lines`` are the rows' numbers."""
+    """Per copy of the effect allele; NaN where the file does not say. ``lines`` are the rows' numbers.
+
+    ``effect_column`` is the heading of the effect allele. ``doubt`` is what to ask if that allele proves to be
+    always the reference; there is none where the headings or the user have settled it.
+    """
 
     variants: Variants
     beta: Floats
@@ -63,6 +87,9 @@ class Statistics:
     frequency: Floats
     quality: Floats
     lines: Floats
+    effect_column: str
+    doubt: UnclearColumns | None
+    left_out: tuple[str, ...]
 
 
 def z_of(p: float) -> float:
@@ -74,98 +101,145 @@ def p_of(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
 
 
-def read_statistics(path: Path, progress: Progress) -> Statistics:
+def read_statistics(path: Path, progress: Progress, stated: Stated | None = None) -> Statistics:
+    tables = _tables(path, progress, stated)
+    first = next(tables)
+    found = _match(first, stated)
     words: dict[int, str] = {}
-    parts = [_columns(table, words) for table in _tables(path, progress)]
+    parts, left_out = [], list[str]()
+    for table in chain([first], tables):
+        parts.append(_columns(table, found, words))
+        left_out += table.left_out
     locus, name, effect, other, *numbers = (np.concatenate(column) for column in zip(*parts, strict=True))
     if not len(locus):
         raise InputError(f"{path.name} lists no variants.")
-    return Statistics(Variants(locus, name, effect, other, words), *numbers)
+    beta, se, size, frequency, quality, lines = numbers
+    return Statistics(
+        Variants(locus, name, effect, other, words),
+        beta,
+        se,
+        size,
+        frequency,
+        quality,
+        lines,
+        effect_column=found["effect_allele"],
+        doubt=None if "effect_allele" in (stated or {}) else _doubt(first, found),
+        left_out=tuple(left_out[:_MOST_NOTES]),
+    )
 
 
-def _tables(path: Path, progress: Progress) -> Iterator[Table]:
+def guessed_columns(path: Path, progress: Progress, stated: Stated | None) -> UnclearColumns:
+    """The question for a user who wishes to check or change the columns."""
+    table = next(_tables(path, progress, stated))
+    return UnclearColumns("", table, ROLES, _match(table, stated), "")
+
+
+def _match(table: Table, stated: Stated | None) -> dict[str, str]:
+    stated = stated or {}
+    found = with_alleles(table, ROLES, stated)
+    if stated.get("odds_ratio") and "beta" not in stated:
+        found.pop("beta", None)
+    # PLINK's NMISS counts the people who were called, and GEMMA's n_miss those who were not.
+    if found.get("n", "").lower() == "n_miss" and "n" not in stated:
+        del found["n"]
+    require_roles(table, ROLES, found, ("beta", "odds_ratio"), ("se", "z", "p", "log_p", "ci_lower"))
+    if "rsid" not in found:
+        require_roles(table, ROLES, found, "chrom", "position")
+    return found
+
+
+def _doubt(table: Table, found: Mapping[str, str]) -> UnclearColumns | None:
+    """A1 and A2 are the effect and the other allele to some programs, and REF and ALT to others."""
+    effect, other = found["effect_allele"], found.get("other_allele", "")
+    if (key(effect), key(other)) not in (("a1", "a2"), ("allele1", "allele2")):
+        return None
+    problem = (
+        f"{table.name}: “{effect}” is nearly always the LD panel's reference allele, so the effect allele may be "
+        f"“{other}”. The headings do not tell; see the study's description."
+    )
+    return UnclearColumns(problem, table, ROLES, found, "effect_allele")
+
+
+def _tables(path: Path, progress: Progress, stated: Stated | None) -> Iterator[Table]:
     """A large file comes in pieces, since its cells as text would take ten times its size."""
     progress.step(0, f"Reading {path.name}")
-    size = path.stat().st_size if path.is_file() else 0
-    if size < _WHOLE_BYTES or not (layout := locate_table(path, _EXPECTED)):
-        yield read_table(path, _EXPECTED, progress=progress)
+    headings, size = [*expected(ROLES, stated), *REF, *ALT], checked_size(path, LIMIT, progress)
+    if size < _WHOLE_BYTES or not (layout := locate_table(path, headings)):
+        yield read_table(
+            path, headings, progress=progress, limit=LIMIT, needs=lambda sheet: _match(sheet, stated)
+        )
         return
-    try:
-        with path.open("rb") as file:
-            lines = igzip.open(file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-            header, before = list(islice(lines, layout.skip))[-1], layout.skip - 1
-            while chunk := list(islice(lines, _CHUNK_LINES)):
-                progress.step(file.tell() / size)
-                text = b"".join([header, *chunk]).decode("utf-8-sig", "replace")
-                table = parse_table(text, _EXPECTED, name=path.name)
-                yield Table(path.name, table.cells, [before + line for line in table.lines])
-                before += len(chunk)
-    except (EOFError, igzip.BadGzipFile, isal_zlib.error):  # type: ignore[misc]
-        raise InputError(f"{path.name} is cut short or damaged. Copy it again from its source.") from None
+    with open_bytes(path) as stream:
+        start = [stream.readline() for _ in range(layout.skip)]
+        before, done, headed = 0, 0, True
+        while piece := stream.readlines(_PIECE_BYTES):
+            done += sum(map(len, piece))
+            progress.step(done / size)
+            text = b"".join([*start, *piece]).decode("utf-8-sig", "replace")
+            table = parse_table(
+                text, headings, name=path.name, header=headed, limit=LIMIT, lines_before=before
+            )
+            yield table
+            headed = table.headed
+            before += len(start) + len(piece) - headed
+            start = start[-1:] if headed else []
 
 
-def _columns(table: Table, words: dict[int, str]) -> tuple[np.ndarray, ...]:
-    found = {name: table.find(*headings) for name, headings in _HEADINGS.items()}
-    if saige := table.find("af allele2"):
-        # SAIGE alone tests its second allele.
-        found |= {"effect": table.require("allele2"), "other": table.require("allele1"), "frequency": saige}
-
+def _columns(table: Table, found: Mapping[str, str], words: dict[int, str]) -> tuple[np.ndarray, ...]:
     def numbers(name: str) -> Floats:
-        if column := found[name]:
+        if column := found.get(name):
             # A fit that failed is a row to leave out, not a fault of the file.
             table.cells[column] = [
-                "" if text[-3:] in ("inf", "Inf", "NA") else text for text in table.cells[column]
+                "" if text[-3:] in ("inf", "Inf") else text for text in table.cells[column]
             ]
         return table.numbers(column, whole=name == "position")
 
-    effect = word_codes(table.texts(found["effect"] or found["alt"] or table.require("effect_allele")), words)
-    other, ref, alt = (word_codes(table.texts(found[name]), words) for name in ("other", "ref", "alt"))
+    headings = found["effect_allele"], found.get("other_allele"), table.find(*REF), table.find(*ALT)
+    effect, other, ref, alt = (word_codes(table.texts(heading), words) for heading in headings)
     # plink2 tests A1, which may be either of REF and ALT.
     other = np.where(other != 0, other, np.where(effect == ref, alt, ref))
-    if not found["beta"] and not found["ratio"]:
-        table.require("beta")
     with np.errstate(all="ignore"):
         beta = numbers("beta")
-        if found["ratio"] and np.isnan(beta).all():
-            if len(bad := np.flatnonzero((ratio := numbers("ratio")) < 0)):
+        if "odds_ratio" in found and np.isnan(beta).all():
+            if len(bad := np.flatnonzero((ratio := numbers("odds_ratio")) < 0)):
                 raise table.error(
-                    bad[0], found["ratio"], "cannot be a ratio. Call a column of logarithms “beta”"
+                    bad[0], found["odds_ratio"], "cannot be a ratio. Call a column of logarithms “beta”"
                 )
             beta = np.log(ratio)
-        if not any(found[name] for name in ("se", "z", "p", "log p", "low")):
-            table.require("standard_error")
         se = numbers("se")
         if np.isnan(se).all():
             se = np.abs(beta / numbers("z"))
         if np.isnan(se).all():
             width = (
-                numbers("high") - numbers("low")
-                if found["beta"]
-                else np.log(numbers("high") / numbers("low"))
+                numbers("ci_upper") - numbers("ci_lower")
+                if "beta" in found
+                else np.log(numbers("ci_upper") / numbers("ci_lower"))
             )
             se = width / (2 * z_of(0.05))
         if np.isnan(se).all():
             from scipy.special import ndtri_exp
 
-            log_p = -np.log(10) * numbers("log p") if found["log p"] else np.log(numbers("p").clip(1e-320))
+            log_p = -np.log(10) * numbers("log_p") if "log_p" in found else np.log(numbers("p").clip(1e-320))
             se = np.abs(beta / ndtri_exp(log_p - np.log(2)))
-    names = table.texts(found["name"])
-    if found["chrom"] and found["position"]:
+    names = table.texts(found.get("rsid"))
+    if "chrom" in found and "position" in found:
         chrom, position = (
-            [c or 0 for c in table.parsed(found["chrom"], chromosome_number)],
+            [c or 0 for c in table.parsed(found["chrom"], chromosome_of)],
             numbers("position"),
         )
-    elif found["name"]:
+    else:
         places = [re.match(r"(?:chr)?(\d\d?)[:_](\d+)(?:$|[:_])", name) for name in names]
         chrom = [chromosome_number(m[1]) if m else 0 for m in places]
         position = np.array([float(m[2]) if m else 0 for m in places])
-    else:
-        raise InputError(f"{table.name} needs the columns “chromosome” and “base_pair_location”, or “rsid”.")
     placed = (np.array(chrom) > 0) & (position > 0) & (position < 2**29)
     locus = np.where(placed, loci(chrom, np.where(placed, position, 0).astype(np.int64)), 0)
     # plink2 gives each covariate a row of its own.
-    tests = table.texts(found["test"])
+    tests = table.texts(table.find("test"))
     kept = np.array([text.upper() == "ADD" for text in tests], bool) if "ADD" in tests else slice(None)
+    frequency = numbers("frequency")
+    sides = {_SIDES.get(key(found.get(role, ""))) for role in ("frequency", "effect_allele")}
+    if sides == {1, 2}:
+        frequency = 1 - frequency
     columns = (
         locus,
         word_codes(names),
@@ -173,6 +247,8 @@ def _columns(table: Table, words: dict[int, str]) -> tuple[np.ndarray, ...]:
         other,
         beta,
         se,
-        *map(numbers, ("size", "frequency", "quality")),
+        numbers("n"),
+        frequency,
+        numbers("info"),
     )
     return tuple(column[kept] for column in (*columns, np.array(table.lines)))

@@ -16,8 +16,9 @@ from embryogui.report.blocks import Block
 from embryogui.shell import choosers
 from embryogui.shell.forms import Choice, ValueForm
 from embryogui.shell.host import Host
+from embryogui.shell.matching import ask_columns, or_question
 from embryogui.shell.widgets import EmptyState, Fold, boxed, button, column, label
-from embryogui.tables import write_table
+from embryogui.tables import UnclearColumns, write_table
 from embryogui_plugins.prs.building.results import Outcome
 from embryogui_plugins.prs.building.settings import BUILD_TITLE, FROM_GENOTYPES, METHODS, Request, Settings
 from embryogui_plugins.prs.panel.building.task import GENOTYPES, FileField, Task
@@ -78,12 +79,17 @@ class BuildTask(Task):
         for name, info in Settings.model_fields.items():
             self.settings.editors[name].setPlaceholderText("Automatic" * (info.default is None))
         self._left_out = button("Export unused rows…", self._export_left_out)
+        self._columns: dict[str, dict[str, str]] = {}
+        self.match_button = button("Match the columns…", self._match)
+        self.files["sumstats"].changed.connect(self._columns.clear)
         self._fold = Fold("Settings", boxed(column(self.files["blocks"], self.settings)))
         self.arrange(
             [
                 label("1  What you have", "heading"),
                 self.source,
-                *list(self.files.values())[:-1],
+                *list(self.files.values())[:4],
+                self.match_button,
+                *list(self.files.values())[4:-1],
                 label("2  Methods", "heading"),
                 boxes,
                 self._advice,
@@ -133,6 +139,7 @@ class BuildTask(Task):
     def refresh(self) -> None:
         for name, each in self.files.items():
             each.setVisible(name in self._asked())
+        self.match_button.setVisible("sumstats" in self._asked() and bool(self.files["sumstats"].paths))
         super().refresh()
 
     def lacking(self) -> str:
@@ -153,10 +160,29 @@ class BuildTask(Task):
             for name in self._asked()
         }
         methods = [name for name, box in self.methods.items() if box.isChecked()]
-        request = self.described.value(methods=methods, settings=self.settings.value(), **files)
-        self.submit(partial(_build_and_keep, request, self.host.library), self._show)
+        settings = self.settings.value()
+        request = self.described.value(methods=methods, settings=settings, columns=self._columns, **files)
+        self.submit(or_question(partial(_build_and_keep, request, self.host.library)), self._show)
 
-    def _show(self, answer: tuple[Outcome, list[Block]]) -> None:
+    def _match(self) -> None:
+        from embryogui_plugins.prs.building.files.sumstats import guessed_columns
+
+        for path in self.files["sumstats"].paths:
+            work = or_question(partial(guessed_columns, path, stated=self._columns.get(path.name)))
+            self.host.submit(f"Reading {path.name}", work, self._ask, for_case=False, owner=self)
+
+    def _ask(self, question: UnclearColumns, then_build: bool = False) -> None:
+        def answered(stated: dict[str, str]) -> None:
+            self._columns[question.table.name] = stated
+            if then_build:
+                self.start()
+
+        ask_columns(self, question, answered)
+
+    def _show(self, answer: tuple[Outcome, list[Block]] | UnclearColumns) -> None:
+        if isinstance(answer, UnclearColumns):
+            self._ask(answer, then_build=True)
+            return
         self.outcome, blocks = answer
         self.show_report(blocks)
         self._left_out.setVisible(bool(self.outcome.matching))

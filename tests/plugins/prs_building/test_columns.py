@@ -1,0 +1,113 @@
+"""The effect allele of summary statistics and scoring files is told, or asked for, and never silently wrong."""
+
+import numpy as np
+import pytest
+
+from embryogui.progress import Progress
+from embryogui.tables import UnclearColumns
+from embryogui_plugins.prs.building.files import sumstats
+from embryogui_plugins.prs.panel.building.page import BuildingPage
+from embryogui_plugins.prs.panel.library_page import LibraryPage
+from embryogui_plugins.prs.scores import columns, library
+from embryogui_plugins.prs.scores.files import read_score
+
+FIXED = "--fraction", 1, "--h2", 0.1
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(table, **options):
+        table.to_csv(tmp_path / "table.tsv", sep="\t", index=False, **options)
+        return tmp_path / "table.tsv"
+
+    return save
+
+
+def of_second_allele(table):
+    return table.assign(A1=table.A2, A2=table.A1, AF1=1 - table.AF1)
+
+
+def with_unknown_heading(table):
+    """The effects are of REF, as a column of no known name says."""
+    table = table.rename(columns={"A1": "ALT", "A2": "REF"}).drop(columns="AF1")
+    return table.assign(counted=table.REF, BETA=-table.BETA)
+
+
+@pytest.mark.parametrize(("change", "heading"), [(of_second_allele, "A2"), (with_unknown_heading, "counted")])
+def test_an_effect_allele_in_doubt_is_asked_for(cli, built, study, saved, tmp_path, change, heading):
+    rest = "--ld-panel", study.bed, *FIXED
+    plain = built("ldpred", "--sumstats", study.gwas, *rest)
+    assert "gwas.tsv: the column “A1” was taken as the effect allele." in plain.json["notes"]
+    path = saved(change(study.statistics))
+    asked = cli("prs", "build", "--method", "ldpred", "--sumstats", path, "--out", tmp_path / "x.txt", *rest)
+    assert asked.code == 2 and f"“{heading}”" in asked.err and "--column effect_allele=" in asked.err
+    found = built("ldpred", "--sumstats", path, *rest, "--column", f"effect_allele={heading}")
+    assert found.weights == pytest.approx(plain.weights, abs=1e-6)
+
+
+def test_missing_calls_are_not_the_studys_size_and_failed_fits_keep_their_rows(study, saved):
+    table = study.statistics.drop(columns="N").assign(n_miss=0).astype({"BETA": object, "SE": object})
+    table.loc[3, ["BETA", "SE"]] = "-nan", "#NA"
+    found = sumstats.read_statistics(saved(table), Progress())
+    assert np.isnan(found.size).all() and list(np.flatnonzero(np.isnan(found.beta))) == [3]
+
+
+def test_statistics_with_no_header_are_read_in_pieces(study, saved, monkeypatch):
+    monkeypatch.setattr(sumstats, "_WHOLE_BYTES", 0)
+    monkeypatch.setattr(sumstats, "_PIECE_BYTES", 3000)
+    stated = {"rsid": "2", "effect_allele": "4", "other_allele": "5", "beta": "8", "se": "9"}
+    found = sumstats.read_statistics(saved(study.statistics, header=False), Progress(), stated)
+    assert found.beta == pytest.approx(study.statistics.BETA) and list(found.lines) == list(range(1, 201))
+
+
+@pytest.mark.parametrize("large", [False, True])
+def test_a_scoring_file_is_asked_about_in_the_same_way(study, saved, monkeypatch, large):
+    if large:
+        monkeypatch.setattr(columns, "_LARGE_BYTES", 0)
+    table = with_unknown_heading(study.statistics)
+    with pytest.raises(UnclearColumns, match="“ALT” or in “counted”"):
+        read_score(saved(table))
+    score = read_score(saved(table), stated={"effect_allele": "counted"})
+    assert set(score.effect) == {ord("G")} and set(score.other) == {ord("A")}
+    assert "The column “counted” was taken as the effect allele." in score.info.notes
+    bare = saved(study.statistics[["SNP", "A1", "BETA"]], header=False)
+    with pytest.raises(UnclearColumns, match="no header row"):
+        read_score(bare)
+    score = read_score(bare, stated={"rsid": "1", "effect_allele": "2", "weight": "3"})
+    assert score.weight == pytest.approx(study.statistics.BETA)
+
+
+def test_the_window_asks_and_then_builds(workstation, study, saved):
+    tab = workstation.start(plugins=["prs"]).tab("Polygenic scores")
+    tab.pages.setCurrentWidget(page := tab.findChild(BuildingPage))
+    task = page.building
+    workstation.pick(task.source, "Summary statistics of a GWAS")
+    task.files["sumstats"].set_paths([saved(of_second_allele(study.statistics).drop(columns="AF1"))])
+    task.files["ld_panel"].set_paths([study.bed])
+    workstation.click("Build", page)
+    assert "nearly always the LD panel's reference" in workstation.texts(workstation.dialog)
+    assert "--column" not in workstation.texts(workstation.dialog)
+    workstation.click("Use these columns")
+    assert "Choose the column" in workstation.texts(workstation.dialog)
+    workstation.pick(workstation.dialog.choices["effect_allele"], "A2")
+    workstation.pick(workstation.dialog.choices["other_allele"], "A1")
+    workstation.click("Use these columns")
+    assert "table.tsv: the column “A2” was taken as the effect allele." in task.outcome.notes
+    workstation.click("Match the columns…", page)
+    assert workstation.dialog.chosen()["effect_allele"] == "A2"
+    workstation.click("Cancel")
+
+
+def test_the_window_asks_and_then_adds_a_score(workstation, study, saved):
+    tab = workstation.start(plugins=["prs"]).tab("Polygenic scores")
+    tab.pages.setCurrentWidget(page := tab.findChild(LibraryPage))
+    page.add([saved(study.statistics.rename(columns={"BETA": "Gewicht"}))])
+    workstation.settle()
+    workstation.pick(workstation.dialog.choices["weight"], "Gewicht")
+    workstation.click("Use these columns")
+    assert [each.summary["variants"] for each in page.host.library.documents(library.SCORES)] == [200]
+
+
+def test_a_chromosome_that_a_spreadsheet_wrote_with_a_point_keeps_its_place(study, saved):
+    found = sumstats.read_statistics(saved(study.statistics.assign(CHR=1.0)), Progress())
+    assert set(found.variants.locus >> 32) == {1}

@@ -12,7 +12,7 @@ from embryogui.analysis.contract import CaseView, Document, Library
 from embryogui.case import Family
 from embryogui.errors import InputError
 from embryogui.progress import Progress
-from embryogui.tables import key, read_text
+from embryogui.tables import Limit, key, read_text
 from embryogui_plugins.pedigree.chart import with_results
 from embryogui_plugins.pedigree.files.cohort import Cohort
 from embryogui_plugins.pedigree.inputs import COHORTS, FITS, MODELS, is_autosomal_dominant
@@ -120,7 +120,7 @@ def save_fit(library: Library, name: str, found: Fit, from_cases: Sequence[str] 
 
 def read_model(path: Path) -> Model:
     try:
-        model = Model.model_validate_json(read_text(path))
+        model = Model.model_validate_json(read_text(path, Limit(megabytes=20, rows=1_000_000)))
     except ValidationError:
         raise InputError(
             f"{path.name} is not a penetrance model exported by EmbryoGUI, or is damaged."

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from embryogui.errors import InputError
 from embryogui.progress import Progress
+from embryogui.tables import column_option
 from embryogui_plugins.pedigree.files.cohort import Cohort
 from embryogui_plugins.pedigree.files.reading import read_pedigree
 from embryogui_plugins.pedigree.files.sheets import ROLES
@@ -17,13 +18,7 @@ def file_arguments(parser: argparse.ArgumentParser) -> None:
         "file", type=Path, help="a table, or a PED, CanRisk, BOADICEA, GEDCOM or Phenopacket file"
     )
     parser.add_argument("--family", action="append", metavar="ID", help="only this family; may be repeated")
-    parser.add_argument(
-        "--column",
-        action="append",
-        default=[],
-        metavar="ROLE=HEADING",
-        help=f"the roles are {', '.join(ROLES)}",
-    )
+    column_option(parser, ROLES)
     parser.add_argument(
         "--gene", default="", help="whose test results to read from a CanRisk or BOADICEA file"
     )
@@ -32,8 +27,5 @@ def file_arguments(parser: argparse.ArgumentParser) -> None:
 def read(options: argparse.Namespace, progress: Progress) -> Cohort:
     if options.out and options.out.resolve() == options.file.resolve():
         raise InputError(f"{options.out.name} is the file being read. Choose another name for --out.")
-    columns = {role: heading for role, _, heading in (each.partition("=") for each in options.column)}
-    if not all(role in ROLES and heading for role, heading in columns.items()):
-        raise InputError(f"Write --column as ROLE=HEADING, with one of these roles: {', '.join(ROLES)}.")
-    cohort = read_pedigree(options.file, columns, options.gene, progress)
+    cohort = read_pedigree(options.file, dict(options.column), options.gene, progress)
     return cohort.chosen(options.family) if options.family else cohort

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import csv
+import re
 from collections import Counter
 
 from embryogui.errors import InputError
-from embryogui.tables import Table, key, parse_number, parse_table
+from embryogui.tables import Table, key, parse_number, rows_left_out
 from embryogui_plugins.pedigree.files.cohort import Cohort
 from embryogui_plugins.pedigree.files.sheets import from_table
 
@@ -22,6 +24,16 @@ _ROLES = {"family": "FamID", "name": "Name", "proband": "Target", "id": "IndivID
     "identical": "MZtwin",
     "deceased": "Dead",
 }
+
+_PERSON = "FamID Name Target IndivID FathID MothID Sex MZtwin Dead Age Yob BC1 BC2 OC PRO PAN Ashkn"
+_GENES = {
+    "1": "BRCA1 BRCA2 PALB2 ATM CHEK2 RAD51D RAD51C BRIP1",
+    "2": "BRCA1 BRCA2 PALB2 ATM CHEK2 BARD1 RAD51D RAD51C BRIP1",
+    "3": "BRCA1 BRCA2 PALB2 ATM CHEK2 BARD1 RAD51D RAD51C BRIP1",
+    "4": "BRCA1 BRCA2 PALB2 ATM CHEK2 BARD1 RAD51D RAD51C BRIP1 HOXB13",
+}
+# A line with fewer cells, and of no known family, is a title or a remark.
+_FEWEST_CELLS = 12
 
 
 def _age(text: str) -> float:
@@ -45,25 +57,84 @@ def _tests(table: Table) -> dict[str, list[str]]:
     return found
 
 
-def _blocks(text: str, name: str) -> list[Table]:
-    """One table for each header, as a file may join several pedigrees. Other lines are blanked to keep row numbers."""
-    lines = text.splitlines()
-    starts = [number for number, line in enumerate(lines) if key(line).startswith("famid")]
-    if not starts:
-        raise InputError(f"{name} lacks the header line that starts with FamID. Export it again.")
-    tables = []
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
-        body = [
-            "" if line.lstrip('" ').startswith(("#", "BOADICEA")) else line for line in lines[start + 1 : end]
-        ]
-        table = parse_table("\n".join([lines[start].replace("#", ""), *body]), _ROLES.values(), name=name)
-        tables.append(Table(name, table.cells, [line + start for line in table.lines]))
-    return tables
+def _cells(line: str) -> list[list[str]]:
+    """The ways to divide a line. CanRisk takes any white space; a spreadsheet leaves its own separator."""
+    ways = [next(csv.reader([line], delimiter=each)) for each in "\t,;|" if each in line]
+    ways = [[cell.strip() for cell in cells] for cells in ways]
+    return [*ways, line.split()]
+
+
+def _known(headings: list[str]) -> int:
+    return len(set(map(key, headings)) & set(map(key, _PERSON.split())))
+
+
+def is_header(line: str) -> bool:
+    return "target" in line.lower() and all(word in key(line) for word in ("famid", "fathid", "mztwin"))
+
+
+def _fitted(line: str, width: int) -> list[str] | None:
+    for cells in _cells(line):
+        # A spreadsheet may add empty columns on either side.
+        if len(cells) > width and not cells[0]:
+            cells = cells[1:]
+        if len(cells) >= width and not any(cells[width:]):
+            return cells[:width]
+    return None
+
+
+def _blocks(text: str, name: str) -> tuple[list[Table], tuple[str, ...]]:
+    """One table for each header, as a file may join several pedigrees, and what was left out.
+
+    The format's version fixes its columns, so a pedigree may come without a header.
+    """
+    tables: list[Table] = []
+    families, remarks = set(), []
+    standard: list[str] = []
+
+    def begin(headings: list[str]) -> None:
+        if len(set(headings)) < len(headings):
+            raise InputError(f"{name} has two columns of one name. Keep one of them.")
+        tables.append(Table(name, {heading: [] for heading in headings}, []))
+
+    for number, line in enumerate(text.splitlines(), 1):
+        if len(line) > 10_000:
+            raise InputError(f"{name}, row {number}, is too long to be a row of a pedigree.")
+        start = line.lstrip('\ufeff" \t,;|')
+        if not start:
+            continue
+        if is_header(line):
+            begin(
+                max(([cell.strip("#\ufeff") for cell in cells if cell] for cells in _cells(line)), key=_known)
+            )
+        elif (version := re.match(r"(?i)#+\s*CanRisk (\d)", start)) and version[1] in _GENES:
+            standard = f"{_PERSON} {_GENES[version[1]]} ER:PR:HER2:CK14:CK56".split()
+            begin(standard)
+        elif not start.startswith(("#", "BOADICEA")):
+            words = re.findall(r'[^\s,;|"]+', line)
+            if not words or (len(words) < _FEWEST_CELLS and words[0] not in families):
+                remarks.append((number, words))
+                continue
+            if not tables:
+                raise InputError(f"{name} lacks the header line that starts with FamID. Export it again.")
+            # CanRisk itself goes by the version, so it accepts files whose header does not fit their rows.
+            if standard and not _fitted(line, len(tables[-1].cells)) and _fitted(line, len(standard)):
+                begin(standard)
+            table = tables[-1]
+            if (cells := _fitted(line, len(table.cells))) is None:
+                raise InputError(
+                    f"{name}, row {number}, has {len(words)} cells where {len(table.cells)} belong. "
+                    "Correct the row, or export the pedigree again."
+                )
+            for column, cell in zip(table.cells.values(), cells, strict=True):
+                column.append(cell)
+            table.lines.append(number)
+            families.add(cells[0])
+    return [table for table in tables if len(table)], rows_left_out(name, remarks)
 
 
 def read_canrisk(text: str, name: str, gene: str = "") -> Cohort:
     """Affected means any of the cancers, at the earliest age. Tests are of ``gene``, or of the one most found."""
-    tables = _blocks(text, name)
+    tables, left_out = _blocks(text, name)
     tests = [_tests(table) for table in tables]
     found: Counter[str] = Counter()
     for each in tests:
@@ -94,4 +165,4 @@ def read_canrisk(text: str, name: str, gene: str = "") -> Cohort:
         *[f"The test results are those of {chosen}."] * bool(found[chosen]),
         *[f"Positive results for {', '.join(others)} were not read."] * bool(others),
     ]
-    return cohort.replace(notes=(*cohort.notes, *notes), gene=chosen if found[chosen] else "")
+    return cohort.replace(notes=(*cohort.notes, *left_out, *notes), gene=chosen if found[chosen] else "")

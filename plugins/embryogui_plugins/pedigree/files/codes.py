@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from embryogui.case import Sex
 from embryogui.errors import InputError
@@ -56,7 +57,7 @@ def coded(table: Table, columns: Iterable[str | None]) -> Table:
     for column in filter(None, columns):
         plain = {text: _code(text) for text in set(cells[column])}
         cells[column] = [plain[text] for text in cells[column]]
-    return Table(table.name, cells, table.lines)
+    return replace(table, cells=cells)
 
 
 def _count(table: Table, column: str | None, code: str) -> int:

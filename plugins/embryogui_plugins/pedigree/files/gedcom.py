@@ -8,11 +8,14 @@ from dataclasses import dataclass, field
 
 from embryogui.case import MAX_AGE, Partnership
 from embryogui.errors import InputError
-from embryogui.tables import parse_date
+from embryogui.tables import parse_date, rows_left_out
 from embryogui_plugins.pedigree.files.cohort import Cohort, Fields, assemble
 
 _LINE = re.compile(r"\s*(\d+)\s+(?:(@[^@]+@)\s+)?(\w+)\s*(.*)")
-_NOT_BY_BIRTH = ("adopted", "foster", "step")
+_BY_BIRTH = ("", "birth", "natural", "biological")
+_ADOPTIVE = ("adopted", "foster")
+# For each parent of a family: their tag, and the tag in which many programs say how a child is related to them.
+_PARENTS = {"father": ("HUSB", "_FREL"), "mother": ("WIFE", "_MREL")}
 
 
 @dataclass
@@ -30,15 +33,18 @@ class _Record:
         return next((part.text(*path[1:]) for part in self.all(path[0])), "")
 
 
-def _records(text: str) -> _Record:
-    open_records = [_Record("")]
-    for line in text.splitlines():
+def _records(text: str, name: str) -> tuple[_Record, tuple[str, ...]]:
+    """The file as one record, and what was left out."""
+    open_records, others = [_Record("")], []
+    for number, line in enumerate(text.splitlines(), 1):
         if match := _LINE.match(line):
             del open_records[int(match[1]) + 1 :]
             record = _Record(match[3].upper(), (match[2] or match[4]).strip().strip("@"))
             open_records[-1].parts.append(record)
             open_records.append(record)
-    return open_records[0]
+        elif line.strip():
+            others.append((number, [line]))
+    return open_records[0], rows_left_out(name, others)
 
 
 def _person(record: _Record) -> Fields:
@@ -63,42 +69,96 @@ def _person(record: _Record) -> Fields:
     return person
 
 
+def _relations(child: _Record, family: _Record) -> dict[str, str]:
+    """How the child is related to the family's father and mother, in lower case; empty where nothing says."""
+    links = [link for link in child.all("FAMC") if link.value == family.value]
+    links += [link for link in family.all("CHIL") if link.value == child.value]
+
+    def stated(tag: str) -> str:
+        return next(filter(None, (link.text(tag).lower() for link in links)), "")
+
+    if stated("STAT") == "disproven":
+        return dict.fromkeys(_PARENTS, "disproven")
+    adopters = {
+        event.text("FAMC", "ADOP").upper() or "BOTH"
+        for event in child.all("ADOP")
+        if event.text("FAMC") == family.value
+    }
+    born_to = child.text("BIRT", "FAMC")
+    both = stated("PEDI") or ("birth" if born_to == family.value else "")
+    if born_to not in ("", family.value) and not both and not adopters:
+        both = "born in another family"
+    one_by_one = adopters or any(stated(own) for _, own in _PARENTS.values())
+    if len(adopters) == 1 and "BOTH" not in adopters and both == "adopted":
+        both = ""  # It only repeats the adoption, which names its one parent.
+    relations = {}
+    for role, (tag, own) in _PARENTS.items():
+        adopted = bool(adopters & {tag, "BOTH"})
+        relations[role] = "adopted" if adopted else stated(own) or both or ("" if one_by_one else "birth")
+    return relations
+
+
+def _place(child: Fields, parents: dict[str, Fields], relations: dict[str, str]) -> list[str]:
+    """Give the child the parents of one family, and return what the user should know."""
+    parents = {role: each for role, each in parents.items() if relations[role] != "disproven"}
+    genetic = {role: each for role, each in parents.items() if relations[role] in _BY_BIRTH}
+    notes = [
+        f"{each['name']} was not taken as a genetic parent of {child['name']}: the file says “{relations[role]}”."
+        for role, each in parents.items()
+        if role not in genetic and relations[role] not in (*_ADOPTIVE, "step")
+    ]
+    sexes = [each["sex"] for each in genetic.values()]
+    if sexes in (["male"] * 2, ["female"] * 2):
+        genetic = {}
+    # HUSB and WIFE are places in a family, and do not tell the sex.
+    links = {
+        {"male": "father", "female": "mother"}.get(each["sex"], role): each["id"]
+        for role, each in genetic.items()
+    }
+    if any(child.get(role, each) != each for role, each in links.items()):
+        if len(genetic) == len(parents):
+            return [f"{child['name']} is a child of two families; the first was taken as genetic."]
+        links = {}
+    child |= links
+    if len(links) < len(parents):
+        child["social_parents"] = tuple(each["id"] for each in parents.values())
+        adopted = not links and any(relations[role] in _ADOPTIVE for role in parents)
+        child["adoption"] = "in" if adopted else "no"
+    return notes
+
+
 def read_gedcom(text: str, name: str) -> Cohort:
-    file = _records(text)
+    file, left_out = _records(text, name)
     if not file.all("TRLR"):
         raise InputError(f"{name} is cut short: it lacks the closing line “0 TRLR”. Export it again.")
     records = {record.value: record for record in file.all("INDI")}
+    if len(records) < len(file.all("INDI")):
+        raise InputError(f"{name} gives two people the same ID. Export it again.")
     people = {each: _person(record) for each, record in records.items()}
-    homes: dict[str, dict[str, bool]] = {family.value: {} for family in file.all("FAM")}
-    for family in file.all("FAM"):
-        for child in family.all("CHIL"):
-            homes[family.value][child.value] = (
-                child.text("_FREL").lower() == child.text("_MREL").lower() == "adopted"
-            )
+    families = {family.value: family for family in file.all("FAM")}
+    couples, notes = [], ["GEDCOM files hold no disease status or test results.", *left_out]
+    parents: dict[str, dict[str, Fields]] = {}
+    for each, family in families.items():
+        named = {role: family.text(tag) for role, (tag, _) in _PARENTS.items()}
+        parents[each] = {role: people[parent] for role, parent in named.items() if parent in people}
+        if len(parents[each]) == 2 and named["father"] != named["mother"]:
+            separated = bool(family.all("DIV"))
+            couples.append(Partnership(first=named["father"], second=named["mother"], separated=separated))
+    # Either the family or the child may state the link.
+    links = [(link.value, each) for each, family in families.items() for link in family.all("CHIL")]
+    links += [(each, link.value) for each, record in records.items() for link in record.all("FAMC")]
+    homes = [
+        (child, family, _relations(records[child], families[family]))
+        for child, family in dict.fromkeys(links)
+        if child in people and family in families
+    ]
+    # Families of birth come first: the partner of one who adopts is a genetic parent only where nobody else is.
+    homes.sort(key=lambda home: not all(word and word in _BY_BIRTH for word in home[2].values()))
+    for child, home, relations in homes:
+        notes += _place(people[child], parents[home], relations)
     for each, record in records.items():
-        adoptive = {adoption.text("FAMC") for adoption in record.all("ADOP")}
-        for link in record.all("FAMC"):
-            children = homes.get(link.value, {})
-            raised = link.value in adoptive or link.text("PEDI").lower() in _NOT_BY_BIRTH
-            children[each] = children.get(each, False) or raised
-    couples, notes = [], ["GEDCOM files hold no disease status or test results."]
-    for family in file.all("FAM"):
-        parents = {role: family.text(tag) for role, tag in (("father", "HUSB"), ("mother", "WIFE"))}
-        parents = {role: each for role, each in parents.items() if each in people}
-        if len(set(parents.values())) == 2:
-            couples.append(
-                Partnership(
-                    first=parents["father"], second=parents["mother"], separated=bool(family.all("DIV"))
-                )
+        if record.all("ADOP") and "social_parents" not in people[each] and record.all("FAMC"):
+            notes.append(
+                f"{people[each]['name']} was adopted, but the file does not say by whom. Check the parents."
             )
-        one_sex = [people[each]["sex"] for each in parents.values()] in (["male"] * 2, ["female"] * 2)
-        for child_id, raised in homes[family.value].items():
-            if (person := people.get(child_id)) is None:
-                continue
-            if raised or one_sex:
-                person |= {"social_parents": tuple(parents.values()), "adoption": "in" if raised else "no"}
-            elif any(person.get(role, each) != each for role, each in parents.items()):
-                notes.append(f"{person['name']} is a child of two families; the first was taken as genetic.")
-            else:
-                person |= parents
     return assemble(name, {"1": people}, notes, {"1": couples})

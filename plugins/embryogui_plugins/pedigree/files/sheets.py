@@ -6,17 +6,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from unicodedata import normalize
 
 from embryogui.case import MAX_AGE
 from embryogui.errors import InputError
-from embryogui.tables import Table, is_missing, key
+from embryogui.tables import Role, Table, expected, is_missing, key, require_roles
 from embryogui_plugins.pedigree.files import codes
 from embryogui_plugins.pedigree.files.cohort import MAX_PEOPLE, Cohort, Fields, assemble
 
 # Each role's title, and the headings that it goes by.
-ROLES = {
+_ROLES = {
     "family": ("Family", "family famid familyid fam pedigree pedigreeid ped pedid kindred familyname case"),
     "id": ("Person's ID", "id iid indid individ individualid individual indiv personid person subject subjectid"
            " memberid member patientid sampleid sample name"),
@@ -32,7 +33,7 @@ ROLES = {
     "proband": ("Proband", "proband isproband index indexcase"),
     "name": ("Name", "name fullname label"),
     "deceased": ("Deceased", "deceased dead died"),
-    "twins": ("Twin set", "twins twin twinset"),
+    "twins": ("Twin set", "twins twin twinset dztwin dztwins dz fraternaltwins"),
     "identical": ("Identical twin set", "identicaltwins mztwin mztwins mz"),
     "pregnancy": ("Pregnancy or loss", "pregnancy"),
     "adoption": ("Adoption", "adoption"),
@@ -41,14 +42,15 @@ ROLES = {
     "social_2": ("Second social parent", "socialparent2"),
     "carried_by": ("Gestational carrier", "carriedby"),
 }  # fmt: skip
-HEADINGS = ("fid", *(heading for _, headings in ROLES.values() for heading in headings.split()))
+ROLES = {role: Role(title, headings.split()) for role, (title, headings) in _ROLES.items()}
+HEADINGS = ("fid", *expected(ROLES))
 _CODED = ("sex", "affected", "carrier", "proband", "deceased", "donor", "twins", "identical")
 _MOST_COVARIATES = 40
 _PREGNANCIES = ("born", "ongoing", "miscarriage", "termination", "ectopic", "stillbirth")
 
 
 def guess_columns(table: Table) -> dict[str, str]:
-    found = {role: table.find(*headings.split()) for role, (_, headings) in ROLES.items()}
+    found = {role: table.find(*headings) for role, (_, headings) in ROLES.items()}
     # FID is the father in pedtools and QuickPed, and the family in PLINK.
     if fid := table.find("fid"):
         role = "family" if found["father"] else "father"
@@ -90,10 +92,7 @@ def _covariates(table: Table, columns: Mapping[str, str]) -> Iterator[tuple[str,
 
 def from_table(table: Table, columns: Mapping[str, str], ped: bool = False) -> Cohort:
     """``columns`` gives the heading for each role. ``ped`` says that the table is a PED file."""
-    for role in ("id", "father", "mother"):
-        if role not in columns:
-            table.require(role)
-            raise InputError(f"Choose the column that has the {ROLES[role][0]}.")
+    require_roles(table, ROLES, columns, "id", "father", "mother")
     if len(table) > MAX_PEOPLE:
         raise InputError(f"{table.name} has more than the {MAX_PEOPLE:,} people that a cohort may have.")
     table = codes.coded(table, map(columns.get, _CODED))
@@ -162,7 +161,7 @@ def from_table(table: Table, columns: Mapping[str, str], ped: bool = False) -> C
                 "" if any(names) else ", or add a column “family”"
             )
             raise table.error(row, columns["id"], f"is also the ID of an earlier row. {remedy}")
-    return assemble(table.name, families)
+    return assemble(table.name, families, table.left_out)
 
 
 def _stated(names: Mapping[str, Any], values: tuple[Any, ...]) -> Fields:
@@ -191,6 +190,11 @@ def _facts(table: Table, columns: Mapping[str, str], ped: bool) -> dict[str, lis
         ]
         for role in ("identical", "twins")
     )
+    # One column may hold both kinds, as MZ and DZ.
+    identical = [
+        same or (twins if twins and re.match(r"(?i)mz|identical|monozygo", twins) else None)
+        for same, twins in zip(identical, fraternal, strict=True)
+    ]
     sets = [twins or (same and f"identical {same}") for same, twins in zip(identical, fraternal, strict=True)]
     # Sets are told apart by their mother too, so that a plain “yes” marks twins.
     numbers: dict[tuple[str, str], int] = {}
@@ -222,6 +226,14 @@ def _points_to_children(table: Table) -> bool:
     )
 
 
+def _lacks_family(table: Table) -> bool:
+    """Whether the columns start at the person's ID. Read as families, each would hold one person, whose own ID
+    is that of nobody, or whose mother's is a code for sex."""
+    first, second, _, fourth = list(table.cells.values())[:4]
+    founders = any(text == "0" or is_missing(text) for text in second)
+    return len(set(first)) == len(first) and (founders or set(fourth) <= {"1", "2", "M", "F"})
+
+
 def from_ped(table: Table) -> Cohort:
     """A table with no header: family, ID, father, mother, sex, status, and then markers, which are not read."""
     width, roles = len(table.columns), ["family", "id", "father", "mother", "sex", "phenotype"]
@@ -230,8 +242,8 @@ def from_ped(table: Table) -> Cohort:
             f"{table.name} is not a pedigree: it needs columns for the ID, father, mother and sex."
         )
 
-    if width == 4:
-        roles = roles[1:5]
+    if width == 4 or _lacks_family(table):
+        roles = roles[1:]
     elif width >= 10 and _points_to_children(table):
         # LINKAGE after makeped has three pointers to relatives before the sex, and the proband after it.
         roles[4:] = ["first child", "paternal sibling", "maternal sibling", "sex", "loop", "phenotype"]
@@ -239,9 +251,9 @@ def from_ped(table: Table) -> Cohort:
     notes = ["The columns after the status, such as marker genotypes, were not read."] * (width > len(roles))
     if any(re.fullmatch(r"-?\d+\.\d*[1-9]\d*", text) for text in cells.get("phenotype", ())):
         del cells["phenotype"]
-        notes.append("The sixth column holds measurements, so nobody's status was read.")
+        notes.append("The column of statuses holds measurements, so nobody's status was read.")
     if set(cells.get("phenotype", ())) == {"0", "1"}:
         notes.append("As in any PED file, a status of 1 was read as unaffected and 0 as not known.")
     columns = {"affected" if heading == "phenotype" else heading: heading for heading in cells}
-    cohort = from_table(Table(table.name, cells, table.lines), columns, ped=True)
+    cohort = from_table(replace(table, cells=cells), columns, ped=True)
     return cohort.replace(notes=(*cohort.notes, *notes))

@@ -111,3 +111,10 @@ def test_the_window_asks_and_then_adds_a_score(workstation, study, saved):
 def test_a_chromosome_that_a_spreadsheet_wrote_with_a_point_keeps_its_place(study, saved):
     found = sumstats.read_statistics(saved(study.statistics.assign(CHR=1.0)), Progress())
     assert set(found.variants.locus >> 32) == {1}
+
+
+def test_a_remark_under_the_statistics_is_told(built, study, saved):
+    path = saved(study.statistics)
+    path.write_text(path.read_text() + "Chromosome 2 will follow\n")
+    notes = built("ldpred", "--sumstats", path, "--ld-panel", study.bed, *FIXED).json["notes"]
+    assert "table.tsv, row 202, was not read as data: “Chromosome 2 will follow”." in notes

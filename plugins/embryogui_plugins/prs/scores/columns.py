@@ -35,7 +35,7 @@ from embryogui_plugins.prs.scores.score import word_codes
 
 # The Catalog's largest scores have about 10 million variants.
 LIMIT = Limit(megabytes=1200, rows=15_000_000)
-_LARGE_BYTES, _HEAD_BYTES = 1_000_000, 50_000
+_LARGE_BYTES, _HEAD_BYTES = 1_000_000, 10_000
 _FREQUENCY = re.compile(r"(?:allelefrequencyeffect|eaf)(.+)")
 
 # What each column is called here, its kind, and the headings that it goes by.

@@ -41,7 +41,9 @@ def read_people(path: Path) -> Table:
     if len(table.columns) > 2 and not table.find(*SAMPLE) and not table.columns[2].strip()[:1].isalpha():
         bare = read_table(path, header=False)
         names = ["FID", "IID", *(f"Column {name}" for name in bare.columns[2:])]
-        return Table(bare.name, dict(zip(names, bare.cells.values(), strict=True)), bare.lines)
+        return Table(
+            bare.name, dict(zip(names, bare.cells.values(), strict=True)), bare.lines, left_out=bare.left_out
+        )
     return table
 
 
@@ -146,7 +148,7 @@ def load_study(cohort: Cohort, phenotypes: Path | None = None, covariates: Path 
     table = read_people(phenotypes) if phenotypes else fam_table(cohort)
     rows = rows_of(table, cohort) if phenotypes else np.arange(len(cohort))
     status = np.where(rows >= 0, statuses(table, status_column(table))[rows], np.nan)
-    values, notes = np.empty((0, len(cohort))), []
+    values, notes = np.empty((0, len(cohort))), list(table.left_out)
     if covariates:
         values, columns = read_covariates(covariates, cohort)
         notes.append(f"Adjusted for {', '.join(columns) or 'nothing'}.")

@@ -117,7 +117,7 @@ def validate(plan: Plan, scores: Sequence[Score], progress: Progress) -> Validat
         assert roster
         table = outcomes.fam_table(roster)
     cautions: list[str] = []
-    notes: list[str] = []
+    notes = list(table.left_out)
     found = _scored(scores, roster, plan, cautions, progress.part(0, 0.7)) if roster and scores else []
     found += [(name, table.numbers(table.require(name)), None, None) for name in plan.columns]
     scored = np.asarray(np.isfinite([each[1] for each in found]).all(axis=0))

@@ -203,6 +203,20 @@ def test_an_answer_outlives_a_later_cycle_and_reaches_the_tabs_export(workstatio
     assert results == ["In doubt (The case's overview has the result)", "Euploid"]
 
 
+def test_a_sheet_with_other_headings_is_matched_by_hand(workstation, tmp_path):
+    workstation.start(pgt_a(1))
+    (row,) = add(workstation, counts(tmp_path / "run.tsv", S7="trisomic"))
+    roles = workstation.dialog
+    (sheet := tmp_path / "sheet.csv").write_text("Probe,Rolle,Embryo\nS7,embryo,E1\n")
+    workstation.choose(sheet)
+    workstation.click("Use a sample sheet…")
+    workstation.pick(workstation.dialog.choices["sample"], "Probe")
+    workstation.pick(workstation.dialog.choices["role"], "Rolle")
+    workstation.click("Use these columns")
+    assert (workstation.dialog, row.of.currentText()) == (roles, "E1")
+    assert run(workstation) == {"E1": "not_suitable"}
+
+
 def test_the_history_hides_an_embryos_sex(workstation, tmp_path):
     workstation.start(case := pgt_a(1))
     edit(workstation, lambda each: each.with_embryo(case.embryos[0].replace(sex="male")))

@@ -21,7 +21,9 @@ from embryogui.project.sample_owners import other_owners, sample_key
 from embryogui.project.store import Project
 from embryogui.shell import choosers
 from embryogui.shell.forms import Choice
+from embryogui.shell.matching import ask_columns
 from embryogui.shell.widgets import Banner, boxed, button, column, label, row, tooltip
+from embryogui.tables import Stated, UnclearColumns
 from embryogui.window.dialogs.role_row import UNUSED, RoleRow, Twin
 
 # Each column's heading and width; the first takes what is left.
@@ -225,9 +227,12 @@ class RolesTable(QWidget):
         if path := choosers.choose_file(self, "Choose the sample sheet"):
             self._use_sheet(path)
 
-    def _use_sheet(self, path: Path) -> None:
+    def _use_sheet(self, path: Path, stated: Stated | None = None) -> None:
         try:
-            sheet = read_sample_sheet(path, self._files)
+            sheet = read_sample_sheet(path, self._files, stated)
+        except UnclearColumns as question:
+            ask_columns(self, question, partial(self._use_sheet, path))
+            return
         except InputError as error:
             self._note.say(str(error), "bad")
             return

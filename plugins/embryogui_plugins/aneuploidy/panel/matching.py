@@ -70,7 +70,7 @@ def _match(parent: QWidget, host: Host, path: Path, table: Table, guesses: dict[
 
 def _with_table(file: DataFile, stated: dict[str, str], case: Case) -> Case:
     """A table that is matched again replaces its earlier record, as its samples may now be others."""
-    for earlier in [each for each in case.files if each.path == file.path]:
+    for earlier in [each for each in case.files if each.sha256 == file.sha256]:
         case = case.without_file(earlier.id)
     settings = case.settings_of(NAME, Settings)
     case = case.replace(files=(*case.files, file))

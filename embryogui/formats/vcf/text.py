@@ -15,7 +15,7 @@ from isal import isal_zlib
 from embryogui.case.conditions import chromosome_name
 from embryogui.case.samples import Build
 from embryogui.errors import InputError
-from embryogui.formats.vcf.index import region_offsets
+from embryogui.formats.indexes import region_offsets
 from embryogui.genome.builds import Region, build_from_lengths, build_from_text
 from embryogui.progress import Progress
 from embryogui.streams import cut_short, inflated, is_bgzf, open_bytes, open_raw

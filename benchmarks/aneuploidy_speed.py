@@ -46,7 +46,7 @@ folder.mkdir(exist_ok=True)
 one, deep = folder / "E0.bam", folder / "deep.bam"
 files = [folder / f"E{number}.bam" for number in range(24)]
 if not deep.exists():
-    write_bam(one, simulate_run([Biopsy("E")], 1))
+    write_bam(one, simulate_run([Biopsy("E", reads=2_000_000)], 1))
     for copy in files[1:]:
         copy.write_bytes(one.read_bytes())
     pysam.cat("-o", str(deep), *[str(one)] * 10)

@@ -3,7 +3,7 @@
 from embryogui.formats.family import Source, read_genotypes
 from embryogui.formats.fasta import Fasta, open_fasta
 from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes, Target, loci, within
-from embryogui.formats.htslib import bcf_blocks, bcf_header, open_alignments
+from embryogui.formats.htslib import bcf_blocks, bcf_header
 from embryogui.formats.inspection import inspect
 from embryogui.formats.snp_arrays import ArraySample, array_genotypes, read_array, uses_bases
 from embryogui.formats.tubes import merge_rows, read_tubes
@@ -27,7 +27,6 @@ __all__ = [
     "loci",
     "merge_rows",
     "name_from_file",
-    "open_alignments",
     "open_bytes",
     "open_fasta",
     "read_array",

@@ -73,7 +73,8 @@ def read_genotypes(
 
     from_reads = None
     if bam_rows:
-        from embryogui.formats.alignments.pileup import read_alignments, target_reads
+        from embryogui.formats.alignments.pileup import read_alignments
+        from embryogui.formats.alignments.variant_reads import target_reads
 
         if regions is None and sites is None:
             raise InputError(
@@ -88,7 +89,7 @@ def read_genotypes(
         for row, path in zip(bam_rows, paths, strict=True):
             for number, target in enumerate(targets):
                 direct.ref_reads[row, number], direct.alt_reads[row, number] = target_reads(
-                    path, target, fasta
+                    path, target, fasta, part
                 )
 
     assert sites is not None

@@ -5,10 +5,12 @@ Nothing is written beside the file, whose folder is often read-only.
 
 from __future__ import annotations
 
+import hashlib
 import io
+import threading
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -50,6 +52,8 @@ class Fasta:
 
     path: Path
     _index: _Index
+    _checksums: dict[str, str] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def lengths(self) -> dict[str, int]:
@@ -88,6 +92,17 @@ class Fasta:
             found[order[share]] = np.frombuffer(text, np.uint8)[offsets[share] - piece.start]
         return found
 
+    def md5(self, chrom: str, progress: Progress) -> str:
+        """A chromosome's checksum, as the M5 of a SAM header gives it."""
+        with self._lock:
+            if chrom not in self._checksums:
+                digest = hashlib.md5(usedforsecurity=False)
+                for text in _read(self.path, self._index.get(chrom, ())):
+                    progress.check()
+                    digest.update(text)
+                self._checksums[chrom] = digest.hexdigest()
+            return self._checksums[chrom]
+
     def stretches(self) -> Iterator[tuple[str, int, bytes]]:
         """All the chromosomes' bases, about a megabase at a time: chromosome, 0-based start and bases."""
         listed = [(chrom, piece) for chrom, pieces in self._index.items() for piece in pieces]
@@ -107,27 +122,29 @@ def open_fasta(path: Path, build: Build | None = None, progress: Progress | None
     status = path.stat()
     if status.st_size > MAX_BYTES:
         raise _too_large(path)
-    index = _remembered(path, status.st_size, status.st_mtime_ns)
-    if not index:
-        with open_raw(path) as file:
-            # Plain gzip has no use for an index, as it can only be read from its top.
-            seekable = is_bgzf(file.peek(18)) or not is_gzip(file.peek(2))
-            listed = _from_fai(path, _Text(file, path)) if seekable else None
-        index.update(listed or _scan(path, progress or Progress()))
-    fasta = Fasta(path, index)
-    if not index:
-        raise InputError(
-            f"{path.name} holds no human chromosome under a name such as 1, chr1 or NC_000001.11."
-        )
+    kept = _remembered(path, status.st_size, status.st_mtime_ns)
+    if not kept:
+        kept.append(Fasta(path, _indexed(path, progress or Progress())))
+    fasta = kept[0]
     if own := fasta.build:
         agreed_build(build, {path.name: own})
     return fasta
 
 
 @lru_cache(maxsize=4)
-def _remembered(path: Path, size: int, modified_ns: int) -> _Index:
-    """The place of this version of the file's index, which is empty until it has been made."""
-    return {}
+def _remembered(path: Path, size: int, modified_ns: int) -> list[Fasta]:
+    """The place for this version of the file, which is empty until it has been opened."""
+    return []
+
+
+def _indexed(path: Path, progress: Progress) -> _Index:
+    with open_raw(path) as file:
+        # Plain gzip has no use for an index, as it can only be read from its top.
+        seekable = is_bgzf(file.peek(18)) or not is_gzip(file.peek(2))
+        listed = _from_fai(path, _Text(file, path)) if seekable else None
+    if index := listed or _scan(path, progress):
+        return index
+    raise InputError(f"{path.name} holds no human chromosome under a name such as 1, chr1 or NC_000001.11.")
 
 
 def _too_large(path: Path) -> InputError:

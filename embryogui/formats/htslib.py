@@ -1,35 +1,50 @@
-"""Opening BCF, BAM and CRAM through pysam, which Windows lacks."""
+"""Opening BCF and CRAM through pysam, which Windows lacks."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from embryogui.case.conditions import chromosome_name
-from embryogui.case.samples import Build
 from embryogui.errors import InputError
-from embryogui.formats.vcf.text import Header, name_from_file, parse_header
-from embryogui.genome.builds import Region, build_from_lengths
+from embryogui.formats.streams import first_bytes
+from embryogui.formats.vcf.text import Header, parse_header
+from embryogui.genome.builds import Region
+
+# Two threads must not both write a FASTA's missing index.
+_INDEXING = threading.Lock()
+# For a system with no pysam.
+_REMEDIES = {
+    "BCF": "Ask for it as a VCF, which “bcftools view -Oz” makes.",
+    "CRAM": "Ask for it as a BAM file, which “samtools view -b -T genome.fa” makes.",
+}
 
 
 @contextmanager
-def _pysam(path: Path) -> Iterator[Any]:
+def as_input_error(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = ", or was aligned to another reference genome" if first_bytes(path, 4) == b"CRAM" else ""
+        raise InputError(f"{path.name} is cut short or damaged{cause} ({error}). Copy it again.") from None
+
+
+@contextmanager
+def _pysam(path: Path, kind: str = "BCF") -> Iterator[Any]:
     try:
         import pysam
     except ImportError:
         raise InputError(
-            f"{path.name} needs pysam, which this system lacks (it does not exist for Windows). "
-            "Use a VCF of the family in its place."
+            f"{path.name} is a {kind} file, which needs pysam, and Windows has none. {_REMEDIES[kind]}"
         ) from None
     pysam.set_verbosity(0)
-    try:
+    with as_input_error(path):
         yield pysam
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path.name} is cut short or damaged ({error}). Copy it again.") from None
 
 
 def bcf_header(path: Path) -> Header:
@@ -53,35 +68,30 @@ def bcf_blocks(path: Path, regions: Sequence[Region] | None = None) -> Iterator[
             yield text.encode()
 
 
-def alignment_summary(path: Path) -> tuple[tuple[str, ...], Build | None]:
-    with _pysam(path) as pysam, pysam.AlignmentFile(str(path), check_sq=False) as file:
-        if not file.references:
-            raise InputError(f"{path.name} holds reads that are not aligned. Align them first.")
-        names = {group["SM"] for group in file.header.to_dict().get("RG", ()) if group.get("SM")}
-        if len(names) > 1:
-            raise InputError(f"{path.name} holds {len(names)} samples. Split it into one file for each.")
-        lengths = dict(zip(file.references, file.lengths, strict=True))
-        return (names.pop() if names else name_from_file(path),), build_from_lengths(lengths, path.name)
+def cram_header(path: Path) -> tuple[str, list[str], list[int]]:
+    """The text, and the contigs' names and lengths. No reference is looked for."""
+    with _pysam(path, "CRAM") as pysam, pysam.AlignmentFile(str(path), check_sq=False) as file:
+        return str(file.header), list(file.references), list(file.lengths)
 
 
 @contextmanager
-def open_alignments(path: Path, fasta: Path | None = None) -> Iterator[Any]:
-    """A pysam ``AlignmentFile``. A CRAM needs a local FASTA that has its every contig: htslib would
+def open_cram(path: Path, lengths: Mapping[str, int], fasta: Path) -> Iterator[Any]:
+    """A pysam ``AlignmentFile``. It needs a local FASTA that has its every contig: htslib would
     otherwise go to the address in the CRAM's header, or to a public server."""
-    with _pysam(path) as pysam:
-        with pysam.AlignmentFile(str(path)) as file:
-            if not file.is_cram:
-                yield file
-                return
-            contigs = set(file.references)
-        if fasta is None or not fasta.is_file():
+    with _pysam(path, "CRAM") as pysam:
+        try:
+            with _INDEXING, pysam.FastaFile(str(fasta)) as reference:
+                own = dict(zip(reference.references, reference.lengths, strict=True))
+        except (OSError, ValueError):
             raise InputError(
-                f"{path.name} is a CRAM, which can be read only with the FASTA file that it was aligned to. "
-                "Choose that file under Laboratory, Settings and policy (--reference)."
-            )
-        with _pysam(fasta), pysam.FastaFile(str(fasta)) as reference:
-            if missing := sorted(contigs - set(reference.references)):
-                raise InputError(f"{fasta.name} is not the reference of {path.name}: it lacks {missing[0]}.")
+                f"To read a CRAM, {fasta.name} must be plain or bgzipped, with the index that “samtools faidx” "
+                "makes beside it, or in a folder where one can be written."
+            ) from None
+        for name, length in lengths.items():
+            if own.get(name) != length:
+                raise InputError(
+                    f"{fasta.name} is not the reference of {path.name}: it lacks {name}, or has another length for it."
+                )
         os.environ["REF_PATH"] = os.devnull
         with pysam.AlignmentFile(str(path), reference_filename=str(fasta)) as file:
             yield file

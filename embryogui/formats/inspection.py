@@ -34,7 +34,7 @@ def inspect(path: Path) -> FileSummary | None:
         header = bcf_header(path)
         return FileSummary("bcf", header.samples, header.build)
     if head.startswith((b"BAM\x01", b"CRAM\x02", b"CRAM\x03")):
-        from embryogui.formats.htslib import alignment_summary
+        from embryogui.formats.alignments.header import alignment_summary
 
         return FileSummary("alignments", *alignment_summary(path))
     from embryogui.formats.snp_arrays import array_summary

@@ -80,7 +80,7 @@ def test_a_variants_own_reads_include_indels(tmp_path):
     assert direct.ref_reads.tolist() == [[6, 10]] and direct.alt_reads.tolist() == [[4, 0]]
 
 
-def test_a_cram_needs_its_fasta_and_a_bam_its_index(tmp_path):
+def test_a_cram_needs_its_fasta(tmp_path):
     (fasta := tmp_path / "genome.fa").write_text(f">chr20\n{GENOME}\n")
     reads = list(sequenced("a", 1))
     cram, bam = write(tmp_path / "E1.x.cram", "", reads, str(fasta)), write(tmp_path / "a.bam", "a", reads)
@@ -90,9 +90,9 @@ def test_a_cram_needs_its_fasta_and_a_bam_its_index(tmp_path):
     )
     with pytest.raises(InputError, match="FASTA"):
         read_genotypes([cram], REGION)
-    (tmp_path / "a.bam.bai").unlink()
+    (tmp_path / "E1.x.cram.crai").unlink()
     with pytest.raises(InputError, match="no index"):
-        read_genotypes([bam], REGION)
+        read_genotypes([cram], REGION, fasta=fasta)
     bam.path.write_bytes(bam.path.read_bytes()[:-100])
     with pytest.raises(InputError, match="cut short"):
         inspect(bam.path)

@@ -18,11 +18,17 @@ def test_counts_are_those_written_and_those_pysam_reads(bam, tmp_path):
     counts, (duplicates,) = alignments.count_alignments([("E", path)], "GRCh37")
     assert np.array_equal(counts.reads, run.reads)
     assert duplicates == pytest.approx(500 / (run.reads.sum() + 500))
-    edges, tally = np.searchsorted(run.chrom, np.arange(1, 26)), np.zeros((4, len(run.chrom)), np.int64)
+    strong, bases = np.zeros((2, len(run.chrom)))
     with pysam.AlignmentFile(str(path)) as file:
-        alignments._count_records(file, np.c_[edges[:-1], edges[1:]].tolist(), 20, tally, Progress())
-    assert np.array_equal(tally[0], run.reads[0])
-    assert np.allclose(counts.gc[tally[0] > 0], (tally[2] / np.maximum(tally[3], 1))[tally[0] > 0])
+        for read in file:
+            if not read.flag and read.mapping_quality >= 20:
+                place = (
+                    np.searchsorted(run.chrom, read.reference_id + 1)
+                    + read.reference_start // alignments.WIDTH
+                )
+                strong[place] += read.query_sequence.count("G") + read.query_sequence.count("C")
+                bases[place] += read.query_length
+    assert np.allclose(counts.gc[bases > 0], strong[bases > 0] / bases[bases > 0])
 
 
 def test_one_bam_is_called_with_gc_from_its_reads(cli, bam, tmp_path):

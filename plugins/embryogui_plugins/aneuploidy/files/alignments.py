@@ -1,37 +1,26 @@
-"""Counting the reads of BAM and CRAM files in bins.
-
-pysam opens and checks every file, and reads CRAM. A BAM's records are walked by a compiled loop, since a
-Python call for each read would cost several times what inflating it does.
-"""
+"""Counting the reads of BAM and CRAM files in bins. They need be neither sorted nor indexed."""
 
 from __future__ import annotations
 
 import os
-import struct
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from isal import igzip, isal_zlib
 from numpy.typing import NDArray
 
 from embryogui.case import Build
 from embryogui.compiled import compiled
 from embryogui.depth import Counts, GcSource, even_bins
-from embryogui.formats import cut_short, open_alignments
+from embryogui.formats.alignments.opening import open_alignments
+from embryogui.formats.alignments.records import NOT_PRIMARY, Flag
 from embryogui.genome import chromosome_number
 from embryogui.progress import Progress
 
 WIDTH = 100_000
-# Unmapped, second of a pair (a molecule counts once), secondary, failed or supplementary.
-_SKIPPED, _DUPLICATE = 0xB84, 0x400
 _READS, _DUPLICATES, _STRONG, _BASES = range(4)
-_BLOCK = 1 << 20
-# A BAM packs two bases in a byte: A is 1, C 2, G 4 and T 8. Bases are counted above bit 16, G and C below.
-_NIBBLE = np.array([(code in (2, 4)) + ((code in (1, 2, 4, 8)) << 16) for code in range(16)], np.int64)
-_PAIR = (_NIBBLE[:, None] + _NIBBLE).ravel()
 Tally = NDArray[np.int64]
 
 
@@ -72,83 +61,29 @@ def _count(path: Path, edges: Any, quality: int, fasta: Path | None, progress: P
     progress.check()
     tally = np.zeros((4, edges[-1]), np.int64)
     with open_alignments(path, fasta) as file:
-        numbers = [chromosome_number(name) for name in file.references]
-        spans = np.array([(edges[n - 1], edges[n]) if n else (0, 0) for n in numbers], np.int64).reshape(
-            -1, 2
-        )
-        if file.is_bam:
-            _count_bam(path, spans, quality, tally, progress)
-        else:
-            _count_records(file, spans.tolist(), quality, tally, progress)
+        numbers = [chromosome_number(name) for name in file.header.names]
+        spans = np.array([(edges[n - 1], edges[n]) if n else (0, 0) for n in numbers], np.int64)
+        for reads in file.all_reads(progress):
+            _add(reads.table, reads.gc_bases(), spans, quality, tally)
     return tally
 
 
-def _count_bam(path: Path, spans: Tally, quality: int, tally: Tally, progress: Progress) -> None:
-    try:
-        with igzip.open(path) as stream:
-            stream.read(struct.unpack("<4xi", stream.read(8))[0])
-            for _ in range(struct.unpack("<i", stream.read(4))[0]):
-                stream.read(struct.unpack("<i", stream.read(4))[0] + 4)
-            rest = b""
-            while block := stream.read(_BLOCK):
-                progress.check()
-                rest += block
-                used = _walk(np.frombuffer(rest, np.uint8), spans, quality, _PAIR, tally)
-                if used < 0:
-                    raise cut_short(path)
-                rest = rest[used:]
-    except (EOFError, isal_zlib.error, struct.error):  # type: ignore[misc]
-        raise cut_short(path) from None
-    if rest:
-        raise cut_short(path)
-
-
-@compiled(inline="always")
-def _int32(data: NDArray[np.uint8], at: int) -> Any:
-    low = np.int64(data[at]) | np.int64(data[at + 1]) << 8 | np.int64(data[at + 2]) << 16
-    return low | np.int64(np.int8(data[at + 3])) << 24
-
-
 @compiled()
-def _walk(data: NDArray[np.uint8], spans: Tally, quality: int, pair: Tally, tally: Tally) -> int:
-    """Count the whole records (SAM specification, 4.2). Returns the bytes used, or -1 for a broken record."""
-    at = 0
-    while at + 36 <= len(data):
-        size, contig, position = _int32(data, at), _int32(data, at + 4), _int32(data, at + 8)
-        if size < 32 or size > 1 << 28 or contig >= len(spans):
-            return -1
-        stop = at + 4 + size
-        if stop > len(data):
-            break
-        packed = _int32(data, at + 16)
-        flag = packed >> 16
-        if contig >= 0 and position >= 0 and not flag & _SKIPPED and data[at + 13] >= quality:
-            place = spans[contig, 0] + position // WIDTH
-            if place < spans[contig, 1] and flag & _DUPLICATE:
-                tally[_DUPLICATES, place] += 1
-            elif place < spans[contig, 1]:
-                first, both = at + 36 + data[at + 12] + 4 * (packed & 0xFFFF), 0
-                for byte in data[first : min(first + min(max(_int32(data, at + 20), 0) // 2, 150), stop)]:
-                    both += pair[byte]
-                tally[_READS, place] += 1
-                tally[_STRONG, place] += both & 0xFFFF
-                tally[_BASES, place] += both >> 16
-        at = stop
-    return at
-
-
-def _count_records(file: Any, spans: list[list[int]], quality: int, tally: Tally, progress: Progress) -> None:
-    sums = tally.tolist()
-    for number, read in enumerate(file.fetch(until_eof=True)):
-        if not number & 0x3FFF:
-            progress.check()
-        if (flag := read.flag) & _SKIPPED or read.mapping_quality < quality or read.reference_id < 0:
+def _add(table: NDArray[Any], gc_bases: NDArray[np.int32], spans: Tally, quality: int, tally: Tally) -> None:
+    """``spans`` has each contig's first bin and the one after its last."""
+    for row, read in enumerate(table):
+        # A molecule counts once, by its first read if that is aligned.
+        second = read.flag & Flag.PAIRED.value and read.flag & Flag.SECOND.value
+        if second and not read.flag & Flag.MATE_UNMAPPED.value:
             continue
-        first, stop = spans[read.reference_id]
-        if (place := first + read.reference_start // WIDTH) >= stop:
+        if read.flag & NOT_PRIMARY or read.mapping_quality < quality:
             continue
-        sums[_DUPLICATES if flag & _DUPLICATE else _READS][place] += 1
-        if not flag & _DUPLICATE and (bases := read.query_sequence):
-            sums[_STRONG][place] += bases.count("G") + bases.count("C")
-            sums[_BASES][place] += len(bases) - bases.count("N")
-    tally[:] = sums
+        place = spans[read.contig, 0] + read.start // WIDTH
+        if place >= spans[read.contig, 1]:
+            continue
+        if read.flag & Flag.DUPLICATE.value:
+            tally[_DUPLICATES, place] += 1
+        else:
+            tally[_READS, place] += 1
+            tally[_STRONG, place] += gc_bases[row, 0]
+            tally[_BASES, place] += gc_bases[row, 1]

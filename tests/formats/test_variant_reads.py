@@ -1,0 +1,94 @@
+"""Whether reads show a tested variant, with and without a reference genome."""
+
+import random
+
+import pytest
+
+from embryogui.formats import Target
+from embryogui.formats.alignments.variant_reads import target_reads
+from formats.bams import Record, write_bam
+
+RANDOM = "".join(random.Random(3).choices("ACGT", k=3000))
+# CFTR's codons 505 to 510 are at 501 to 518, and twelve CA at 1001 to 1024.
+GENOME = RANDOM[:500] + "AATATCATCTTTGGTGTT" + RANDOM[518:999] + "G" + "CA" * 12 + "G" + RANDOM[1025:]
+
+
+def deletion(after, size):
+    return Target("7", after, GENOME[after - 1 : after + size], GENOME[after - 1])
+
+
+F508DEL, I507DEL = deletion(508, 3), deletion(503, 3)
+OTHERS = [base for base in "ACGT" if base != GENOME[699]]
+SNV = Target("7", 700, GENOME[699], OTHERS[0])
+
+
+def read(after, lost=0, gained="", left=60, right=60, **more):
+    """One that loses and gains these bases after a position."""
+    bases = GENOME[after - left : after] + gained + GENOME[after + lost : after + lost + right]
+    gaps = f"{lost}M" if lost == len(gained) else f"{lost}D" * (lost > 0) + f"{len(gained)}I" * bool(gained)
+    return Record(after - left, f"{left}M{gaps}{right}M".replace("M0M", "M"), bases, **more)
+
+
+@pytest.fixture(params=["no reference", "reference"])
+def count(request, tmp_path):
+    (fasta := tmp_path / "genome.fa").write_text(f">7\n{GENOME}\n")
+    files = iter(range(99))
+
+    def counted(target, *kinds):
+        reads = [record for copies, record in kinds for _ in range(copies)]
+        path = write_bam(tmp_path / f"{next(files)}.bam", reads, {"chr7": len(GENOME)})
+        return target_reads(path, target, fasta if request.param == "reference" else None)
+
+    return counted
+
+
+def test_a_deletion_of_the_same_length_nearby_is_not_the_variant(count):
+    assert count(F508DEL, (9, read(508, 3)), (7, read(528, 3))) == (7, 9)
+    assert count(F508DEL, (9, read(508)), (7, read(528, 3))) == (16, 0)
+
+
+def test_f508del_is_not_i507del(count):
+    assert count(F508DEL, (9, read(508)), (7, read(503, 3))) == (9, 0)
+    assert count(I507DEL, (9, read(508)), (7, read(507, 3))) == (9, 0)
+    assert count(I507DEL, (9, read(508)), (7, read(506, 3))) == (9, 7)
+    assert count(F508DEL, (9, read(508)), (7, read(507, 3))) == (9, 7)
+
+
+@pytest.mark.parametrize("after", [1000, 1001, 1010, 1022])
+def test_an_indel_is_matched_wherever_in_its_repeat_it_is_aligned(count, after):
+    assert count(deletion(1004, 2), (9, read(1000)), (7, read(after, 2))) == (9, 7)
+    inserted = read(after, 0, GENOME[after : after + 2])
+    assert count(Target("7", 1000, "G", "GCA"), (9, read(1000)), (7, inserted)) == (9, 7)
+
+
+def test_a_third_allele_is_neither_and_makes_no_homozygote(count):
+    assert count(SNV, (9, read(699)), (7, read(699, 1, OTHERS[1]))) == (9, 0)
+    assert count(SNV, (9, read(699, 1, OTHERS[0])), (7, read(699, 1, OTHERS[1]))) == (7, 9)
+    assert count(deletion(1000, 2), (9, read(1000)), (7, read(1000, 4))) == (9, 0)
+    assert count(Target("7", 1000, "G", "GCA"), (9, read(1000)), (7, read(1000, 0, "TT"))) == (9, 0)
+
+
+def test_a_read_that_does_not_span_the_repeat_says_nothing(count):
+    short = [(5, read(1000, right=18)), (5, read(1020, left=12))]
+    assert count(deletion(1000, 2), (3, read(1000)), (4, read(1000, 2)), *short) == (3, 4)
+
+
+def test_a_substitution_and_a_replacement_are_matched_as_sequences(count):
+    assert count(Target("7", 513, "GG", "CA"), (9, read(512)), (7, read(512, 2, "CA"))) == (9, 7)
+    assert count(Target("7", 513, "GG", "CA"), (9, read(512)), (7, read(512, 1, "C"))) == (9, 0)
+    replaced = read(512, 3, "C")
+    replaced.cigar = "61M2D60M"
+    assert count(Target("7", 513, "GGT", "C"), (9, read(512)), (7, replaced)) == (9, 7)
+
+
+def test_poor_bases_and_mates_that_disagree_say_nothing_and_duplicates_count(count):
+    poor = read(699, 1, SNV.alt, qualities=bytes([30] * 60 + [5] + [30] * 60))
+    agreeing = [(1, read(699, 1, SNV.alt, flag=flag, name="a")) for flag in (99, 147)]
+    differing = [(1, read(699, 1, SNV.alt, flag=99, name="b")), (1, read(699, flag=147, name="b"))]
+    assert count(SNV, (4, read(699, flag=1024)), (3, poor), *agreeing, *differing) == (4, 1)
+
+
+def test_a_long_deletion_is_neither_ruled_out_by_silence_nor_made_homozygous(count):
+    assert count(deletion(1500, 400), (20, read(1500))) == (0, 0)
+    assert count(deletion(1500, 400), (9, read(1500)), (7, read(1500, 400))) == (9, 7)
+    assert count(deletion(1500, 400), (7, read(1500, 400))) == (0, 7)

@@ -5,7 +5,8 @@ from embryogui.formats.fasta import Fasta, open_fasta
 from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes, Target, loci, within
 from embryogui.formats.htslib import bcf_blocks, bcf_header
 from embryogui.formats.inspection import inspect
-from embryogui.formats.snp_arrays import ArraySample, array_genotypes, read_array, uses_bases
+from embryogui.formats.snp_arrays.reading import read_array
+from embryogui.formats.snp_arrays.samples import ArraySample, array_genotypes, uses_bases
 from embryogui.formats.tubes import merge_rows, read_tubes
 from embryogui.formats.vcf.text import name_from_file
 from embryogui.streams import cut_short, first_bytes, open_bytes, read_bytes

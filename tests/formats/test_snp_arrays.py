@@ -5,7 +5,7 @@ import pytest
 from embryogui.errors import InputError
 from embryogui.formats.family import Source, read_genotypes
 from embryogui.formats.inspection import inspect
-from embryogui.formats.snp_arrays import read_array
+from embryogui.formats.snp_arrays.reading import read_array
 from embryogui.tables import write_table
 
 PROBES = [("1", 1000), ("1", 2000), ("2", 1500), ("X", 3000), ("0", 0)]
@@ -85,7 +85,7 @@ def test_a_chas_export_is_named_by_its_file_and_tells_its_build(tmp_path):
 
 def test_intensities(tmp_path):
     (path := tmp_path / "a.txt").write_text(EXPORTS["full data table"])
-    assert read_array(path, ["Mum"], intensities=True)[0].baf.tolist() == [0.5] * 4
+    assert read_array(path, ["Mum"])[0].baf.tolist() == [0.5] * 4
 
 
 @pytest.mark.parametrize(

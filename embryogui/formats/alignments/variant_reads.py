@@ -85,7 +85,7 @@ def molecules_at(
 def _reads(file: Alignments, region: Region, progress: Progress) -> Iterator[Read]:
     for batch in file.reads(region, progress):
         reads = batch.passing(NOT_PRIMARY, MIN_MAPPING_QUALITY)
-        yield from map(reads.read, np.flatnonzero(reads.table["length"]))
+        yield from map(reads.read, np.flatnonzero(reads.table["length"]).tolist())
 
 
 def _genome(file: Alignments, target: Target, fasta: Path | None, progress: Progress) -> _Genome:

@@ -53,7 +53,7 @@ def read_genotyping(inputs: Inputs, build: Build, progress: Progress) -> Genotyp
         if file.kind == "array" and (own := [sample for sample in samples if sample.file == file.id]):
             progress.step(0, f"Reading {file.name}")
             names = [sample.name for sample in own]
-            read = read_array(Path(file.path), names, intensities=True, progress=progress)
+            read = read_array(Path(file.path), names, progress=progress)
             found.arrays |= {sample.id: array for sample, array in zip(own, read, strict=True)}
     # An array's calls may be in A and B, which match only another array's.
     for kinds in (("array",), VCF_KINDS):

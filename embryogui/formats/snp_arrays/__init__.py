@@ -1,0 +1,1 @@
+"""SNP array exports: GenomeStudio, Axiom, ChAS, and plain tables of chromosome, position and call."""

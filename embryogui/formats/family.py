@@ -10,12 +10,10 @@ import numpy as np
 
 from embryogui.errors import InputError
 from embryogui.formats.genotypes import Genotypes, Target, loci, within
+from embryogui.formats.snp_arrays.matching import matched_genotypes
+from embryogui.formats.snp_arrays.reading import read_array
 from embryogui.genome.builds import CHROMOSOME_NUMBERS, Region
 from embryogui.progress import Progress
-
-
-class UnmatchedAlleles(InputError):
-    """An array's A and B beside another file's bases."""
 
 
 class Source(NamedTuple):
@@ -123,19 +121,9 @@ def _family_sites(files: Sequence[Genotypes]) -> Genotypes:
 def _read_arrays(
     sources: Sequence[Source], files: dict[Path, list[int]], sites: Genotypes | None, progress: Progress
 ) -> Genotypes:
-    from embryogui.formats.snp_arrays import array_genotypes, read_array, uses_bases
-
-    samples, with_bases = [], {}
+    samples = {}
     for number, (path, rows) in enumerate(files.items()):
-        progress.step(number / len(files), f"Reading {path.name}")
-        samples += (read := read_array(path, [sources[row].sample for row in rows], progress=progress))
-        if any(sample.alleles.any() for sample in read):
-            with_bases[path] = any(map(uses_bases, read))
-    sequenced = any(source.kind != "array" for source in sources)
-    if (sequenced or any(with_bases.values())) and not all(with_bases.values()):
-        name = next(path.name for path, bases in with_bases.items() if not bases)
-        raise UnmatchedAlleles(
-            f"{name} calls alleles A and B, which cannot be matched to the bases in the other files. "
-            "Export it with plus-strand bases, or use the same array for the whole family."
-        )
-    return array_genotypes(samples, sites)
+        part = progress.part(number / len(files), (number + 1) / len(files))
+        part.step(0, f"Reading {path.name}")
+        samples[path] = read_array(path, [sources[row].sample for row in rows], progress=part)
+    return matched_genotypes(samples, sites, sequenced=any(source.kind != "array" for source in sources))

@@ -18,6 +18,7 @@ class FileSummary:
     kind: Kind
     samples: tuple[str, ...]
     build: Build | None
+    left_out: str = ""
 
 
 def inspect(path: Path) -> FileSummary | None:
@@ -37,7 +38,7 @@ def inspect(path: Path) -> FileSummary | None:
         from embryogui.formats.alignments.header import alignment_summary
 
         return FileSummary("alignments", *alignment_summary(path))
-    from embryogui.formats.snp_arrays import array_summary
+    from embryogui.formats.snp_arrays.reading import array_summary
 
     summary = array_summary(path)
     return FileSummary("array", *summary) if summary else None

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui.formats.family import Reading, Source, UnmatchedAlleles, read_genotypes
+from embryogui.formats.family import Reading, Source, read_genotypes
 from embryogui.formats.genotypes import Genotypes, Target, within
+from embryogui.formats.snp_arrays.matching import UnmatchedAlleles
 from embryogui.genome.builds import Region
 from embryogui.progress import Progress
 

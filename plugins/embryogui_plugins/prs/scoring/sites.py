@@ -147,9 +147,9 @@ class Reader:
         from embryogui.formats import array_genotypes, read_array, uses_bases
 
         samples = read_array(self.path, self.samples, progress=progress)
-        if not any(map(uses_bases, samples)):
+        if not all(uses_bases(sample) or not sample.alleles.any() for sample in samples):
             raise InputError(
-                f"{self.path.name} calls alleles A and B, which cannot be matched to a score's bases. "
+                f"{self.path.name} calls {samples[0].strand.value}, which cannot be matched to a score's bases. "
                 "Export it with plus-strand bases."
             )
         found = array_genotypes(samples)

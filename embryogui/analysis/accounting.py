@@ -24,6 +24,7 @@ NOT_OF_THIS_CASE = MessageKind(
     "{count} of the {total} samples in {file}: they were not given to anyone in this case.",
     "remark",
 )
+ROWS_LEFT_OUT = MessageKind("rows_left_out", "Rows not used", "In {file}, {which}.", "remark")
 STATUS_WITHOUT_SAMPLE = MessageKind(
     "status_without_sample",
     "Status with no sample",
@@ -132,6 +133,8 @@ class Account:
             given = {sample.name for sample in case.samples if sample.file == file.id}
             if others := set(file.samples) - given:
                 yield NOT_OF_THIS_CASE(count=len(others), total=len(file.samples), file=file.name)
+            if file.left_out:
+                yield ROWS_LEFT_OUT(file=file.name, which=file.left_out)
 
     def _typed_values(self) -> Iterator[Message]:
         case = self._case

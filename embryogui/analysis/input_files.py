@@ -29,7 +29,8 @@ def identify(path: Path | str, registry: Registry | None = None) -> DataFile:
     if not path.is_file():
         raise InputError(f"{path} does not exist, or is not a file.")
     if summary := inspect(path):
-        return data_file(path, Contents(summary.kind, summary.samples, summary.build))
+        file = data_file(path, Contents(summary.kind, summary.samples, summary.build))
+        return file.replace(left_out=summary.left_out)
     for plugin in registry.names if registry else ():
         if registry and (contents := registry.call(plugin, "inspect_file", path=path)):
             return data_file(path, contents)

@@ -42,6 +42,8 @@ class DataFile(Value):
     modified_ns: Annotated[int, ONLY_SHOWN] = 0
     samples: tuple[str, ...] = ()
     build: Build | None = None
+    # Which of its rows no analysis can use, in words that follow its name.
+    left_out: Annotated[str, ONLY_SHOWN] = ""
 
     @property
     def name(self) -> str:

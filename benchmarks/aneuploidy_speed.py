@@ -1,13 +1,11 @@
 """Counting against ``samtools view -c``, and calling from counts. Usage: aneuploidy_speed.py FOLDER"""
 
-import os
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pysam
+from side_by_side import compare
 
 from embryogui.depth.simulation import Biopsy, simulate_run
 from embryogui.genome.builds import LENGTHS
@@ -31,16 +29,6 @@ def write_bam(path, run):
             file.write(read)
 
 
-def measure(title, *commands):
-    """A small launcher starts each command, since a child's peak memory starts from its parent's."""
-    start, cpu, peak = time.perf_counter(), 0, 0
-    for command in commands:
-        words = ["/usr/bin/time", "-f", "%U %S %M", *map(os.fspath, command)]
-        user, system, kb = subprocess.run(words, capture_output=True, check=True).stderr.split()[-3:]
-        cpu, peak = cpu + float(user) + float(system), max(peak, int(kb))
-    print(f"| {title} | {time.perf_counter() - start:.2f} | {cpu:.2f} | {peak // 1024} |", flush=True)
-
-
 folder, ours = Path(sys.argv[1]), [sys.executable, "-m", "embryogui", "aneuploidy", "--json"]
 folder.mkdir(exist_ok=True)
 one, deep = folder / "E0.bam", folder / "deep.bam"
@@ -50,12 +38,21 @@ if not deep.exists():
     for copy in files[1:]:
         copy.write_bytes(one.read_bytes())
     pysam.cat("-o", str(deep), *[str(one)] * 10)
-subprocess.run([*ours, "--alignments", one], capture_output=True, check=True)
-print("| Job | Seconds | CPU seconds | Peak MB |\n|---|---|---|---|")
-measure("`samtools view -c`, 24 BAMs of 500,000 reads", *(["samtools", "view", "-c", file] for file in files))
-measure("Counting and calling the same BAMs", [*ours, "--alignments", *files])
-measure("One BAM of 500,000 reads", [*ours, "--alignments", one])
-measure("One BAM of 5,000,000 reads", [*ours, "--alignments", deep])
+COUNT = """
+import sys
+from pathlib import Path
+from embryogui_plugins.aneuploidy.files.alignments import count_alignments
+count_alignments([(name, Path(name)) for name in sys.argv[1:]], "GRCh37")
+"""
+jobs = {
+    "`samtools view -c`, 24 BAMs of 2 million reads": [["samtools", "view", "-c", file] for file in files],
+    "Counting the same BAMs": [[sys.executable, "-c", COUNT, *files]],
+    "Counting and calling them": [[*ours, "--alignments", *files]],
+    "One BAM of 2 million reads": [[*ours, "--alignments", one]],
+    "One BAM of 20 million reads": [[*ours, "--alignments", deep]],
+}
 for samples, width in ((24, 1_000_000), (240, 1_000_000), (24, 100_000)):
-    simulate_run([Biopsy(f"E{n}", n % 2) for n in range(samples)], 1, width=width).write(folder / "run.tsv")
-    measure(f"Table of {samples} samples, {width // 1000} kb bins", [*ours, "--counts", folder / "run.tsv"])
+    table = folder / f"{samples}-{width}.tsv"
+    simulate_run([Biopsy(f"E{n}", n % 2) for n in range(samples)], 1, width=width).write(table)
+    jobs[f"Table of {samples} samples, {width // 1000} kb bins"] = [[*ours, "--counts", table]]
+compare(jobs)

@@ -20,9 +20,9 @@ from embryogui.formats.streams import cut_short, is_bgzf, open_raw
 from embryogui.genome.builds import Region
 from embryogui.progress import Progress
 
-# Inflated bytes at a time: few for a region, which may be one base, and many for a whole file.
+# Inflated bytes at a time. A region may be one base; and at 1 MB, fresh memory costs a third more time.
 _REGION_BYTES = 1 << 17
-_FILE_BYTES = 1 << 20
+_FILE_BYTES = 1 << 18
 _BLOCK_BYTES = 1 << 16
 _BLOCK_HEAD = 18
 _GZIP = 31

@@ -15,7 +15,7 @@ from embryogui.shell import choosers
 from embryogui.shell.forms import Choice, ValueForm, form_rows
 from embryogui.shell.pictures import png_base64
 from embryogui.shell.project_state import ProjectState
-from embryogui.shell.widgets import Dialog, button, label, row, turn_off
+from embryogui.shell.widgets import Dialog, button, column, label, row, turn_off
 from embryogui.window.dialogs.references import ReferenceChooser
 
 _LOGO_PIXELS = QSize(600, 400)
@@ -58,9 +58,15 @@ class SettingsDialog(Dialog):
         self.genomes = ReferenceChooser(state.settings.references, state.runner)
         self.genomes.busy.connect(self._wait)
         self.genomes.failed.connect(self.fail)
-        self.add(note, self.form, logo, self.genomes, label("Policy", "heading"), policy)
+        details = column(note, self.form, logo, None)
+        choices = column(
+            label("Policy", "heading"), policy, label("Reference genome", "heading"), self.genomes, None
+        )
+        sides = row(details, choices, grow=choices)
+        sides.setSpacing(24)
+        self.add(sides)
         self._set_logo(self._logo)
-        self.setMinimumWidth(620)
+        self.setMinimumWidth(1120)
 
     def _wait(self, reason: str) -> None:
         self.problem.say("")

@@ -253,12 +253,12 @@ def _scan(path: Path, progress: Progress) -> _Index:
     with open_bytes(path) as stream:
         while block := stream.read(_PIECE):
             progress.step(min(1.0, offset / 3.1e9), f"Reading {path.name}")
-            if block.rfind(b">") > block.rfind(b"\n"):
+            if block.rfind(b">") > max(block.rfind(b"\n"), block.rfind(b"\r")):
                 block += stream.readline(_LONGEST_TITLE)
             for number, record in enumerate(block.split(b">")):
                 text = record
                 if number:
-                    title, _, text = record.partition(b"\n")
+                    title, _, text = record.replace(b"\r", b"\n").partition(b"\n")
                     pieces = _begin(index, title, path)
                     offset += 1 + len(record) - len(text)
                     sequences += 1

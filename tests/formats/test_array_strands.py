@@ -153,6 +153,7 @@ def test_rows_that_play_no_part_are_listed(cli, tmp_path):
 HEAD = "Num SNPs\t3\nSample ID\tChr\tPosition\tGType\n"
 THREE = "{0}\t1\t1\tAA\n{0}\t1\t2\tAB\n{0}\t1\t3\tBB\n"
 REFUSED = {
+    "no rows": "",
     "cut short in its last row": THREE.format("a") + "a\t1\t4",
     "its last sample has 1 probes": THREE.format("a") + "b\t1\t1\tAA\n",
     "nothing under “Sample ID”": THREE.format("a") + THREE.format(""),

@@ -44,13 +44,14 @@ def assert_reads_right(path):
     [
         text(),
         text(70, "\r\n"),
+        text(70, "\r"),
         text(10**6).rstrip(),
         b"\xef\xbb\xbf\n" + text().replace(b"A\n", b"A \n\n"),
         text(names={"1": "chr1", "2": "Chr2", "X": "chrX", "scaffold": "chr1_KI270706v1_random"}),
         text(names={"1": "NC_000001.11", "2": "NC_000002.12", "X": "NC_000023.11"}),
         gzip.compress(text()),
     ],
-    ids=["plain", "windows", "one line", "ragged", "chr", "refseq", "gzip"],
+    ids=["plain", "windows", "old mac", "one line", "ragged", "chr", "refseq", "gzip"],
 )
 def test_every_way_of_writing_it_gives_the_same_bases_and_leaves_the_folder_alone(tmp_path, content):
     (path := tmp_path / "genome.fa").write_bytes(content)

@@ -4,8 +4,10 @@ import random
 
 import pytest
 
+from embryogui.errors import InputError
 from embryogui.formats import Target
 from embryogui.formats.alignments.variant_reads import target_reads
+from embryogui.genome import LENGTHS
 from formats.bams import Record, write_bam
 
 RANDOM = "".join(random.Random(3).choices("ACGT", k=3000))
@@ -92,3 +94,11 @@ def test_a_long_deletion_is_neither_ruled_out_by_silence_nor_made_homozygous(cou
     assert count(deletion(1500, 400), (20, read(1500))) == (0, 0)
     assert count(deletion(1500, 400), (9, read(1500)), (7, read(1500, 400))) == (9, 7)
     assert count(deletion(1500, 400), (7, read(1500, 400))) == (0, 7)
+
+
+def test_a_reference_of_the_other_build_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setitem(LENGTHS["GRCh38"], "7", len(GENOME))
+    (fasta := tmp_path / "genome.fa").write_text(f">7\n{GENOME}\n")
+    path = write_bam(tmp_path / "a.bam", [read(508)], {"7": LENGTHS["GRCh37"]["7"]})
+    with pytest.raises(InputError, match=r"genome\.fa is on the genome build GRCh38"):
+        target_reads(path, F508DEL, fasta)

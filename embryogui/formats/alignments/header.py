@@ -36,6 +36,9 @@ class Header:
         chromosomes = map(chromosome_name, self.names)
         return {chrom: number for number, chrom in enumerate(chromosomes) if chrom in CHROMOSOMES}
 
+    def build(self, path: Path) -> Build | None:
+        return build_from_lengths(dict(zip(self.names, self.lengths, strict=True)), path.name)
+
 
 def read_header(path: Path) -> Header:
     is_cram = first_bytes(path, 4) == b"CRAM"
@@ -53,8 +56,7 @@ def alignment_summary(path: Path) -> tuple[tuple[str, ...], Build | None]:
     names = {name.strip() for name in re.findall(r"(?m)^@RG.*?\tSM:([^\t\n\0]*)", header.text)} - {""}
     if len(names) > 1:
         raise InputError(f"{path.name} holds {len(names)} samples. Split it into one file for each.")
-    lengths = dict(zip(header.names, header.lengths, strict=True))
-    return (names.pop() if names else name_from_file(path),), build_from_lengths(lengths, path.name)
+    return (names.pop() if names else name_from_file(path),), header.build(path)
 
 
 def _bam_header(path: Path) -> Header:

@@ -95,7 +95,8 @@ def _genome(file: Alignments, target: Target, fasta: Path | None, progress: Prog
     counts = pile_up(file, region, progress, duplicates=True)
     letters = np.where(counts.any(axis=1), BASES[counts.argmax(axis=1)], ord("N")).astype(np.uint8)
     if fasta:
-        known = open_fasta(fasta, None, progress).bases(region.chrom, np.arange(region.start, region.end + 1))
+        reference = open_fasta(fasta, file.header.build(file.path), progress)
+        known = reference.bases(region.chrom, np.arange(region.start, region.end + 1))
         letters = np.where(np.isin(known, BASES), known, letters)
     bases, at = letters.tobytes().decode(), target.position - region.start
     return _Genome(region.start, bases[:at] + target.ref + bases[at + len(target.ref) :])

@@ -153,6 +153,8 @@ def _read(
         most = max(probes.values(), default=0)
         if max(most, unplaced) > MAX_PROBES or len(probes) > MAX_SAMPLES or sum(probes.values()) > MAX_CALLS:
             raise too_many(path)
+    if not rows:
+        raise InputError(f"{path.name} has headings but no rows. Export it again.")
     if 2 * unplaced >= rows:
         raise InputError(
             f"Of the {rows:,} rows of {path.name}, {unplaced:,} have no position on chromosomes 1 to 22, X or Y. "

@@ -4,10 +4,15 @@ import sys
 import numpy as np
 import pytest
 
+from embryogui.analysis.contract import CaseView
+from embryogui.case import DataFile
 from embryogui.depth.simulation import Biopsy, Change, simulate_run
-from embryogui.formats import open_fasta
+from embryogui.formats import Fasta, open_fasta
 from embryogui.progress import Progress
 from embryogui_plugins.aneuploidy.files import alignments, gc_content
+from embryogui_plugins.aneuploidy.method import pipeline
+
+from . import cases
 
 pysam = pytest.importorskip("pysam")
 
@@ -77,3 +82,19 @@ def test_tables_need_no_pysam(tmp_path):
     code = "import sys; sys.modules['pysam'] = None; from embryogui.cli import main; main(sys.argv[1:])"
     words = [sys.executable, "-c", code, "aneuploidy", "--counts", tmp_path / "t.tsv"]
     assert "Trisomy 21" in subprocess.run(words, capture_output=True, text=True, check=True).stdout
+
+
+def test_the_laboratorys_genome_is_used_only_for_a_table_with_no_gc(tmp_path, monkeypatch):
+    monkeypatch.setattr(Fasta, "require_whole", lambda *_: None)
+    monkeypatch.setattr(
+        pipeline, "with_fasta_gc", lambda counts, *_: counts.replace(gc=run.gc, gc_source="the FASTA")
+    )
+    (fasta := tmp_path / "ref.fa").write_text(">1\nACGT\n")
+    genome = DataFile(path=str(fasta), kind="fasta", build="GRCh37", sha256="0")
+    run = cases.run_of(Biopsy("E1.1"))
+    used = []
+    for gc in (run.gc, np.full(len(run.gc), np.nan)):
+        case = cases.with_counts(cases.new_case(E1=1), tmp_path / "run.tsv", run.replace(gc=gc))
+        inputs = cases.ANALYSIS.gather(CaseView(case, references=[genome]))
+        used.append(cases.ANALYSIS.used_reference(inputs, cases.ANALYSIS.run(inputs, Progress())))
+    assert used == [False, True]

@@ -12,9 +12,9 @@ from typing import Any
 
 from embryogui.case.conditions import chromosome_name
 from embryogui.errors import InputError
-from embryogui.formats.streams import first_bytes
 from embryogui.formats.vcf.text import Header, parse_header
 from embryogui.genome.builds import Region
+from embryogui.streams import first_bytes
 
 # Two threads must not both write a FASTA's missing index.
 _INDEXING = threading.Lock()

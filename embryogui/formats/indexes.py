@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from embryogui.case.conditions import chromosome_name
 from embryogui.errors import InputError
-from embryogui.formats.streams import read_bytes
 from embryogui.genome.builds import Region
+from embryogui.streams import read_bytes
 
 # A deep genome's index has about 10 MB.
 MAX_BYTES = 100_000_000

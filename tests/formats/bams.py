@@ -5,7 +5,7 @@ import struct
 import zlib
 from dataclasses import dataclass
 
-from embryogui.formats.streams import BGZF_END
+from embryogui.streams import BGZF_END
 
 
 @dataclass

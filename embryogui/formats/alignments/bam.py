@@ -16,9 +16,9 @@ from embryogui.errors import InputError
 from embryogui.formats.alignments.header import Header
 from embryogui.formats.alignments.records import Reads, parse_records
 from embryogui.formats.indexes import Index, read_index
-from embryogui.formats.streams import cut_short, is_bgzf, open_raw
 from embryogui.genome.builds import Region
 from embryogui.progress import Progress
+from embryogui.streams import cut_short, is_bgzf, open_raw
 
 # Inflated bytes at a time. A region may be one base; and at 1 MB, fresh memory costs a third more time.
 _REGION_BYTES = 1 << 17

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.compiled import compiled
-from embryogui.formats.streams import cut_short
+from embryogui.streams import cut_short
 
 # The longest nanopore reads take about 20 MB with their tags.
 MAX_RECORD_BYTES = 100_000_000

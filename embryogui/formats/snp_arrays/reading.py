@@ -30,9 +30,9 @@ from embryogui.formats.snp_arrays.calls import (
 from embryogui.formats.snp_arrays.columns import Columns, find_columns
 from embryogui.formats.snp_arrays.samples import ArraySample, lone_probes
 from embryogui.formats.snp_arrays.text import MAX_BYTES, ExportText, locate_export
-from embryogui.formats.streams import is_gzip, open_bytes, open_raw, too_large
 from embryogui.genome.builds import build_from_text
 from embryogui.progress import Progress
+from embryogui.streams import is_gzip, open_bytes, open_raw, too_large
 
 # An export up to this size is read whole and kept, as an analysis asks for it several times.
 _KEPT_BYTES = 500_000_000

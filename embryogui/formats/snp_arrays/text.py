@@ -10,7 +10,7 @@ from pathlib import Path
 
 from embryogui.errors import InputError
 from embryogui.formats.snp_arrays.columns import EXPECTED
-from embryogui.formats.streams import first_bytes, open_bytes
+from embryogui.streams import first_bytes, open_bytes
 from embryogui.tables import Layout, Table, locate_table, read_table
 
 # A Final Report of 96 samples on an array of 700,000 probes has 2.8 GB.

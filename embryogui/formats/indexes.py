@@ -18,6 +18,8 @@ from embryogui.streams import read_bytes
 
 # A deep genome's index has about 10 MB.
 MAX_BYTES = 100_000_000
+# GRCh38 with every decoy and HLA allele has 3,366.
+MAX_CONTIGS = 100_000
 
 
 class _Contig(NamedTuple):
@@ -110,8 +112,8 @@ def _parsed(index: bytes) -> Index:
         names, count = index[44 : at - 4], _count(index, at - 4)
     else:
         raise ValueError("not an index")
-    if not 8 <= shift <= 32 or depth > 10:
-        raise ValueError("impossible bins")
+    if not 8 <= shift <= 32 or depth > 10 or count > MAX_CONTIGS:
+        raise ValueError("past the limits")
     contigs = []
     for _ in range(count):
         contig, at = _contig(index, at, linear=kind != b"CSI\x01")

@@ -12,12 +12,12 @@ from embryogui.case.conditions import CHROMOSOMES, chromosome_name
 from embryogui.case.samples import Build
 from embryogui.errors import InputError
 from embryogui.formats.htslib import cram_header
+from embryogui.formats.indexes import MAX_CONTIGS
 from embryogui.formats.vcf.text import name_from_file
 from embryogui.genome.builds import build_from_lengths
 from embryogui.streams import cut_short, first_bytes, is_bgzf, open_bytes, open_raw
 
-# GRCh38 with every decoy and HLA allele has 3,366 contigs, in a header of under 1 MB.
-MAX_CONTIGS = 100_000
+# GRCh38 with every decoy and HLA allele takes under 1 MB.
 MAX_HEADER_BYTES = 50_000_000
 
 

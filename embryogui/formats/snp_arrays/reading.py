@@ -93,7 +93,10 @@ def _first_cells(text: ExportText, headings: list[str]) -> dict[str, set[str]]:
     lines = next(text.lines(), b"").decode(errors="replace").splitlines()[:_FIRST_ROWS]
     if text.layout.separator == " ":
         lines = [" ".join(line.split()) for line in lines]
-    rows = list(csv.reader(lines, delimiter=text.layout.separator, skipinitialspace=True))
+    try:
+        rows = list(csv.reader(lines, delimiter=text.layout.separator, skipinitialspace=True))
+    except csv.Error:
+        return {}
     places = {heading: text.layout.columns.index(heading) for heading in headings}
     return {heading: {row[at].strip() for row in rows if at < len(row)} for heading, at in places.items()}
 

@@ -232,6 +232,6 @@ def test_a_variants_own_reads(tmp_path):
 def test_text_needs_no_pysam_and_the_rest_says_so(simulated, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pysam", None)
     assert same(read(simulated[1]).sites, simulated[0].genotypes)
-    (tmp_path / "a.bam").write_bytes(gzip.compress(b"BAM\x01"))
+    (tmp_path / "a.cram").write_bytes(b"CRAM\x03")
     with pytest.raises(InputError, match="needs pysam"):
-        inspect(tmp_path / "a.bam")
+        inspect(tmp_path / "a.cram")

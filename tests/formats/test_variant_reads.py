@@ -102,3 +102,26 @@ def test_a_reference_of_the_other_build_is_refused(tmp_path, monkeypatch):
     path = write_bam(tmp_path / "a.bam", [read(508)], {"7": LENGTHS["GRCh37"]["7"]})
     with pytest.raises(InputError, match=r"genome\.fa is on the genome build GRCh38"):
         target_reads(path, F508DEL, fasta)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_in_random_repeats_a_gap_is_the_variant_exactly_where_it_gives_its_sequence(tmp_path, seed):
+    rng = random.Random(seed)
+    repeats = "".join("".join(rng.choices("ACGT", k=rng.randint(1, 3))) * rng.randint(1, 5) for _ in range(4))
+    genome = RANDOM[:200] + repeats + RANDOM[200:400]
+    size, inserted = rng.randint(1, 4), seed % 2
+
+    def changed(after):
+        return (
+            genome[: after + size] + genome[after:] if inserted else genome[:after] + genome[after + size :]
+        )
+
+    stated = 200 + rng.randrange(len(repeats))
+    alleles = genome[stated - 1], genome[stated - 1 : stated + size]
+    target = Target("7", stated, *(alleles if inserted else alleles[::-1]))
+    for after in range(stated - 6, stated + 7):
+        gap = f"{after - 100}M{size}{'I' if inserted else 'D'}90M"
+        bases = changed(after)[100 : after + 90 + size * inserted]
+        reads = [Record(100, "250M", genome[100:350])] * 3 + [Record(100, gap, bases)] * 2
+        without, carrying = target_reads(write_bam(tmp_path / f"{after}.bam", reads, {"7": 500}), target)
+        assert carrying == 2 * (changed(after) == changed(stated)) and without >= 3

@@ -13,6 +13,7 @@ from embryogui.case.conditions import (
     Variant,
     parse_variant,
 )
+from embryogui.case.cycles import only_cycle
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.grounds import Ground, PolicyLine
 from embryogui.case.guessing import guess_embryo
@@ -60,6 +61,7 @@ __all__ = [
     "guess_embryo",
     "having",
     "names_in",
+    "only_cycle",
     "parse_variant",
     "role_of",
     "role_of_person",

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import count
+from dataclasses import dataclass
 
 from embryogui.case.case import Case
 from embryogui.case.conditions import Condition, DirectTest, KnownStatus, Parent
-from embryogui.case.embryos import Biopsy, Cycle, Embryo
+from embryogui.case.embryos import Biopsy, Embryo
 from embryogui.case.people import Person, Sex
 from embryogui.case.roles import AMPLIFIED_ROLES, EMBRYO_ROLES, ROLE_NAMES, material_of
 from embryogui.case.samples import DataFile, Role, Sample
@@ -25,8 +24,9 @@ class Assignment:
     """One row of a sample sheet. ``of`` names the embryo or child, where that is not the sample's name.
 
     Where that embryo has data already, the row says how this sample stands to them: it is of this ``biopsy``
-    (counted from 1), of the ``same_tube`` as another sample, a ``rebiopsy``, or ``another`` embryo or sperm that
-    only shares the name. If it says nothing, one name is one tube, and the analyses check that.
+    (counted from 1), of the ``same_tube`` as another sample, a ``rebiopsy``, or ``another`` sperm that only shares
+    the name. If it says nothing, one name is one tube, and the analyses check that. ``cycle`` is the id of the
+    embryo's cycle, where that has been stated.
     """
 
     file: DataFile
@@ -41,6 +41,7 @@ class Assignment:
     same_tube: Place | None = None
     rebiopsy: bool = False
     another: bool = False
+    cycle: str = ""
 
     @property
     def place(self) -> Place:
@@ -69,7 +70,6 @@ def assign(
     """
     _check(case, rows, condition_id)
     condition_id = condition_id or (case.conditions[0].id if len(case.conditions) == 1 else "")
-    newcomers: dict[str, str] = {}
     for row in rows:
         if row.file.build and case.build and row.file.build != case.build:
             raise InputError(
@@ -77,12 +77,6 @@ def assign(
                 "Use files and variant positions of one genome build."
             )
         case = case.with_file(row.file).replace(build=case.build or row.file.build)
-        if row.another and row.role in EMBRYO_ROLES:
-            # An embryo and its polar bodies are one newcomer.
-            namesake = row.owner.casefold()
-            if namesake not in newcomers:
-                case, newcomers[namesake] = _with_namesake(case, row.owner)
-            row = replace(row, of=newcomers[namesake])
         before = (earlier or {}).get(row.place)
         case, subject, tube = _tube_for(case, row, before)
         if case.is_embryo(subject) and tube and not (before and before.biopsy == tube):
@@ -124,14 +118,14 @@ def _check(case: Case, rows: Sequence[Assignment], condition_id: str) -> None:
     for (_, role), number in Counter((row.file.id, row.role) for row in rows).items():
         if number > 1 and role.endswith(("father", "mother")):
             raise InputError(f"{number} samples of one file have the role “{ROLE_NAMES[role]}”. Choose one.")
-    newcomers: dict[tuple[Role, str], Assignment] = {}
-    for row in (each for each in rows if each.another and each.role in EMBRYO_ROLES):
-        first = newcomers.setdefault((row.role, row.owner.casefold()), row)
+    rebiopsies: dict[str, Assignment] = {}
+    for row in (each for each in rows if each.rebiopsy):
+        first = rebiopsies.setdefault(row.owner.casefold(), row)
         if first.file.id != row.file.id:
             raise InputError(
-                f"“{row.owner}” is another embryo in both {first.file.name} and {row.file.name}. If those are one "
-                f"embryo, say that the second is the same tube as “{first.sample}” in {first.file.name}. If they "
-                "are two, give one of them a name of its own."
+                f"“{row.owner}” has a rebiopsy in both {first.file.name} and {row.file.name}. If that is one tube, "
+                f"say that the second is the same tube as “{first.sample}” in {first.file.name}. If they are two, "
+                "choose each biopsy's number."
             )
     if len(case.conditions) > 1 and not condition_id and any(row.stated for row in rows):
         raise InputError(
@@ -195,8 +189,13 @@ def _tube_for(case: Case, row: Assignment, before: Sample | None) -> tuple[Case,
         raise InputError(f"Say which embryo the polar body “{row.sample}” belongs to.")
     name = row.owner
     embryo = case.embryo_named(name) or Embryo(name=name)
+    case = case.with_embryo(embryo, row.cycle or None)
+    if row.cycle not in ("", case.cycle_of(embryo.id).id):
+        raise InputError(
+            f"“{name}” is an embryo of {case.cycle_of(embryo.id).name}. Give this one another name."
+        )
     if row.role != "embryo":
-        return case.with_embryo(embryo), embryo.id, None
+        return case, embryo.id, None
     number = _biopsy_number(case, embryo, row)
     biopsies = (*embryo.biopsies, *(Biopsy() for _ in range(number - len(embryo.biopsies))))
     embryo = embryo.replace(biopsies=biopsies, sex=embryo.sex if row.sex == "unknown" else row.sex)
@@ -220,20 +219,6 @@ def _biopsy_number(case: Case, embryo: Embryo, row: Assignment) -> int:
         # Under another name, data of the same kind are a further biopsy, and data of another kind are not.
         candidates += [each for each in ids if each not in alike]
     return ids.index(candidates[0]) + 1 if candidates else len(ids) + 1
-
-
-def _with_namesake(case: Case, name: str) -> tuple[Case, str]:
-    """A new embryo under a name that is taken, in the latest cycle unless that is its namesake's."""
-    namesake = case.embryo_named(name)
-    if namesake is None:
-        return case, name
-    latest = case.cycles[-1]
-    if namesake in latest.embryos or case.embryo_named(f"{name} ({latest.name})"):
-        taken = {cycle.name for cycle in case.cycles}
-        free = (title for number in count(len(case.cycles) + 1) if (title := f"Cycle {number}") not in taken)
-        case = case.with_cycle(Cycle(name=next(free)))
-    embryo = Embryo(name=f"{name} ({case.cycles[-1].name})")
-    return case.with_embryo(embryo), embryo.name
 
 
 def _person_for(case: Case, row: Assignment) -> tuple[Case, str]:

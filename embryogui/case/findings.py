@@ -82,7 +82,8 @@ class CarrierFinding(Finding):
     ``paternal`` and ``maternal`` are the chances of carrying that parent's variant: None where the parent
     has none or the call is withheld. ``withheld`` is the reason for giving no call, in words for the
     laboratory alone, as it may speak of parentage. ``sample_failed`` says that the sample itself is unsound.
-    ``failed_tubes`` are the ids of its tubes that failed a check or were excluded, even if another gave the call.
+    ``failed_tubes`` are the ids of its tubes that failed a check or were excluded, even if another gave the call,
+    and ``sound_tubes`` of those that passed.
     """
 
     title = "PGT-M"
@@ -97,6 +98,7 @@ class CarrierFinding(Finding):
     withheld: str = ""
     sample_failed: bool = False
     failed_tubes: tuple[str, ...] = ()
+    sound_tubes: tuple[str, ...] = ()
 
     @property
     def test(self) -> str:

@@ -62,7 +62,7 @@ def proposed(case: Case, file: DataFile, name: str, shared_file: bool = False) -
     """
     for sample in case.samples:
         if (sample.file, sample.name) == (file.id, name):
-            return Proposal(_as_recorded(case, file, sample), "recorded")
+            return Proposal(as_recorded(case, file, sample), "recorded")
     if any(sample.file == file.id for sample in case.samples):
         return None
     for parent in PARENTS:
@@ -77,7 +77,7 @@ def proposed(case: Case, file: DataFile, name: str, shared_file: bool = False) -
 def _by_name(case: Case, file: DataFile, name: str) -> Proposal | None:
     for sample in reversed(case.samples):
         if sample.name == name:
-            return Proposal(_as_recorded(case, file, sample), "namesake")
+            return Proposal(as_recorded(case, file, sample), "namesake")
     if embryo := case.embryo_named(name):
         return Proposal(Assignment(file, name, "embryo", embryo.name), "name")
     if (body := _POLAR_BODY.fullmatch(name)) and (case.embryo_named(body[1]) or body[1] in file.samples):
@@ -91,7 +91,7 @@ def _by_name(case: Case, file: DataFile, name: str) -> Proposal | None:
     return Proposal(Assignment(file, name, role), "role")
 
 
-def _as_recorded(case: Case, file: DataFile, sample: Sample) -> Assignment:
+def as_recorded(case: Case, file: DataFile, sample: Sample) -> Assignment:
     role, biopsy = role_of(case, sample), 0
     if role == "embryo" and sample.file == file.id:
         ids = [each.id for each in case.embryo(sample.subject).biopsies]

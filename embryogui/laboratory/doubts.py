@@ -23,6 +23,13 @@ TUBE_IN_DOUBT = MessageKind(
     "doubt",
     ("ploidy",),
 )
+NOT_THE_STATED_SEX = MessageKind(
+    "not_the_stated_sex",
+    "Sex differs from the stated one",
+    "The chromosomes go against the sex that is stated for this embryo. They may be another embryo's.",
+    "doubt",
+    ("ploidy",),
+)
 SAMPLE_OF_TWO = MessageKind(
     "sample_of_two",
     "Sample given twice",
@@ -90,6 +97,9 @@ def _of_findings(case: Case, standings: Mapping[str, Standing]) -> Iterator[Ques
             )
             if failed := "".join(checks):
                 raised.append((TUBE_IN_DOUBT(), failed))
+            stated = case.embryo(finding.subject).sex if case.is_embryo(finding.subject) else "unknown"
+            if {stated, finding.sex} == {"male", "female"}:
+                raised.append((NOT_THE_STATED_SEX(), stated))
         # What is said of a parent or a relative bears on every embryo.
         touched = (finding.subject,) if case.is_embryo(finding.subject) else embryos
         for message, further in raised:
@@ -101,9 +111,9 @@ def _of_findings(case: Case, standings: Mapping[str, Standing]) -> Iterator[Ques
 
 
 def _casts_doubt(genotypes: CarrierFinding, ploidy: PloidyFinding) -> bool:
-    """Whether the chromosome call rests on no tube but those whose genotypes are not trusted."""
-    failed = set(genotypes.failed_tubes)
-    return genotypes.sample_failed or (bool(failed) and failed.issuperset(ploidy.tubes))
+    """Once one of an embryo's tubes has failed, its chromosome call must come from one that has passed."""
+    vouched_for = not set(genotypes.sound_tubes).isdisjoint(ploidy.tubes)
+    return genotypes.sample_failed or (bool(genotypes.failed_tubes) and not vouched_for)
 
 
 class _Data:
@@ -129,8 +139,12 @@ class _Data:
         own = self._samples.get(finding.subject)
         if not own or not isinstance(finding, CarrierFinding | PloidyFinding):
             return f"{finding.subject} {self.whole}"
-        changes = finding.description if isinstance(finding, PloidyFinding) else ""
-        return "\n".join([finding.status, changes, *sorted(own + self._samples.get("", []))])
+        if isinstance(finding, PloidyFinding):
+            about = finding.description
+        else:
+            variants = [v for each in self._case.conditions if each.id == finding.test for v in each.variants]
+            about = " ".join([finding.test, *sorted(variant.label for variant in variants)])
+        return "\n".join([finding.status, about, *sorted(own + self._samples.get("", []))])
 
 
 def _of_samples(case: Case, contested: Mapping[Sample, str]) -> Iterator[Question]:

@@ -6,6 +6,7 @@ from embryogui.analysis.sample_sheet import case_from_sheet, read_sample_sheet
 from embryogui.case.assigning import Assignment, assign, reassign
 from embryogui.case.conditions import parse_variant
 from embryogui.case.couple import with_couple
+from embryogui.case.cycles import name_in_case, next_cycle, only_cycle
 from embryogui.case.embryos import Biopsy, Embryo
 from embryogui.case.guessing import guess_role, proposed
 from embryogui.case.namesakes import possible_twins
@@ -132,13 +133,18 @@ def test_a_name_in_a_second_file_is_the_same_tube_a_rebiopsy_or_another_embryo_a
         added = assign(case, [Assignment(second, "E2", "embryo", **answer)])
         return {tube.label: len(tube.samples) for tube in tubes_of(added)}
 
-    assert possible_twins(case, Assignment(second, "E2", "embryo"), []) == {(first.id, "E2"): "E2"}
-    assert possible_twins(case, Assignment(second, "E2", "embryo", of="E7"), []) == {}
+    assert possible_twins(case, Assignment(second, "E2", "embryo"), []) == [(first.id, "E2")]
+    assert possible_twins(case, Assignment(second, "E2", "embryo", of="E7"), []) == []
     assert tubes(same_tube=(first.id, "E2")) == {"E1": 1, "E2": 2}
     assert tubes(rebiopsy=True) == tubes(biopsy=2) == {"E1": 1, "E2, biopsy 1": 1, "E2, biopsy 2": 1}
-    assert tubes(another=True) == {"E1": 1, "E2": 1, "E2 (Cycle 2)": 1}
-    renamed = assign(case, [Assignment(second, name, "embryo", another=True) for name in second.samples])
-    assert [len(cycle.embryos) for cycle in renamed.cycles] == [2, 2]
+    case = case.with_cycle(cycle := next_cycle(case))
+    later = {"of": name_in_case(case, cycle, "E2"), "cycle": cycle.id}
+    assert tubes(**later) == {"E1": 1, "E2": 1, "E2 (Cycle 2)": 1}
+    case = assign(case, [Assignment(second, "E2", "embryo", **later)])
+    assert [embryo.name for embryo in only_cycle(case, case.cycles[1]).embryos] == ["E2"]
+    assert name_in_case(case, case.cycles[1].replace(name="Renamed"), "e2") == "E2 (Cycle 2)"
+    with pytest.raises(InputError, match="“E1” is an embryo of Cycle 1"):
+        assign(case, [Assignment(second, "E1", "embryo", cycle=cycle.id)])
 
 
 def test_a_biopsy_that_was_set_aside_is_no_tube_of_any_analysis():

@@ -16,6 +16,7 @@ from embryogui.analysis.registry import Registry
 from embryogui.case.assigning import Assignment, assign
 from embryogui.case.case import Case
 from embryogui.case.conditions import Condition
+from embryogui.case.cycles import name_in_case, next_cycle
 from embryogui.case.embryos import Embryo
 from embryogui.case.namesakes import possible_twins
 from embryogui.depth import Biopsy, Change, simulate_run
@@ -76,13 +77,14 @@ def add_file(case, rng, laboratory):
     if not (left := [file for file in laboratory.files if file not in case.files]):
         return case
     file, rows = rng.choice(left), []
+    cycle = rng.choice([*case.cycles * 4, next_cycle(case)])
+    case = case.with_cycle(cycle)
     for name in NAMES:
-        row = Assignment(file, name, "embryo")
+        row = Assignment(file, name, "embryo", name_in_case(case, cycle, name), cycle=cycle.id)
         if twins := possible_twins(case, row, []):
-            answers = (
-                [{"same_tube": rng.choice(list(twins))}] * 3 + [{"rebiopsy": True}] * 2 + [{"another": True}]
+            row = replace(
+                row, **rng.choice([{"same_tube": rng.choice(twins)}] * 3 + [{"rebiopsy": True}] * 2)
             )
-            row = replace(row, **rng.choice(answers))
         rows.append(row)
     return assign(case, rows)
 

@@ -143,9 +143,16 @@ def test_a_second_file_with_the_same_names_is_asked_about_once(workstation, tmp_
     workstation.click("Confirm")
     roles = add_file(workstation, run_table(tmp_path / "second cycle.tsv", "E1", "E2"))
     workstation.click("Confirm")
+    assert "which cycle" in workstation.dialog.problem.text()
+    workstation.pick(roles.cycle, "Cycle 1")
+    workstation.click("Confirm")
     assert "the same tube, a rebiopsy or another embryo" in workstation.dialog.problem.text()
     workstation.pick(roles.rows[0].tube, choice)
     workstation.click("Confirm")
+    if choice == "Another embryo":
+        assert "choose that cycle above the table" in workstation.dialog.problem.text()
+        workstation.pick(roles.cycle, "A new cycle")
+        workstation.click("Confirm")
     assert {tube.label: len(tube.samples) for tube in tubes_of(workstation.case)} == tubes
 
 

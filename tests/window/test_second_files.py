@@ -1,6 +1,7 @@
 """Later files and cycles, through the window and the real analyses. All data are simulated."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,6 +13,8 @@ from embryogui.case.conditions import Condition
 from embryogui.case.embryos import Cycle, Embryo
 from embryogui.depth import Biopsy, Change, simulate_run
 from embryogui.inheritance import Design, simulate_family
+from embryogui.shell.cycle_choice import CycleChoice
+from embryogui.window.dialogs.files import reassign_samples
 from embryogui_plugins.aneuploidy.files.outside_results import parse_result
 from embryogui_plugins.aneuploidy.inputs import OutsideResult
 from embryogui_plugins.aneuploidy.inputs import Settings as AneuploidySettings
@@ -64,10 +67,12 @@ def pgt_m(family, folder, **embryos):
     return assign(pgt_a(0).with_condition(Condition(inheritance="AD", variants=family.variants)), rows)
 
 
-def add(workstation, *files):
+def add(workstation, *files, cycle=None):
     workstation.tab("Family and samples")
     workstation.choose(*(file.path for file in files))
     workstation.click("Add files…")
+    if cycle:
+        workstation.pick(workstation.dialog.roles.cycle, cycle)
     workstation.click("Rest not of this case")
     return [row for row in workstation.dialog.roles.rows if not row.sample.startswith("Other")]
 
@@ -97,14 +102,13 @@ def test_an_unbiopsied_embryo_does_not_get_the_result_of_its_later_namesake(work
     workstation.start(pgt_a(2))
     add(workstation, counts(tmp_path / "first.tsv", E1="trisomic"))
     run(workstation)
-    rows = add(workstation, counts(tmp_path / "second.tsv", 2, E1="trisomic", E2="euploid"))
-    workstation.pick(rows[0].tube, "Another embryo")
+    add(workstation, counts(tmp_path / "second.tsv", 2, E1="trisomic", E2="euploid"), cycle="A new cycle")
     found = run(workstation)
     assert (found["E2"], found["E2 (Cycle 2)"]) == ("untested", "suitable")
 
 
 @pytest.mark.parametrize("why", ["an earlier cycle", "an outside result"])
-def test_a_name_is_asked_about_without_a_twin(workstation, tmp_path, why):
+def test_the_cycle_is_asked_for_without_a_twin(workstation, tmp_path, why):
     (embryo,) = (case := pgt_a(1)).embryos
     if why == "an earlier cycle":
         workstation.start(case.with_cycle(Cycle(name="Cycle 2")))
@@ -113,9 +117,9 @@ def test_a_name_is_asked_about_without_a_twin(workstation, tmp_path, why):
         result = OutsideResult(embryo=embryo.id, biopsy=embryo.biopsies[0].id, karyotype=nothing)
         workstation.start(case.with_settings("aneuploidy", AneuploidySettings(outside_results=[result])))
         run(workstation)
-    (row,) = add(workstation, counts(tmp_path / "run.tsv", E1="euploid"))
-    assert "another that shares its name" in refusal(workstation)
-    workstation.pick(row.tube, "That embryo's")
+    add(workstation, counts(tmp_path / "run.tsv", E1="euploid"))
+    assert "which cycle" in refusal(workstation)
+    workstation.pick(workstation.dialog.roles.cycle, "Cycle 1")
     assert run(workstation) == {"E1": "suitable"}
 
 
@@ -123,7 +127,7 @@ def test_a_new_file_at_an_old_path_is_another_file(workstation, tmp_path):
     workstation.start(pgt_a(1))
     add(workstation, counts(tmp_path / "counts.tsv", E1="trisomic"))
     run(workstation)
-    add(workstation, counts(tmp_path / "counts.tsv", 2, E1="euploid"))
+    add(workstation, counts(tmp_path / "counts.tsv", 2, E1="euploid"), cycle="Cycle 1")
     assert "has data in counts.tsv too" in refusal(workstation)
     workstation.click("Cancel")
 
@@ -132,22 +136,100 @@ def test_an_answer_that_is_filled_in_keeps_to_the_chosen_embryo(workstation, tmp
     snps = vcf(family, tmp_path / "snps.vcf", S1=healthy[0], S2=healthy[1], S3=healthy[2])
     rows = [Assignment(snps, f"S{number}", "embryo", f"E{number}") for number in (1, 2, 3)]
     workstation.start(assign(pgt_m(family, tmp_path), rows))
-    rows = add(workstation, counts(tmp_path / "run.tsv", S1="euploid", S2="trisomic", S3="euploid"))
+    rows = add(
+        workstation, counts(tmp_path / "run.tsv", S1="euploid", S2="trisomic", S3="euploid"), cycle="Cycle 1"
+    )
     workstation.pick(rows[1].of, "E3")
     workstation.pick(rows[2].of, "E2")
-    workstation.pick(rows[0].tube, "Same tube as S1 in snps.vcf, of E1")
+    workstation.pick(rows[0].tube, "Same tube as S1 in snps.vcf")
     assert run(workstation) == {"E1": "suitable", "E2": "suitable", "E3": "not_suitable"}
 
 
 def test_two_files_of_a_new_cycle_do_not_make_two_embryos_of_one(workstation, tmp_path, family, healthy):
     workstation.start(pgt_m(family, tmp_path, E1=healthy[0]))
     files = vcf(family, tmp_path / "new.vcf", E1=healthy[1]), counts(tmp_path / "new.tsv", E1="trisomic")
-    rows = add(workstation, *files)
-    for row in rows:
-        workstation.pick(row.tube, "Another embryo")
-    assert "another embryo in both new.vcf and new.tsv" in refusal(workstation)
+    rows = add(workstation, *files, cycle="A new cycle")
     workstation.pick(rows[1].tube, "Same tube as E1 in new.vcf")
     assert run(workstation) == {"E1": "counselling", "E1 (Cycle 2)": "not_suitable"}
+
+
+def test_a_rebiopsy_in_two_files_is_not_two_biopsies(workstation, tmp_path, family, healthy):
+    workstation.start(pgt_m(family, tmp_path, E1=healthy[0]))
+    files = vcf(family, tmp_path / "re.vcf", E1=family.tubes[4]), counts(tmp_path / "re.tsv", E1="euploid")
+    rows = add(workstation, *files, cycle="Cycle 1")
+    for row in rows:
+        workstation.pick(row.tube, "A rebiopsy")
+    assert "a rebiopsy in both re.vcf and re.tsv" in refusal(workstation)
+    workstation.pick(rows[1].tube, "Biopsy 3")
+    assert run(workstation) == {"E1": "review"}
+
+
+def two_cycles(tmp_path):
+    """E1 and E2 failed in cycle 1. Cycle 2 has an E2 alone, which is euploid."""
+    first, second = (
+        counts(tmp_path / "1.tsv", E1="failed", E2="failed"),
+        counts(tmp_path / "2.tsv", 2, E2="euploid"),
+    )
+    case = assign(pgt_a(2), [Assignment(first, name, "embryo") for name in ("E1", "E2")])
+    return assign(
+        case.with_cycle(Cycle(name="Cycle 2")), [Assignment(second, "E2", "embryo", "E2 (Cycle 2)")]
+    )
+
+
+def test_a_sheet_does_not_choose_the_cycle_and_a_third_stays_whole(workstation, tmp_path):
+    workstation.start(two_cycles(tmp_path))
+    (sheet := tmp_path / "sheet.csv").write_text("sample,role,biopsy_number\nE1,embryo,1\nE2,embryo,1\n")
+    add(workstation, counts(tmp_path / "3.tsv", 3, E1="euploid", E2="trisomic"), SimpleNamespace(path=sheet))
+    assert "which cycle" in refusal(workstation)
+    for passed in ("Cycle 1", "Cycle 2", "A new cycle"):
+        workstation.pick(workstation.dialog.roles.cycle, passed)
+    assert run(workstation) == {
+        "E1": "retest",
+        "E2": "retest",
+        "E2 (Cycle 2)": "suitable",
+        "E1 (Cycle 3)": "suitable",
+        "E2 (Cycle 3)": "not_suitable",
+    }
+
+
+@pytest.mark.parametrize("detour", ["role", "cycle"])
+def test_roles_that_are_opened_again_keep_to_their_cycle(workstation, tmp_path, detour):
+    workstation.start(case := two_cycles(tmp_path))
+    reassign_samples(workstation.state, workstation.window, case.files[1])
+    workstation.settle()
+    roles = workstation.dialog.roles
+    if detour == "role":
+        workstation.pick(roles.rows[0].role, "Not of this case")
+        workstation.pick(roles.rows[0].role, "Embryo")
+    else:
+        workstation.pick(roles.cycle, "Cycle 1")
+        assert not roles.rows[0].role.isEnabled()
+    assert run(workstation) == {"E1": "retest", "E2": "retest", "E2 (Cycle 2)": "suitable"}
+
+
+def test_outside_results_are_imported_for_one_cycle(workstation, tmp_path):
+    workstation.start(two_cycles(tmp_path))
+    (table := tmp_path / "outside.csv").write_text('Embryo,Result\nE2,"47,XY,+21"\n')
+    workstation.click("Outside results…", workstation.tab("Aneuploidy"))
+    workstation.choose(table)
+    workstation.click("Import a table…")
+    workstation.click("Import")
+    assert "which cycle" in workstation.dialog.problem.text()
+    workstation.pick(workstation.dialog.findChild(CycleChoice), "Cycle 2")
+    workstation.click("Import")
+    workstation.click("Save")
+    (result,) = workstation.case.settings_of("aneuploidy", AneuploidySettings).outside_results
+    assert workstation.case.name_of(result.embryo) == "E2 (Cycle 2)"
+
+
+def test_a_result_of_the_other_sex_than_is_stated_goes_to_review(workstation):
+    (embryo,) = (case := pgt_a(1)).embryos
+    girl = OutsideResult(
+        embryo=embryo.id, biopsy=embryo.biopsies[0].id, karyotype=parse_result("46,XX", "GRCh37")
+    )
+    case = case.with_settings("aneuploidy", AneuploidySettings(outside_results=[girl]))
+    workstation.start(case.with_embryo(embryo.replace(sex="male")))
+    assert run(workstation) == {"E1": "review"}
 
 
 def test_a_choice_of_biopsy_does_not_cover_a_later_one(workstation, tmp_path):
@@ -158,7 +240,7 @@ def test_a_choice_of_biopsy_does_not_cover_a_later_one(workstation, tmp_path):
         case.with_embryo(embryo.replace(accepted_biopsy=embryo.biopsies[1].id, resolution="Lysed"))
     )
     assert run(workstation) == {"E1": "suitable"}
-    (row,) = add(workstation, counts(tmp_path / "3.tsv", 3, E1="trisomic"))
+    (row,) = add(workstation, counts(tmp_path / "3.tsv", 3, E1="trisomic"), cycle="Cycle 1")
     workstation.pick(row.tube, "A rebiopsy")
     assert run(workstation) == {"E1": "retest"}
 
@@ -183,6 +265,11 @@ def test_excluding_an_affected_biopsy_goes_to_review(workstation, tmp_path, fami
     settings = LinkageSettings(excluded_samples=[Exclusion(what=case.samples[-1].id, reason="Mislabelled")])
     again = Assignment(vcf(family, tmp_path / "again.vcf", E1=healthy[0]), "E1", "embryo", rebiopsy=True)
     workstation.start(assign(case, [again]).with_settings("linkage", settings))
+    assert run(workstation) == {"E1": "review"}
+    (doubt,) = workstation.state.verdicts.open_doubts
+    edit(workstation, lambda case: answered(case, doubt, False))
+    assert verdicts(workstation) == {"E1": "counselling"}
+    edit(workstation, lambda case: case.with_condition(case.conditions[0].replace(id="second")))
     assert run(workstation) == {"E1": "review"}
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 from PySide6.QtWidgets import QComboBox, QTableWidgetItem
 
@@ -20,13 +19,6 @@ UNUSED = "unused"
 _ROLES: dict[str | None, str] = dict([(None, "Choose…"), *ROLE_NAMES.items(), (UNUSED, "Not of this case")])
 _SEXES = {"unknown": "Not known", "male": "Male", "female": "Female"}
 _MOST_BIOPSIES = 9
-
-
-class Twin(NamedTuple):
-    """A sample that may be of the same tube: the name of its file, and of its embryo."""
-
-    file: str
-    owner: str
 
 
 class RoleRow:
@@ -45,27 +37,49 @@ class RoleRow:
         self.paternal = Choice(YES_NO)
         self.maternal = Choice(YES_NO)
         self.editors = (self.role, self.of, self.tube, self.sex, self.amplified, self.paternal, self.maternal)
-        self.twins: dict[Place, Twin] = {}
-        self.asked = False
-        # The embryo that was proposed. Any other is the user's choice, which nothing overrides.
-        self._proposed = sample
+        self.twins: dict[Place, str] = {}
         # Whether its tube follows the answer given for another row.
         self.follows = True
+        # Whether the user or a sheet has said whose it is, so that no guess may replace that.
+        self.stated = False
+        # What the case has on record for a sample of another cycle, which is only shown.
+        self.kept: Assignment | None = None
         self.role.currentIndexChanged.connect(self._role_changed)
         self.role.activated.connect(lambda: self.explain("Your choice"))
+        for editor in self.editors:
+            if editor is not self.tube:
+                editor.activated.connect(self._note_stated)
+        if line := self.of.lineEdit():
+            line.textEdited.connect(self._note_stated)
         self._role_changed()
 
     def explain(self, basis: str) -> None:
         self.basis.setText(basis)
         self.basis.setToolTip(tooltip(basis))
 
-    def _role_changed(self) -> None:
+    def _note_stated(self) -> None:
+        self.stated = True
+
+    def set_case(self, case: Case) -> None:
+        """The case as another cycle sees it. The row keeps its name, and forgets which tube it is."""
+        self._case, self.follows, name = case, True, self.of.currentText()
+        self._list_names()
+        self.of.setEditText(name)
+        if self.twins:
+            self.tube.set_choices({})
+            self.ask_about({})
+
+    def _list_names(self) -> None:
         role, case = self.role.value(), self._case
-        named = role in (*EMBRYO_ROLES, "child", "relative")
         people = case.children if role == "child" else case.family.people
         self.of.clear()
-        if named:
+        if role in (*EMBRYO_ROLES, "child", "relative"):
             self.of.addItems([each.name for each in (case.embryos if role in EMBRYO_ROLES else people)])
+
+    def _role_changed(self) -> None:
+        role = self.role.value()
+        named = role in (*EMBRYO_ROLES, "child", "relative")
+        self._list_names()
         self.of.setEditText(self.sample if named and not role.startswith("polar") else "")
         self.of.setEnabled(named)
         self.amplified.set_value(role in AMPLIFIED_ROLES)
@@ -74,60 +88,42 @@ class RoleRow:
         for status in (self.paternal, self.maternal):
             status.set_value(None)
             status.setEnabled(role not in (None, UNUSED, "father", "mother"))
-        self.ask_about(self.twins, self.asked)
+        self.ask_about(self.twins)
 
-    def ask_about(self, twins: Mapping[Place, Twin], asked: bool) -> None:
-        """A row is ``asked`` where it has twins, or may be of another embryo than the one that it names."""
-        self.twins, role = dict(twins), self.role.value()
-        if asked and not self.asked:
+    def ask_about(self, twins: Mapping[Place, str]) -> None:
+        """``twins`` are the samples that may be of the same tube, each with its file's name."""
+        if self.twins and twins != self.twins:
+            # An answer that was given for other samples does not carry over.
             self.tube.set_choices({})
-        self.asked = asked
+        self.twins, role = dict(twins), self.role.value()
         choices: dict[object, str] = (
-            {None: "Choose…"} if asked else {0: "Its first" if role == "embryo" else ""}
+            {None: "Choose…"} if twins else {0: "Its first" if role == "embryo" else ""}
         )
-        for (file, sample), twin in twins.items():
-            whose = f", of {twin.owner}" if twin.owner != sample else ""
-            choices[file, sample] = f"Same tube as {sample} in {twin.file}{whose}"
-        if asked and not twins:
-            choices[0] = "That embryo's"
+        for (file, sample), name in twins.items():
+            choices[file, sample] = f"Same tube as {sample} in {name}"
         if twins and role == "embryo":
             choices["rebiopsy"] = "A rebiopsy"
-        if asked:
+        if twins:
             choices["another"] = "Another sperm" if role == "sperm" else "Another embryo"
         if role == "embryo":
             choices |= {number: f"Biopsy {number}" for number in range(1, _MOST_BIOPSIES + 1)}
         self.tube.set_choices(choices)
-        self.tube.setEnabled(len(choices) > 1)
+        self.tube.setEnabled(len(choices) > 1 and not self.kept)
         self.tube.view().setMinimumWidth(self.tube.view().sizeHintForColumn(0) + 30)
 
-    def follow(self, answer: object, only_twin: bool) -> None:
-        """Take another row's answer, as far as it applies here. ``only_twin``: that row had one twin alone."""
-        if not isinstance(answer, tuple):
-            self.tube.set_value(None)
-            self.tube.set_value(0 if answer == "rebiopsy" and not self.twins else answer)
-        elif not self.twins:
-            self.tube.set_value(0)
-        else:
+    def follow(self, answered: RoleRow) -> None:
+        """Take another row's answer, as far as it applies here."""
+        answer = answered.tube.value()
+        self.tube.set_value(None)
+        if isinstance(answer, tuple):
             fitting = [place for place in self.twins if place[0] == answer[0]]
-            fitting = fitting or (list(self.twins) if only_twin and len(self.twins) == 1 else [])
-            if self.of.currentText().strip() != self._proposed:
-                fitting = [place for place in fitting if self._is_own(place)]
-            self.tube.set_value(next(iter(fitting), None))
-            self.take_twins_embryo()
-
-    def take_twins_embryo(self) -> None:
-        """One tube is of one embryo, so the row shows the embryo of the twin that it names."""
-        if isinstance(tube := self.tube.value(), tuple) and not self._is_own(tube):
-            self._proposed = self.twins[tube].owner
-            self.of.setEditText(self._proposed)
-
-    def _is_own(self, twin: Place) -> bool:
-        whose = self.whose()
-        return whose is not None and self.twins[twin].owner.casefold() == whose.owner.casefold()
+            if len(self.twins) == len(answered.twins) == 1 and len(self.file.samples) == 1:
+                fitting = list(self.twins)
+            answer = fitting[0] if len(fitting) == 1 else None
+        self.tube.set_value(answer)
 
     def show(self, assignment: Assignment) -> None:
         self.role.set_value(assignment.role)
-        self._proposed = assignment.owner
         if assignment.of:
             self.of.setEditText(assignment.of)
         if assignment.amplified is not None:
@@ -137,9 +133,22 @@ class RoleRow:
         self.paternal.set_value(assignment.paternal)
         self.maternal.set_value(assignment.maternal)
 
+    def keep(self, assignment: Assignment, cycle: str) -> None:
+        self.show(assignment)
+        self.kept = assignment
+        self.explain(f"Of {cycle}")
+        for editor in self.editors:
+            editor.setEnabled(False)
+
+    def clear(self) -> None:
+        self.kept, self.stated = None, False
+        self.role.setEnabled(True)
+        self.role.set_value(None)
+        self.explain("")
+
     def whose(self) -> Assignment | None:
-        """The role and the name alone; None while the sample is nobody's."""
-        if self.role.value() in (None, UNUSED):
+        """The role and the name alone; None while the sample is nobody's, or of another cycle."""
+        if self.role.value() in (None, UNUSED) or self.kept:
             return None
         return Assignment(self.file, self.sample, self.role.value(), self.of.currentText().strip())
 
@@ -149,11 +158,14 @@ class RoleRow:
         if (whose := self.whose()) is None:
             return None
         if (tube := self.tube.value()) is None:
-            raise InputError(f"{self._question(whose.owner)} Say which under “Which tube”.")
-        if isinstance(tube, tuple) and not self._is_own(tube):
             raise InputError(
-                f"“{self.sample}” of {self.file.name} is given to {whose.owner}, but as the same tube as a sample of "
-                f"{self.twins[tube].owner}. Change one of the two."
+                f"“{whose.owner}” has data in {next(iter(self.twins.values()))} too. Under “Which tube”, "
+                f"say whether “{self.sample}” of {self.file.name} is the same tube, a rebiopsy or another embryo."
+            )
+        if tube == "another" and whose.role != "sperm":
+            raise InputError(
+                f"If “{self.sample}” of {self.file.name} is of another cycle, choose that cycle above the table, and "
+                "add each cycle's files on their own. If it is of this cycle, give its embryo a name of its own."
             )
         return replace(
             whose,
@@ -165,13 +177,4 @@ class RoleRow:
             same_tube=tube if isinstance(tube, tuple) else None,
             rebiopsy=tube == "rebiopsy",
             another=tube == "another",
-        )
-
-    def _question(self, owner: str) -> str:
-        sample = f"“{self.sample}” of {self.file.name}"
-        if not self.twins:
-            return f"{sample} may be of this case's embryo “{owner}”, or of another that shares its name."
-        file = next(iter(self.twins.values())).file
-        return (
-            f"“{owner}” has data in {file} too. {sample} may be the same tube, a rebiopsy or another embryo."
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,21 +11,24 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
 from embryogui.analysis.sample_sheet import is_sample_sheet, read_sample_sheet
-from embryogui.case.assigning import reassign
+from embryogui.case.assigning import Assignment, reassign
 from embryogui.case.case import Case
+from embryogui.case.cycles import name_in_case, next_cycle, only_cycle
 from embryogui.case.findings import CarrierFinding, PloidyFinding
-from embryogui.case.guessing import Basis, proposed
-from embryogui.case.namesakes import may_be_another_embryo, possible_twins
+from embryogui.case.guessing import Basis, as_recorded, proposed
+from embryogui.case.namesakes import possible_twins
+from embryogui.case.roles import EMBRYO_ROLES
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
 from embryogui.project.sample_owners import other_owners, sample_key
 from embryogui.project.store import Project
 from embryogui.shell import choosers
+from embryogui.shell.cycle_choice import CycleChoice
 from embryogui.shell.forms import Choice
 from embryogui.shell.matching import ask_columns
 from embryogui.shell.widgets import Banner, boxed, button, column, label, row, tooltip
 from embryogui.tables import Stated, UnclearColumns
-from embryogui.window.dialogs.role_row import UNUSED, RoleRow, Twin
+from embryogui.window.dialogs.role_row import UNUSED, RoleRow
 
 # Each column's heading and width; the first takes what is left.
 _COLUMNS = {
@@ -82,19 +86,24 @@ class RolesTable(QWidget):
         self._build_row = _asking("These files do not tell their genome build. It is", self.build)
         self.condition = Choice({})
         self._condition_row = _asking("Statuses that are stated here are for", self.condition)
-        parts = (self._build_row, self._condition_row, self.finder, self._note, self._question)
+        self.cycle = CycleChoice()
+        self.cycle.activated.connect(self._change_cycle)
+        self._cycle_row = _asking("The embryos in these files are of", self.cycle)
+        parts = (
+            self._cycle_row,
+            self._build_row,
+            self._condition_row,
+            self.finder,
+            self._note,
+            self._question,
+        )
         self.setLayout(column(tools, *parts, self._table, grow=self._table))
 
     def show_files(self, case: Case, files: Sequence[DataFile], others: Sequence[Path] = ()) -> None:
         """``others`` came with the files and are no data; one of them may be the sample sheet."""
         self._case, self._files, self.rows = case, files, []
         self._owners = other_owners(self._project.database, case.id, files)
-        self._tested = {
-            finding.subject
-            for record in self._project.records(case.id).values()
-            for finding in record.findings
-            if isinstance(finding, CarrierFinding | PloidyFinding)
-        }
+        self._offer_cycles()
         self._table.setRowCount(0)
         samples = [(file, name) for file in files for name in file.samples]
         cohort = len(samples) > _MOST_ROWS
@@ -119,6 +128,33 @@ class RolesTable(QWidget):
                 f"{self._note.text()} Not added, being of no known kind: {listed}.".strip(), "caution"
             )
 
+    def _offer_cycles(self) -> None:
+        """A case's first data can only be of its one cycle. Any later data may be of a new one."""
+        case, files = self._case, {file.id for file in self._files}
+        of_embryos = [sample for sample in case.samples if case.is_embryo(sample.subject)]
+        findings = (each for record in self._project.records(case.id).values() for each in record.findings)
+        tested = any(isinstance(each, CarrierFinding | PloidyFinding) for each in findings)
+        typed = any(condition.direct_tests for condition in case.conditions)
+        self.cycle.offer(case.cycles, next_cycle(case) if of_embryos or tested or typed else None)
+        recorded = {case.cycle_of(sample.subject).id for sample in of_embryos if sample.file in files}
+        if len(recorded) == 1 and files <= {file.id for file in case.files}:
+            self.cycle.set_value(recorded.pop())
+        self._cycle_row.setVisible(self.cycle.count() > 1)
+        self._in_cycle = only_cycle(case, self.cycle.chosen or case.cycles[-1])
+
+    def _change_cycle(self) -> None:
+        self._in_cycle = only_cycle(self._case, self.cycle.chosen or self._case.cycles[-1])
+        recorded = {(s.file, s.name) for s in self._case.samples if self._case.is_embryo(s.subject)}
+        self._filling = True
+        for each in self.rows:
+            each.set_case(self._in_cycle)
+            guessed = not each.stated and each.role.value() in (None, *EMBRYO_ROLES)
+            if guessed or (each.file.id, each.sample) in recorded:
+                each.clear()
+                self._propose(each)
+        self._filling = False
+        self._ask_about_twins()
+
     def _show_questions(self, case: Case, files: Sequence[DataFile]) -> None:
         self._table.setColumnHidden(_PATERNAL, not any(each.variant_of("father") for each in case.conditions))
         self._table.setColumnHidden(_MATERNAL, not any(each.variant_of("mother") for each in case.conditions))
@@ -133,7 +169,12 @@ class RolesTable(QWidget):
         self._build_row.setVisible(self._asks_build)
 
     def _propose(self, made: RoleRow) -> None:
-        file, case = made.file, self._case
+        file, case = made.file, self._in_cycle
+        for sample in self._case.samples:
+            of_another_cycle = self._case.is_embryo(sample.subject) and not case.is_embryo(sample.subject)
+            if (sample.file, sample.name) == (file.id, made.sample) and of_another_cycle:
+                made.keep(as_recorded(self._case, file, sample), self._case.cycle_of(sample.subject).name)
+                return
         content, _ = key = sample_key(file, made.sample)
         proposal = proposed(
             case, file, made.sample, shared_file=any(content == each for each, _ in self._owners)
@@ -146,7 +187,7 @@ class RolesTable(QWidget):
         elif proposal:
             made.show(proposal.assignment)
             made.explain(_BASES[proposal.basis])
-        elif any(sample.file == file.id for sample in case.samples):
+        elif any(sample.file == file.id for sample in self._case.samples):
             made.role.set_value(UNUSED)
             made.explain(_BASES["recorded"])
 
@@ -154,7 +195,7 @@ class RolesTable(QWidget):
         for each in self.rows:
             if (each.file.id, each.sample) == (file.id, name):
                 return each
-        made, place = RoleRow(file, name, self._case), len(self.rows)
+        made, place = RoleRow(file, name, self._in_cycle), len(self.rows)
         self.rows.append(made)
         self._table.setRowCount(place + 1)
         for across, item in enumerate((QTableWidgetItem(name), QTableWidgetItem(file.name), made.basis)):
@@ -173,37 +214,28 @@ class RolesTable(QWidget):
         if self._filling:
             return
         names = {file.id: file.name for file in (*self._case.files, *self._files)}
-        whose = {each: assignment for each in self.rows if (assignment := each.whose())}
-        twins = {
-            each: possible_twins(self._case, assignment, list(whose.values())[:place])
-            for place, (each, assignment) in enumerate(whose.items())
-        }
-        recorded = {(sample.file, sample.name) for sample in self._case.samples}
-        with_twins = {_group(each) for each in twins if recorded.intersection(twins[each])}
+        earlier: list[Assignment] = []
         for each in self.rows:
-            own = {place: Twin(names[place[0]], owner) for place, owner in twins.get(each, {}).items()}
-            asked = bool(own) or (
-                each in whose
-                and may_be_another_embryo(self._case, whose[each], self._tested, _group(each) in with_twins)
-            )
-            if (own, asked) != (each.twins, each.asked):
-                each.ask_about(own, asked)
-        samples = list(dict.fromkeys(each.sample for each in self.rows if each.asked))
-        listed = ", ".join(samples[:6]) + (" and more" if len(samples) > 6 else "")
+            whose = each.whose()
+            places = possible_twins(self._in_cycle, whose, earlier) if whose else []
+            if (twins := {place: names[place[0]] for place in places}) != each.twins:
+                each.ask_about(twins)
+            if whose:
+                earlier.append(whose)
+        asked = list(dict.fromkeys(each.sample for each in self.rows if each.twins))
+        listed = ", ".join(asked[:6]) + (" and more" if len(asked) > 6 else "")
         question = (
-            f"These names are in use already: {listed}. Under “Which tube”, say whether each is the same tube, "
-            "a rebiopsy or another embryo. Your first answer is filled in for the rest of its file."
+            f"Another file has data for these too: {listed}. If they are of that cycle, say under “Which tube” "
+            "whether each is the same tube or a rebiopsy. Your first answer is filled in for the rest of its file."
         )
-        self._question.say(question if samples else "", "caution")
+        self._question.say(question if asked else "", "caution")
 
     def _answer_alike(self, answered: RoleRow, _: int) -> None:
         """The other rows of its group follow an answer until they are given their own."""
-        answer, only_twin = answered.tube.value(), len(answered.twins) == 1
         answered.follows = False
-        answered.take_twins_embryo()
         for each in self.rows:
-            if each.follows and each.asked and _group(each) == _group(answered):
-                each.follow(answer, only_twin)
+            if each.follows and each.twins and _group(each) == _group(answered):
+                each.follow(answered)
 
     def _find(self) -> None:
         wanted = self.finder.text().strip().casefold()
@@ -237,15 +269,17 @@ class RolesTable(QWidget):
             self._note.say(str(error), "bad")
             return
         self._filling = True
-        for each in self.rows:
+        for each in (each for each in self.rows if not each.kept):
             each.role.set_value(UNUSED)
             if each.role.isEnabled():
                 each.explain("Not in the sheet")
         for assignment in sheet.rows:
             made = self._row(assignment.file, assignment.sample)
-            made.role.setEnabled(True)
-            made.show(assignment)
-            made.explain("The sheet")
+            if not made.kept:
+                made.role.setEnabled(True)
+                made.show(assignment)
+                made.explain("The sheet")
+                made.stated = True
         self._filling = False
         self._ask_about_twins()
         unused = " ".join(message.text() for message in sheet.unused(self._case))
@@ -257,7 +291,20 @@ class RolesTable(QWidget):
             if self.build.value() is None:
                 raise InputError("Choose the genome build of these files.")
             case = case.replace(build=self.build.value())
-        rows = [assignment for each in self.rows if (assignment := each.assignment())]
+        whose = [assignment for each in self.rows if (assignment := each.whose())]
+        cycle = case.cycles[-1]
+        if self.cycle.count() > 1 and any(each.role in EMBRYO_ROLES for each in whose):
+            chosen = self.cycle.required()
+            cycle = next((each for each in case.cycles if each.id == chosen.id), chosen)
+            case = case.with_cycle(cycle)
+        rows = [each.kept for each in self.rows if each.kept]
+        for assignment in filter(None, (each.assignment() for each in self.rows)):
+            # A polar body that names no embryo is refused, and must not be given one here.
+            if assignment.role in EMBRYO_ROLES and (assignment.of or assignment.role == "embryo"):
+                assignment = replace(
+                    assignment, of=name_in_case(case, cycle, assignment.owner), cycle=cycle.id
+                )
+            rows.append(assignment)
         return reassign(case, self._files, rows, self.condition.value())
 
 

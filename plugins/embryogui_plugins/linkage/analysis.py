@@ -40,7 +40,7 @@ class Linkage(Analysis[Inputs, Result]):
     def findings(self, inputs: Inputs, result: Result) -> Sequence[CarrierFinding]:
         conditions = {condition.id: condition for condition in inputs.conditions}
         return [
-            _finding(conditions[found.condition], found, embryo, _failed_tubes(inputs, found, embryo))
+            _finding(conditions[found.condition], found, embryo, inputs)
             for found in result.conditions
             for embryo in found.embryos
         ]
@@ -58,13 +58,8 @@ class Linkage(Analysis[Inputs, Result]):
         return report(inputs, result, disclosure)
 
 
-def _failed_tubes(inputs: Inputs, found: ConditionResult, embryo: EmbryoCall) -> tuple[str, ...]:
-    failed = {check.tube for check in found.samples if check.flag} | inputs.tubes_with_exclusions
-    return tuple(tube.id for tube in inputs.tubes if tube.subject == embryo.embryo and tube.id in failed)
-
-
 def _finding(
-    condition: Condition, found: ConditionResult, embryo: EmbryoCall, failed_tubes: tuple[str, ...]
+    condition: Condition, found: ConditionResult, embryo: EmbryoCall, inputs: Inputs
 ) -> CarrierFinding:
     said = list(embryo.messages)
     said += [message for message in found.notes if message not in said]
@@ -79,6 +74,8 @@ def _finding(
     if tells_sex and "mother" in chances:
         # On X, the father's call is the chance of a daughter.
         chances["father"] = None
+    own = [tube.id for tube in inputs.tubes if tube.subject == embryo.embryo]
+    failed = {check.tube for check in found.samples if check.flag} | inputs.tubes_with_exclusions
     return CarrierFinding(
         subject=embryo.embryo,
         condition=condition.id,
@@ -89,6 +86,9 @@ def _finding(
         flags=tuple(flag.name for flag in embryo.flags),
         withheld=withheld,
         sample_failed=any(flag.name not in _NOT_THE_SAMPLE for flag in embryo.flags),
-        failed_tubes=failed_tubes,
+        failed_tubes=tuple(tube for tube in own if tube in failed),
+        sound_tubes=tuple(
+            check.tube for check in found.samples if check.tube in own and check.tube not in failed
+        ),
         messages=tuple(said),
     )

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from embryogui.case import Case
+from embryogui.case import Case, only_cycle
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.shell import choosers
+from embryogui.shell.cycle_choice import CycleChoice
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.grids import PasteGrid
 from embryogui.shell.host import Host
@@ -112,13 +113,16 @@ class OutsideDialog(Dialog):
             "details": "Karyotype",
             "laboratory": "Laboratory",
         }
-        MatchColumns(
-            self,
-            table,
-            wanted,
-            guess_columns(table),
-            lambda chosen: self._show(import_results(table, chosen, self._case)),
-        ).open()
+        cycle = CycleChoice()
+        cycle.offer(self._case.cycles)
+
+        def matched(chosen: dict[str, str]) -> None:
+            self._show(import_results(table, chosen, only_cycle(self._case, cycle.required())))
+
+        dialog = MatchColumns(self, table, wanted, guess_columns(table), matched)
+        if len(self._case.cycles) > 1:
+            dialog.add(form_rows(("These embryos are of", cycle)))
+        dialog.open()
 
     def commit(self) -> None:
         results = [
@@ -133,9 +137,11 @@ class OutsideDialog(Dialog):
         ]
 
         def enter(case: Case) -> Case:
+            stored = {
+                each.biopsy: each.karyotype for each in case.settings_of(NAME, Settings).outside_results
+            }
             for result in results:
-                known = self._known.get(result.biopsy)
-                if known is None or known.karyotype != result.karyotype:
+                if stored.get(result.biopsy) != result.karyotype and case.is_embryo(result.embryo):
                     case = case.with_embryo(case.embryo(result.embryo).with_new_data(result.biopsy))
             return _changed(case, outside_results=results)
 

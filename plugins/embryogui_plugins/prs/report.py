@@ -25,6 +25,7 @@ QUESTION = (
     "or unknown? Until that is answered they count as unknown."
 )
 _FIGURES = "embryogui_plugins.prs.figures.scores"
+_RECORDS_NAMED = 3
 _MAX_DRAWN = 30
 
 
@@ -103,6 +104,17 @@ def _names(names: Sequence[str]) -> str:
     return ", ".join(names[:12]) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")
 
 
+def nearby_question(records: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(records))
+    named = "; ".join(distinct[:_RECORDS_NAMED])
+    if len(distinct) > _RECORDS_NAMED:
+        named += f" and {len(distinct) - _RECORDS_NAMED:,} more"
+    return (
+        f"Some of the score's indels may be written at another place in a repeat ({named}), and count as not "
+        "read. Choose the laboratory's reference genome, which tells."
+    )
+
+
 def answer(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> list[Block]:
     people, info = shown(inputs, score, disclosure), score.info
     reasons: dict[str, list[str]] = {}
@@ -117,6 +129,9 @@ def answer(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> list[B
     notes = [f"{_names(names)}: {reason}" for reason, names in reasons.items() if names]
     matched = variants_read([each for _, each in shown_matchings(inputs, score, disclosure)])
     text = f"{matched:,} of the score's {info.variants:,} variants were found."
+    nearby = [record for _, each in shown_matchings(inputs, score, disclosure) for record in each.nearby]
+    if nearby:
+        notes.append(nearby_question(nearby))
     if named := list(dict.fromkeys(each.population for _, each in people if each.population)):
         text += f" Compared with: {'; '.join(named)}."
         if not inputs.settings.ancestry and not inputs.settings.components:

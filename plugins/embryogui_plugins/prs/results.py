@@ -51,11 +51,15 @@ class Scored(Value):
 
 
 class Matching(Value):
-    """Each row's ``score.Status`` in the files of these people, by id, and how many rows have each."""
+    """Each row's ``score.Status`` in the files of these people, by id, and how many rows have each.
+
+    ``nearby`` names the records that may be a row's indel at another place in its repeat.
+    """
 
     subjects: tuple[str, ...]
     counts: tuple[int, ...]
     status: Array
+    nearby: tuple[str, ...] = ()
 
 
 def variants_read(matchings: Sequence[Matching]) -> int:

@@ -182,6 +182,7 @@ def _json(inputs: Inputs, result: Result) -> dict[str, Any]:
             "trait": score.info.trait,
             "statuses": {status.name.lower(): score.matchings[0].counts[status] for status in Status},
             "notes": score.info.notes,
+            "nearby_records": sorted({record for each in score.matchings for record in each.nearby}),
             "samples": {names[each.subject]: _sample(each) for each in score.people},
         }
         for score in result.scores

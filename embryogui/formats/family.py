@@ -57,7 +57,9 @@ def read_genotypes(
     for number, (path, rows) in enumerate(vcf_rows.items()):
         part = progress.part(number * share, (number + 1) * share)
         part.step(0, f"Reading {path.name}")
-        contents.append((rows, read_vcf(path, [sources[row].sample for row in rows], regions, targets, part)))
+        contents.append(
+            (rows, read_vcf(path, [sources[row].sample for row in rows], regions, targets, part, fasta))
+        )
         direct.put(rows, slice(None), contents[-1][1].targets)
     sites = _family_sites([each.sites for _, each in contents]) if contents else None
 

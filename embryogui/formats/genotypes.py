@@ -36,9 +36,12 @@ def loci(chrom: Any, position: Any) -> NDArray[np.int64]:
 def within(locus: NDArray[np.int64], regions: Sequence[Region], ends: Any = None) -> NDArray[np.bool_]:
     """Which loci (or spans from them to the loci ``ends``) touch any of the regions."""
     inside = np.zeros(len(locus), bool)
+    ends = locus if ends is None else ends
+    lowest, highest = locus.min(initial=1 << 62), ends.max(initial=0)
     for chrom, start, end in regions:
-        first, last = loci(CHROMOSOME_NUMBERS[chrom], np.array([start, end]))
-        inside |= ((locus if ends is None else ends) >= first) & (locus <= last)
+        first, last = ((CHROMOSOME_NUMBERS[chrom] << 32) + at for at in (start, end))
+        if first <= highest and lowest <= last:
+            inside |= (ends >= first) & (locus <= last)
     return inside
 
 
@@ -48,7 +51,8 @@ class Genotypes:
 
     The rest is [sample, site]. A sample has reads, or else a ``call``: its copies of ALT (a haploid ALT is
     2), ``NO_CALL``, ``NO_PROBE`` or ``UNLISTED``. ``phase`` is 1 or 2 where a phased file has ALT on that
-    haplotype alone.
+    haplotype alone. It holds only among a sample's sites of one chromosome and ``phase_set``, which is 0 where
+    the file names none.
     """
 
     locus: NDArray[np.int64]
@@ -58,6 +62,7 @@ class Genotypes:
     alt_reads: NDArray[np.int16]
     call: NDArray[np.int8]
     phase: NDArray[np.int8]
+    phase_set: NDArray[np.int32]
 
     @classmethod
     def empty(cls, samples: int, locus: Any = (), ref: Any = 0, alt: Any = 0) -> Genotypes:
@@ -71,14 +76,20 @@ class Genotypes:
             np.zeros(shape, np.int16),
             np.full(shape, NO_CALL, np.int8),
             np.zeros(shape, np.int8),
+            np.zeros(shape, np.int32),
+        )
+
+    @classmethod
+    def in_turn(cls, parts: Sequence[Genotypes]) -> Genotypes:
+        """The same samples' sites from several parts, one after another and not yet sorted."""
+        return cls(
+            *(np.concatenate(arrays, axis=-1) for arrays in zip(*(p.arrays for p in parts), strict=True))
         )
 
     @classmethod
     def joined(cls, parts: Sequence[Genotypes]) -> Genotypes:
         """The same samples' sites from several parts, sorted. Of two at one locus, the first stays."""
-        whole = cls(
-            *(np.concatenate(arrays, axis=-1) for arrays in zip(*(p.arrays for p in parts), strict=True))
-        )
+        whole = cls.in_turn(parts)
         return whole.sites(np.unique(whole.locus, return_index=True)[1])
 
     def __len__(self) -> int:
@@ -90,7 +101,7 @@ class Genotypes:
 
     @property
     def data(self) -> tuple[NDArray[Any], ...]:
-        return self.ref_reads, self.alt_reads, self.call, self.phase
+        return self.ref_reads, self.alt_reads, self.call, self.phase, self.phase_set
 
     @property
     def chrom(self) -> NDArray[np.int64]:
@@ -112,8 +123,18 @@ class Genotypes:
         return Genotypes(*(np.ascontiguousarray(array[..., which]) for array in self.arrays))
 
     def samples(self, which: Any) -> Genotypes:
-        ref_reads, alt_reads, call, phase = (array[which] for array in self.data)
-        return replace(self, ref_reads=ref_reads, alt_reads=alt_reads, call=call, phase=phase)
+        return Genotypes(self.locus, self.ref, self.alt, *(array[which] for array in self.data))
+
+    def in_longest_phase_sets(self) -> Genotypes:
+        """With phase only in each sample's largest block of each chromosome, where it holds throughout."""
+        phase = self.phase.copy()
+        for row in np.flatnonzero(self.phase_set.any(axis=1)):
+            phased = np.flatnonzero(phase[row])
+            for sites in np.split(phased, np.flatnonzero(np.diff(self.chrom[phased])) + 1):
+                sets, sizes = np.unique(self.phase_set[row, sites], return_counts=True)
+                if len(sets) > 1:
+                    phase[row, sites[self.phase_set[row, sites] != sets[sizes.argmax()]]] = 0
+        return replace(self, phase=phase)
 
     def put(self, rows: Sequence[int], sites: Any, source: Genotypes) -> None:
         """Copy all of ``source`` into these samples at these sites."""

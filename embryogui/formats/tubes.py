@@ -100,7 +100,14 @@ def merge_rows(
         best = np.where(worth.any(axis=0), worth.argmax(axis=0), _fullest(own))
         for target, source in zip(merged.data, own.data, strict=True):
             target[number] = source[best, sites]
+        merged.phase[number, best != _most_phased(own)] = 0
     return merged
+
+
+def _most_phased(own: Genotypes) -> NDArray[Any]:
+    """For each site, the row that phases most of its chromosome. Two files need not agree which haplotype is first."""
+    counts = np.array([np.bincount(own.chrom, phase > 0, 1) for phase in own.phase])
+    return np.asarray(counts.argmax(axis=0)[own.chrom])
 
 
 def _fullest(own: Genotypes) -> NDArray[Any]:

@@ -1,5 +1,6 @@
 """What is known of the genome: builds, genes, bands and genetic maps."""
 
+from embryogui.genome.alleles import REPEAT_REACH, Change, Context, same, shortest, simple_parts
 from embryogui.genome.bands import band_at, band_span, chromosome_bands
 from embryogui.genome.builds import (
     BUILDS,
@@ -28,6 +29,9 @@ __all__ = [
     "LENGTHS",
     "MB",
     "PSEUDOAUTOSOMAL",
+    "REPEAT_REACH",
+    "Change",
+    "Context",
     "Region",
     "X",
     "Y",
@@ -44,4 +48,7 @@ __all__ = [
     "inherited_together",
     "is_pseudoautosomal",
     "placement",
+    "same",
+    "shortest",
+    "simple_parts",
 ]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 # The reference's bases from one position to another of the same chromosome, 1-based and inclusive. N is unknown.
@@ -66,14 +67,31 @@ class Context:
             self._bases.setdefault(position, "")
         return self._bases.get(position) or None
 
+    def contradicts(self, change: Change) -> int | None:
+        """The first position at which the change's REF is not the reference's base."""
+        stated = enumerate(change.ref, change.position)
+        return next((at for at, base in stated if base != "N" and self.base(at) not in (None, base)), None)
+
 
 def trimmed(change: Change) -> Change:
     """Without the bases that both alleles end with, and then those that they start with."""
     position, ref, alt = change
-    shortest = min(len(ref), len(alt))
-    tail = next((n for n in range(shortest) if ref[-1 - n] != alt[-1 - n]), shortest)
-    head = next((n for n in range(shortest - tail) if ref[n] != alt[n]), shortest - tail)
+    common = min(len(ref), len(alt))
+    tail = next((n for n in range(common) if ref[-1 - n] != alt[-1 - n]), common)
+    head = next((n for n in range(common - tail) if ref[n] != alt[n]), common - tail)
     return Change(position + head, ref[head : len(ref) - tail], alt[head : len(alt) - tail])
+
+
+def shortest(change: Change) -> Change:
+    """Trimmed as a VCF would have it: an indel keeps the base before it, or failing that the one after."""
+    position, ref, alt = trimmed(change)
+    if ref and alt:
+        return Change(position, ref, alt)
+    if position > change.position:
+        before = change.ref[position - change.position - 1]
+        return Change(position - 1, before + ref, before + alt)
+    after = change.ref[len(ref) : len(ref) + 1]
+    return Change(position, ref + after, alt + after)
 
 
 def footprint(change: Change, context: Context) -> tuple[int, int]:
@@ -140,19 +158,36 @@ def pieces(change: Change) -> list[list[Change]]:
     position, ref, alt = change = trimmed(change)
     if not ref and not alt:
         return [[]]
-    shortest = min(len(ref), len(alt))
-    if change.growth and not 0 < shortest <= _LONGEST_COMPLEX:
+    common = min(len(ref), len(alt))
+    if change.growth and not 0 < common <= _LONGEST_COMPLEX:
         return [[change]]
-    lost, gained = len(ref) - shortest, len(alt) - shortest
+    lost, gained = len(ref) - common, len(alt) - common
     ways = []
-    for gap in range(shortest + 1) if change.growth else [shortest]:
-        facing = [(n, n) if n < gap else (n + lost, n + gained) for n in range(shortest)]
+    for gap in range(common + 1) if change.growth else [common]:
+        facing = [(n, n) if n < gap else (n + lost, n + gained) for n in range(common)]
         way = [Change(position + r, ref[r], alt[a]) for r, a in facing if ref[r] != alt[a]]
         if change.growth:
             way.append(Change(position + gap, ref[gap : gap + lost], alt[gap : gap + gained]))
         ways.append(way)
     fewest = min(map(len, ways))
     return [way for way in ways if len(way) == fewest]
+
+
+@lru_cache(maxsize=1 << 16)
+def simple_parts(ref: str, alt: str) -> tuple[tuple[Change, bool], ...]:
+    """An allele at position 0 in its shortest spelling, and then the SNVs and the indel that it is made of.
+
+    Each comes with whether it is sure: one that only some ways of taking the allele apart have is not.
+    """
+    whole = Change(0, ref, alt)
+    ways = [
+        [shortest(Change(0, ref, ref[: piece.position] + piece.alt + ref[piece.stop :])) for piece in way]
+        for way in pieces(whole)
+    ]
+    parts = {shortest(whole): True}
+    for way in ways:
+        parts |= {part: all(part in other for other in ways) for part in way}
+    return tuple(parts.items())
 
 
 def shows(haplotype: Sequence[Change], variant: Change, context: Context) -> Shows:

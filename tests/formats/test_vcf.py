@@ -8,8 +8,8 @@ from embryogui.errors import InputError
 from embryogui.formats.family import Source, read_genotypes
 from embryogui.formats.genotypes import NO_CALL, UNLISTED, Target
 from embryogui.formats.inspection import inspect
+from embryogui.formats.tubes import merge_rows
 from embryogui.formats.vcf import text as vcf_text
-from embryogui.formats.vcf.scan import ALT, ID, scan
 from embryogui.genome.builds import Region
 from embryogui.inheritance.simulation import Design, simulate_family
 
@@ -70,6 +70,15 @@ def simulated(tmp_path_factory):
         ("GT:GL 0/0:0,-0.6,-6", (2, 0, NO_CALL)),
         ("GT:RO:AO 0/1:4:9", (4, 9, NO_CALL)),
         ("GT:RD:AD 0/1:4:9", (4, 9, NO_CALL)),
+        ("GT:DP:VD:AD:RD 0/1:13:9:4,9:1,3", (4, 9, NO_CALL)),
+        ("GT:RO:FRO:AO:FAO 0/0:28:40:12:0", (40, 0, NO_CALL)),
+        ("GT:LAA:LAD 0/1:1:4,9", (4, 9, NO_CALL)),
+        ("GT:LAA:LPL 1/1:1:90,9,0", (0, 3, NO_CALL)),
+        ("GT:AD:PL 1/1:0,0:90,9,0", (0, 3, NO_CALL)),
+        ("GT:AD 0/1:0,0", (0, 0, 1)),
+        ("GT:AD 0/1:20,0,20", (0, 0, 1)),
+        ("GT |1|1", (0, 0, 2)),
+        ("GT 0/1/1", (0, 0, NO_CALL)),
         ("GT 1|0", (0, 0, 1)),
         ("GT 1", (0, 0, 2)),
         ("GT 0", (0, 0, 0)),
@@ -92,23 +101,6 @@ def test_markers_are_snvs_that_passed(tmp_path):
     ]
     sites = read(write(tmp_path / "a.vcf", *records)).sites
     assert sites.position.tolist() == [1, 4] and sites.alt.tobytes() == b"GT" and sites.alt_reads[0, 1] == 6
-
-
-def test_the_scanner_gives_any_alleles_copies_dosage_and_phase():
-    records = scan(b"#x\n\nchrX\t7\trs1\tA\tG,T\t.\t.\t.\tGT:DS\t2|0:0.1,9e-1\t1/2:1,1\r\n", "f")
-    calls = records.calls(np.array([0]), np.array([2]), np.array([1, 0]), 2)
-    assert (records.chrom[0], records.position[0], records.field(0, ID), records.field(0, ALT)) == (
-        23,
-        7,
-        "rs1",
-        "G,T",
-    )
-    assert (
-        calls.copies.tolist() == [[1, 1]]
-        and calls.others.tolist() == [[1, 0]]
-        and calls.phase.tolist() == [[0, 1]]
-    )
-    assert calls.dosage[0] == pytest.approx([1, 0.9])
 
 
 def test_every_container_gives_the_simulated_reads(simulated, tmp_path):
@@ -152,15 +144,16 @@ def test_the_real_familys_reads_equal_pysams(shared):
     pysam = pytest.importorskip("pysam")
     path = shared / "linkage/real-family/family.vcf.gz"
     sites = read(path, regions=[Region("1", 45_800_000, 46_200_000)]).sites
-    theirs = {
-        r.pos: [sample["AD"] for sample in r.samples.values()]
-        for r in pysam.VariantFile(path).fetch("chr1", 45_799_999, 46_200_000)
-    }
+    theirs = {r.pos: r for r in pysam.VariantFile(path).fetch("chr1", 45_799_999, 46_200_000)}
     assert len(sites) > 0.98 * len(theirs) > 300
-    expected = np.array(
-        [[depths[:2] for depths in theirs[position]] for position in sites.position.tolist()]
-    ).T
-    assert np.array_equal(sites.alt_reads, expected[1]) and np.array_equal(sites.ref_reads, expected[0])
+    for site, position in enumerate(sites.position.tolist()):
+        record = theirs[position]
+        alt = [allele[0] for allele in record.alleles].index(chr(sites.alt[site]))
+        for row, sample in enumerate(record.samples.values()):
+            third = not set(sample["GT"]) <= {0, alt, None}
+            void = sample["GQ"] == 0 and alt not in sample["GT"] and sample["AD"][alt] <= 0.12 * sample["DP"]
+            expected = (0, 0) if third or void else (sample["AD"][0], sample["AD"][alt])
+            assert (sites.ref_reads[row, site], sites.alt_reads[row, site]) == expected, position
 
 
 @pytest.mark.parametrize("kind", ["plain", "gzip", "bgzip", "bgzip between blocks"])
@@ -213,18 +206,18 @@ def test_a_variants_own_reads(tmp_path):
         ("1", 100, "A", "ACT"),
         ("1", 500, "G", "T"),
         ("1", 900, "T", "C"),
-        ("1", 1004, "AAA", "A"),
         ("1", 5000, "A", "C"),
     ]
     direct = read(path, targets=[Target(*each) for each in targets]).targets
-    # An indel nearby may be the same one spelled another way, so it counts neither for nor against.
+    # A third allele's reads are reads without the variant.
     assert list(zip(direct.ref_reads[0], direct.alt_reads[0], strict=True)) == [
-        (10, 8),
-        (5, 0),
+        (11, 8),
+        (11, 0),
         (20, 0),
         (0, 0),
-        (0, 0),
     ]
+    with pytest.raises(InputError, match="1:1,000 CAA>C, which may be the variant"):
+        read(path, targets=[Target("1", 1004, "AAA", "A")])
     with pytest.raises(InputError, match="G as the reference base"):
         read(path, targets=[Target("1", 500, "A", "G")])
 
@@ -235,3 +228,103 @@ def test_text_needs_no_pysam_and_the_rest_says_so(simulated, tmp_path, monkeypat
     (tmp_path / "a.cram").write_bytes(b"CRAM\x03")
     with pytest.raises(InputError, match="needs pysam"):
         inspect(tmp_path / "a.cram")
+
+
+def direct(path, position, ref, alt):
+    found = read(path, targets=[Target("1", position, ref, alt)]).targets
+    return list(zip(found.ref_reads[:, 0], found.alt_reads[:, 0], found.call[:, 0], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("records", "variant", "expected"),
+    [
+        (["9 C T GT:AD:DP ./1:.,20:40"], "C T", (20, 20, NO_CALL)),
+        (["9 C T GT ./1"], "C T", (0, 3, NO_CALL)),
+        (["9 C T GT:AD:DP ./.:.,0:40"], "C T", (0, 0, NO_CALL)),
+        (["9 C T GT:AD 0/1:0,20"], "C T", (0, 0, 1)),
+        (["9 C A,T GT 1/2"], "C T", (0, 0, 1)),
+        (["9 C A,T GT:PL 1/2:900,400,400,400,0,400"], "C T", (0, 0, 1)),
+        (["9 C T GT:AD:DP:GQ:PL ./.:43,0:43:0:0,0,83"], "C T", (0, 0, NO_CALL)),
+        (["9 C T GT:AD:DP:GQ:PL 0/0:43,0:43:0:0,0,83"], "C T", (0, 0, NO_CALL)),
+        (["7 GAC G GT:AD 0/1:20,19", "9 C T GT:AD 1/1:0,20"], "C T", (19, 20, NO_CALL)),
+        (["9 CGG TGG,TGA GT:AD 1/2:0,9,8"], "C T", (0, 17, NO_CALL)),
+        (["9 C T GT:AD:PS 0|1:9,9:9", "10 G A GT:AD:PS 0|1:9,9:9"], "CG TA", (9, 9, NO_CALL)),
+        (["9 C T GT:AD:PS 0|1:9,9:9", "10 G A GT:AD:PS 1|0:9,9:9"], "CG TA", (18, 0, NO_CALL)),
+        (["9 C T GT:AD 0/1:9,9", "10 G A GT:AD 0/0:18,0"], "CG TA", (18, 0, NO_CALL)),
+        # CFTR's I507del is not F508del, which is ATCT>A here.
+        (["5 TATC T GT:AD 0/1:9,9", "9 ATCT A GT:AD 0/0:18,0"], "ATCT A", (18, 0, NO_CALL)),
+    ],
+)
+def test_the_variant_beside_other_alleles(tmp_path, records, variant, expected):
+    assert direct(write(tmp_path / "a.vcf", *records), 9, *variant.split()) == [expected]
+
+
+def test_a_third_allele_gives_no_data_at_a_marker_whether_joined_or_split(tmp_path):
+    joined = ["9 A C,G GT:AD 1/2:0,9,9 0/2:9,0,9 0/1:9,9,0 0/2:9,0,9"]
+    split = ["9 A C GT:AD 1/0:0,9 0/0:9,0 0/1:9,9 0/0:9,0", "9 A G GT:AD 0/1:0,9 0/1:9,9 0/0:9,0 0/1:9,9"]
+    for records in (joined, split):
+        sites = read(write(tmp_path / "a.vcf", *records, samples="a b c d")).sites
+        assert sites.alt.tobytes() == b"G" and sites.simple_calls()[:, 0].tolist() == [NO_CALL, 1, NO_CALL, 1]
+
+
+@pytest.mark.parametrize(
+    ("declared", "cell", "expected"),
+    [
+        (
+            'AD,Number=2,Type=Integer,Description="Variant forward, reverse reads"',
+            "GT:AD:RD 0/1:3,4:5,6",
+            (11, 7),
+        ),
+        ('AD,Number=1,Type=Integer,Description="Reads of the variant"', "GT:AD:DP 0/1:7:18", (11, 7)),
+        ('RD,Number=1,Type=Integer,Description="Read depth"', "GT:AD:RD 0/1:7:18", (0, 0)),
+    ],
+)
+def test_the_header_says_what_a_field_means(tmp_path, declared, cell, expected):
+    path = write(tmp_path / "a.vcf", f"9 A G {cell}")
+    path.write_text(path.read_text().replace("#CHROM", f"##FORMAT=<ID={declared}>\n#CHROM"))
+    sites = read(path).sites
+    assert (sites.ref_reads[0, 0], sites.alt_reads[0, 0]) == expected
+
+
+def test_reference_calls_that_a_merge_filled_in_are_not_sure(tmp_path):
+    records = ["1 A G GT:AD 0/1:9,9 0/1:.", "9 C T GT:AD 0/0:. 0/0:."]
+    path = write(tmp_path / "a.vcf", *records, samples="sequenced array")
+    assert read(path).sites.call[:, 1].tolist() == [UNLISTED, 0]
+
+
+def test_phase_holds_only_within_its_set(tmp_path):
+    cells = [
+        "GT:PS 0|1:1",
+        "GT:PS 1|0:1",
+        "GT:HP 0/1:1-2,1-1",
+        "GT:PS 1|0:40",
+        "GT:HP 0/1:40-1,40-2",
+        "GT:PS 0/1:1",
+    ]
+    sites = read(write(tmp_path / "a.vcf", *(f"{n} A G {cell}" for n, cell in enumerate(cells, 1)))).sites
+    assert sites.phase[0].tolist() == [2, 1, 1, 1, 2, 0]
+    assert sites.phase_set[0].tolist() == [1, 1, 1, 40, 40, 0]
+    assert sites.in_longest_phase_sets().phase[0].tolist() == [2, 1, 1, 0, 0, 0]
+
+
+def test_two_files_of_a_tube_do_not_share_phase(tmp_path):
+    first = write(tmp_path / "a.vcf", "1 A G GT 0|1", "2 A G GT 0|1")
+    second = write(tmp_path / "b.vcf", "3 A G GT 0|1")
+    assert merge_rows(read(first, second).sites, [[0, 1]]).phase.tolist() == [[2, 2, 0]]
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "text"),
+    [
+        ("text.MAX_LINE_BYTES", 1000, HEAD + "a\n" + "A" * 2000),
+        ("text.MAX_HEADER_BYTES", 1000, "##fileformat=VCFv4.2\n##" + "A" * 2000),
+        ("text.MAX_HEADER_LINES", 10, "##fileformat=VCFv4.2" + "\n" * 20),
+        ("scan.MAX_REPEATS", 50, HEAD + "a\n" + "1\t1\t.\tA\tG\t.\t.\t.\tGT\t0/1\n" * 2000),
+    ],
+    ids=lambda value: str(value)[:22],
+)
+def test_limits(tmp_path, monkeypatch, limit, value, text):
+    monkeypatch.setattr(f"embryogui.formats.vcf.{limit}", value)
+    (path := tmp_path / "a.vcf.gz").write_bytes(gzip.compress(text.encode()))
+    with pytest.raises(InputError, match="the limit"):
+        read(path)

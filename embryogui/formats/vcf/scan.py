@@ -1,49 +1,41 @@
-"""Parsing blocks of VCF text, in two steps so that only wanted records cost their samples' time.
-
-``scan`` finds each record's fixed columns; ``Records.calls`` parses the samples of chosen rows. Both release
-the GIL.
-"""
+"""Finding the records in a VCF's text, and their fixed columns. Only wanted records then cost their samples' time."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.compiled import compiled
 from embryogui.errors import InputError
+from embryogui.formats import htslib
+from embryogui.formats.genotypes import loci
+from embryogui.formats.letters import NEWLINE, TAB, Bytes, chromosome_at, code_of, find, helper, whole_at
+from embryogui.formats.vcf import text as vcf_text
+from embryogui.formats.vcf.text import Header
+from embryogui.formats.words import word_code
+from embryogui.genome.builds import Region
+from embryogui.progress import Progress
+from embryogui.streams import first_bytes
 
 Ints = NDArray[np.int32]
-Bytes = NDArray[np.uint8]
+T = TypeVar("T")
 
 # The columns of ``Records.starts``. Field k is text[starts[k] : starts[k + 1] - 1].
 ID, REF, ALT, QUAL, FILTER, INFO, FORMAT, SAMPLES, END = range(9)
-_TAB, _COLON, _COMMA, _DOT, _SLASH, _BAR, _ZERO = b"\t:,./|0"
-_GT, _AD, _DP, _PL, _DS, _RO, _AO, _RD, _GL, _MIN_DP = range(1, 11)
-_KEYS = np.zeros(1 << 16, np.int8)
-for _number, _key in enumerate((b"GT", b"AD", b"DP", b"PL", b"DS", b"RO", b"AO", b"RD", b"GL"), 1):
-    _KEYS[_key[0] << 8 | _key[1]] = _number
-
-
-class Calls(NamedTuple):
-    """Arrays of [row, sample] for one chosen allele of each row. -1 (or NaN) is "not given".
-
-    ``copies`` counts that allele in GT and ``ploidy`` all its alleles: 0 if any is uncalled. ``others``
-    counts those that are neither it nor REF. ``phase`` is 1 or 2 where a phased heterozygote has it first or
-    second. ``likelihoods`` [row, sample, 3] are PL (or GL, as PL) for 0, 1 and 2 copies. ``dosage`` is DS.
-    """
-
-    copies: NDArray[np.int8]
-    ploidy: NDArray[np.int8]
-    others: NDArray[np.int8]
-    phase: NDArray[np.int8]
-    ref_reads: Ints
-    alt_reads: Ints
-    depth: Ints
-    likelihoods: NDArray[np.float32]
-    dosage: NDArray[np.float32]
+_SEMICOLON = ord(";")
+# DeepVariant marks confident reference calls RefCall, and imputation marks where each site came from.
+_NO_FAILURES = ("", "PASS", "RefCall", "GENOTYPED", "GENOTYPED_ONLY", "TYPED", "TYPED_ONLY", "IMPUTED")
+_PASSING = tuple(np.uint64(word_code(word)) for word in _NO_FAILURES)
+_END_KEY = np.uint64(word_code("END="))
+# Records at each position, on average over at least this many of them. A real file has little over one.
+MAX_REPEATS = 50
+_ENOUGH_TO_JUDGE = 2000
+_SHORTEST_RECORD = 10
 
 
 @dataclass(frozen=True)
@@ -59,44 +51,74 @@ class Records:
     def __len__(self) -> int:
         return len(self.position)
 
+    @property
+    def locus(self) -> NDArray[np.int64]:
+        return loci(self.chrom, self.position)
+
+    @property
+    def last_locus(self) -> NDArray[np.int64]:
+        """Of the last base of REF, or of INFO's END."""
+        return loci(self.chrom, _last_positions(self.text, self.position, self.starts))
+
     def field(self, row: int, column: int) -> str:
         start, end = self.starts[row, column : column + 2]
         return self.text[start : end - 1].tobytes().decode(errors="replace")
 
-    def ends(self, rows: NDArray[Any]) -> Ints:
-        """INFO's END, or else the position."""
-        return np.asarray(np.maximum(block_ends(self.text, self.starts[rows]), self.position[rows]))
+    def line(self, row: int) -> bytes:
+        rest = self.text[self.starts[row, ID] : self.starts[row, END] - 1].tobytes()
+        return b"%d\t%d\t%b\n" % (self.chrom[row], self.position[row], rest)
 
-    def calls(self, rows: NDArray[Any], alleles: NDArray[Any], columns: NDArray[Any], samples: int) -> Calls:
-        """Parse the sample ``columns`` (0-based, distinct) of these rows, in a file of ``samples`` samples.
-
-        ``alleles`` gives each row's allele of interest: 1 for the first ALT. Reads of an allele that the row
-        lacks are 0.
-        """
-        shape = len(rows), len(columns)
-        small, counts = np.zeros((4, *shape), np.int8), np.full((3, *shape), -1, np.int32)
-        likelihoods, dosage = np.full((*shape, 3), np.nan, np.float32), np.full(shape, np.nan, np.float32)
-        slots = np.full(samples, -1, np.int32)
-        slots[columns] = np.arange(len(columns))
-        chosen = np.ascontiguousarray(alleles, np.int32)
-        bad = _samples(self.text, self.starts[rows], chosen, slots, _KEYS, small, counts, likelihoods, dosage)
-        if bad >= 0:
-            raise InputError(
-                f"{self.name}: the record at position {self.position[rows[bad]]:,} does not have the "
-                f"{samples} samples that the header names. The file is cut short or damaged."
-            )
-        return Calls(
-            small[0], small[1], small[2], small[3], counts[0], counts[1], counts[2], likelihoods, dosage
+    def damaged(self, row: Any, samples: int) -> InputError:
+        return InputError(
+            f"{self.name}: the record at position {self.position[row]:,} does not have the "
+            f"{samples} samples that the header names. The file is cut short or damaged."
         )
+
+
+def _is_bcf(path: Path) -> bool:
+    return first_bytes(path).startswith(b"BCF")
+
+
+def header_of(path: Path) -> Header:
+    return htslib.bcf_header(path) if _is_bcf(path) else vcf_text.read_header(path)
+
+
+def scan_file(
+    path: Path, regions: Sequence[Region] | None, progress: Progress, work: Callable[[Records], T]
+) -> Iterator[T]:
+    """``work`` on each block of a VCF or BCF, in order. It runs on two threads."""
+
+    def scanned(block: bytes) -> T:
+        records = scan(block, path.name)
+        if _repeats_itself(records, block):
+            raise InputError(
+                f"{path.name} repeats its lines over {MAX_REPEATS} times each, which is the limit. Export it again."
+            )
+        return work(records)
+
+    blocks = htslib.bcf_blocks(path, regions) if _is_bcf(path) else vcf_text.blocks(path, regions, progress)
+    for result in vcf_text.in_order(scanned, blocks):
+        progress.check()
+        yield result
+
+
+def _repeats_itself(records: Records, block: bytes) -> bool:
+    """A small file unpacks to gigabytes only by repeating a few records, or empty lines."""
+    if not len(records):
+        return block.count(b"\n") > vcf_text.MAX_HEADER_LINES
+    if len(records) < _ENOUGH_TO_JUDGE or (np.diff(records.position) > 0).all():
+        return False
+    distinct = int(np.count_nonzero(np.diff(np.sort(records.position)))) + 1
+    return len(records) > MAX_REPEATS * distinct
 
 
 def scan(block: bytes, name: str) -> Records:
     """The records in a block of whole lines from the file ``name``. Header and empty lines are skipped."""
     text = np.frombuffer(block, np.uint8)
-    ends = np.flatnonzero(text == 10)
-    chrom, position = np.empty(len(ends), np.int8), np.empty(len(ends), np.int32)
-    starts = np.empty((len(ends), END + 1), np.int32)
-    count, bad = _records(text, ends, chrom, position, starts)
+    most = len(block) // _SHORTEST_RECORD + 1
+    chrom, position = np.empty(most, np.int8), np.empty(most, np.int32)
+    starts = np.empty((most, END + 1), np.int32)
+    count, bad = _records(text, chrom, position, starts)
     if bad >= 0:
         line = " ".join(block[bad : block.index(b"\n", bad)][:40].decode(errors="replace").split())
         raise InputError(
@@ -105,48 +127,28 @@ def scan(block: bytes, name: str) -> Records:
     return Records(name, text, chrom[:count], position[:count], starts[:count])
 
 
-@compiled()
-def chromosome_at(text: Bytes, at: int, end: int) -> int:
-    if end - at > 3 and text[at] | 32 == 99 and text[at + 1] | 32 == 104 and text[at + 2] | 32 == 114:
-        at += 3  # "chr"
-    if end - at == 1 and 120 <= text[at] | 32 <= 121:
-        return 23 if text[at] | 32 == 120 else 24
-    number = 0
-    for index in range(at, end):
-        if not _ZERO <= text[index] <= _ZERO + 9 or number > 24:
-            return 0
-        number = number * 10 + text[index] - _ZERO
-    return number if number <= 24 else 0
-
-
-@compiled()
-def _records(
-    text: Bytes, ends: NDArray[np.intp], chrom: NDArray[np.int8], position: Ints, starts: Ints
-) -> tuple[int, int]:
+@compiled(_nrt=False)
+def _records(text: Bytes, chrom: NDArray[np.int8], position: Ints, starts: Ints) -> tuple[int, int]:
     count, following = 0, 0
-    for end in ends:
-        start, following = following, end + 1
+    while following < len(text):
+        start = following
+        end = find(text, NEWLINE, start, len(text))
+        following = end + 1
         while end > start and text[end - 1] <= 32:
             end -= 1
         # "#" starts a header line, and a byte-order mark the first of them.
         if end == start or text[start] == 35 or text[start] == 0xEF:
             continue
-        at = start
-        while at < end and text[at] != _TAB:
-            at += 1
+        at = find(text, TAB, start, end)
+        if at == end:
+            return count, start
         chrom[count] = chromosome_at(text, start, at)
-        at += 1
-        number = 0
-        while at < end and _ZERO <= text[at] <= _ZERO + 9 and number < 1 << 31:
-            number = number * 10 + text[at] - _ZERO
-            at += 1
-        if at >= end or text[at] != _TAB or number >= 1 << 31:
+        number, at = whole_at(text, at + 1)
+        if text[at] != TAB or not 0 <= number < 1 << 31:
             return count, start
         position[count] = number
         for column in range(END):
-            while at < end and text[at] != _TAB:
-                at += 1
-            at += 1
+            at = find(text, TAB, at, end) + 1
             starts[count, column] = at
         if at > end:
             return count, start
@@ -155,117 +157,34 @@ def _records(
     return count, -1
 
 
-@compiled()
-def block_ends(text: Bytes, starts: Ints) -> Ints:
-    ends = np.zeros(len(starts), np.int32)
-    for row in range(len(starts)):
-        for at in range(starts[row, INFO], starts[row, FORMAT] - 5):
-            after_separator = text[at - 1] == _TAB or text[at - 1] == 59
-            if after_separator and text[at] == 69 and text[at + 1] == 78 and text[at + 3] == 61:  # "END="
-                ends[row] = number_at(text, at + 4)[0]
-    return ends
+@helper
+def passed(text: Bytes, starts: Ints, row: int) -> bool:
+    """Whether no word of FILTER is a failure."""
+    at, stop = starts[row, FILTER], starts[row, INFO] - 1
+    while at < stop:
+        end = find(text, _SEMICOLON, at, stop)
+        if code_of(text, at, end) not in _PASSING:
+            return False
+        at = end + 1
+    return True
+
+
+@helper
+def last_position(text: Bytes, position: Ints, starts: Ints, row: int) -> int:
+    """INFO's END counts only where ALT is symbolic or missing: other records are as long as their REF."""
+    last: int = position[row] + starts[row, ALT] - starts[row, REF] - 2
+    if text[starts[row, ALT]] < 65:
+        at, stop = starts[row, INFO], starts[row, FORMAT] - 1
+        while at + 4 < stop:
+            if code_of(text, at, at + 4) == _END_KEY:
+                last = max(last, whole_at(text, at + 4)[0])
+            at = find(text, _SEMICOLON, at, stop) + 1
+    return last
 
 
 @compiled()
-def number_at(text: Bytes, at: int) -> tuple[float, int]:
-    """A decimal number (NaN if there is none) and where it ends."""
-    sign, value, scale, digits = 1.0, 0.0, 1.0, 0
-    if text[at] == 45:
-        sign, at = -1.0, at + 1
-    while _ZERO <= text[at] <= _ZERO + 9:
-        value, digits, at = value * 10 + (text[at] - _ZERO), digits + 1, at + 1
-    if text[at] == _DOT:
-        at += 1
-        while _ZERO <= text[at] <= _ZERO + 9:
-            value, scale, digits, at = value * 10 + (text[at] - _ZERO), scale * 10, digits + 1, at + 1
-    if digits and text[at] | 32 == 101:
-        step, power = 10.0 if text[at + 1] == 45 else 0.1, 0
-        at += 1 if _ZERO <= text[at + 1] <= _ZERO + 9 else 2
-        while _ZERO <= text[at] <= _ZERO + 9:
-            power, at = min(power * 10 + text[at] - _ZERO, 300), at + 1
-        scale *= step**power
-    return (sign * value / scale if digits else np.nan), at
-
-
-@compiled()
-def _samples(
-    text: Bytes,
-    starts: Ints,
-    alleles: Ints,
-    slots: Ints,
-    known: NDArray[np.int8],
-    small: NDArray[np.int8],
-    counts: Ints,
-    likelihoods: NDArray[np.float32],
-    dosage: NDArray[np.float32],
-) -> int:
-    """Fill the arrays; the result is the first row with the wrong number of samples, or -1."""
-    keys = np.zeros(65, np.int8)
-    for row in range(len(starts)):
-        allele, count, first, varscan = alleles[row], 0, starts[row, FORMAT], False
-        for at in range(first, starts[row, SAMPLES]):
-            if (text[at] == _COLON or text[at] == _TAB) and count < 64:
-                keys[count] = known[np.int64(text[first]) << 8 | text[first + 1]] if at - first == 2 else 0
-                if at - first == 6 and text[first] == 77 and text[first + 4] == 68:
-                    keys[count] = _MIN_DP
-                varscan |= keys[count] == _RD
-                count, first = count + 1, at + 1
-        keys[count] = 0
-        heterozygous = allele * (allele + 1) // 2
-        at, end = starts[row, SAMPLES], starts[row, END] - 1
-        for slot in slots:
-            if at > end:
-                return row
-            index = 0
-            while slot >= 0:
-                key, item, uncalled, first_is_allele = keys[min(index, count)], 0, False, False
-                while key == _GT:
-                    number = -1
-                    while _ZERO <= text[at] <= _ZERO + 9:
-                        number, at = max(number, 0) * 10 + text[at] - _ZERO, at + 1
-                    at += text[at] == _DOT
-                    uncalled |= number < 0
-                    small[0, row, slot] += number == allele
-                    small[2, row, slot] += number > 0 and number != allele
-                    first_is_allele |= item == 0 and number == allele
-                    item += 1
-                    if text[at] != _SLASH and text[at] != _BAR:
-                        small[1, row, slot] = 0 if uncalled else item
-                        if item != 2 or small[0, row, slot] != 1:
-                            small[3, row, slot] = 0
-                        break
-                    if text[at] == _BAR:
-                        small[3, row, slot] = 1 if first_is_allele else 2
-                    at += 1
-                while key > _GT:
-                    value, at = number_at(text, at)
-                    if np.isnan(value):
-                        pass
-                    elif key in (_RO, _RD) or (key == _AD and item == 0 and not varscan):
-                        counts[0, row, slot] = value
-                        counts[1, row, slot] = max(counts[1, row, slot], 0)
-                    elif key in (_AO, _AD):
-                        if item == allele - (key == _AO or varscan):
-                            counts[1, row, slot] = value
-                    elif key == _MIN_DP or (key == _DP and counts[2, row, slot] < 0):
-                        counts[2, row, slot] = value
-                    elif key == _DS and item == allele - 1:
-                        dosage[row, slot] = value
-                    elif key in (_PL, _GL):
-                        copies = 0 if item == 0 else 1 if item == heterozygous else 2
-                        if copies < 2 or item == heterozygous + allele:
-                            likelihoods[row, slot, copies] = value if key == _PL else -10 * value
-                    if text[at] != _COMMA:
-                        break
-                    at, item = at + 1, item + 1
-                while at < end and text[at] != _COLON and text[at] != _TAB:
-                    at += 1
-                if text[at] != _COLON:
-                    break
-                at, index = at + 1, index + 1
-            while at < end and text[at] != _TAB:
-                at += 1
-            at += 1
-        if at <= end:
-            return row
-    return -1
+def _last_positions(text: Bytes, position: Ints, starts: Ints) -> NDArray[np.int64]:
+    last = np.empty(len(position), np.int64)
+    for row in range(len(position)):
+        last[row] = last_position(text, position, starts, row)
+    return last

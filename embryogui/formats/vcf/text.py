@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from io import BufferedReader
+from gzip import BadGzipFile
+from io import BufferedReader, BytesIO
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
-from isal import isal_zlib
+from isal import igzip, isal_zlib
 
 from embryogui.case.conditions import chromosome_name
 from embryogui.case.samples import Build
@@ -18,10 +20,16 @@ from embryogui.errors import InputError
 from embryogui.formats.indexes import region_offsets
 from embryogui.genome.builds import Region, build_from_lengths, build_from_text
 from embryogui.progress import Progress
-from embryogui.streams import cut_short, inflated, is_bgzf, open_bytes, open_raw
+from embryogui.streams import BGZF_END, cut_short, inflated, is_bgzf, open_bytes, open_raw
 
-_BLOCK_BYTES = 1 << 21
-_MAX_LINE_BYTES = 1 << 28
+T = TypeVar("T")
+R = TypeVar("R")
+
+_BLOCK_BYTES = 1 << 22
+# A line of half a million samples has under 50 MB, and GRCh38 with all its contigs under 4,000 header lines.
+MAX_LINE_BYTES = 64_000_000
+MAX_HEADER_BYTES = 32_000_000
+MAX_HEADER_LINES = 500_000
 
 
 @dataclass(frozen=True)
@@ -40,9 +48,13 @@ def name_from_file(path: Path) -> str:
 
 def read_header(path: Path) -> Header:
     lines = []
-    with open_bytes(path) as file:
-        for raw in file:
-            if line := raw.decode("utf-8-sig", errors="replace").strip():
+    with open_bytes(path, MAX_HEADER_BYTES) as file:
+        for number, raw in enumerate(file):
+            if number == MAX_HEADER_LINES:
+                raise InputError(
+                    f"{path.name} has a header of over {MAX_HEADER_LINES:,} lines, which is the limit."
+                )
+            if line := raw.decode(errors="replace").lstrip("\ufeff").strip():
                 lines.append(line)
                 if not line.startswith("##"):
                     break
@@ -50,6 +62,10 @@ def read_header(path: Path) -> Header:
 
 
 def parse_header(lines: Sequence[str], path: Path) -> Header:
+    if lines and "\r#" in lines[0]:
+        raise InputError(
+            f"{path.name} ends its lines with CR alone. Save it with Windows or Unix line endings."
+        )
     if not lines or lines[-1].startswith("##"):
         raise cut_short(path)
     columns = [name.strip() for name in lines[-1].split("\t")]
@@ -112,52 +128,82 @@ def _index_fits(file: BufferedReader, regions: Sequence[Region], offsets: Sequen
             for region, offset in zip(regions, offsets, strict=True)
             if offset is not None
         )
-    except (EOFError, StopIteration, UnicodeDecodeError, isal_zlib.IsalError):  # type: ignore[misc]
+    except (EOFError, StopIteration, UnicodeDecodeError, BadGzipFile, isal_zlib.IsalError):  # type: ignore[misc]
         return False
 
 
-def _members(file: BufferedReader, size: int) -> list[bytes]:
-    """The next compressed blocks of a bgzip file, about ``size`` bytes of them."""
-    members = []
-    while size > 0 and (head := file.read(18)):
-        if not is_bgzf(head):
+class _Members(NamedTuple):
+    """Whole compressed blocks of a bgzip file, and the ``size`` that they inflate to."""
+
+    packed: bytes
+    size: int
+
+
+def _members(file: BufferedReader, size: int) -> Iterator[_Members]:
+    """From here to the file's end, in runs that inflate to about ``size`` bytes."""
+    packed, start, at, total = b"", 0, 0, 0
+    while more := file.read(size // 4):
+        packed, start, at = packed[start:] + more, 0, at - start
+        while at + len(BGZF_END) <= len(packed):
+            length = int.from_bytes(packed[at + 16 : at + 18], "little") + 1
+            if not is_bgzf(packed[at : at + 16]) or length < len(BGZF_END):
+                raise EOFError
+            if at + length > len(packed):
+                break
+            at += length
+            # A block holds at most 64 kB, whatever it says of itself.
+            total += min(int.from_bytes(packed[at - 4 : at], "little"), 1 << 16)
+            if max(total, at - start) >= size:
+                yield _Members(packed[start:at], total)
+                start, total = at, 0
+    if at < len(packed):
+        raise EOFError
+    yield _Members(packed[start:], total)
+
+
+def _inflate(members: _Members) -> bytes:
+    with igzip.open(BytesIO(members.packed)) as reader:
+        text: bytes = reader.read(members.size)
+        if reader.read(1):
             raise EOFError
-        members.append(head + file.read(int.from_bytes(head[16:], "little") - 17))
-        size -= len(members[-1])
-    return members
-
-
-def _inflate(members: Iterable[bytes]) -> bytes:
-    return b"".join([isal_zlib.decompress(member, 31, 1 << 16) for member in members])
+    return text
 
 
 def _from_offset(file: BufferedReader, offset: int) -> Iterator[bytes]:
     file.seek(offset >> 16)
     skip = offset & 0xFFFF
-    while members := _members(file, 1 << 16):
+    for members in _members(file, 1 << 18):
         yield _inflate(members)[skip:]
         skip = 0
 
 
 def _inflated(file: BufferedReader) -> Iterator[bytes]:
-    """Bgzip's blocks are independent, so two threads inflate ahead of the caller."""
-    ahead: deque[Future[bytes]] = deque()
+    """Bgzip's blocks are independent, so they are inflated ahead of the caller."""
+    return in_order(_inflate, _members(file, _BLOCK_BYTES))
+
+
+def in_order(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
+    """``map`` on two threads, which keep only a few jobs ahead."""
+    ahead: deque[Future[R]] = deque()
     with ThreadPoolExecutor(2) as pool:
-        while members := _members(file, _BLOCK_BYTES // 8):
-            ahead.append(pool.submit(_inflate, members))
-            if len(ahead) > 3:
+        for job in jobs:
+            ahead.append(pool.submit(work, job))
+            if len(ahead) > 2:
                 yield ahead.popleft().result()
         yield from (each.result() for each in ahead)
 
 
 def _lines(pieces: Iterable[bytes], path: Path) -> Iterator[bytes]:
-    rest, last = b"", b""
+    rest, last = bytearray(), b""
     for piece in pieces:
         if end := piece.rfind(b"\n") + 1:
             yield (last := b"".join((rest, memoryview(piece)[:end])))
-            rest = piece[end:]
-        elif len(rest := rest + piece) > _MAX_LINE_BYTES:
-            raise cut_short(path)
+            rest.clear()
+        rest += piece[end:]
+        if len(rest) > MAX_LINE_BYTES:
+            raise InputError(
+                f"{path.name} has a line of over {MAX_LINE_BYTES // 10**6} MB, which is the limit."
+            )
     if rest.strip():
         # An editor may drop the last newline; a broken copy drops more than that.
         fields, before = rest.rstrip().split(b"\t"), last.rstrip().rpartition(b"\n")[2].rstrip()
@@ -167,4 +213,4 @@ def _lines(pieces: Iterable[bytes], path: Path) -> Iterator[bytes]:
         whole = whole and (fields[-1].count(b":") >= fields[8].count(b":") or fields[-1][:1] == b".")
         if not whole and fields[0].upper() != b"#CHROM":
             raise cut_short(path)
-        yield rest + b"\n"
+        yield bytes(rest) + b"\n"

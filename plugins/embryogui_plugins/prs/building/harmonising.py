@@ -14,7 +14,9 @@ from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui_plugins.prs.building.files.cohort import UNIT, Cohort, Index, Variants
 from embryogui_plugins.prs.building.files.sumstats import Statistics
-from embryogui_plugins.prs.scores.score import Codes, Floats
+from embryogui_plugins.prs.scores.score import Floats
+from embryogui_plugins.prs.scoring.matching import OTHER_IS_REFERENCE, UNKNOWN, complements, sides
+from embryogui_plugins.prs.scoring.spellings import Alleles, in_shortest_spelling, other_spellings
 
 
 class Fate(IntEnum):
@@ -51,13 +53,6 @@ FEWEST_COPIES = 5
 _ALWAYS, _FEWEST_ROWS = 0.95, 10
 
 
-def _complement(codes: Codes) -> Codes:
-    """Of single bases; anything else gives a code that matches nothing."""
-    table = np.ones(256, np.uint64)
-    table[list(b"ACGT")] = list(b"TGCA")
-    return table[np.minimum(codes, 255)]
-
-
 def _match_by(
     keys: NDArray[Any], panel_keys: NDArray[Any], rows: Variants, panel: Variants
 ) -> tuple[Index, Index, Floats]:
@@ -71,15 +66,36 @@ def _match_by(
         for step in range(1 if flipped else min(sharing.max(initial=0), 20)):
             open_ = np.flatnonzero((fate == Fate.MISMATCH) & (sharing == 1 if flipped else sharing > step))
             at, effect, other = order[first[open_] + step], rows.effect[open_], rows.other[open_]
-            lone = (other == 0) & (sharing[open_] == 1) & (not flipped)
             if flipped:
-                effect, other = _complement(effect), _complement(other)
-            same = (effect == panel.effect[at]) & ((other == panel.other[at]) | lone)
-            swapped = (effect == panel.other[at]) & ((other == panel.effect[at]) | lone)
-            hit = same | swapped
+                effect, other = complements(effect), complements(other)
+            side = sides(effect, other, panel.other[at], panel.effect[at])
+            # A row with one allele fits only a lone variant, on the same strand.
+            hit = (side != UNKNOWN) & ((other != 0) | ((sharing[open_] == 1) & (not flipped)))
+            same = side == OTHER_IS_REFERENCE
             found[open_[hit]], sign[open_[hit]] = at[hit], np.where(same, 1, -1)[hit]
             fate[open_[hit]] = Fate.FLIPPED if flipped else np.where(same, Fate.USED, Fate.SWAPPED)[hit]
     return found, fate, sign
+
+
+def _alleles(variants: Variants) -> Alleles:
+    return Alleles(variants.locus, variants.effect, variants.other, variants.words)
+
+
+def _shortened(variants: Variants) -> Variants:
+    locus, effect, other, words = in_shortest_spelling(_alleles(variants))
+    return Variants(locus, variants.name, effect, other, dict(words))
+
+
+def _match_shifted(rows: Variants, panel: Variants, found: Index, fate: Index, sign: Floats) -> None:
+    """Add the indels that the panel writes elsewhere in their repeat, where the two spellings alone prove it."""
+    order = np.flatnonzero(_alleles(panel).longer)
+    order = order[np.argsort(panel.locus[order], kind="stable")]
+    open_ = np.flatnonzero(_alleles(rows).longer & (fate > Fate.FLIPPED) & (rows.locus > 0))
+    for row, entries, swapped, sure in other_spellings(_alleles(rows), open_, _alleles(panel.at(order))):
+        if sure and len(entries) == 1 and fate[row] > Fate.FLIPPED:
+            found[row] = order[entries[0]]
+            fate[row] = Fate.SWAPPED if swapped else Fate.USED
+            sign[row] = -1 if swapped else 1
 
 
 def match(rows: Variants, panel: Variants) -> tuple[Index, Index, Floats, Any]:
@@ -88,6 +104,7 @@ def match(rows: Variants, panel: Variants) -> tuple[Index, Index, Floats, Any]:
     By position, or by ID where that finds more: the two may be on different builds. A/T and C/G SNPs are
     trusted only where hardly any other SNP is on the other strand.
     """
+    rows, panel = _shortened(rows), _shortened(panel)
     by_place, by_name = (
         _match_by(rows.locus, panel.locus, rows, panel),
         _match_by(rows.name, panel.name, rows, panel),
@@ -98,8 +115,10 @@ def match(rows: Variants, panel: Variants) -> tuple[Index, Index, Floats, Any]:
     one_build = first is by_place or (both.any() and np.array_equal(by_place[0][both], by_name[0][both]))
     fill = (first[1] == Fate.ABSENT) & one_build
     found, fate, sign = (np.where(fill, theirs, mine) for mine, theirs in zip(first, second, strict=True))
+    if one_build:
+        _match_shifted(rows, panel, found, fate, sign)
     matched = fate <= Fate.FLIPPED
-    palindromic = matched & (_complement(panel.effect[found]) == panel.other[found])
+    palindromic = matched & (complements(panel.effect[found]) == panel.other[found])
     mixed = np.count_nonzero(fate == Fate.FLIPPED) > 0.01 * np.count_nonzero(matched & ~palindromic)
     return found, fate, sign, palindromic & mixed
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from embryogui.case import PARENTS, Build, Message, Named, Sample
-from embryogui.formats import NO_CALL, Genotypes, Source, merge_rows, read_genotypes
+from embryogui.formats import NO_CALL, Genotypes, Plink, Source, merge_rows, read_genotypes
 from embryogui.genome import X
 from embryogui.inheritance import Assessment, Member, compare_files
 from embryogui.progress import Progress
@@ -18,7 +18,7 @@ from embryogui_plugins.prs.embryos.inherited import Family, check_samples, phase
 from embryogui_plugins.prs.inputs import Inputs, Subject
 from embryogui_plugins.prs.scores.score import Score
 from embryogui_plugins.prs.scoring.people import Tally
-from embryogui_plugins.prs.scoring.plink import Plink
+from embryogui_plugins.prs.scoring.spellings import ONE_BASE, shortened
 
 _TROUBLES = {
     "failed_amplification": messages.FAILED_AMPLIFICATION,
@@ -71,6 +71,7 @@ def score_family(
     ]
     populations = inputs.settings.ancestry.get(father, ""), inputs.settings.ancestry.get(mother, "")
     family = replace(family, embryos=tuple(sound.values()))
+    scores = [shortened(score) for score in scores]
     tallies = score_embryos(family, assessments, scores, parents, populations, progress.part(0.55, 1))
     found.tallies = {embryo: [each[place] for each in tallies] for place, embryo in enumerate(sound)}
     roles = [
@@ -158,6 +159,7 @@ def _read(
     sound = [(subject, tube) for subject, tube in tubes if tube.id not in conflicts]
     if len(sound) < len(sources):
         read = merge_rows(read, [[rows[sample.id] for sample in samples[tube.id]] for _, tube in sound])
+    read = read.in_longest_phase_sets()
     members = [
         Member(row, tube.role, tube.amplified, subject.id) for row, (subject, tube) in enumerate(sound)
     ]
@@ -169,9 +171,9 @@ def _read(
 
 def _from_plink(sources: Sequence[Source]) -> Genotypes:
     files = Plink(sources[0].path)
-    locus, _, alt, ref = files.variants()
-    rows = np.flatnonzero((locus > 0) & (np.maximum(ref, alt) < 256))
-    sites = Genotypes.empty(len(sources), locus[rows], ref[rows], alt[rows])
-    doses = files.doses([files.samples.index(source.sample) for source in sources], rows, len(locus))
-    sites.call[:] = np.nan_to_num(doses.T, nan=NO_CALL)
+    listed = files.variants
+    rows = np.flatnonzero((listed.locus > 0) & (np.maximum(listed.other, listed.counted) < ONE_BASE))
+    sites = Genotypes.empty(len(sources), listed.locus[rows], listed.other[rows], listed.counted[rows])
+    copies = files.copies(rows, files.columns([source.sample for source in sources]))
+    sites.call[:] = np.maximum(copies.T, NO_CALL)
     return Genotypes.joined([sites])

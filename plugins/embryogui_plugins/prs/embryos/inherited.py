@@ -48,7 +48,6 @@ _LEVELS = 32
 _COPIES = np.eye(3, dtype=np.float32)[
     np.stack([ALLELES[:, sperm] + ALLELES[:, 2 + egg] for sperm, egg in product((0, 1), repeat=2)], axis=1)
 ]
-_COMPLEMENT = np.array([max(matching.complement.py_func(code), 0) for code in range(256)])  # type: ignore[attr-defined]
 
 
 @dataclass(frozen=True)
@@ -159,14 +158,15 @@ def _places(
     status = np.array([tally.status for tally in parents if tally])
     locus = np.max([tally.locus for tally in parents if tally and tally.locus is not None], axis=0)
     at = np.minimum(np.searchsorted(sites.locus, locus), len(sites) - 1)
-    alleles = np.array([score.effect, score.other])
     flipped = (status == Status.FLIPPED).any(axis=0)
-    alleles[:, flipped] = _COMPLEMENT[alleles[:, flipped]]
-    (effect, other), ref, alt = alleles, sites.ref[at], sites.alt[at]
-    of_alt = (effect == alt) & ((other == ref) | (other == 0))
-    agree = of_alt | ((effect == ref) & ((other == alt) | (other == 0)))
-    usable = agree & (sites.locus[at] == locus) & ~(status == Status.AMBIGUOUS).any(axis=0)
-    return np.where(usable, at, -1), of_alt
+    effect, other = (
+        np.where(flipped, matching.complements(each), each) for each in (score.effect, score.other)
+    )
+    side = matching.sides(effect, other, sites.ref[at].astype(np.uint64), sites.alt[at].astype(np.uint64))
+    usable = (
+        (side != matching.UNKNOWN) & (sites.locus[at] == locus) & ~(status == Status.AMBIGUOUS).any(axis=0)
+    )
+    return np.where(usable, at, -1), side == matching.OTHER_IS_REFERENCE
 
 
 def _fit(family: Family, assessments: Sequence[Assessment], progress: Progress) -> Inheritance:

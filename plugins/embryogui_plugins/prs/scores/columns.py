@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui.formats import open_bytes
+from embryogui.formats import open_bytes, word_codes
 from embryogui.genome import chromosome_number
 from embryogui.progress import Progress
 from embryogui.tables import (
@@ -31,7 +31,6 @@ from embryogui.tables import (
 )
 from embryogui_plugins.prs.scores.cell_kinds import CHROMOSOME, FLAG, NAME, NUMBER, WHOLE, WORD
 from embryogui_plugins.prs.scores.effect_allele import ALT, EFFECT, OTHER, REF, says_effect, with_alleles
-from embryogui_plugins.prs.scores.score import word_codes
 
 # The Catalog's largest scores have about 10 million variants.
 LIMIT = Limit(megabytes=1200, rows=15_000_000)

@@ -13,20 +13,13 @@ from numpy.typing import NDArray
 
 from embryogui.case import CHROMOSOMES, Build
 from embryogui.errors import InputError
+from embryogui.formats import word_code, word_codes
 from embryogui.genome import build_from_text, chromosome_number
 from embryogui.progress import Progress
 from embryogui.saving import save_bytes
 from embryogui.tables import Stated, key, parse_number
 from embryogui_plugins.prs.scores.columns import Columns, read_columns
-from embryogui_plugins.prs.scores.score import (
-    GENERAL,
-    Floats,
-    Reference,
-    Score,
-    ScoreInfo,
-    word_code,
-    word_codes,
-)
+from embryogui_plugins.prs.scores.score import GENERAL, Floats, Reference, Score, ScoreInfo
 
 _POPULATIONS = {
     **dict.fromkeys(("eur", "european"), "European"),

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from embryogui.case import Build
+from embryogui.formats import spelled, word_codes
 from embryogui.values import Value
 
 Floats = NDArray[np.float64]
@@ -19,8 +20,6 @@ Codes = NDArray[np.uint64]
 
 GENERAL = "Reference population"
 GENES = ("BRCA1", "BRCA2")
-# A word of up to eight letters is its own bytes; a longer one is a hash with this bit set.
-HASHED, HASH_FACTOR = 1 << 63, 1099511628211
 
 
 class Status(IntEnum):
@@ -90,30 +89,6 @@ class ScoreInfo(Value):
         return f"{self.trait} ({self.id})" if self.trait else self.id
 
 
-def word_code(word: str) -> int:
-    """An allele or an ID as one number, whatever its case; 0 for none."""
-    letters = word.upper().encode("ascii", "replace")
-    if letters in (b".", b"NA"):
-        return 0
-    if len(letters) <= 8:
-        return int.from_bytes(letters, "little")
-    if letters[:2] == b"RS" and letters[2:].isdigit() and len(letters) < 15:
-        return int(letters[2:]) << 8
-    code = 0
-    for letter in letters:
-        code = (code ^ letter) * HASH_FACTOR % (1 << 64)
-    return code | HASHED
-
-
-def word_codes(texts: Iterable[str], words: dict[int, str] | None = None) -> Codes:
-    """``words`` gains the spelling of each word that its code does not hold."""
-    texts = list(texts)
-    known = {text: word_code(text) for text in set(texts)}
-    if words is not None:
-        words.update((code, text) for text, code in known.items() if code >= HASHED)
-    return np.fromiter(map(known.__getitem__, texts), np.uint64, len(texts))
-
-
 @dataclass(frozen=True)
 class Score:
     """One entry for each row. ``locus`` is as ``genotypes.loci``: 0 for no position, -1 for another contig.
@@ -170,16 +145,8 @@ class Score:
         return replace(self, info=self.info.replace(**changes))
 
     def spelled(self, codes: Codes) -> list[str]:
-        def spell(code: int) -> str:
-            if code >= HASHED or code in self.words:
-                return self.words.get(code, "")
-            if code and not code & 0xFF:
-                return f"rs{code >> 8}"
-            word = code.to_bytes(8, "little").rstrip(b"\0").decode("ascii", "replace")
-            return word.lower() if word[:2] == "RS" else word
-
         distinct, which = np.unique(codes, return_inverse=True)
-        return list(np.array([spell(code) for code in distinct.tolist()], object)[which])
+        return list(np.array([spelled(code, self.words) for code in distinct.tolist()], object)[which])
 
     def values(self, rows: Any = slice(None)) -> Floats:
         """[row, copies]: what 0, 1 and 2 copies of the effect allele add."""

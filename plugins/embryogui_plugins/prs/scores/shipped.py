@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from embryogui.case import Build
-from embryogui_plugins.prs.scores.score import Score, ScoreInfo, word_codes
+from embryogui.formats import word_codes
+from embryogui_plugins.prs.scores.score import Score, ScoreInfo
 from embryogui_resources import resource
 
 OVARIAN = "OCAC_36"

@@ -6,38 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.compiled import compiled
-from embryogui.formats.vcf.scan import Bytes, chromosome_at, number_at
+from embryogui.formats import chromosome_at, code_of, number_at
 from embryogui_plugins.prs.scores.cell_kinds import CHROMOSOME, FLAG, NAME, WORD
-from embryogui_plugins.prs.scores.score import HASH_FACTOR, HASHED, Codes
+from embryogui_plugins.prs.scores.score import Codes
 
-_NA, _TRUE, _FALSE = (int.from_bytes(word, "little") for word in (b"NA", b"TRUE", b"FALSE"))
-
-
-@compiled(inline="always")
-def code_of(text: Bytes, start: int, end: int) -> np.uint64:
-    """``score.word_code`` of this stretch of text."""
-    code = np.uint64(0)
-    if end - start <= 8:
-        for at in range(end - 1, start - 1, -1):
-            letter = text[np.uint64(at)]
-            code = code << np.uint64(8) | np.uint64(letter - 32 * (97 <= letter <= 122))
-        return np.uint64(0) if code == 46 or code == _NA else code
-    if text[start] | 32 == 114 and text[start + 1] | 32 == 115 and end - start < 15:
-        at = start + 2
-        while at < end and 48 <= text[np.uint64(at)] <= 57:
-            code, at = code * np.uint64(10) + np.uint64(text[np.uint64(at)] - 48), at + 1
-        if at == end:
-            return code << np.uint64(8)
-        code = np.uint64(0)
-    for at in range(start, end):
-        letter = text[np.uint64(at)]
-        code = (code ^ np.uint64(letter - 32 * (97 <= letter <= 122))) * np.uint64(HASH_FACTOR)
-    return code | np.uint64(HASHED)
+_TRUE, _FALSE = (int.from_bytes(word, "little") for word in (b"TRUE", b"FALSE"))
 
 
 @compiled()
 def split_cells(
-    text: Bytes,
+    text: NDArray[np.uint8],
     at: int,
     stop: int,
     separator: int,

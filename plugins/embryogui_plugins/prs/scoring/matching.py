@@ -39,6 +39,25 @@ def _side(effect: Any, other: Any, ref: Any, alt: Any) -> int:
 
 
 @compiled()
+def sides(effect: Codes, other: Codes, ref: Codes, alt: Codes) -> NDArray[np.int8]:
+    """For each row and the variant beside it, which of its alleles REF is; UNKNOWN where they are other alleles."""
+    found = np.empty(len(effect), np.int8)
+    for row in range(len(effect)):
+        found[row] = _side(effect[row], other[row], ref[row], alt[row])
+    return found
+
+
+@compiled()
+def complements(codes: Codes) -> Codes:
+    """Of single bases; no allele stays none, and anything else gives a code that matches nothing."""
+    found = np.zeros(len(codes), np.uint64)
+    for row in range(len(codes)):
+        if codes[row]:
+            found[row] = max(complement(np.int64(codes[row])), 1)
+    return found
+
+
+@compiled()
 def match(
     sites: Any,
     keys: NDArray[np.int64],

@@ -12,13 +12,16 @@ from numpy.typing import NDArray
 
 from embryogui.case import Build, Sex
 from embryogui.errors import InputError
+from embryogui.formats import Dosages, Wanted
 from embryogui.genome import PSEUDOAUTOSOMAL
 from embryogui.progress import Progress
 from embryogui_plugins.prs.inputs import Absent
 from embryogui_plugins.prs.scores.score import Floats, Score, Status
 from embryogui_plugins.prs.scoring import matching
 from embryogui_plugins.prs.scoring.matching import EFFECT_IS_REFERENCE, FILLED, LOST, OTHER_IS_REFERENCE, SUM
-from embryogui_plugins.prs.scoring.sites import Reader, Sites, Wanted
+from embryogui_plugins.prs.scoring.respelling import Leftovers, inner_loci
+from embryogui_plugins.prs.scoring.sites import Reader
+from embryogui_plugins.prs.scoring.spellings import alleles_of, shortened
 
 X, Y = 23, 24
 _ADDITIVE = np.zeros((0, 3))
@@ -59,7 +62,8 @@ class Options:
 @dataclass(frozen=True)
 class Tally:
     """One person's score. ``totals`` is indexed by the constants of ``matching``; ``variance`` is the whole
-    score's. ``unasked`` is the share of it at sites that a file of variants alone does not list."""
+    score's. ``unasked`` is the share of it at sites that a file of variants alone does not list.
+    ``questions`` names the records that may be a row's indel, written elsewhere in its repeat."""
 
     totals: Floats
     variance: float
@@ -69,6 +73,7 @@ class Tally:
     doses: NDArray[np.float32] | None = None
     locus: NDArray[np.int64] | None = None
     frequency: Floats | None = None
+    questions: tuple[str, ...] = ()
 
 
 def single_x(locus: NDArray[np.int64], build: Build | None) -> NDArray[np.bool_]:
@@ -106,6 +111,7 @@ class _Index:
         self.status = (~usable * np.uint8(Status.UNSUPPORTED)).astype(np.uint8)
         self.status[(score.locus == 0) & ~named] = Status.UNPLACED
         self.side = np.zeros(len(score), np.int8)
+        self.longer = self.by_locus[alleles_of(score).longer[self.by_locus]]
         if score.reference is not None:
             self.side[score.reference == score.other] = OTHER_IS_REFERENCE
             self.side[score.reference == score.effect] = EFFECT_IS_REFERENCE
@@ -134,11 +140,12 @@ class _Sums:
         self.locus = self.score.locus.copy() if len(index.names) else self.score.locus
         self.kept = [number for number, genome in enumerate(genomes) if genome.keep]
         self.doses = np.full((len(self.kept), len(self.score)), np.nan, np.float32)
+        self.leftovers = Leftovers(self.score, index.longer, self.status)
         # These wait for the end of the files, which tell who is male and which allele is the reference.
         self._on_x: list[tuple[NDArray[Any], ...]] = []
         self._homozygous: list[tuple[NDArray[Any], ...]] = []
 
-    def take(self, sites: Sites, oriented: bool) -> None:
+    def take(self, sites: Dosages, oriented: bool) -> None:
         index, score, arrays = self.index, self.score, tuple(sites)
         for by_name, keys, order in ((False, index.loci, index.by_locus), (True, index.names, index.by_name)):
             if not len(keys):
@@ -163,15 +170,32 @@ class _Sums:
                     ((score.locus[rows] > 0) & (score.locus[rows] != sites.locus[entries])).sum()
                 )
                 self.locus[rows] = sites.locus[entries]
-            if oriented:
-                index.side[rows[side > 0]] = side[side > 0]
-            on_x = single_x(sites.locus[entries], index.build) & (side > 0)
-            if on_x.any() or not side.all():
-                self._on_x.append((rows[on_x], copies[on_x], sets[on_x]))
-                self._homozygous.append((rows[side == 0], (sets * (copies == 0))[side == 0]))
-                now = ~on_x & (side > 0)
-                rows, copies, sets = rows[now], copies[now], sets[now]
-            self._add(rows, copies, sets)
+            self._count(rows, side, copies, sets, oriented)
+        self.leftovers.keep(sites)
+
+    def take_other_spellings(self, reader: Reader, fasta: Path | None) -> None:
+        """At the end of a file. A record of the indel goes before a reference call further along its repeat."""
+        before = self.status.copy() if len(self.index.longer) else self.status
+        if found := self.leftovers.settle(reader.words, self.index.side, fasta, self.index.build):
+            self._count(*found, reader.oriented)
+        self._homozygous = [
+            (rows[kept], sets[kept])
+            for rows, sets in self._homozygous
+            for kept in [self.status[rows] == before[rows]]
+        ]
+
+    def _count(
+        self, rows: NDArray[Any], side: NDArray[Any], copies: NDArray[Any], sets: NDArray[Any], oriented: bool
+    ) -> None:
+        if oriented:
+            self.index.side[rows[side > 0]] = side[side > 0]
+        on_x = single_x(self.locus[rows], self.index.build) & (side > 0)
+        if on_x.any() or not side.all():
+            self._on_x.append((rows[on_x], copies[on_x], sets[on_x]))
+            self._homozygous.append((rows[side == 0], (sets * (copies == 0))[side == 0]))
+            now = ~on_x & (side > 0)
+            rows, copies, sets = rows[now], copies[now], sets[now]
+        self._add(rows, copies, sets)
 
     def _add(self, rows: NDArray[Any], copies: NDArray[Any], sets: NDArray[Any], listed: bool = True) -> None:
         score = self.score
@@ -265,7 +289,7 @@ class _Party:
         self._x = np.zeros((4, len(genomes)))
         self._sites = self._reference_sites = 0
 
-    def read(self, wanted: Wanted, build: Build | None, progress: Progress) -> None:
+    def read(self, wanted: Wanted, options: Options, progress: Progress) -> None:
         for number, reader in enumerate(self.readers):
             part = progress.part(number / len(self.readers), (number + 1) / len(self.readers))
             part.step(0, f"Scoring {reader.path.name}")
@@ -273,11 +297,13 @@ class _Party:
                 if self._sites < 20_000:
                     self._sites += len(sites.locus)
                     self._reference_sites += int((sites.dose == 0).all(axis=1).sum())
-                if (on_x := single_x(sites.locus, build)).any():
+                if (on_x := single_x(sites.locus, options.build)).any():
                     dose, ploidy = sites.dose[on_x], sites.ploidy[on_x]
                     self._x += np.sum([dose >= 0, ploidy == 1, dose > 0.5, np.abs(dose - 1) < 0.5], axis=1)
                 for sums in self.sums:
                     sums.take(sites, reader.oriented)
+            for sums in self.sums:
+                sums.take_other_spellings(reader, options.fasta)
 
     @property
     def males(self) -> NDArray[np.bool_]:
@@ -316,6 +342,7 @@ class _Party:
                         sums.doses[sums.kept.index(number)] if self.genomes[number].keep else None,
                         sums.locus,
                         sums.counted,
+                        tuple(sums.leftovers.questions),
                     )
                     for number, population in enumerate(sums.population)
                 ]
@@ -327,20 +354,22 @@ def score_genomes(
     scores: Sequence[Score], genomes: Sequence[Genome], options: Options, progress: Progress
 ) -> list[list[Tally]]:
     """[score, person]. No score's result depends on the others, and no person's is filled from the others'."""
-    indexes = [_Index(score, options.build) for score in scores]
+    indexes = [_Index(shortened(score), options.build) for score in scores]
     members: dict[tuple[Path, ...], list[int]] = {}
     for number, genome in enumerate(genomes):
         members.setdefault(tuple(track.path for track in genome.tracks), []).append(number)
 
     def read() -> list[_Party]:
-        wanted = Wanted([index.loci for index in indexes], [index.names.view(np.uint64) for index in indexes])
+        wanted = Wanted(
+            [loci for index in indexes for loci in (index.loci, inner_loci(index.score, index.longer))],
+            [index.names.view(np.uint64) for index in indexes],
+            [index.score.locus[index.longer] for index in indexes],
+        )
         parties = [
             _Party([genomes[number] for number in numbers], indexes, options) for numbers in members.values()
         ]
         for number, party in enumerate(parties):
-            party.read(
-                wanted, options.build, progress.part(number / len(parties), (number + 1) / len(parties))
-            )
+            party.read(wanted, options, progress.part(number / len(parties), (number + 1) / len(parties)))
         return parties
 
     parties = read()

@@ -112,6 +112,7 @@ def _matchings(people: Sequence[Subject], tallies: dict[str, Tally]) -> tuple[Ma
                 int(np.count_nonzero(tallies[group[0].id].status == np.uint8(each))) for each in Status
             ),
             status=tallies[group[0].id].status,
+            nearby=tallies[group[0].id].questions,
         )
         for group in alike.values()
     )

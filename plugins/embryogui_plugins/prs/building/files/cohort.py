@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 
 from embryogui.case import Build
 from embryogui.errors import InputError
-from embryogui.formats import loci
-from embryogui.genome import chromosome_number
+from embryogui.formats import Plink, inspect, is_plink, spelled
 from embryogui.progress import Progress
-from embryogui_plugins.prs.scores.score import Codes, word_codes
+from embryogui_plugins.prs.scores.score import Codes
 
 Bytes = NDArray[np.uint8]
 Singles = NDArray[np.float32]
@@ -85,7 +84,7 @@ class Cohort(Roster):
         """The SNPs that can be built on, in the genome's order."""
         order = np.argsort(self.variants.locus, kind="stable")
         chrom, effect, other = self.variants.locus >> 32, self.variants.effect, self.variants.other
-        known = (effect != ord("0")) & (other != ord("0"))
+        known = (effect != 0) & (other != 0)
         return np.asarray(order[((chrom >= 1) & (chrom <= 22) & known)[order]])
 
     def chunks(self, snps: Index) -> Iterator[tuple[slice, Bytes]]:
@@ -115,16 +114,6 @@ class Cohort(Roster):
         return total / UNIT
 
 
-def _variants(locus: Any, names: Sequence[str], effect: Sequence[str], other: Sequence[str]) -> Variants:
-    words: dict[int, str] = {}
-    codes = word_codes(names, words)
-    # Codes forget letter case, and other programs match IDs exactly.
-    words |= {
-        code: name for code, name in zip(codes.tolist(), names, strict=True) if code and name[:2] != "rs"
-    }
-    return Variants(locus, codes, word_codes(effect, words), word_codes(other, words), words)
-
-
 def _bed(path: Path) -> Path | None:
     """A PLINK set goes by any of its three files, or by its stem."""
     stem = path.with_suffix("") if path.suffix in (".bed", ".bim", ".fam") else path
@@ -140,8 +129,8 @@ def open_cohort(path: Path, progress: Progress) -> Cohort:
 def open_roster(path: Path) -> Roster:
     if bed := _bed(path):
         return _plink(bed)
-    from embryogui.formats import inspect
-
+    if is_plink(path):
+        return _plink(path)
     summary = inspect(path)
     if not summary or summary.kind not in ("vcf", "bcf"):
         raise InputError(f"{path.name} is neither a PLINK .bed nor a VCF.")
@@ -151,66 +140,36 @@ def open_roster(path: Path) -> Roster:
 
 
 def _plink(path: Path) -> Cohort:
-    from bed_reader import open_bed
-
-    for each in (path, path.with_suffix(".bim"), path.with_suffix(".fam")):
-        if not each.is_file():
-            raise InputError(f"{each} does not exist. A PLINK set needs its .bed, .bim and .fam together.")
-    try:
-        bed = open_bed(path, num_threads=1)
-        people, snps = len(bed.iid), len(bed.sid)
-    except (ValueError, IndexError, OSError) as error:
-        raise InputError(f"{path.name} with its .bim and .fam is not a PLINK set: {error}") from None
-    if not people or not snps or path.stat().st_size != 3 + snps * -(-people // 4):
-        raise InputError(
-            f"{path.name} does not hold the {people:,} people of its .fam and the {snps:,} SNPs of its .bim. "
-            "One of the three is cut short, or from another set."
-        )
+    files = Plink(path)
+    listed = files.variants
 
     def fetch(rows: Index, columns: Index) -> Bytes:
-        copies = bed.read(np.s_[columns, rows], dtype="int8", order="F").T
+        copies = files.copies(rows, columns)
         # Missing is -127, whose sign bit spreads to make 255.
         return np.asarray((copies * np.int8(UNIT) | copies >> 7).view(np.uint8))
 
-    names, which = np.unique(bed.chromosome, return_inverse=True)
-    chrom = np.array([chromosome_number(name) for name in names])[which]
-    locus = np.where((chrom > 0) & (bed.bp_position > 0), loci(chrom, bed.bp_position), 0)
-    variants = _variants(locus, bed.sid.tolist(), bed.allele_1.tolist(), bed.allele_2.tolist())
-    cm = bed.cm_position if bed.cm_position.any() else None
-    return Cohort(path, "plink", bed.iid, bed.fid, bed.pheno, None, variants, cm, fetch, np.arange(people))
+    variants = Variants(
+        listed.locus, listed.name, listed.counted, listed.other, listed.words | files.spelled_names()
+    )
+    cm = listed.centimorgans if listed.centimorgans.any() else None
+    ids, families, status = np.array(files.ids), np.array(files.families), np.array(files.status)
+    return Cohort(path, "plink", ids, families, status, None, variants, cm, fetch, np.arange(len(ids)))
 
 
 def _vcf(roster: Roster, progress: Progress) -> Cohort:
-    """Each ALT is a variant. The dosages (DS, or else GT) are kept compressed in memory, never on disk."""
-    from embryogui.formats import bcf_blocks
-    from embryogui.formats.vcf import scan as vcf_scan
-    from embryogui.formats.vcf import text as vcf_text
+    """Each ALT is a variant. The dosages are kept compressed in memory, never on disk."""
+    from embryogui.formats import VcfDosages
 
-    path, binary, people = roster.path, roster.kind == "bcf", np.arange(len(roster))
-    places, texts = [], []
-    packed: list[bytes] = []
-    for block in bcf_blocks(path) if binary else vcf_text.blocks(path, None, progress):
-        progress.check()
-        records, rows, alleles = vcf_scan.scan(block, path.name), [], []
-        for row in np.flatnonzero(records.chrom > 0).tolist():
-            name, ref, alts, assessment = (
-                records.field(row, each)
-                for each in (vcf_scan.ID, vcf_scan.REF, vcf_scan.ALT, vcf_scan.FILTER)
-            )
-            for number, alt in enumerate(alts.split(","), 1):
-                if alt.isalpha() and (
-                    assessment == "." or assessment.startswith(("PASS", "GENOTYPED", "IMPUTED"))
-                ):
-                    rows.append(row)
-                    alleles.append(number)
-                    texts.append((name, alt, ref))
-        calls = records.calls(np.array(rows, int), np.array(alleles, int), people, len(people))
-        dosage = np.where(calls.ploidy > 0, calls.copies, np.float32(np.nan))
-        dosage = np.where(np.isnan(calls.dosage), dosage, calls.dosage.clip(0, 2))
-        codes = np.nan_to_num(np.rint(dosage * UNIT), nan=MISSING).astype(np.uint8)
+    path, people = roster.path, np.arange(len(roster))
+    vcf = VcfDosages(path, roster.samples.tolist())
+    listed, packed = [], []
+    for chunk in vcf.chunks(None, progress):
+        alts = [code for code in np.unique(chunk.alt).tolist() if spelled(code, vcf.words).isalpha()]
+        sites = chunk.part(~chunk.failed & np.isin(chunk.alt, np.array(alts, np.uint64)))
+        codes = np.nan_to_num(np.rint(sites.dose.clip(0, 2) * UNIT), nan=MISSING).astype(np.uint8)
         packed.append(isal_zlib.compress(codes.tobytes(), 1))
-        places.append(loci(records.chrom[rows], records.position[rows]))
-    firsts = np.cumsum([0, *map(len, places)])
+        listed.append((sites.locus, sites.name, sites.alt, sites.ref))
+    firsts = np.cumsum([0, *(len(each[0]) for each in listed)])
 
     def fetch(rows: Index, columns: Index) -> Bytes:
         found, blocks = (
@@ -222,7 +181,8 @@ def _vcf(roster: Roster, progress: Progress) -> Cohort:
             found[blocks == block] = codes[rows[blocks == block] - firsts[block]].take(columns, 1)
         return found
 
-    if not texts:
+    if not firsts[-1]:
         raise InputError(f"{path.name} has no variants that passed its filters.")
-    variants = _variants(np.concatenate(places), *zip(*texts, strict=True))
+    locus, name, effect, other = map(np.concatenate, zip(*listed, strict=True))
+    variants = Variants(locus, name, effect, other, vcf.words)
     return Cohort(**vars(roster), variants=variants, centimorgans=None, fetch=fetch, people=people)

@@ -13,7 +13,7 @@ from statistics import NormalDist
 import numpy as np
 
 from embryogui.errors import InputError
-from embryogui.formats import loci, open_bytes
+from embryogui.formats import loci, open_bytes, word_codes
 from embryogui.genome import chromosome_number
 from embryogui.progress import Progress
 from embryogui.tables import (
@@ -33,7 +33,7 @@ from embryogui.tables import (
 from embryogui_plugins.prs.building.files.cohort import Variants
 from embryogui_plugins.prs.scores.columns import HEADINGS, chromosome_of
 from embryogui_plugins.prs.scores.effect_allele import ALT, EFFECT, OTHER, REF, with_alleles
-from embryogui_plugins.prs.scores.score import Floats, word_codes
+from embryogui_plugins.prs.scores.score import Floats
 
 ROLES = {
     "effect_allele": Role("Effect allele", EFFECT),

@@ -1,0 +1,136 @@
+"""Copies of each allele in each sample, from a VCF or BCF, as a stream: what scores are made from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.formats.vcf.entries import entries_of
+from embryogui.formats.vcf.fields import is_imputed
+from embryogui.formats.vcf.samples import SampleParser
+from embryogui.formats.vcf.scan import ID, Records, header_of, scan_file
+from embryogui.formats.vcf.wanted import Wanted
+from embryogui.formats.words import Codes, is_rsid
+from embryogui.genome.alleles import REPEAT_REACH
+from embryogui.progress import Progress
+
+# A smaller file is read through sooner than an index is followed.
+_WORTH_AN_INDEX = 20_000_000
+
+
+class Dosages(NamedTuple):
+    """One entry for each ALT, as in ``vcf.entries``. With no ALT (0) it is a reference call, up to ``end``.
+
+    ``dose`` [entry, sample] is the copies of ALT, NaN where uncalled; ``ploidy`` is 1 or 2.
+    """
+
+    locus: NDArray[np.int64]
+    end: NDArray[np.int64]
+    name: Codes
+    ref: Codes
+    alt: Codes
+    failed: NDArray[np.bool_]
+    dose: NDArray[np.float32]
+    ploidy: NDArray[np.int8]
+
+    @classmethod
+    def called(
+        cls, locus: NDArray[np.int64], name: Codes, ref: Codes, alt: Codes, dose: NDArray[np.float32]
+    ) -> Dosages:
+        """Diploid calls that passed."""
+        return cls(
+            locus, locus, name, ref, alt, np.zeros(len(locus), bool), dose, np.full(dose.shape, 2, np.int8)
+        )
+
+    def part(self, which: Any) -> Dosages:
+        return Dosages(*(array[which] for array in self))
+
+
+# The arrays of Dosages, then the entries' ``whole`` and each sample's uncalled alleles.
+_Raw = list[NDArray[Any]]
+
+
+class VcfDosages:
+    """Streams one file. ``words`` gains the spellings of long alleles, and ``depth`` each sample's [reads, sites]
+    over some of its calls."""
+
+    def __init__(self, path: Path, samples: Sequence[str]) -> None:
+        header = header_of(path)
+        self.path = path
+        self.imputed = is_imputed(header)
+        self.words: dict[int, str] = {}
+        self.depth = np.zeros((2, len(samples)))
+        self._parser = SampleParser(path, header, samples)
+
+    def chunks(self, wanted: Wanted | None, progress: Progress) -> Iterator[Dosages]:
+        """No locus is parted between two chunks. With no filter, ``words`` gains the spellings of IDs too."""
+        regions = wanted.regions if wanted and self.path.stat().st_size > _WORTH_AN_INDEX else None
+        held: _Raw = []
+        for raw, depth in scan_file(
+            self.path, regions, progress, lambda records: self._read(records, wanted)
+        ):
+            self.depth += depth
+            if not len(raw[0]):
+                continue
+            if held:
+                raw = [np.concatenate(pair) for pair in zip(held, raw, strict=True)]
+            # The parts of a long allele may lie beyond the start of the next block's first records.
+            last = raw[0][-1]
+            if (np.diff(raw[0]) < 0).any():
+                order = np.lexsort((raw[0], np.abs(raw[0] - last) <= REPEAT_REACH))
+                raw = [array[order] for array in raw]
+            edge = len(raw[0]) - np.count_nonzero(np.abs(raw[0] - last) <= REPEAT_REACH)
+            held = [array[edge:] for array in raw]
+            if edge:
+                yield _settled([array[:edge] for array in raw])
+        if held:
+            yield _settled(held)
+
+    def _read(self, records: Records, wanted: Wanted | None) -> tuple[_Raw, NDArray[np.float64]]:
+        rows = wanted.rows(records) if wanted else np.flatnonzero(records.chrom > 0)
+        entries = entries_of(records, rows, self.words)
+        dose, ploidy, uncalled, depth = self._parser.dosages(records, entries.row, entries.allele)
+        if not entries.sure.all():
+            dose[~entries.sure[:, None] & (dose > 0)] = np.nan
+        if wanted is None:
+            # Codes forget letter case, and other programs match IDs exactly.
+            for row, code in zip(entries.row.tolist(), entries.name.tolist(), strict=True):
+                if code and not is_rsid(name := records.field(row, ID)):
+                    self.words[code] = name
+        fixed = entries.locus, entries.end, entries.name, entries.ref, entries.alt, entries.failed
+        return [*fixed, dose, ploidy, entries.whole, uncalled], depth
+
+
+def _settled(raw: _Raw) -> Dosages:
+    """Each allele once, with the copies from all its spellings, and NaN where an uncalled allele may be one more."""
+    sites, whole, uncalled = Dosages(*raw[:-2]), raw[-2], raw[-1]
+    shared = np.diff(sites.locus) == 0
+    if not shared.any():
+        if uncalled.any():
+            sites.dose[uncalled > 0] = np.nan
+        return sites
+    rows = np.flatnonzero(np.append(shared, False) | np.append(False, shared))
+    keys = sites.failed, sites.alt, sites.ref, sites.locus
+    rows = rows[np.lexsort((whole[rows], *(key[rows] for key in keys)))]
+    new_allele = np.append(True, np.any([np.diff(key[rows]) != 0 for key in keys], axis=0))
+    repeated = ~new_allele & np.append(False, np.diff(whole[rows]) == 0)
+    keep = np.ones(len(whole), bool)
+    keep[rows[~new_allele]] = False
+    rows, new_allele = rows[~repeated], new_allele[~repeated]
+
+    starts = np.flatnonzero(new_allele)
+    first = rows[starts]
+    sites.dose[first] = np.minimum(np.add.reduceat(sites.dose[rows], starts), sites.ploidy[first])
+    uncalled[first] = np.minimum.reduceat(uncalled[rows], starts)
+    # Splitting 1/2 may write 1/. and ./1. An allele that is called in another record is no longer in doubt.
+    new_locus = np.append(True, np.diff(sites.locus[first]) != 0)
+    called = np.add.reduceat(np.nan_to_num(sites.dose[first]), np.flatnonzero(new_locus))[
+        new_locus.cumsum() - 1
+    ]
+    uncalled[first] *= called - sites.dose[first] != uncalled[first]
+    sites.dose[uncalled > 0] = np.nan
+    return sites if keep.all() else sites.part(keep)

@@ -1,0 +1,95 @@
+"""A score's longer alleles that no record spells as the score does, and the records that may be them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.case import CHROMOSOMES, Build
+from embryogui.formats import Dosages, open_fasta
+from embryogui.genome import REPEAT_REACH
+from embryogui_plugins.prs.scores.score import Score, Status
+from embryogui_plugins.prs.scoring import matching
+from embryogui_plugins.prs.scoring.matching import EFFECT_IS_REFERENCE, OTHER_IS_REFERENCE, UNKNOWN
+from embryogui_plugins.prs.scoring.spellings import ONE_BASE, Alleles, alleles_of, near, other_spellings
+
+# bp. The parts of a substitution are looked for this far from its start.
+_LONGEST_SUBSTITUTION = 20
+_OPEN = (Status.ABSENT, Status.MISMATCH, Status.HOMOZYGOUS)
+
+
+def inner_loci(score: Score, longer: NDArray[np.intp]) -> NDArray[np.int64]:
+    """Where SNVs may lie that are parts of these rows' substitutions."""
+    rows = longer[np.minimum(score.effect[longer], score.other[longer]) >= ONE_BASE]
+    return np.asarray(score.locus[rows, None] + np.arange(1, _LONGEST_SUBSTITUTION + 1)).ravel()
+
+
+class Leftovers:
+    """``longer`` are the score's rows that are no SNV, in the genome's order. Their ``status`` is kept up to date."""
+
+    def __init__(self, score: Score, longer: NDArray[np.intp], status: NDArray[np.uint8]) -> None:
+        self.questions: list[str] = []
+        self._score, self._longer, self._status = score, longer, status
+        self._loci = score.locus[longer]
+        self._kept: list[Dosages] = []
+
+    def _open(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        return rows[np.isin(self._status[rows], _OPEN)]
+
+    def keep(self, sites: Dosages) -> None:
+        """Those of a chunk's entries that lie near a row that is still unmatched."""
+        first, last = self._loci.searchsorted(
+            [sites.locus[0] - REPEAT_REACH, sites.locus[-1] + REPEAT_REACH + 1]
+        )
+        if first == last:
+            return
+        places = self._score.locus[self._open(self._longer[first:last])]
+        indels = ((sites.ref | sites.alt) >= ONE_BASE) & near(sites.locus, places, REPEAT_REACH, REPEAT_REACH)
+        parts = near(sites.locus, places, 0, _LONGEST_SUBSTITUTION)
+        if (kept := (indels | parts) & (sites.alt > 0)).any():
+            self._kept.append(sites.part(kept))
+
+    def settle(
+        self, words: Mapping[int, str], known_sides: NDArray[np.int8], fasta: Path | None, build: Build | None
+    ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]] | None:
+        """The rows found among the kept entries, their sides, and [row, sample] their copies and ploidies."""
+        if not self._kept:
+            return None
+        sites = Dosages._make(map(np.concatenate, zip(*self._kept, strict=True)))
+        sites = sites.part(np.argsort(sites.locus, kind="stable"))
+        self._kept.clear()
+        listed = Alleles(sites.locus, sites.alt, sites.ref, words)
+        genome = open_fasta(fasta, build) if fasta else None
+        found: dict[int, tuple[int, NDArray[Any], NDArray[Any]]] = {}
+        doubted: dict[int, int] = {}
+        for row, entries, swapped, sure in other_spellings(
+            alleles_of(self._score), self._open(self._longer), listed, genome
+        ):
+            side = EFFECT_IS_REFERENCE if swapped else OTHER_IS_REFERENCE
+            if row in found or known_sides[row] not in (UNKNOWN, side):
+                continue
+            if not sure:
+                if (sites.dose[entries[0]] > 0).any():
+                    doubted[row] = entries[0]
+            elif sites.failed[list(entries)].any():
+                self._status[row] = Status.FILTERED
+            else:
+                matches = np.array([(row, entry, side) for entry in entries])
+                copies, sets = matching.effect_doses(tuple(sites), matches)
+                # An allele in parts is there only as often as its rarest part.
+                found[row] = side, copies.min(axis=0), sets.min(axis=0)
+        for row in sorted(doubted.keys() - found.keys()):
+            self._status[row] = Status.AMBIGUOUS
+            if change := listed.change(doubted[row]):
+                chrom = CHROMOSOMES[(sites.locus[doubted[row]] >> 32) - 1]
+                self.questions.append(f"{chrom}:{change.position:,} {change.ref}>{change.alt}")
+        if not found:
+            return None
+        rows = np.array(list(found))
+        self._status[rows] = Status.MATCHED
+        sides, copies, sets = (np.array(column) for column in zip(*found.values(), strict=True))
+        return rows, sides, copies, sets

@@ -104,6 +104,31 @@ TRAPS = {
         ["1 10 . A G PASS . GT 0/1 1/1", "1 20 . A G LowQual . GT 1/1 1/1"],
         [1, 2],
     ),
+    "imputed": (["1 10 G A 1"], ["1 10 . A G PASS;GENOTYPED . GT:HDS 0|1:0.1,0.8 1|1:1,0.75"], [0.9, 1.75]),
+    "chances": (
+        ["1 10 T A 1"],
+        ["1 10 . A G,T . . GT:GP 0/2:0.1,0,0,0.6,0.1,0.2 0/2:30,9,9,0,9,9"],
+        [1.1, 1],
+    ),
+    "SNV in a longer record": (["1 11 A G 1", "1 10 T C 10"], ["1 10 . TG CA,TA . . GT 1/2 0/1"], [12, 11]),
+    "SNV beside a deletion": (["1 10 G C 1"], ["1 10 . CATTTTG GATTTG . . GT 1/1 0/1"], [2, 1]),
+    "untrimmed": (
+        ["1 10 TA TAA 1", "1 20 CAGAG CAG 10"],
+        ["1 10 . TAA TA . . GT 1/1 0/0", "1 20 . C CAG . . GT 0/1 0/1"],
+        [12, 10],
+    ),
+    "shifted": (["1 11 AA A 1"], ["1 10 . CA CAA . . GT 1/1 0/1"], [2, 1]),
+    "long alleles": (["1 10 CT CACGTACGTACT 1"], ["1 10 . CACGTACGTAC C . . GT 1/1 0/1"], [2, 1]),
+    "substitution in parts": (
+        ["1 10 GT AC 1"],
+        ["1 10 . A G . . GT 1/1 0/1", "1 11 . C T . . GT 0/1 0/0"],
+        [1, 0],
+    ),
+    "quality 0": (
+        ["1 10 A G 1", "1 20 G A 10"],
+        ["1 10 . A G . . GT:GQ 0/0:0 0/0:9", "1 20 . A G . . GT 0/1 0/1"],
+        [10, 12],
+    ),
     "repeated record": (["1 10 A G 1"], ["1 10 . A G . . GT 0/1 0/0"] * 2, [1, 2]),
 }
 
@@ -250,6 +275,17 @@ def test_odd_calls_deep_in_a_file_are_read_as_at_its_start(score, tmp_path):
     vcf = vcf_file(tmp_path, [f"1 {at} . A G . . GT:AD:DP {a} {b}" for at, (a, b) in enumerate(picks, 1)])
     path = score_file(tmp_path, [f"1 {at} G A {at} 0.25" for at in range(1, 601)], WITH_FREQUENCY)
     assert column(score(vcf, path)) == approx(np.arange(1, 601) @ np.vectorize(cells.get, "d")(picks))
+
+
+def test_an_indel_far_along_its_repeat_is_named_until_the_reference_tells(score, tmp_path):
+    records = ["1 1 . T C . . GT 0/1", "1 2 . G GA . . GT 1/1", "1 3 . A <NON_REF> . END=20 GT 0/0"]
+    vcf = vcf_file(tmp_path, records, "A")
+    path = score_file(tmp_path, ["1 1 C T 1 0.5", "1 9 AA A 10 0.25"], WITH_FREQUENCY)
+    found = score(vcf, path, "--absent", "reference")
+    assert (found["nearby_records"], found["statuses"]["ambiguous"], column(found)) == (["1:2 G>GA"], 1, [6])
+    (tmp_path / "genome.fa").write_text(">1\nTGAAAAAAAC\n")
+    found = score(vcf, path, "--reference", tmp_path / "genome.fa")
+    assert (found["nearby_records"], column(found), column(found, "sd")) == ([], [21], [0])
 
 
 def test_arrays_and_bcf(score, tmp_path):

@@ -17,7 +17,17 @@ from embryogui.case.people import Sex
 from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES
 from embryogui.case.samples import Build, DataFile, Role
 from embryogui.errors import InputError
-from embryogui.tables import Limit, Stated, Table, expected, find_columns, read_table, require_roles
+from embryogui.tables import (
+    CODES,
+    Limit,
+    Stated,
+    Table,
+    UnclearColumns,
+    expected,
+    find_columns,
+    read_table,
+    require_roles,
+)
 from embryogui.tables import Role as Column
 from embryogui.tables.cells import YES_NO, parse_number
 from embryogui.values import Value
@@ -25,12 +35,12 @@ from embryogui.values import Value
 SAMPLE = ("sample", "sample id", "sample name", "id", "name")
 ROLE = ("role", "relationship", "relation", "sample type", "type")
 SHEET_COLUMNS = {
-    "sample": Column("Sample", SAMPLE),
-    "role": Column("Role", ROLE),
-    "sex": Column("Sex", ("sex", "gender")),
-    "paternal_variant": Column("Has the father's variant", ("paternal variant",)),
-    "maternal_variant": Column("Has the mother's variant", ("maternal variant",)),
-    "amplified": Column("Amplified", ("amplified", "wga")),
+    "sample": Column("Sample", SAMPLE, "tube|as in .*"),
+    "role": Column("Role", ROLE, r"[a-z_ ]+([/,][a-z_. ]+)+"),
+    "sex": Column("Sex", ("sex", "gender"), CODES),
+    "paternal_variant": Column("Has the father's variant", ("paternal variant",), CODES),
+    "maternal_variant": Column("Has the mother's variant", ("maternal variant",), CODES),
+    "amplified": Column("Amplified", ("amplified", "wga"), CODES),
     "of_embryo": Column("Of which embryo", ("of embryo", "embryo")),
     "in_file": Column("In which file", ("in file",)),
     "biopsy_number": Column("Biopsy number", ("biopsy number",)),
@@ -93,6 +103,8 @@ def _read(path: Path | str, stated: Stated | None = None) -> tuple[Table, dict[s
 def is_sample_sheet(path: Path) -> bool:
     try:
         return path.stat().st_size < _LARGEST_SHEET and bool(_read(path))
+    except UnclearColumns as question:
+        return {"sample", "role"} <= question.found.keys()
     except InputError:
         return False
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
@@ -20,7 +20,7 @@ _PREVIEW_ROWS = 30
 
 
 class MatchColumns(Dialog):
-    """``wanted`` gives each role's label and ``guesses`` its likely column.
+    """``wanted`` gives each role's label and ``guesses`` its likely column. ``doubts`` say why some have none.
 
     ``matched`` gets the column chosen for each role that has one. It may raise InputError to keep the dialog
     open. More options can be put under the form with ``add``.
@@ -34,6 +34,7 @@ class MatchColumns(Dialog):
         guesses: Mapping[str, str | None],
         matched: Callable[[dict[str, str]], object],
         verb: str = "Import",
+        doubts: Iterable[str] = (),
     ) -> None:
         super().__init__(parent, f"Match the columns of {table.name}", verb, lambda: matched(self.chosen()))
         offered = {None: "Not in this file"} | {column: column for column in table.columns}
@@ -47,6 +48,8 @@ class MatchColumns(Dialog):
         self.add(label("Check each guess against the first rows.", "muted"), both, grow=both)
         if table.left_out:
             self.add(Banner(" ".join(table.left_out)))
+        if doubt := " ".join(doubts):
+            self.problem.say(doubt, "caution")
         self.resize(1060, 600)
 
     def chosen(self) -> dict[str, str]:
@@ -77,7 +80,8 @@ def ask_columns(
             raise InputError(f"Choose the column for “{titles[question.asked]}”.")
         return answered(dict.fromkeys(titles, "") | chosen)
 
-    dialog = MatchColumns(parent, question.table, titles, guesses, matched, "Use these columns")
-    dialog.problem.say(str(question), "caution")
+    dialog = MatchColumns(
+        parent, question.table, titles, guesses, matched, "Use these columns", [str(question)]
+    )
     dialog.open()
     return dialog

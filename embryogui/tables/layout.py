@@ -12,12 +12,14 @@ from itertools import islice
 
 from embryogui.errors import InputError
 from embryogui.tables.cells import is_missing, key
-from embryogui.tables.table import heading_keys
+from embryogui.tables.headings import heading_keys
 from embryogui.tables.workbooks import Row
 
 HEAD_BYTES = 400_000
 HEAD_ROWS = 200
 _SEPARATORS = "\t;,| "
+# GATK starts its tables with the alignment's header, which has a line for each of thousands of contigs.
+_SAM_HEADER = re.compile(r"(?:@(?:HD|SQ|RG|PG|CO)\t.*\n)*")
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ def matches(cells: Sequence[str], wanted: set[str]) -> int:
 def is_comment(cells: Sequence[str]) -> bool:
     """``#3`` is a name, and ``#NA`` and ``#REF!`` are what programs write for a value."""
     first = cells[0]
+    if first in ("@HD", "@SQ", "@RG", "@PG", "@CO"):
+        return True
     return first.startswith("#") and not is_missing(first) and not re.fullmatch(r"#\d.*|#[A-Z/0]+[!?]", first)
 
 
@@ -101,12 +105,15 @@ def header_index(rows: Sequence[Row], wanted: set[str]) -> int:
     return first - 1 if hashed else first
 
 
-def find_layout(head: str, expect: Iterable[str], name: str) -> Layout:
+def find_layout(text: str, expect: Iterable[str], name: str) -> Layout:
     wanted = wanted_keys(expect)
+    sam_header = found[0] if (found := _SAM_HEADER.match(text)) else ""
+    head = text[: len(sam_header) + HEAD_BYTES]
+    without_sam = "\n" * sam_header.count("\n") + head[len(sam_header) :]
     best: tuple[tuple[bool, int, int], str, list[Row]] | None = None
     for separator in _SEPARATORS:
         try:
-            rows = list(islice(split(head, separator, name), HEAD_ROWS))
+            rows = list(islice(split(without_sam, separator, name), HEAD_ROWS))
         except InputError:
             continue
         if not rows:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
@@ -41,6 +40,10 @@ _ENCODINGS = (
 )
 
 
+class SeveralSheets(InputError):
+    """A workbook is of the right kind, but which of its sheets is meant cannot be told."""
+
+
 def read_table(
     path: Path | str,
     expect: Iterable[str] = (),
@@ -53,6 +56,7 @@ def read_table(
     """Read CSV, TSV or a workbook. ``expect`` lists headings that help to find the header and the sheet.
 
     ``needs`` raises InputError for a sheet that lacks a needed column, so that another is taken if there is one.
+    Several sheets that would do, and differ, are refused.
     With no ``header`` the columns are called 1, 2, 3 and so on.
     """
     path = Path(path)
@@ -69,20 +73,57 @@ def read_table(
         table = _table(path.name, rows[:start], iter(rows[start:]), wanted, header, limit, progress)
         return replace(table, preamble=preamble)
 
-    def merit(title: str) -> tuple[bool, int]:
-        known = max((matches(cells, wanted) for _, cells in found[title][:50]), default=0)
-        with suppress(InputError):
-            if needs:
-                needs(table_of(found[title][:HEAD_ROWS]))
-                return True, known
-        return False, known
+    def fits(title: str) -> bool:
+        if needs is None:
+            return known[title] > 1
+        try:
+            needs(table_of(found[title][:HEAD_ROWS]))
+        except InputError:
+            return False
+        return True
 
-    chosen = max(found, key=merit)
+    def headings(title: str) -> list[str]:
+        return found[title][header_index(found[title][:HEAD_ROWS], wanted)][1]
+
+    known = {
+        title: max((matches(cells, wanted) for _, cells in rows[:50]), default=0)
+        for title, rows in found.items()
+    }
+    fitting = [title for title in found if fits(title)] if len(found) > 1 else []
+    chosen = max(fitting or found, key=known.__getitem__)
     table = table_of(found[chosen])
+    # Where the headings are still to be matched, a sheet with the same ones would do as well.
+    rivals = fitting or [
+        title for title in found if header and len(table) and headings(title) == headings(chosen)
+    ]
+    _refuse_several(
+        path,
+        [t for t in rivals if t == chosen or ((other := table_of(found[t])) and other.cells != table.cells)],
+    )
     if others := ", ".join(f"“{title}”" for title in found if title != chosen):
         note = f"{path.name}: the sheet “{chosen}” was read, and not {others}."
         return replace(table, left_out=(note, *table.left_out))
     return table
+
+
+def sheet_text(path: Path, limit: Limit, fits: Callable[[str], bool]) -> str:
+    """The workbook's sheet that ``fits``, as lines with tabs, for a format that is not one table. Empty if none."""
+    content, found = read_within(path, limit), {}
+    for title, rows in sheets(content, path.name, limit) if content.startswith(WORKBOOK_STARTS) else ():
+        lines = {line: "\t".join(" ".join(cell.split()) for cell in cells) for line, cells in rows}
+        if fits(text := "\n".join(lines.get(line + 1, "") for line in range(max(lines, default=0)))):
+            found[text] = title
+    _refuse_several(path, list(found.values()))
+    return next(iter(found), "")
+
+
+def _refuse_several(path: Path, titles: Sequence[str]) -> None:
+    if len(titles) > 1:
+        listed = ", ".join(f"“{title}”" for title in titles[:_MOST_LISTED])
+        raise SeveralSheets(
+            f"{path.name} has several sheets that could be the one to read, and they differ: {listed}. "
+            "Hide the others, or save the right one as a file of its own."
+        )
 
 
 def parse_table(
@@ -97,12 +138,13 @@ def parse_table(
 ) -> Table:
     """``lines_before`` is added to the rows' numbers, for a text that is a later piece of a file."""
     expect = list(expect)
-    layout = find_layout(text[:HEAD_BYTES], expect, name)
+    layout = find_layout(text, expect, name)
     above = list(split("\n".join(layout.preamble), layout.separator, name))
     rows = (row for row in split(text, layout.separator, name) if row[0] > len(layout.preamble))
     if lines_before:
         rows = ((lines_before + line, cells) for line, cells in rows)
-    table = _table(name, above, rows, wanted_keys(expect), header, limit, progress)
+    as_r_quotes = bool(re.match(r'"[^"\n]+"[ \t,;]".*\n"', text))
+    table = _table(name, above, rows, wanted_keys(expect), header, limit, progress, as_r_quotes)
     if '"' in text:
         _check_quotes(table, layout.separator)
     return replace(table, preamble=layout.preamble)
@@ -112,6 +154,8 @@ def locate_table(path: Path | str, expect: Iterable[str] = ()) -> Layout | None:
     """The layout of a delimited file, from its first lines alone; None for a workbook."""
     path = Path(path)
     head = first_bytes(path, HEAD_BYTES)
+    if head.startswith((b"@HD\t", b"@SQ\t")):
+        head = first_bytes(path, 10 * HEAD_BYTES)
     return None if head.startswith(WORKBOOK_STARTS) else find_layout(_decode(head, path), expect, path.name)
 
 
@@ -148,6 +192,7 @@ def _table(
     header: bool,
     limit: Limit,
     progress: Progress | None,
+    as_r_quotes: bool = False,
 ) -> Table:
     """``above`` are the rows before the header, and ``rows`` start with it."""
     first = list(islice(rows, 2))
@@ -160,6 +205,8 @@ def _table(
     for line, cells in skipped:
         if first and len(cells) > 2 and alike(cells, first[0][1]):
             raise InputError(f"{name}, row {line}, holds data above the header. Put the header first.")
+    # A row of data that was put behind a hash is told, wherever it stands.
+    skipped += [row for row in above if first and is_comment(row[1]) and alike(row[1], first[0][1])]
     columns, lines, widths = _body(name, chain(first, rows), headings, skipped, limit, progress)
     skipped += _take_footnotes(name, columns, lines)
     if header and lines and _are_units([column[0] for column in columns]):
@@ -168,8 +215,8 @@ def _table(
     if not header:
         numbered = {str(number): texts for number, texts in enumerate(columns, 1)}
         return Table(name, numbered, lines, left_out=left_out, headed=False)
-    if set(widths) == {len(headings) + 1} and all(columns[-1]) and columns[0][:2] == ["1", "2"]:
-        headings = ["", *headings]  # R leaves its column of row numbers unnamed.
+    if set(widths) == {len(headings) + 1} and all(columns[-1]) and _are_row_names(columns[0], as_r_quotes):
+        headings = ["", *headings]  # R leaves its column of row names unnamed.
     for surplus in columns[len(headings) :]:
         if (row := next((row for row, text in enumerate(surplus) if text), None)) is not None:
             raise InputError(
@@ -226,6 +273,12 @@ def _check_quotes(table: Table, separator: str) -> None:
             inner = [line.split(separator) for line in texts[row].split("\n")[1:]]
             if any(len(cells) == width > 1 and not cells[-1].startswith(" ") for cells in inner):
                 raise table.error(row, column, "has a quotation mark that takes in the next rows. Remove it")
+
+
+def _are_row_names(texts: Sequence[str], as_r_quotes: bool) -> bool:
+    """Without such a sign, it may be the last heading that is missing."""
+    signs = as_r_quotes or texts[:2] == ["1", "2"] or re.fullmatch(r"\w+:\d+-\d+", texts[0])
+    return bool(signs) and len(set(texts)) == len(texts)
 
 
 def _are_units(cells: Sequence[str]) -> bool:

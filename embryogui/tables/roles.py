@@ -3,22 +3,40 @@
 from __future__ import annotations
 
 import argparse
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from embryogui.errors import InputError
 from embryogui.tables.cells import key
+from embryogui.tables.headings import heading_keys, remarks_in
 from embryogui.tables.table import Table
 
 # A heading for each role that the user has stated; an empty one says that the table lacks the role.
 Stated = Mapping[str, str]
+_HARMLESS = r"|id|name|code|n|no\.?|number|count|optional|required|if known"
 
 
 class Role(NamedTuple):
-    """``title`` is shown in the window. ``headings`` are what the column goes by, the likeliest first."""
+    """``title`` is shown in the window. ``headings`` are what the column goes by, the likeliest first.
+
+    ``remarks`` is a pattern for what may stand in brackets after a heading, and leave its meaning as it is.
+    """
 
     title: str
     headings: Sequence[str] = ()
+    remarks: str = ""
+
+    def allows(self, heading: str) -> bool:
+        """Another name for the role is harmless too, as in ``Weight (beta)``."""
+        names = {key(name) for name in self.headings} - {""}
+        return key(heading) in names or all(
+            key(remark) in names
+            or remark in remarks_in(self.title)
+            or re.fullmatch(f"{self.remarks}|{_HARMLESS}", remark)
+            for remark in remarks_in(heading)
+        )
 
 
 class UnclearColumns(InputError):
@@ -41,13 +59,10 @@ def expected(roles: Mapping[str, Role], stated: Stated | None = None) -> list[st
     return [*given, *(heading for role in roles.values() for heading in role.headings)]
 
 
-def find_columns(
-    table: Table,
-    roles: Mapping[str, Role],
-    stated: Stated | None = None,
-    guesses: Mapping[str, str] | None = None,
-) -> dict[str, str]:
-    """The column of each role that has one. ``guesses`` replace those from the roles' headings.
+def guess_roles(
+    table: Table, roles: Mapping[str, Role], stated: Stated | None = None
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The column of each role that has a clear one, and what to ask about each role that is in doubt.
 
     Stated roles that are not among ``roles`` are for another of the command's tables.
     """
@@ -57,11 +72,39 @@ def find_columns(
         for role, heading in own.items()
         if heading
     }
-    if guesses is None:
-        found = {role: table.find(*roles[role].headings) for role in roles if role not in own}
-        guesses = {role: column for role, column in found.items() if column}
-    free = {role: column for role, column in guesses.items() if column not in given.values()}
-    return {role: column for role, column in free.items() if role not in own} | given
+    free = {column: heading_keys(column) for column in table.columns if column not in given.values()}
+    found, doubts, unclear = {}, {}, {}
+    for name, role in roles.items():
+        if name in own:
+            continue
+        keys = set(map(key, role.headings))
+        named = [column for column in free if free[column] & keys]
+        clear = {column: table.cells[column] for column in named if role.allows(column)}
+        try:
+            if column := replace(table, cells=clear).find(*role.headings):
+                found[name] = column
+            else:
+                unclear[name] = named
+        except InputError as clash:
+            doubts[name] = f"{clash} Or choose the one for “{role.title}”."
+    for name, named in unclear.items():
+        if listed := " or ".join(f"“{column}”" for column in named if column not in found.values()):
+            doubts[name] = (
+                f"{table.name}: the words in brackets may change the meaning of {listed}. "
+                f"Choose it for “{roles[name].title}” only if they do not."
+            )
+    return found | given, doubts
+
+
+def find_columns(table: Table, roles: Mapping[str, Role], stated: Stated | None = None) -> dict[str, str]:
+    """The column of each role that has one, or UnclearColumns if a heading leaves a doubt."""
+    found, doubts = guess_roles(table, roles, stated)
+    if doubts:
+        question = UnclearColumns(" ".join(doubts.values()), table, roles, found, next(iter(doubts)))
+        options = " ".join(f"--column {role}=HEADING" for role in doubts)
+        question.on_command_line = f"Say which column it is with {options}. With no HEADING, none is read."
+        raise question
+    return found
 
 
 def require_roles(
@@ -74,7 +117,7 @@ def require_roles(
             role = roles[either[0]]
             name = role.headings[0] if role.headings else role.title
             problem = f"{table.name} needs a column called “{name}”. {table.described()}"
-            if table.find(*role.headings):
+            if any(heading_keys(column) & set(map(key, role.headings)) for column in table.columns):
                 problem = f"{table.name}: choose the column for “{role.title}”."
             raise UnclearColumns(problem, table, roles, found, either[0])
 

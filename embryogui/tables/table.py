@@ -12,17 +12,13 @@ from typing import TYPE_CHECKING, TypeVar
 
 from embryogui.errors import InputError
 from embryogui.tables.cells import YES_NO, decimal_mark, is_missing, key, parse_date, parse_number
+from embryogui.tables.headings import heading_keys, legend
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
 T = TypeVar("T")
-
-
-def heading_keys(heading: str) -> set[str]:
-    """``Age (years)`` answers to ``age years`` and to ``age``."""
-    return {key(heading), key(re.sub(r"[(\[].*?[)\]]", "", heading))} - {""}
 
 
 def _word(text: str) -> str:
@@ -55,7 +51,10 @@ class Table:
         return list(self.cells)
 
     def find(self, *aliases: str) -> str | None:
-        """The column that goes by the earliest of these names, whatever its case, spacing or unit."""
+        """The column that goes by the earliest of these names, whatever its case, spacing or brackets.
+
+        Where words in brackets could change what the values mean, use ``find_columns``.
+        """
         for alias in aliases:
             found = (
                 [column for column in self.cells if key(column) == key(alias)]
@@ -118,12 +117,24 @@ class Table:
         return np.array(values, dtype=float)
 
     def choices(self, column: str | None, meanings: Mapping[str, T]) -> list[T | None]:
-        """Each cell's meaning, matched whatever its case and spacing."""
+        """Each cell's meaning, matched whatever its case and spacing. A legend in the heading explains codes."""
         known = {_word(word): meaning for word, meaning in meanings.items()}
+        codes = {_word(code): word for code, word in legend(column or "").items() if not is_missing(word)}
+        unknown = {_word(code) for code in legend(column or "")} - codes.keys()
+        usual = all(
+            code in known and _word(word) in known and known[code] == known[_word(word)]
+            for code, word in codes.items()
+        )
 
-        def meaning_of(text: str) -> T:
+        def meaning_of(text: str) -> T | None:
+            if _word(text) in unknown:
+                return None
+            text = codes.get(_word(text), text)
+            if not usual and text.isdigit():
+                raise ValueError("is a code that the heading does not explain. Explain each, or write words")
             if _word(text) not in known:
-                raise ValueError(f"is not one of: {', '.join(list(meanings)[:12])}")
+                called = f"stands for “{text}”, which " if text in codes.values() else ""
+                raise ValueError(f"{called}is not one of: {', '.join(list(meanings)[:12])}")
             return known[_word(text)]
 
         return self.parsed(column, meaning_of)

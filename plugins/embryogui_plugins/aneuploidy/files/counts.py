@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,12 +19,17 @@ from embryogui.formats import name_from_file
 from embryogui.genome import BUILDS, LENGTHS, MB, build_from_text, chromosome_number
 from embryogui.progress import Progress
 from embryogui.tables import (
+    BASES,
+    BUILD,
+    SHARE,
     Limit,
     Role,
+    SeveralSheets,
     Stated,
     Table,
     expected,
     find_columns,
+    guess_roles,
     key,
     locate_table,
     read_table,
@@ -52,17 +58,18 @@ _OTHER = (
     "strand",
     "bases",
     "blacklist",
+    "residual",
     "use",
     "column 1",
     "improper pairs",
 )
 ROLES = {
-    "chrom": Role("Chromosome", _CHROM),
-    "start": Role("Start of the bin", _START),
-    "end": Role("End of the bin", _END),
-    "bin": Role("Or the bin, as chr1:1-1000000", _BIN),
-    "gc": Role("GC content", _GC),
-    "mappability": Role("Mappability", _MAPPABILITY),
+    "chrom": Role("Chromosome", _CHROM, BUILD),
+    "start": Role("Start of the bin", _START, BASES),
+    "end": Role("End of the bin", _END, BASES),
+    "bin": Role("Or the bin, as chr1:1-1000000", _BIN, BASES),
+    "gc": Role("GC content", _GC, SHARE),
+    "mappability": Role("Mappability", _MAPPABILITY, SHARE),
     "count": Role("Read counts, if of one sample only"),
 }
 _EXPECTED = (*_CHROM, *_START, *_END, *_BIN, *_GC)
@@ -74,7 +81,9 @@ def inspect_counts(path: Path) -> Contents | None:
     if not is_wiggle(path):
         try:
             layout = locate_table(path, _EXPECTED)
-            headings = {key(name) for name in (layout or read_bins(path)).columns}
+            headings = {_bare(name) for name in (layout or read_bins(path)).columns}
+        except SeveralSheets:
+            raise
         except InputError:
             return None
         has = [any(key(name) in headings for name in names) for names in (_CHROM, _START, _BIN)]
@@ -102,13 +111,51 @@ def read_bins(path: Path, stated: Stated | None = None, progress: Progress | Non
     if is_wiggle(path):
         return read_wiggle(path, LIMIT)
     headings = [*_EXPECTED, *expected({role: Role("") for role in ROLES}, stated)]
-    return read_table(
-        path, headings, progress=progress, limit=LIMIT, needs=lambda sheet: _roles(sheet, stated)
-    )
+
+    def needs(sheet: Table) -> None:
+        found = _roles(sheet, stated)
+        place = found.get("start") or found["bin"]
+        read_columns(sheet, _samples(sheet, found), place, np.arange(len(sheet)), None)
+
+    return read_table(path, headings, progress=progress, limit=LIMIT, needs=needs)
+
+
+def guess_columns(table: Table) -> tuple[dict[str, str], dict[str, str]]:
+    """For the matching step: the columns that are clear, and the doubts about others."""
+    return guess_roles(_without_namesakes(table, {}), ROLES)
+
+
+def _bare(heading: str) -> str:
+    return key(re.sub(r"[(\[].*[)\]]", "", heading))
+
+
+def _is_namesake(table: Table, column: str) -> bool:
+    """Whether a column called TO, ID, GC or MAP is a sample: its values cannot be what the name stands for."""
+    name = key(column)
+    if name not in ("to", "id", "gc", "map") or not _has_numbers(table.texts(column)):
+        return False
+    try:
+        values = np.nan_to_num(table.numbers(column))
+    except InputError:
+        return False
+    highest, different = values.max(initial=0), len(np.unique(values))
+    if name == "to":
+        return bool(highest < MB)
+    if name == "id":
+        return 2 * different < len(values)
+    whole = different > 1 and not (values % 1).any()
+    return bool(highest > 100 or (whole and (name == "map" or np.median(values) < 25)))
+
+
+def _without_namesakes(table: Table, stated: Stated) -> Table:
+    kept = [
+        column for column in table.columns if column in stated.values() or not _is_namesake(table, column)
+    ]
+    return replace(table, cells={column: table.cells[column] for column in kept})
 
 
 def _roles(table: Table, stated: Stated | None) -> dict[str, str]:
-    found = find_columns(table, ROLES, stated)
+    found = find_columns(_without_namesakes(table, stated or {}), ROLES, stated)
     if "start" in found or "bin" not in found:
         require_roles(table, ROLES, found, "chrom", "start")
     return found
@@ -118,13 +165,18 @@ def _samples(table: Table, found: Mapping[str, str]) -> list[str]:
     """Every column of numbers that has no other meaning, unless one was chosen."""
     if "count" in found:
         return [found["count"]]
-    return [
+    columns = [
         column
         for column in table.columns
         if column not in found.values()
-        and key(re.sub(r"\(.*\)", "", column)) not in _NOT_SAMPLES
+        and (_bare(column) not in _NOT_SAMPLES or _is_namesake(table, column))
         and _has_numbers(table.texts(column))
     ]
+    if not columns or len(columns) > MAX_SAMPLES:
+        raise InputError(
+            f"{table.name} needs a column of read counts for each sample, and at most {MAX_SAMPLES}."
+        )
+    return columns
 
 
 def _counts(
@@ -134,10 +186,6 @@ def _counts(
     chrom, start, end = _places(table, found)
     gc, mappability = found.get("gc"), found.get("mappability")
     columns = _samples(table, found)
-    if not columns or len(columns) > MAX_SAMPLES:
-        raise InputError(
-            f"{table.name} needs a column of read counts for each sample, and at most {MAX_SAMPLES}."
-        )
     if twice := [column for column in columns if column != column.strip()]:
         raise InputError(f"{table.name} has two samples called “{twice[0].strip()}”. Rename one.")
     rows = np.lexsort((start, chrom))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
 from embryogui.case import CHROMOSOMES, Build, Case, Parent, Sex, guess_embryo
 from embryogui.case.embryos import Embryo
 from embryogui.case.findings import PloidyStatus
 from embryogui.errors import InputError
 from embryogui.genome import LENGTHS, band_span
-from embryogui.tables import Table
+from embryogui.tables import Table, read_table
 from embryogui_plugins.aneuploidy.inputs import OutsideResult
 from embryogui_plugins.aneuploidy.iscn import notation
 from embryogui_plugins.aneuploidy.results import NO_RESULT, Event, Karyotype
@@ -55,6 +56,7 @@ _FAILED = (
     r"(?:amplification )?fail\w*(?: amplification)?"
 )
 _FILLER = r"\b(?:seq|sseq|arr|grch3[78]|hg19|hg38|and|complex|segmental|partial|low|high|level|chaotic)\b"
+_FOOTNOTE = re.compile("[*†‡§¹²³]")
 _ORIGINS: dict[str | None, Parent] = {"pat": "father", "mat": "mother"}
 
 
@@ -63,6 +65,8 @@ def parse_result(text: str, build: Build | None) -> Karyotype:
 
     Anything not understood is a ValueError: a word passed over might be the one that mattered.
     """
+    if mark := _FOOTNOTE.search(text):
+        raise ValueError(f"has the footnote mark “{mark[0]}”. Write what the footnote says into the result")
     rest = (
         text.casefold()
         .translate(str.maketrans("−–—×", "---x"))
@@ -97,7 +101,7 @@ def parse_result(text: str, build: Build | None) -> Karyotype:
     rest = _CHANGE.sub(" ", blanked)
     mosaic = take(r"\bmos(?:aic(?:ism)?)?\b")
     take(_FILLER)
-    if unknown := re.search(r"\w+|[/?]", rest):
+    if unknown := re.search(r"""\w+|[^\s,;:.()\[\]&|"'=-]""", rest):
         raise ValueError(
             f"is not understood at “{unknown[0]}”. Write it as euploid, +21, mosaic -7 (40%) or del(5)(p15)"
         )
@@ -199,6 +203,14 @@ def as_typed(karyotype: Karyotype, build: Build | None, *, sex: bool) -> str:
     return f"{karyotype.status.replace('_', ' ')} {notation(karyotype, build, sex=shown, method='outside')}".strip()
 
 
+def read_results(path: Path) -> Table:
+    def needs(sheet: Table) -> None:
+        sheet.require(*COLUMNS["embryo"])
+        sheet.require(*COLUMNS["result"], *COLUMNS["details"])
+
+    return read_table(path, [name for names in COLUMNS.values() for name in names], needs=needs)
+
+
 def guess_columns(table: Table) -> dict[str, str | None]:
     return {role: table.find(*names) for role, names in COLUMNS.items()}
 
@@ -219,6 +231,8 @@ def import_results(table: Table, columns: Mapping[str, str | None], case: Case) 
             )
         ):
             continue
+        if _FOOTNOTE.search(name) and not any(name == each.name for each in case.embryos):
+            raise table.error(row, names, "has a footnote mark. Write what the footnote says into the result")
         if (embryo := guess_embryo(case, name)) is None:
             raise table.error(
                 row, names, "is no embryo or tube of this case. Add the embryo, or remove the row"

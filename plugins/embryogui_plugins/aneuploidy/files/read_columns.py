@@ -23,7 +23,10 @@ SMALL_VALUE = 30
 LEAST_SCATTER = 0.15
 # Scatter is not judged on fewer bins with reads.
 FEWEST_BINS = 100
-_REMEDY = "Export the raw read counts (from QDNAseq: exportBins on the read counts, with logTransform=FALSE)."
+_REMEDY = (
+    "Give the number of reads in each bin, or add the BAM files instead: CNVkit and mosdepth write depths, not "
+    "counts. From QDNAseq, use exportBins on the read counts, with logTransform=FALSE."
+)
 
 
 def read_columns(
@@ -32,10 +35,12 @@ def read_columns(
     """Samples by bins, for these ``rows`` in the genome's order. ``place`` is a column of positions."""
     mark = _thousands_mark(table, columns, place)
     reads = np.empty((len(columns), len(rows)))
+    totals = np.empty(len(columns))
     for sample, column in enumerate(columns):
         if progress:
             progress.check()
-        reads[sample] = _numbers(table, column, mark)[rows]
+        values = _numbers(table, column, mark)
+        reads[sample], totals[sample] = values[rows], np.nansum(values)
     filled = [values[values > 0] for values in reads]
     # Counts that were corrected for GC are fractions too, and a failed sample among them is small.
     corrected = any(_are_fractions(values) and np.median(values) >= SMALL_VALUE for values in filled)
@@ -45,8 +50,13 @@ def read_columns(
         if len(values) >= FEWEST_BINS and not nearly_empty and not _could_be_counts(values, corrected):
             raise InputError(
                 f"{table.name}, column “{column}”: these values, of about {np.median(values):.3g}, are not read "
-                f"counts. They look like logarithms, ratios or copy numbers. {_REMEDY}"
+                f"counts. They look like logarithms, ratios, depths or copy numbers. {_REMEDY}"
             )
+    if _are_per_million(totals[totals > 0], corrected) or any(map(_are_scaled_up, filled)):
+        raise InputError(
+            f"{table.name} holds scaled counts, such as counts per million, which hide a sample with too few "
+            f"reads. {_REMEDY}"
+        )
     return reads
 
 
@@ -79,6 +89,19 @@ def _numbers(table: Table, column: str, thousands: str) -> NDArray[np.float64]:
 
 def _are_fractions(values: NDArray[np.float64]) -> bool:
     return bool(2 * np.count_nonzero(values % 1) > len(values))
+
+
+def _are_per_million(totals: NDArray[np.float64], fractions: bool) -> bool:
+    """Whole counts may come near a million by chance in one sample, and reach it exactly by downsampling."""
+    off = np.abs(totals - 1e6)
+    return bool(len(off) and (off < 200).all() and (fractions or (len(off) > 1 and off.any())))
+
+
+def _are_scaled_up(values: NDArray[np.float64]) -> bool:
+    """Counts step by 1, or by 2 for pairs. Multiplied, they keep to a few values that lie further apart."""
+    different = np.unique(values[:5000])
+    repeated = len(values) >= FEWEST_BINS and 2 < len(different) < len(values[:5000]) / 4
+    return bool(repeated and np.diff(different).min() > 2)
 
 
 def _could_be_counts(values: NDArray[np.float64], corrected: bool) -> bool:

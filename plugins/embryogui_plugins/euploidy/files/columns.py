@@ -11,6 +11,7 @@ import numpy as np
 
 from embryogui.statistics import Floats
 from embryogui.tables import (
+    YEARS,
     YES_NO,
     Limit,
     Role,
@@ -19,6 +20,7 @@ from embryogui.tables import (
     UnclearColumns,
     expected,
     find_columns,
+    guess_roles,
     is_missing,
     key,
     parse_number,
@@ -45,10 +47,24 @@ GRADE = (
     "quality",
 )
 DONOR_AGE = ("egg donor age", "oocyte donor age", "donor age")
+_YES_NO = r"y(es)?/no?|0/1|1/0|((1 ?= ?yes|0 ?= ?no)\W*)+"
+# What may stand in brackets after a heading, besides the unit in the predictor's label.
+_REMARKS = {
+    **dict.fromkeys(("female_age", "male_age"), rf"{YEARS}|at (egg |oocyte )?(retrieval|collection|opu)"),
+    "infertility_duration": YEARS,
+    "infertility_type": "primary/secondary",
+    "chromosomal_abnormality": _YES_NO,
+    "uneven_cleavage": _YES_NO,
+    "gn_dose": "ui|ie|units",
+    "gn_days": "d|days?",
+    "biopsy_day": r"d|days?|d?[4-7]([/–-]d?[4-7])+",
+    "expansion": "1.6",
+    **dict.fromkeys(("icm", "te"), "a.[cd]|a/b/c(/d)?"),
+}
 ROLES = {
-    "grade": Role("Grade, as 4AB", GRADE),
-    **{name: Role(each.label, each.names) for name, each in FIELDS.items()},
-    "donor_age": Role("Egg donor's age", DONOR_AGE),
+    "grade": Role("Grade, as 4AB", GRADE, r"(e\.?g\.? )?[1-6][a-c]{2}|(d|day) ?[5-7]"),
+    **{name: Role(each.label, each.names, _REMARKS.get(name, "")) for name, each in FIELDS.items()},
+    "donor_age": Role("Egg donor's age", DONOR_AGE, YEARS),
 }
 HEADINGS = tuple(expected(ROLES))
 MAX_EMBRYOS = 200_000
@@ -69,12 +85,21 @@ _WORDS = {
 
 def match_columns(table: Table, stated: Stated | None = None) -> dict[str, str]:
     """The column of each predictor or count that the table has, and those of ``grade`` and ``donor_age``."""
-    found = find_columns(table, ROLES, stated)
+    return _with_worded(table, find_columns(table, ROLES, stated), stated)
+
+
+def guess_columns(table: Table) -> tuple[dict[str, str], dict[str, str]]:
+    """For the matching step: the columns that are clear, and the doubts about others."""
+    found, doubts = guess_roles(table, ROLES)
+    return _with_worded(table, found, None), doubts
+
+
+def _with_worded(table: Table, found: dict[str, str], stated: Stated | None) -> dict[str, str]:
     for name, (wanted, misleading) in _WORDS.items():
         spaced = {
             c: re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", c).lower()
             for c in table.columns
-            if c not in found.values()
+            if c not in found.values() and ROLES[name].allows(c)
         }
         fitting = [
             c for c, words in spaced.items() if re.search(wanted, words) and not re.search(misleading, words)

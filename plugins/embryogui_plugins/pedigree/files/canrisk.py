@@ -109,9 +109,11 @@ def _blocks(text: str, name: str) -> tuple[list[Table], tuple[str, ...]]:
         elif (version := re.match(r"(?i)#+\s*CanRisk (\d)", start)) and version[1] in _GENES:
             standard = f"{_PERSON} {_GENES[version[1]]} ER:PR:HER2:CK14:CK56".split()
             begin(standard)
-        elif not start.startswith(("#", "BOADICEA")):
+        elif not start.startswith(("##", "BOADICEA")):
             words = re.findall(r'[^\s,;|"]+', line)
-            if not words or (len(words) < _FEWEST_CELLS and words[0] not in families):
+            # A family may be called #12.
+            comment = start[0] == "#" and not (tables and _fitted(line, len(tables[-1].cells)))
+            if not words or ((comment or len(words) < _FEWEST_CELLS) and words[0] not in families):
                 remarks.append((number, words))
                 continue
             if not tables:

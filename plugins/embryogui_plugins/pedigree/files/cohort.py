@@ -85,6 +85,8 @@ def assemble(
                         added.append(f"{parent} (family {name})" if len(families) > 1 else parent)
                     if rows[parent].get("sex", "unknown") == "unknown":
                         rows[parent]["sex"] = sex
+            for parent in fields.get("social_parents", ()):
+                rows.setdefault(parent, {"id": parent, "name": parent})
         try:
             people = tuple(map(Person.model_validate, rows.values()))
             made[name] = Family(people=people, partnerships=tuple((couples or {}).get(name, ())))

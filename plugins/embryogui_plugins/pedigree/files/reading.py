@@ -12,15 +12,22 @@ from embryogui.tables import (
     Limit,
     Stated,
     Table,
-    find_columns,
     parse_table,
     read_table,
     read_text,
     require_roles,
+    sheet_text,
 )
 from embryogui_plugins.pedigree.files.canrisk import is_header, read_canrisk
 from embryogui_plugins.pedigree.files.cohort import MAX_PEOPLE, Cohort
-from embryogui_plugins.pedigree.files.sheets import HEADINGS, ROLES, from_ped, from_table, guess_columns
+from embryogui_plugins.pedigree.files.sheets import (
+    HEADINGS,
+    ROLES,
+    from_ped,
+    from_table,
+    guess_columns,
+    match_columns,
+)
 
 LIMIT = Limit(megabytes=60, rows=MAX_PEOPLE)
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -31,7 +38,9 @@ def open_pedigree(
     path: Path, gene: str = "", progress: Progress | None = None, stated: Stated | None = None
 ) -> Cohort | Table:
     """The families, or a table with a header, whose columns are still to be matched."""
-    text = "" if path.suffix.lower() in _WORKBOOKS else read_text(path, LIMIT)
+    text = (
+        sheet_text(path, LIMIT, _is_canrisk) if path.suffix.lower() in _WORKBOOKS else read_text(path, LIMIT)
+    )
     head = text[:20_000].lstrip("\ufeff \t\r\n")
     if re.match(r"0\s+HEAD", head):
         from embryogui_plugins.pedigree.files.gedcom import read_gedcom
@@ -41,13 +50,11 @@ def open_pedigree(
         from embryogui_plugins.pedigree.files.phenopacket import read_phenopacket
 
         return read_phenopacket(text, path.name)
-    if re.search(r"(?im)^\W*(#\s*CanRisk \d|BOADICEA import)", head) or any(
-        map(is_header, head.splitlines())
-    ):
+    if _is_canrisk(text):
         return read_canrisk(text, path.name, gene)
 
     def needs(sheet: Table) -> None:
-        require_roles(sheet, ROLES, _columns(sheet, stated), "id", "father", "mother")
+        require_roles(sheet, ROLES, match_columns(sheet, stated), "id", "father", "mother")
 
     def table(header: bool) -> Table:
         expect = (*HEADINGS, *(stated or {}).values()) if header else ()
@@ -67,7 +74,7 @@ def open_pedigree(
     # A header may hide behind a hash, as PLINK's does.
     if re.search(r"(?im)^#.*\bsex\b", head):
         with suppress(InputError):
-            if {"id", "father", "mother"} <= guess_columns(headed := table(True)).keys():
+            if {"id", "father", "mother"} <= guess_columns(headed := table(True))[0].keys():
                 return headed
     # PED files mix tabs and spaces freely, where the IDs hold no spaces.
     lines = ["\t".join(line.split(maxsplit=11)[:11]) for line in text.splitlines()]
@@ -83,8 +90,11 @@ def _starts_with_a_person(table: Table) -> bool:
     return any(cell in ("0", "1", "2", "-9", "M", "F") for cell in cells[3:])
 
 
-def _columns(table: Table, stated: Stated | None) -> dict[str, str]:
-    return find_columns(table, ROLES, stated, guess_columns(table))
+def _is_canrisk(text: str) -> bool:
+    head = text[:20_000]
+    return bool(re.search(r"(?im)^\W*(#\s*CanRisk \d|BOADICEA import)", head)) or any(
+        map(is_header, head.splitlines())
+    )
 
 
 def codes_as_ped(path: Path) -> bool:
@@ -102,4 +112,4 @@ def read_pedigree(
         if gene and found.gene.casefold() != gene.casefold():
             raise InputError(f"{path.name} has no test results for {gene}.")
         return found
-    return from_table(found, _columns(found, columns), codes_as_ped(path))
+    return from_table(found, match_columns(found, columns), codes_as_ped(path))

@@ -12,9 +12,24 @@ from unicodedata import normalize
 
 from embryogui.case import MAX_AGE
 from embryogui.errors import InputError
-from embryogui.tables import Role, Table, expected, is_missing, key, require_roles
+from embryogui.tables import (
+    CODES,
+    YEARS,
+    YES_NO,
+    Role,
+    Stated,
+    Table,
+    expected,
+    find_columns,
+    guess_roles,
+    is_missing,
+    key,
+    remarks_in,
+    require_roles,
+)
 from embryogui_plugins.pedigree.files import codes
 from embryogui_plugins.pedigree.files.cohort import MAX_PEOPLE, Cohort, Fields, assemble
+from embryogui_plugins.pedigree.method.rules import listed
 
 # Each role's title, and the headings that it goes by.
 _ROLES = {
@@ -36,26 +51,43 @@ _ROLES = {
     "twins": ("Twin set", "twins twin twinset dztwin dztwins dz fraternaltwins"),
     "identical": ("Identical twin set", "identicaltwins mztwin mztwins mz"),
     "pregnancy": ("Pregnancy or loss", "pregnancy"),
-    "adoption": ("Adoption", "adoption"),
+    "adoption": ("Adoption", "adoption adopted"),
     "donor": ("Gamete donor", "donor"),
     "social_1": ("First social parent", "socialparent1"),
     "social_2": ("Second social parent", "socialparent2"),
     "carried_by": ("Gestational carrier", "carriedby"),
 }  # fmt: skip
-ROLES = {role: Role(title, headings.split()) for role, (title, headings) in _ROLES.items()}
+_CODED = ("sex", "affected", "carrier", "proband", "deceased", "donor", "adoption", "twins", "identical")
+_PER_YEAR = {"months": 12, "weeks": 365.25 / 7, "days": 365.25}
+_REMARKS = {
+    **dict.fromkeys(("sex", "affected", "carrier", "proband", "deceased", "donor"), CODES),
+    **dict.fromkeys(("age", "onset_age", "time"), f"{YEARS}|(in )?({'|'.join(_PER_YEAR)})"),
+    **dict.fromkeys(("father", "mother"), "biological|genetic"),
+    "twins": "mz/dz",
+    "adoption": f"in/out|{CODES}",
+}
+ROLES = {
+    role: Role(title, headings.split(), _REMARKS.get(role, "")) for role, (title, headings) in _ROLES.items()
+}
 HEADINGS = ("fid", *expected(ROLES))
-_CODED = ("sex", "affected", "carrier", "proband", "deceased", "donor", "twins", "identical")
 _MOST_COVARIATES = 40
 _PREGNANCIES = ("born", "ongoing", "miscarriage", "termination", "ectopic", "stillbirth")
 
 
-def guess_columns(table: Table) -> dict[str, str]:
-    found = {role: table.find(*headings) for role, (_, headings) in ROLES.items()}
-    # FID is the father in pedtools and QuickPed, and the family in PLINK.
-    if fid := table.find("fid"):
-        role = "family" if found["father"] else "father"
-        found[role] = found[role] or fid
-    return {role: column for role, column in found.items() if column}
+def guess_columns(table: Table) -> tuple[dict[str, str], dict[str, str]]:
+    """For the matching step: the columns that are clear, and the doubts about others."""
+    found, doubts = guess_roles(table, ROLES)
+    return _with_fid(table, found, {}), doubts
+
+
+def match_columns(table: Table, stated: Stated | None) -> dict[str, str]:
+    return _with_fid(table, find_columns(table, ROLES, stated), stated or {})
+
+
+def _with_fid(table: Table, found: dict[str, str], stated: Stated) -> dict[str, str]:
+    """FID is the father in pedtools and QuickPed, and the family in PLINK."""
+    role, fid = "family" if "father" in found else "father", table.find("fid")
+    return {role: fid} | found if fid and fid not in found.values() and role not in stated else found
 
 
 def _ids(table: Table, column: str | None) -> list[str | None]:
@@ -67,10 +99,12 @@ def _ids(table: Table, column: str | None) -> list[str | None]:
 
 def _ages(table: Table, column: str | None) -> list[float | None]:
     ages = table.numbers(column).tolist()
+    remarks = " ".join(remarks_in(column or ""))
+    per_year = next((number for unit, number in _PER_YEAR.items() if remarks in (unit, f"in {unit}")), 1)
     for row, age in enumerate(ages):
-        if (age < 0 or age > MAX_AGE) and age not in (-1, -9, -99, 999):
+        if (age < 0 or age > MAX_AGE * per_year) and age not in (-1, -9, -99, 999):
             raise table.error(row, str(column), f"is not an age from 0 to {MAX_AGE} years")
-    return [age if 0 <= age <= MAX_AGE else None for age in ages]
+    return [age / per_year if age >= 0 and age != 999 else None for age in ages]
 
 
 def _covariates(table: Table, columns: Mapping[str, str]) -> Iterator[tuple[str, list[float | None]]]:
@@ -149,6 +183,7 @@ def from_table(table: Table, columns: Mapping[str, str], ped: bool = False) -> C
         **links,
         **_facts(table, columns, ped),
     }
+    notes = [*table.left_out, *([] if "social_1" in columns else _part_from_adopters(fields))]
     covariates = dict(_covariates(table, columns))
     if covariates:
         fields["covariates"] = [_stated(covariates, each) for each in zip(*covariates.values(), strict=True)]
@@ -161,7 +196,23 @@ def from_table(table: Table, columns: Mapping[str, str], ped: bool = False) -> C
                 "" if any(names) else ", or add a column “family”"
             )
             raise table.error(row, columns["id"], f"is also the ID of an earlier row. {remedy}")
-    return assemble(table.name, families, table.left_out)
+    return assemble(table.name, families, notes)
+
+
+def _part_from_adopters(fields: dict[str, list[Any]]) -> list[str]:
+    """In a table with one pair of parents for each person, those of the adopted are not taken as genetic."""
+    names = []
+    for row, adoption in enumerate(fields["adoption"]):
+        parents = tuple(filter(None, (fields["father"][row], fields["mother"][row])))
+        if adoption == "in" and parents:
+            fields["social_parents"][row], fields["father"][row], fields["mother"][row] = parents, None, None
+            names.append(fields["name"][row])
+    if not names:
+        return []
+    return [
+        f"The parents given for {listed(names)} were taken as adoptive, not genetic. "
+        "Where they are the birth parents, write “out” for the adoption."
+    ]
 
 
 def _stated(names: Mapping[str, Any], values: tuple[Any, ...]) -> Fields:
@@ -203,7 +254,8 @@ def _facts(table: Table, columns: Mapping[str, str], ped: bool) -> dict[str, lis
         "age": ages,
         "onset_age": onsets,
         "carrier": codes.results(table, column("carrier")),
-        **{role: table.flags(column(role)) for role in ("proband", "deceased", "donor")},
+        **{role: table.flags(column(role)) for role in ("proband", "donor")},
+        "deceased": table.choices(column("deceased"), YES_NO | {"dead": True, "alive": False}),
         "twins": [
             numbers.setdefault((each, mother), len(numbers) + 1) if each else None
             for each, mother in zip(sets, table.texts(column("mother")), strict=True)
@@ -212,7 +264,10 @@ def _facts(table: Table, columns: Mapping[str, str], ped: bool) -> dict[str, lis
         "pregnancy": table.choices(
             column("pregnancy"), {"no": "born", "yes": "ongoing"} | {w: w for w in _PREGNANCIES}
         ),
-        "adoption": table.choices(column("adoption"), {"yes": "in", "in": "in", "out": "out", "no": "no"}),
+        "adoption": table.choices(
+            column("adoption"),
+            {"in": "in", "out": "out"} | {word: "in" if yes else "no" for word, yes in YES_NO.items()},
+        ),
     }
 
 

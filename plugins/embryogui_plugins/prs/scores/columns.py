@@ -17,6 +17,8 @@ from embryogui.formats import open_bytes
 from embryogui.genome import chromosome_number
 from embryogui.progress import Progress
 from embryogui.tables import (
+    BASES,
+    BUILD,
     Limit,
     Role,
     Stated,
@@ -30,12 +32,23 @@ from embryogui.tables import (
     require_roles,
 )
 from embryogui_plugins.prs.scores.cell_kinds import CHROMOSOME, FLAG, NAME, NUMBER, WHOLE, WORD
-from embryogui_plugins.prs.scores.effect_allele import ALT, EFFECT, OTHER, REF, says_effect, with_alleles
+from embryogui_plugins.prs.scores.effect_allele import (
+    ALT,
+    EFFECT,
+    EFFECT_ROLE,
+    OTHER,
+    OTHER_ROLE,
+    REF,
+    says_effect,
+    with_alleles,
+)
 from embryogui_plugins.prs.scores.score import word_codes
+from embryogui_plugins.prs.scores.weight_column import ask_if_ratios
 
 # The Catalog's largest scores have about 10 million variants.
 LIMIT = Limit(megabytes=1200, rows=15_000_000)
 _LARGE_BYTES, _HEAD_BYTES = 1_000_000, 10_000
+_TYPE_STATED = r"(?i)weight.?type\W+(or|odds|hr|hazard|rr|relative|beta|log|ln)"
 _FREQUENCY = re.compile(r"(?:allelefrequencyeffect|eaf)(.+)")
 
 # What each column is called here, its kind, and the headings that it goes by.
@@ -49,9 +62,20 @@ HEADINGS: dict[str, tuple[int, tuple[str, ...]]] = {
     "alt": (WORD, ALT),
     "weight": (
         NUMBER,
-        ("effect weight", "log odds ratio", "weight", "beta", "log or", "ln or", "effect size", "effect"),
+        (
+            "effect weight",
+            "log odds ratio",
+            "weight",
+            "beta",
+            "log or",
+            "ln or",
+            "effect size",
+            "effect",
+            "or log",
+            "or ln",
+        ),
     ),
-    "ratio": (NUMBER, ("or", "odds ratio", "hr", "hazard ratio")),
+    "ratio": (NUMBER, ("or", "odds ratio", "hr", "hazard ratio", "weight or", "effect or", "effect size or")),
     "frequency": (
         NUMBER,
         ("allelefrequency effect", "effect allele frequency", "eaf", "frequency", "freq", "a1 freq", "af"),
@@ -68,18 +92,27 @@ HEADINGS: dict[str, tuple[int, tuple[str, ...]]] = {
     "hm_other": (WORD, ("hm inferotherallele",)),
 }
 _EXPECTED = [heading for _, headings in HEADINGS.values() for heading in headings]
-# The columns that a user may match: each one's role and title, by its name above.
+# The columns that a user may match: each one's role, by its name above.
 _MATCHED = {
-    "name": ("rsid", "Variant's ID"),
-    "chrom": ("chrom", "Chromosome"),
-    "position": ("position", "Position"),
-    "effect": ("effect_allele", "Effect allele"),
-    "other": ("other_allele", "Other allele"),
-    "weight": ("weight", "Weight"),
-    "ratio": ("odds_ratio", "Or the odds ratio"),
-    "frequency": ("frequency", "Effect allele's frequency"),
+    "name": "rsid",
+    "chrom": "chrom",
+    "position": "position",
+    "effect": "effect_allele",
+    "other": "other_allele",
+    "weight": "weight",
+    "ratio": "odds_ratio",
+    "frequency": "frequency",
 }
-ROLES = {role: Role(title, HEADINGS[name][1]) for name, (role, title) in _MATCHED.items()}
+ROLES = {
+    "rsid": Role("Variant's ID", HEADINGS["name"][1], r"dbsnp ?\d*"),
+    "chrom": Role("Chromosome", HEADINGS["chrom"][1], BUILD),
+    "position": Role("Position", HEADINGS["position"][1], BASES),
+    "effect_allele": EFFECT_ROLE,
+    "other_allele": OTHER_ROLE,
+    "weight": Role("Weight", HEADINGS["weight"][1], "β|per allele|(log|ln).?(odds|hr)"),
+    "odds_ratio": Role("Or the odds ratio", HEADINGS["ratio"][1], "per allele|95 ?% ci"),
+    "frequency": Role("Effect allele's frequency", HEADINGS["frequency"][1], "effect allele|controls"),
+}
 
 
 @dataclass(frozen=True)
@@ -114,8 +147,11 @@ def _chosen(table: Table, stated: Stated | None) -> dict[str, tuple[int, str]]:
     matched = with_alleles(table, ROLES, stated)
     if stated.get("odds_ratio") and "weight" not in stated:
         matched.pop("weight", None)
+    typed = table.find("weight type") or re.search(_TYPE_STATED, "\n".join(table.preamble))
+    if "weight" not in stated and not typed:
+        ask_if_ratios(table, ROLES, matched, "weight")
     found = {
-        name: (kind, matched.get(_MATCHED[name][0]) if name in _MATCHED else table.find(*headings))
+        name: (kind, matched.get(_MATCHED[name]) if name in _MATCHED else table.find(*headings))
         for name, (kind, headings) in HEADINGS.items()
     }
     if not found["dosage_2"][1] and not table.find("info"):

@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from embryogui.tables import Role, Stated, Table, UnclearColumns, find_columns, key, require_roles
+from embryogui.tables import (
+    BUILD,
+    Role,
+    Stated,
+    Table,
+    UnclearColumns,
+    find_columns,
+    guess_roles,
+    key,
+    require_roles,
+)
+from embryogui_plugins.prs.scores.weight_column import ROWS_SEEN, first_numbers
 
 # These headings say what they are. The others are only by custom the effect allele.
 _PLAIN = ("effect allele", "ea", "coded allele", "tested allele", "risk allele")
@@ -22,8 +33,9 @@ OTHER = (
 )
 REF = ("reference allele", "ref", "ref allele")
 ALT = ("alt", "alt allele", "alternate allele")
+EFFECT_ROLE = Role("Effect allele", EFFECT, "effect|tested|coded|counted")
+OTHER_ROLE = Role("Other allele", OTHER, "other|non.?effect")
 _OF_SECOND = ("af allele2", "ac allele2")
-_ROWS_SEEN = 2000
 
 
 def says_effect(heading: str) -> bool:
@@ -33,9 +45,7 @@ def says_effect(heading: str) -> bool:
 def with_alleles(table: Table, roles: Mapping[str, Role], stated: Stated | None) -> dict[str, str]:
     """The columns of ``roles``, with an ``effect_allele`` that is stated or not in doubt."""
     stated = stated or {}
-    guessed = find_columns(
-        table, roles, {role: "" for role in stated if role not in ("effect_allele", "other_allele")}
-    )
+    guessed, _ = guess_roles(table, roles)
     found = find_columns(table, roles, stated)
     if "effect_allele" in stated:
         # Where the second allele is the one tested, the first is the other.
@@ -44,26 +54,45 @@ def with_alleles(table: Table, roles: Mapping[str, Role], stated: Stated | None)
     elif table.find(*_OF_SECOND) and table.find("allele1") and table.find("allele2"):
         # SAIGE tests its second allele, and gives that one's frequency.
         found |= {"effect_allele": table.require("allele2"), "other_allele": table.require("allele1")}
-    elif "effect_allele" not in found and (alt := table.find(*ALT)):
+    elif "effect_allele" not in found and (alt := _plainly(table, ALT)):
         found["effect_allele"] = alt
     require_roles(table, roles, found, "effect_allele")
     effect = found["effect_allele"]
     if effect == found.get("other_allele"):
         problem = f"{table.name}: “{effect}” cannot be both the effect allele and the other allele."
         raise UnclearColumns(problem, table, roles, found, "effect_allele")
-    if "effect_allele" not in stated and not says_effect(effect) and (rival := _rival(table, found)):
+    if "effect_allele" not in stated and (rival := _rival(table, found)):
         problem = f"{table.name}: the effect allele may be in “{effect}” or in “{rival}”, and the headings do not tell."
         raise UnclearColumns(problem, table, roles, found, "effect_allele")
     return found
 
 
 def _rival(table: Table, found: Mapping[str, str]) -> str | None:
-    """A column of alleles, of no known meaning, that differs from the one taken as the effect allele."""
-    known = {*found.values(), table.find(*REF), table.find(*ALT), table.find("hm inferotherallele")}
-    effect = [text.upper() for text in table.texts(found["effect_allele"])[:_ROWS_SEEN]]
+    """Another column of alleles that the weights may be of."""
+    effect = found["effect_allele"]
+    known = {*found.values(), table.find("hm inferotherallele")}
+    if "riskallele" in key(effect):
+        # A risk allele's own weights would all raise the risk.
+        weights, ratios = (
+            first_numbers(table, found.get("weight") or found.get("beta")),
+            first_numbers(table, found.get("odds_ratio")),
+        )
+        if min(weights, default=0) >= 0 and min(ratios, default=1) >= 1:
+            return None
+    elif says_effect(effect):
+        return None
+    else:
+        known.add(_plainly(table, ALT))
+    known.add(_plainly(table, REF))
+    alleles = [text.upper() for text in table.texts(effect)[:ROWS_SEEN]]
     for column in table.columns:
-        texts = [text.upper() for text in table.texts(column)[:_ROWS_SEEN]]
+        texts = [text.upper() for text in table.texts(column)[:ROWS_SEEN]]
         bases = sum(text in ("A", "C", "G", "T") for text in texts)
-        if column not in known and 2 * bases > len(texts) and texts != effect:
+        if column not in known and 2 * bases > len(texts) and texts != alleles:
             return column
     return None
+
+
+def _plainly(table: Table, headings: tuple[str, ...]) -> str | None:
+    """The column of REF or ALT, unless its brackets say more of it, as in ``REF (effect)``."""
+    return guess_roles(table, {"": Role("", headings, BUILD)})[0].get("")

@@ -17,6 +17,8 @@ from embryogui.formats import loci, open_bytes
 from embryogui.genome import chromosome_number
 from embryogui.progress import Progress
 from embryogui.tables import (
+    BASES,
+    BUILD,
     Limit,
     Role,
     Stated,
@@ -32,31 +34,53 @@ from embryogui.tables import (
 )
 from embryogui_plugins.prs.building.files.cohort import Variants
 from embryogui_plugins.prs.scores.columns import HEADINGS, chromosome_of
-from embryogui_plugins.prs.scores.effect_allele import ALT, EFFECT, OTHER, REF, with_alleles
+from embryogui_plugins.prs.scores.columns import ROLES as SCORE_ROLES
+from embryogui_plugins.prs.scores.effect_allele import ALT, EFFECT_ROLE, OTHER, OTHER_ROLE, REF, with_alleles
 from embryogui_plugins.prs.scores.score import Floats, word_codes
+from embryogui_plugins.prs.scores.weight_column import ask_if_ratios
 
 ROLES = {
-    "effect_allele": Role("Effect allele", EFFECT),
-    "other_allele": Role("Other allele", (*OTHER, "omitted", "ax")),
-    "rsid": Role("Variant's ID", HEADINGS["name"][1]),
-    "chrom": Role("Chromosome", (*HEADINGS["chrom"][1], "hm chrom")),
-    "position": Role("Position", (*HEADINGS["position"][1], "genpos", "ps")),
+    "effect_allele": EFFECT_ROLE,
+    "other_allele": Role("Other allele", (*OTHER, "omitted", "ax"), OTHER_ROLE.remarks),
+    "rsid": SCORE_ROLES["rsid"],
+    "chrom": Role("Chromosome", (*HEADINGS["chrom"][1], "hm chrom"), BUILD),
+    "position": Role("Position", (*HEADINGS["position"][1], "genpos", "ps"), BASES),
     "beta": Role(
         "Effect (beta)",
-        ("beta", "b", "log odds ratio", "log or", "ln or", "log odds", "effect", "effect size", "estimate"),
+        (
+            "beta",
+            "b",
+            "log odds ratio",
+            "log or",
+            "ln or",
+            "log odds",
+            "effect",
+            "effect size",
+            "estimate",
+            "or log",
+            "or ln",
+        ),
+        SCORE_ROLES["weight"].remarks,
     ),
-    "odds_ratio": Role("Or the odds ratio", HEADINGS["ratio"][1]),
+    "odds_ratio": SCORE_ROLES["odds_ratio"],
     "se": Role(
-        "Standard error", ("standard error", "se", "log or se", "stderr", "std error", "sebeta", "beta se")
+        "Standard error",
+        ("standard error", "se", "log or se", "stderr", "std error", "sebeta", "beta se"),
+        "(log|ln).?or",
     ),
     "z": Role("Or z", ("z", "z stat", "t stat", "zscore")),
     "p": Role("Or the p-value", ("p value", "p", "pval", "p bolt lmm", "p bolt lmm inf", "p wald")),
-    "log_p": Role("Or −log10 of the p-value", ("neg log 10 p value", "log10 p", "neg log10 p", "mlog10p")),
+    "log_p": Role(
+        "Or −log10 of the p-value",
+        ("neg log 10 p value", "log10 p", "neg log10 p", "mlog10p", "p log10", "p value log10"),
+    ),
     "ci_lower": Role("Or the 95% interval, from", ("ci lower", "l95")),
     "ci_upper": Role("95% interval, to", ("ci upper", "u95")),
     "n": Role("Number of people", ("n", "obs ct", "sample size", "n total", "nmiss", "total n")),
     "frequency": Role(
-        "Effect allele's frequency", (*HEADINGS["frequency"][1][1:], "af1", "freq1", "frq", "af allele2")
+        "Effect allele's frequency",
+        (*HEADINGS["frequency"][1][1:], "af1", "freq1", "frq", "af allele2"),
+        SCORE_ROLES["frequency"].remarks,
     ),
     "info": Role(
         "Imputation quality",
@@ -139,6 +163,8 @@ def _match(table: Table, stated: Stated | None) -> dict[str, str]:
     found = with_alleles(table, ROLES, stated)
     if stated.get("odds_ratio") and "beta" not in stated:
         found.pop("beta", None)
+    if "beta" not in stated:
+        ask_if_ratios(table, ROLES, found, "beta")
     # PLINK's NMISS counts the people who were called, and GEMMA's n_miss those who were not.
     if found.get("n", "").lower() == "n_miss" and "n" not in stated:
         del found["n"]
@@ -219,7 +245,12 @@ def _columns(table: Table, found: Mapping[str, str], words: dict[int, str]) -> t
         if np.isnan(se).all():
             from scipy.special import ndtri_exp
 
-            log_p = -np.log(10) * numbers("log_p") if "log_p" in found else np.log(numbers("p").clip(1e-320))
+            # Headings do not always show the logarithm's sign, and p is never above 1.
+            log_p = (
+                -np.log(10) * np.abs(numbers("log_p"))
+                if "log_p" in found
+                else np.log(numbers("p").clip(1e-320))
+            )
             se = np.abs(beta / ndtri_exp(log_p - np.log(2)))
     names = table.texts(found.get("rsid"))
     if "chrom" in found and "position" in found:

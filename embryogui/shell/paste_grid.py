@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from embryogui.tables.table import heading_keys
+from embryogui.tables.headings import heading_keys
 
 _MOST_PASTED_ROWS = 1000
 

@@ -15,15 +15,15 @@ from embryogui.shell import choosers
 from embryogui.shell.host import Host
 from embryogui.shell.matching import MatchColumns
 from embryogui.shell.widgets import label
-from embryogui.tables import Table, find_columns
-from embryogui_plugins.aneuploidy.files.counts import ROLES, account_for, read_bins
+from embryogui.tables import Table
+from embryogui_plugins.aneuploidy.files.counts import ROLES, account_for, guess_columns, read_bins
 from embryogui_plugins.aneuploidy.inputs import NAME, Settings
 
 
 def add_counts(parent: QWidget, host: Host) -> None:
-    def read(path: Path, progress: Progress) -> tuple[Table, dict[str, str]]:
+    def read(path: Path, progress: Progress) -> tuple[Table, dict[str, str], dict[str, str]]:
         table = read_bins(path, progress=progress)
-        return table, find_columns(table, ROLES)
+        return table, *guess_columns(table)
 
     if host.locked:
         host.tell(host.locked)
@@ -33,7 +33,9 @@ def add_counts(parent: QWidget, host: Host) -> None:
         )
 
 
-def _match(parent: QWidget, host: Host, path: Path, table: Table, guesses: dict[str, str]) -> None:
+def _match(
+    parent: QWidget, host: Host, path: Path, table: Table, guesses: dict[str, str], doubts: dict[str, str]
+) -> None:
     def matched(chosen: dict[str, str]) -> bool:
         if "bin" not in chosen and not {"chrom", "start"} <= chosen.keys():
             raise InputError("Choose the columns of the chromosome and of the start, or that of the bin.")
@@ -58,7 +60,13 @@ def _match(parent: QWidget, host: Host, path: Path, table: Table, guesses: dict[
         return False
 
     dialog = MatchColumns(
-        parent, table, {name: role.title for name, role in ROLES.items()}, guesses, matched, "Add"
+        parent,
+        table,
+        {name: role.title for name, role in ROLES.items()},
+        guesses,
+        matched,
+        "Add",
+        doubts.values(),
     )
     dialog.add(
         label(

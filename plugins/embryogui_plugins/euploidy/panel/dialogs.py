@@ -15,7 +15,7 @@ from embryogui.shell.matching import MatchColumns
 from embryogui.shell.widgets import Dialog, column, label, row
 from embryogui.tables import Table, parse_number
 from embryogui_plugins.euploidy import library
-from embryogui_plugins.euploidy.files.columns import ROLES, match_columns
+from embryogui_plugins.euploidy.files.columns import ROLES, guess_columns
 from embryogui_plugins.euploidy.method.cohort import (
     CYCLE,
     MOSAICS,
@@ -88,7 +88,8 @@ def train_on_table(parent: QWidget, host: Host, add: Callable[[Maker], None], ta
         further = others.isChecked()
         add(options.maker(lambda mosaics, _: from_table(table, columns, mosaics, others=further)))
 
-    dialog = MatchColumns(parent, table, wanted, guesses | match_columns(table), matched, "Train")
+    found, doubts = guess_columns(table)
+    dialog = MatchColumns(parent, table, wanted, guesses | found, matched, "Train", doubts.values())
     dialog.add(options, others)
     dialog.open()
 

@@ -116,12 +116,9 @@ class Importer:
             )
             return False
 
-        try:
-            guesses = guess_columns(table)
-        except InputError:
-            guesses = {}  # Two columns share a heading, and the user will choose between them.
-        titles = {role: title for role, (title, _) in ROLES.items()}
-        dialog = MatchColumns(self._parent, table, titles, guesses, matched)
+        guesses, doubts = guess_columns(table)
+        titles = {role: each.title for role, each in ROLES.items()}
+        dialog = MatchColumns(self._parent, table, titles, guesses, matched, doubts=doubts.values())
         dialog.body.addWidget(label("Columns that are left over are kept as covariates.", "muted"))
         dialog.open()
 

@@ -56,7 +56,7 @@ def read_table(
     """Read CSV, TSV or a workbook. ``expect`` lists headings that help to find the header and the sheet.
 
     ``needs`` raises InputError for a sheet that lacks a needed column, so that another is taken if there is one.
-    Several sheets that would do, and differ, are refused.
+    Without it, any sheet with two of the headings would do. Several that would do, and differ, are refused.
     With no ``header`` the columns are called 1, 2, 3 and so on.
     """
     path = Path(path)

@@ -124,3 +124,24 @@ def test_a_workbook_that_would_fill_the_memory_is_refused(tmp_path):
         archive.writestr("xl/worksheets/sheet2.xml", bytes(201_000_000))
     with pytest.raises(InputError, match="200 MB once unpacked"):
         read_table(path)
+
+
+def test_several_sheets_that_would_do_are_refused_unless_they_agree(cli, tmp_path):
+    first, second = [["age", "grade"], [38, "4AA"]], [["Maternal age", "Gardner"], [38, "3BC"]]
+    refusal = cli("euploidy", "predict", workbook(tmp_path / "a.xlsx", Draft=first, Final=second)).err
+    assert "“Draft”, “Final”. Hide the others" in refusal
+    assert cli("euploidy", "predict", workbook(tmp_path / "b.xlsx", One=first, Copy=first)).code == 0
+
+
+@pytest.mark.parametrize("header", [["embryo", "result"], ["Probe", "Befund"]])
+def test_sheets_are_ambiguous_before_their_columns_are_matched_too(tmp_path, header):
+    path = workbook(tmp_path / "a.xlsx", Draft=[header, ["E1", "euploid"]], Final=[header, ["E1", "+21"]])
+    with pytest.raises(InputError, match="“Draft”, “Final”"):
+        read_table(path, ["embryo", "result"])
+
+
+def test_rows_that_r_named_keep_their_columns():
+    table = parse_table('"age" "grade"\n"E1" 34 "4AA"\n"E2" 41 "3BB"\n', ["age"])
+    assert table.texts("age") == ["34", "41"]
+    with pytest.raises(InputError, match="more cells than the header"):
+        parse_table("embryo,age\nE1,34,5\nE2,41,5\n", ["age"])

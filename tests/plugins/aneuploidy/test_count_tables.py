@@ -134,3 +134,66 @@ def test_the_columns_are_matched_in_the_window_and_kept_for_the_analysis(worksta
     workstation.click("Run", workstation.tab("Aneuploidy"))
     workstation.settle()
     assert tab.host.stored("aneuploidy")[1].embryos[0].karyotype.status == "aneuploid"
+
+
+@pytest.mark.parametrize("digits", [0, 3])
+@pytest.mark.parametrize("spread", [0, 0.05])
+def test_counts_per_million_are_refused(bins, tmp_path, digits, spread):
+    random = np.random.default_rng(3)
+    few = random.poisson(50, (len(bins), 4)) * random.normal(1, spread, (len(bins), 1))
+    bins[SAMPLES] = (few / few.sum(axis=0) * 1e6).round(digits)
+    with pytest.raises(InputError, match="per million"):
+        read_counts(saved(bins, tmp_path / "bins.tsv"))
+
+
+def test_counts_scaled_to_any_total_are_refused_but_downsampled_ones_are_not(bins, tmp_path):
+    bins[SAMPLES] = np.random.default_rng(3).multinomial(10**6, np.full(len(bins), 1 / len(bins)), 4).T
+    assert read_counts(saved(bins, tmp_path / "bins.tsv")).reads.sum() == 4e6
+    with pytest.raises(InputError, match="scaled"):
+        read_counts(saved(bins.assign(E1=bins.E1 // 10 * 7.3), tmp_path / "bins.tsv"))
+
+
+@pytest.mark.parametrize("name", ["MAP", "TO", "ID", "GC"])
+@pytest.mark.parametrize("thinned", [1, 100])
+def test_a_sample_may_be_called_like_a_role(bins, tmp_path, name, thinned):
+    bins["E4"] = np.random.default_rng(4).binomial(bins.E4, 1 / thinned)
+    counts = read_counts(saved(bins.rename(columns={"E4": name}), tmp_path / "bins.tsv"))
+    assert counts.samples == (*SAMPLES[:3], name) and (counts.mappability == 1).all()
+
+
+def test_annotations_with_those_names_keep_their_roles(bins, tmp_path):
+    share = np.linspace(0.4, 0.6, len(bins))
+    table = bins.rename(columns={"end": "to", "start": "Start (bp)"})
+    table = table.assign(map=share, id=table.index, residual=share - 0.5, **{"GC (%)": 100 * share})
+    counts = inspect_counts(path := saved(table, tmp_path / "bins.tsv")) and read_counts(path)
+    assert list(counts.samples) == SAMPLES and np.allclose([counts.mappability, counts.gc], share)
+    with pytest.raises(InputError, match=r"brackets.*Start \(kb\)"):
+        read_counts(saved(bins.rename(columns={"start": "Start (kb)"}), path))
+
+
+def test_the_sheet_with_raw_counts_is_read_unless_there_are_two(bins, tmp_path):
+    def book(**sheets):
+        with pd.ExcelWriter(tmp_path / "bins.xlsx", engine="xlsxwriter") as writer:
+            for title, table in sheets.items():
+                table.to_excel(writer, sheet_name=title, index=False)
+        return tmp_path / "bins.xlsx"
+
+    logs = bins.assign(**{name: np.log2(bins[name] + 1) for name in SAMPLES})
+    path = book(Bins=bins.drop(columns=SAMPLES).assign(gc=0.4), Log2=logs, Raw=bins)
+    assert np.array_equal(read_counts(path).reads, bins[SAMPLES].T)
+    with pytest.raises(InputError, match="“First”, “Second”"):
+        inspect_counts(book(First=bins, Second=bins.assign(E1=bins.E2)))
+
+
+def test_gatks_long_header_and_rs_named_rows_are_read(bins, tmp_path):
+    header = "@HD\tVN:1.6\n" + "".join(f"@SQ\tSN:c{n}\tLN:9\tUR:{'x' * 150}\n" for n in range(3366))
+    (gatk := tmp_path / "gatk.tsv").write_text(header + bins.to_csv(sep="\t", index=False))
+    bins.index = [f"{row.chrom}:{row.start}-{row.end}" for row in bins.itertuples()]
+    for path in (gatk, saved(bins, tmp_path / "r.tsv", index=True, index_label=False)):
+        assert list(inspect_counts(path).samples) == SAMPLES
+
+
+def test_the_refusal_of_depths_says_what_to_give_instead(bins, tmp_path):
+    bins[SAMPLES] *= 75 / WIDTH
+    with pytest.raises(InputError, match="BAM files instead: CNVkit and mosdepth"):
+        read_counts(saved(bins, tmp_path / "bins.tsv"))

@@ -1,6 +1,16 @@
 import pytest
+import xlsxwriter
 
-from embryogui_plugins.aneuploidy.files.outside_results import as_typed, parse_result
+from embryogui.case import Case
+from embryogui.errors import InputError
+from embryogui.tables import parse_table, read_table
+from embryogui_plugins.aneuploidy.files.outside_results import (
+    COLUMNS,
+    as_typed,
+    guess_columns,
+    import_results,
+    parse_result,
+)
 from embryogui_plugins.aneuploidy.iscn import words
 
 
@@ -37,3 +47,28 @@ def test_results_as_people_write_them(text, status, expected):
 def test_what_is_unclear_is_refused(text):
     with pytest.raises(ValueError):
         parse_result(text, "GRCh37")
+
+
+@pytest.mark.parametrize("text", ["euploid*", "46,XX †", "euploid¹", "Normal (#)", "euploid^", "+21*"])
+def test_a_result_with_a_footnote_is_refused(text):
+    with pytest.raises(ValueError, match=r"footnote|not understood"):
+        parse_result(text, "GRCh37")
+
+
+def test_a_footnote_on_the_embryo_is_refused():
+    table = parse_table("Embryo,Result\nE1*,euploid\n")
+    with pytest.raises(InputError, match="footnote"):
+        import_results(table, guess_columns(table), Case.for_couple("A-1"))
+
+
+def test_two_sheets_of_results_are_refused_whatever_their_headings(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "results.xlsx") as book:
+        for title, rows in {
+            "Preliminary": [["Embryo", "Result"], ["E1", "euploid"]],
+            "Final": [["Sample", "Karyotype"], ["E1", "+21"]],
+        }.items():
+            sheet = book.add_worksheet(title)
+            for number, cells in enumerate(rows):
+                sheet.write_row(number, 0, cells)
+    with pytest.raises(InputError, match="“Preliminary”, “Final”"):
+        read_table(path, [name for names in COLUMNS.values() for name in names])

@@ -1,6 +1,9 @@
 """Invented families, as other programs write them: nobody is lost, and nobody gets a wrong genetic parent."""
 
+import re
+
 import pytest
+import xlsxwriter
 
 from embryogui.errors import InputError
 from embryogui_plugins.pedigree.files.reading import read_pedigree
@@ -117,3 +120,50 @@ def test_columns_are_stated_by_heading_or_by_number(read):
     assert people(read("Wer,Mutter,Vater", "k,ma,pa", columns=stated))["k"].father == "pa"
     stated = {"id": "1", "father": "3", "mother": "2", "sex": "4"}
     assert people(read("k,ma,pa,1", "ma,0,0,2", "pa,0,0,1", columns=stated))["k"].father == "pa"
+
+
+def test_a_canrisk_family_may_start_with_a_hash(read):
+    cohort = read("##CanRisk 2.0", HEADER, *trio("#12"), "# checked", *trio("Y"))
+    assert list(cohort.families) == ["#12", "Y"] and cohort.size == 6
+
+
+def test_canrisk_saved_as_a_workbook_gives_the_same_families(read, tmp_path):
+    lines = ["##CanRisk 2.0", "##menarche=13", HEADER, *trio("X")]
+    with xlsxwriter.Workbook(path := tmp_path / "family.xlsx", {"strings_to_numbers": True}) as book:
+        sheet = book.add_worksheet()
+        for number, line in enumerate(lines):
+            sheet.write_row(number, 0, line.split("\t"))
+    assert read_pedigree(path) == read(*lines)
+
+
+def child(read, heading, parents, own):
+    rows = f"1\t\t\tM\t{parents}", f"2\t\t\tF\t{parents}", f"3\t1\t2\tF\t{own}"
+    return people(read(f"ID\tFather\tMother\tSex (M/F)\t{heading}", *rows))["3"]
+
+
+def test_adopters_in_a_table_are_not_genetic_parents(read):
+    adopted = child(read, "Adopted", "no", "yes")
+    assert (adopted.father, adopted.mother, adopted.social_parents) == (None, None, ("1", "2"))
+    assert child(read, "Adopted", "no", "out").father == "1" and not adopted.covariates
+
+
+def test_units_and_legends_in_headings_are_read_as_meant_or_refused(read):
+    assert child(read, "Age (months)", 480, 18).age == 1.5
+    assert child(read, "Status (0=affected, 1=healthy)", 1, 0).affected is True
+    for heading in (
+        "Status (0=affected)",
+        "Status (alive/dead)",
+        "Status (0=alive, 1=dead)",
+        "Age (decades)",
+    ):
+        with pytest.raises(InputError, match=re.escape(heading)):
+            child(read, heading, 1, 0)
+
+
+def test_the_window_shows_a_doubt_and_leaves_its_role_open(workstation, tmp_path):
+    workstation.start(plugins=["pedigree"]).tab("Pedigree")
+    (path := tmp_path / "a.csv").write_text("ID,Father,Mother,Age (at marriage)\na,,,20\nb,a,,30\n")
+    workstation.choose(path)
+    workstation.click("Import a file…")
+    assert "Age (at marriage)" in workstation.dialog.problem.text()
+    assert workstation.dialog.chosen().keys() == {"id", "father", "mother"}

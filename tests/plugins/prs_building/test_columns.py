@@ -1,6 +1,7 @@
 """The effect allele of summary statistics and scoring files is told, or asked for, and never silently wrong."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from embryogui.progress import Progress
@@ -118,3 +119,67 @@ def test_a_remark_under_the_statistics_is_told(built, study, saved):
     path.write_text(path.read_text() + "Chromosome 2 will follow\n")
     notes = built("ldpred", "--sumstats", path, "--ld-panel", study.bed, *FIXED).json["notes"]
     assert "table.tsv, row 202, was not read as data: “Chromosome 2 will follow”." in notes
+
+
+BETAS, RATIOS = [0.1, -0.2, 0.3], [1.10517, 0.81873, 1.34986]
+READERS = [
+    lambda path, stated=None: read_score(path, stated=stated).weight,
+    lambda path, stated=None: sumstats.read_statistics(path, Progress(), stated).beta,
+]
+
+
+def three(columns):
+    return pd.DataFrame({"SNP": ["rs1", "rs2", "rs3"], "SE": 0.01} | columns)
+
+
+@pytest.mark.parametrize("read", READERS)
+@pytest.mark.parametrize(
+    ("cells", "asked"),
+    [
+        ({"A1 (other allele)": "A", "A2 (effect allele)": "G", "Beta": BETAS}, "effect_allele"),
+        ({"Reference allele (effect)": "G", "Alt allele": "A", "Beta": BETAS}, "effect_allele"),
+        ({"REF": "G", "ALT (other)": "A", "Beta": BETAS}, "effect_allele"),
+        ({"REF": "A", "ALT": "G", "Risk allele": list("GAG"), "Beta": BETAS}, "effect_allele"),
+        ({"A1": "G", "A2": "A", "Risk allele": list("GAG"), "OR": RATIOS}, "effect_allele"),
+        ({"EA": "G", "Effect": RATIOS}, "odds_ratio"),
+        ({"EA": "G", "Effect": [1.05, 1.12, 1.3]}, "odds_ratio"),
+        ({"EA": "G", "Beta (overall)": BETAS, "Beta (ER-negative)": 0.1}, "weight beta"),
+    ],
+)
+def test_headings_and_values_that_leave_a_doubt_are_asked_about(saved, read, cells, asked):
+    with pytest.raises(UnclearColumns) as question:
+        read(saved(three(cells)))
+    assert question.value.asked in asked.split()
+
+
+@pytest.mark.parametrize("read", READERS)
+@pytest.mark.parametrize(
+    ("cells", "stated", "right"),
+    [
+        ({"A1 (effect allele)": "G", "A2 (other)": "A", "Effect (beta)": BETAS}, None, BETAS),
+        ({"EA": "G", "Chr": 1, "Position (hg19)": [5, 6, 7], "Effect size (OR)": RATIOS}, None, BETAS),
+        ({"EA": "G", "Position (bp)": 5, "OR (log)": BETAS}, None, BETAS),
+        ({"REF": "A", "ALT": "G", "Risk allele": list("GAG"), "Beta": np.abs(BETAS)}, None, np.abs(BETAS)),
+        ({"EA": "G", "Effect": RATIOS}, {"odds_ratio": "Effect"}, BETAS),
+        ({"EA": "G", "Effect": RATIOS}, {"weight": "Effect", "beta": "Effect"}, RATIOS),
+    ],
+)
+def test_clear_or_stated_columns_are_read_as_meant(saved, read, cells, stated, right):
+    assert read(saved(three(cells)), stated) == pytest.approx(right, abs=1e-4)
+
+
+@pytest.mark.parametrize(("heading", "value"), [("P (-log10)", 1.30103), ("log10(P)", -1.30103), ("P", 0.05)])
+def test_a_logarithm_of_p_is_not_p(saved, heading, value):
+    path = saved(three({"EA": "G", "Beta": BETAS, heading: value}).drop(columns="SE"))
+    assert sumstats.read_statistics(path, Progress()).se == pytest.approx(np.abs(BETAS) / 1.95996, rel=1e-4)
+
+
+def test_the_window_asks_whether_weights_are_ratios(workstation, saved):
+    tab = workstation.start(plugins=["prs"]).tab("Polygenic scores")
+    tab.pages.setCurrentWidget(page := tab.findChild(LibraryPage))
+    page.add([saved(three({"EA": "G", "Weight": RATIOS}))])
+    workstation.settle()
+    assert "as odds ratios do" in workstation.texts(workstation.dialog)
+    workstation.pick(workstation.dialog.choices["odds_ratio"], "Weight")
+    workstation.click("Use these columns")
+    assert [each.summary["variants"] for each in page.host.library.documents(library.SCORES)] == [3]

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from pathlib import Path
 
 from embryogui.case import CHROMOSOMES, Build, Case, Parent, Sex, guess_embryo
 from embryogui.case.embryos import Embryo
 from embryogui.case.findings import PloidyStatus
 from embryogui.errors import InputError
 from embryogui.genome import LENGTHS, band_span
-from embryogui.tables import Table, read_table
+from embryogui.tables import Table
 from embryogui_plugins.aneuploidy.inputs import OutsideResult
 from embryogui_plugins.aneuploidy.iscn import notation
 from embryogui_plugins.aneuploidy.results import NO_RESULT, Event, Karyotype
@@ -201,14 +200,6 @@ def as_typed(karyotype: Karyotype, build: Build | None, *, sex: bool) -> str:
         return f"euploid {karyotype.sex if sex and karyotype.sex != 'unknown' else ''}".strip()
     shown = sex or karyotype.sex_chromosomes_abnormal
     return f"{karyotype.status.replace('_', ' ')} {notation(karyotype, build, sex=shown, method='outside')}".strip()
-
-
-def read_results(path: Path) -> Table:
-    def needs(sheet: Table) -> None:
-        sheet.require(*COLUMNS["embryo"])
-        sheet.require(*COLUMNS["result"], *COLUMNS["details"])
-
-    return read_table(path, [name for names in COLUMNS.values() for name in names], needs=needs)
 
 
 def guess_columns(table: Table) -> dict[str, str | None]:

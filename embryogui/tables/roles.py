@@ -99,12 +99,22 @@ def guess_roles(
 def find_columns(table: Table, roles: Mapping[str, Role], stated: Stated | None = None) -> dict[str, str]:
     """The column of each role that has one, or UnclearColumns if a heading leaves a doubt."""
     found, doubts = guess_roles(table, roles, stated)
+    ask_about(table, roles, found, doubts)
+    return found
+
+
+def ask_about(
+    table: Table, roles: Mapping[str, Role], found: Mapping[str, str], doubts: Mapping[str, str]
+) -> None:
+    """All doubts make one question, with no guess for their roles, since its answer settles every role."""
     if doubts:
-        question = UnclearColumns(" ".join(doubts.values()), table, roles, found, next(iter(doubts)))
-        options = " ".join(f"--column {role}=HEADING" for role in doubts)
+        found = {role: column for role, column in found.items() if role not in doubts}
+        question = UnclearColumns(
+            " ".join(filter(None, doubts.values())), table, roles, found, next(iter(doubts))
+        )
+        options = " or ".join(f"--column {role}=HEADING" for role in doubts)
         question.on_command_line = f"Say which column it is with {options}. With no HEADING, none is read."
         raise question
-    return found
 
 
 def require_roles(

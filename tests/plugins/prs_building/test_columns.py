@@ -183,3 +183,14 @@ def test_the_window_asks_whether_weights_are_ratios(workstation, saved):
     workstation.pick(workstation.dialog.choices["odds_ratio"], "Weight")
     workstation.click("Use these columns")
     assert [each.summary["variants"] for each in page.host.library.documents(library.SCORES)] == [3]
+
+
+def test_one_question_holds_every_doubt_and_guesses_none_of_them(saved):
+    cells = {"ALT": "G", "Minor": list("GAG"), "Weight": RATIOS, "Freq (cases)": 0.2}
+    with pytest.raises(UnclearColumns, match=r"brackets.*“Minor”.*odds ratios") as question:
+        read_score(saved(three(cells)))
+    assert question.value.found == {"rsid": "SNP"}
+    saige = {"Allele1": "A", "Allele2": "G", "AF_Allele2": 0.2, "Beta": BETAS, "N (cases)": 9}
+    with pytest.raises(UnclearColumns) as question:
+        sumstats.read_statistics(saved(three(saige)), Progress())
+    assert question.value.found["effect_allele"] == "Allele2"

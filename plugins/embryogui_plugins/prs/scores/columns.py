@@ -43,12 +43,10 @@ from embryogui_plugins.prs.scores.effect_allele import (
     with_alleles,
 )
 from embryogui_plugins.prs.scores.score import word_codes
-from embryogui_plugins.prs.scores.weight_column import ask_if_ratios
 
 # The Catalog's largest scores have about 10 million variants.
 LIMIT = Limit(megabytes=1200, rows=15_000_000)
 _LARGE_BYTES, _HEAD_BYTES = 1_000_000, 10_000
-_TYPE_STATED = r"(?i)weight.?type\W+(or|odds|hr|hazard|rr|relative|beta|log|ln)"
 _FREQUENCY = re.compile(r"(?:allelefrequencyeffect|eaf)(.+)")
 
 # What each column is called here, its kind, and the headings that it goes by.
@@ -147,9 +145,6 @@ def _chosen(table: Table, stated: Stated | None) -> dict[str, tuple[int, str]]:
     matched = with_alleles(table, ROLES, stated)
     if stated.get("odds_ratio") and "weight" not in stated:
         matched.pop("weight", None)
-    typed = table.find("weight type") or re.search(_TYPE_STATED, "\n".join(table.preamble))
-    if "weight" not in stated and not typed:
-        ask_if_ratios(table, ROLES, matched, "weight")
     found = {
         name: (kind, matched.get(_MATCHED[name]) if name in _MATCHED else table.find(*headings))
         for name, (kind, headings) in HEADINGS.items()

@@ -10,12 +10,12 @@ from embryogui.tables import (
     Stated,
     Table,
     UnclearColumns,
-    find_columns,
+    ask_about,
     guess_roles,
     key,
     require_roles,
 )
-from embryogui_plugins.prs.scores.weight_column import ROWS_SEEN, first_numbers
+from embryogui_plugins.prs.scores.weight_column import ROWS_SEEN, first_numbers, ratio_doubt
 
 # These headings say what they are. The others are only by custom the effect allele.
 _PLAIN = ("effect allele", "ea", "coded allele", "tested allele", "risk allele")
@@ -43,10 +43,10 @@ def says_effect(heading: str) -> bool:
 
 
 def with_alleles(table: Table, roles: Mapping[str, Role], stated: Stated | None) -> dict[str, str]:
-    """The columns of ``roles``, with an ``effect_allele`` that is stated or not in doubt."""
+    """The columns of ``roles``, with an effect allele and a kind of weight that are stated or not in doubt."""
     stated = stated or {}
     guessed, _ = guess_roles(table, roles)
-    found = find_columns(table, roles, stated)
+    found, doubts = guess_roles(table, roles, stated)
     if "effect_allele" in stated:
         # Where the second allele is the one tested, the first is the other.
         if "other_allele" not in stated and found.get("effect_allele") == guessed.get("other_allele"):
@@ -54,15 +54,22 @@ def with_alleles(table: Table, roles: Mapping[str, Role], stated: Stated | None)
     elif table.find(*_OF_SECOND) and table.find("allele1") and table.find("allele2"):
         # SAIGE tests its second allele, and gives that one's frequency.
         found |= {"effect_allele": table.require("allele2"), "other_allele": table.require("allele1")}
-    elif "effect_allele" not in found and (alt := _plainly(table, ALT)):
+    elif "effect_allele" not in found | doubts and (alt := _plainly(table, ALT)):
         found["effect_allele"] = alt
+    if "effect_allele" in found and "effect_allele" not in stated and (rival := _rival(table, found)):
+        doubts["effect_allele"] = (
+            f"{table.name}: the effect allele may be in “{found['effect_allele']}” or in “{rival}”, "
+            "and the headings do not tell."
+        )
+    weight = "beta" if "beta" in roles else "weight"
+    unstated = weight not in stated and not stated.get("odds_ratio")
+    if unstated and (doubt := ratio_doubt(table, found.get(weight))):
+        doubts |= {"odds_ratio": doubt, weight: ""}
+    ask_about(table, roles, found, doubts)
     require_roles(table, roles, found, "effect_allele")
     effect = found["effect_allele"]
     if effect == found.get("other_allele"):
         problem = f"{table.name}: “{effect}” cannot be both the effect allele and the other allele."
-        raise UnclearColumns(problem, table, roles, found, "effect_allele")
-    if "effect_allele" not in stated and (rival := _rival(table, found)):
-        problem = f"{table.name}: the effect allele may be in “{effect}” or in “{rival}”, and the headings do not tell."
         raise UnclearColumns(problem, table, roles, found, "effect_allele")
     return found
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
 from contextlib import suppress
 from statistics import median
 
-from embryogui.tables import Role, Table, UnclearColumns, parse_number
+from embryogui.tables import Table, parse_number
 
 ROWS_SEEN = 2000
+_TYPE_STATED = re.compile(r"(?i)weight.?type\W+(or|odds|hr|hazard|rr|relative|beta|log|ln)")
 
 
 def first_numbers(table: Table, column: str | None) -> list[float]:
@@ -20,16 +21,15 @@ def first_numbers(table: Table, column: str | None) -> list[float]:
     return numbers
 
 
-def ask_if_ratios(table: Table, roles: Mapping[str, Role], found: Mapping[str, str], role: str) -> None:
-    """Betas lie about 0. Values that are all positive and lie about 1 may be odds ratios."""
-    values = first_numbers(table, column := found.get(role))
+def ratio_doubt(table: Table, column: str | None) -> str:
+    """Betas lie about 0. Values that are all positive and lie about 1 may be odds ratios, unless the file says."""
+    if table.find("weight type") or _TYPE_STATED.search("\n".join(table.preamble)):
+        return ""
+    values = first_numbers(table, column)
     fractions = {value for value in values if value % 0.5}
-    if len(fractions) > 1 and min(values) > 0 and 0.8 < median(values) < 1.6:
-        problem = (
-            f"{table.name}: the values in “{column}” are all positive and lie about 1, as odds ratios do. "
-            "Say whether they are odds ratios, or weights to use as they are."
-        )
-        others = {name: heading for name, heading in found.items() if name != role}
-        question = UnclearColumns(problem, table, roles, others, "odds_ratio")
-        question.on_command_line = f"Give --column odds_ratio=HEADING or --column {role}=HEADING."
-        raise question
+    if len(fractions) < 2 or min(values) <= 0 or not 0.8 < median(values) < 1.6:
+        return ""
+    return (
+        f"{table.name}: the values in “{column}” are all positive and lie about 1, as odds ratios do. "
+        "Choose it as the odds ratio, or else as the weight to use as it is."
+    )

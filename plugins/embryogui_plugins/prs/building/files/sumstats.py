@@ -37,7 +37,6 @@ from embryogui_plugins.prs.scores.columns import HEADINGS, chromosome_of
 from embryogui_plugins.prs.scores.columns import ROLES as SCORE_ROLES
 from embryogui_plugins.prs.scores.effect_allele import ALT, EFFECT_ROLE, OTHER, OTHER_ROLE, REF, with_alleles
 from embryogui_plugins.prs.scores.score import Floats, word_codes
-from embryogui_plugins.prs.scores.weight_column import ask_if_ratios
 
 ROLES = {
     "effect_allele": EFFECT_ROLE,
@@ -163,8 +162,6 @@ def _match(table: Table, stated: Stated | None) -> dict[str, str]:
     found = with_alleles(table, ROLES, stated)
     if stated.get("odds_ratio") and "beta" not in stated:
         found.pop("beta", None)
-    if "beta" not in stated:
-        ask_if_ratios(table, ROLES, found, "beta")
     # PLINK's NMISS counts the people who were called, and GEMMA's n_miss those who were not.
     if found.get("n", "").lower() == "n_miss" and "n" not in stated:
         del found["n"]

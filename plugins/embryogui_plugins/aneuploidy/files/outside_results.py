@@ -55,6 +55,7 @@ _FAILED = (
     r"(?:amplification )?fail\w*(?: amplification)?"
 )
 _FILLER = r"\b(?:seq|sseq|arr|grch3[78]|hg19|hg38|and|complex|segmental|partial|low|high|level|chaotic)\b"
+_FOOTNOTE = re.compile("[*†‡§¹²³]")
 _ORIGINS: dict[str | None, Parent] = {"pat": "father", "mat": "mother"}
 
 
@@ -63,6 +64,8 @@ def parse_result(text: str, build: Build | None) -> Karyotype:
 
     Anything not understood is a ValueError: a word passed over might be the one that mattered.
     """
+    if mark := _FOOTNOTE.search(text):
+        raise ValueError(f"has the footnote mark “{mark[0]}”. Write what the footnote says into the result")
     rest = (
         text.casefold()
         .translate(str.maketrans("−–—×", "---x"))
@@ -97,7 +100,7 @@ def parse_result(text: str, build: Build | None) -> Karyotype:
     rest = _CHANGE.sub(" ", blanked)
     mosaic = take(r"\bmos(?:aic(?:ism)?)?\b")
     take(_FILLER)
-    if unknown := re.search(r"\w+|[/?]", rest):
+    if unknown := re.search(r"""\w+|[^\s,;:.()\[\]&|"'=-]""", rest):
         raise ValueError(
             f"is not understood at “{unknown[0]}”. Write it as euploid, +21, mosaic -7 (40%) or del(5)(p15)"
         )
@@ -219,6 +222,8 @@ def import_results(table: Table, columns: Mapping[str, str | None], case: Case) 
             )
         ):
             continue
+        if _FOOTNOTE.search(name) and not any(name == each.name for each in case.embryos):
+            raise table.error(row, names, "has a footnote mark. Write what the footnote says into the result")
         if (embryo := guess_embryo(case, name)) is None:
             raise table.error(
                 row, names, "is no embryo or tube of this case. Add the embryo, or remove the row"

@@ -25,7 +25,7 @@ from embryogui.case import (
     role_of_person,
     tubes_of,
 )
-from embryogui.case.findings import CarrierFinding, PloidyFinding
+from embryogui.case.findings import CarrierFinding, PloidyFinding, worst_by_subject
 from embryogui.errors import InputError, NotReady
 from embryogui.values import ONLY_SHOWN, Value
 from embryogui_plugins.prs import messages
@@ -243,10 +243,11 @@ def _is_cancer(condition: Condition, case: Case) -> bool:
 
 
 def _with_findings(embryo: Subject, view: CaseView, conditions: Sequence[Condition]) -> Subject:
-    calls = {each.condition: each for each in view.found(CarrierFinding) if each.subject == embryo.id}
+    calls = [each for each in view.found(CarrierFinding) if each.subject == embryo.id]
     variants = []
     for condition in conditions:
-        status = calls[condition.id].status if condition.id in calls else "inconclusive"
+        worst = worst_by_subject(each for each in calls if each.condition == condition.id).get(embryo.id)
+        status = worst.status if worst else "inconclusive"
         if status != "unaffected":
             sure = status == ("carrier" if condition.inheritance == "AR" else "affected")
             variants.append(
@@ -256,7 +257,7 @@ def _with_findings(embryo: Subject, view: CaseView, conditions: Sequence[Conditi
     withheld = None
     if any(each.sets != 2 and each.status == "aneuploid" for each in ploidies):
         withheld = messages.NOT_TWO_SETS()
-    elif any(call.sample_failed for call in calls.values()):
+    elif any(call.sample_failed for call in calls):
         withheld = messages.FAILED_LINKAGE_CHECKS()
     elif any(each.sets != 2 for each in ploidies):
         withheld = messages.NOT_ONE_OF_EACH()

@@ -11,7 +11,7 @@ import numpy as np
 from embryogui.case import PARENTS, Build, Message, Named, Sample
 from embryogui.formats import NO_CALL, Genotypes, Plink, Source, merge_rows, read_genotypes
 from embryogui.genome import X
-from embryogui.inheritance import Assessment, Member, compare_files
+from embryogui.inheritance import GRANDPARENTS, Assessment, Member, compare_files
 from embryogui.progress import Progress
 from embryogui_plugins.prs import messages
 from embryogui_plugins.prs.embryos.inherited import Family, check_samples, phased_parents, score_embryos
@@ -81,7 +81,7 @@ def score_family(
     ]
     sources = {
         "a child": "child" in roles,
-        "grandparents": any("grand" in role for role in roles),
+        "grandparents": any(role in GRANDPARENTS for role in roles),
         "sperm": "sperm" in roles,
         "a phased file": bool(phased_parents(family)),
         "sibling embryos": len(sound) > 1,

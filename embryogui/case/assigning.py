@@ -148,7 +148,7 @@ def _with_stated(case: Case, condition: Condition, sample: Sample, row: Assignme
             if tests.setdefault((sample.subject, parent), new).present != present:
                 raise InputError(
                     f"Two direct tests of {case.name_of(sample.subject)} disagree on the {parent}'s variant. "
-                    "Give the one that the laboratory stands by."
+                    "Correct the earlier one among the condition's direct tests, or leave this one out."
                 )
     return condition.replace(direct_tests=tuple(tests.values()))
 
@@ -196,10 +196,28 @@ def _tube_for(case: Case, row: Assignment, before: Sample | None) -> tuple[Case,
         )
     if row.role != "embryo":
         return case, embryo.id, None
-    number = _biopsy_number(case, embryo, row)
+    ids = [biopsy.id for biopsy in embryo.biopsies]
+    recorded = ids.index(before.biopsy) + 1 if before and before.biopsy in ids else 0
+    if not recorded:
+        _check_tube_id(case, embryo, row)
+    number = recorded if recorded and not (row.biopsy or row.rebiopsy) else _biopsy_number(case, embryo, row)
     biopsies = (*embryo.biopsies, *(Biopsy() for _ in range(number - len(embryo.biopsies))))
     embryo = embryo.replace(biopsies=biopsies, sex=embryo.sex if row.sex == "unknown" else row.sex)
     return case.with_embryo(embryo), embryo.id, biopsies[number - 1].id
+
+
+def _check_tube_id(case: Case, embryo: Embryo, row: Assignment) -> None:
+    owners = [
+        each
+        for each in case.embryos
+        if any(b.tube.casefold() == row.sample.casefold() for b in each.biopsies)
+    ]
+    if owners and embryo not in owners:
+        raise InputError(
+            f"“{row.sample}” is given to {embryo.name}, but is the tube ID of {owners[0].name}, in "
+            f"{case.cycle_of(owners[0].id).name}. Correct the row or the cycle, or first record that tube ID for "
+            f"{embryo.name}."
+        )
 
 
 def _biopsy_number(case: Case, embryo: Embryo, row: Assignment) -> int:
@@ -209,7 +227,8 @@ def _biopsy_number(case: Case, embryo: Embryo, row: Assignment) -> int:
     ids = [biopsy.id for biopsy in embryo.biopsies]
     own = [sample for sample in case.samples if sample.subject == embryo.id and sample.biopsy in ids]
     if row.rebiopsy:
-        candidates = [each for each in ids if not any(sample.biopsy == each for sample in own)]
+        # An earlier biopsy with no file may have been tested elsewhere.
+        candidates = ids[max((ids.index(str(sample.biopsy)) + 1 for sample in own), default=0) :]
     else:
         alike = {sample.biopsy for sample in own if case.file(sample.file).kind == row.file.kind}
         candidates = [

@@ -12,6 +12,9 @@ from itertools import count
 from embryogui.case.case import Case
 from embryogui.case.embryos import Cycle
 
+# A cycle that has been renamed leaves its first name on its embryos.
+_NUMBERED = re.compile(r"(?<=.) \(Cycle \d+\)$")
+
 
 def next_cycle(case: Case) -> Cycle:
     """A new one, which is not in the case yet."""
@@ -29,16 +32,21 @@ def only_cycle(case: Case, cycle: Cycle) -> Case:
     return case.replace(cycles=[cycle.replace(embryos=embryos)], samples=samples)
 
 
+def without_cycle(cycle: Cycle, name: str) -> str:
+    """“E2” for “E2 (Cycle 2)”, in that cycle."""
+    return re.sub(rf"(?i)(?<=.) \({re.escape(cycle.name)}\)$", "", name)
+
+
 def name_in_case(case: Case, cycle: Cycle, name: str) -> str:
     """What the case calls, or will call, the embryo that has this name in this cycle."""
     for full, short in _short_names(cycle).items():
         if name.casefold() in (full.casefold(), short.casefold()):
             return full
-    return f"{name} ({cycle.name})" if case.embryo_named(name) else name
+    return f"{name} ({cycle.name})" if case.embryo_named(name) and not _NUMBERED.search(name) else name
 
 
 def _short_names(cycle: Cycle) -> dict[str, str]:
-    """By full name. The words in brackets are the cycle's name as it then was, unless two embryos need them."""
-    short = {embryo.name: re.sub(r"(?<=.) \([^()]*\)$", "", embryo.name) for embryo in cycle.embryos}
+    """By full name. Any other words in brackets are part of an embryo's own name."""
+    short = {embryo.name: _NUMBERED.sub("", without_cycle(cycle, embryo.name)) for embryo in cycle.embryos}
     uses = Counter(name.casefold() for name in short.values())
     return {full: name if uses[name.casefold()] == 1 else full for full, name in short.items()}

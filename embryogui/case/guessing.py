@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from embryogui.case.assigning import Assignment
 from embryogui.case.case import Case
 from embryogui.case.conditions import PARENTS
+from embryogui.case.cycles import without_cycle
 from embryogui.case.embryos import Embryo
 from embryogui.case.roles import EMBRYO_ROLES, role_of
 from embryogui.case.samples import DataFile, Role, Sample
@@ -51,7 +52,9 @@ def _with_tube(case: Case, name: str) -> list[Embryo]:
 def guess_embryo(case: Case, name: str) -> Embryo | None:
     """The one embryo whose name or tube ID this is."""
     found = {each.id: each for each in _with_tube(case, name)}
-    found |= {embryo.id: embryo for embryo in case.embryos if _same(embryo.name, name)}
+    for cycle in case.cycles:
+        names = (name, without_cycle(cycle, name))
+        found |= {each.id: each for each in cycle.embryos if any(_same(each.name, one) for one in names)}
     return next(iter(found.values())) if len(found) == 1 else None
 
 

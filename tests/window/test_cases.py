@@ -60,6 +60,9 @@ def test_the_guided_path_makes_a_case(workstation, vcf, qtbot):
     assert "Choose a role for the sample “X17”" in wizard.problem.text()
     workstation.pick(wizard.roles.rows[2].role, "Child")
     workstation.pick(wizard.roles.rows[2].maternal, "Yes")
+    # Going back loses none of that.
+    workstation.click("Back")
+    workstation.click("Next")
     workstation.click("Create the case")
     case = workstation.case
     placed = {s.name: (role_of(case, s), case.name_of(s.subject)) for s in case.samples}

@@ -10,10 +10,12 @@ from embryogui.analysis.registry import Registry
 from embryogui.case.assigning import Assignment, assign
 from embryogui.case.case import Case
 from embryogui.case.conditions import Condition
+from embryogui.case.cycles import name_in_case
 from embryogui.case.embryos import Cycle, Embryo
 from embryogui.depth import Biopsy, Change, simulate_run
 from embryogui.inheritance import Design, simulate_family
 from embryogui.shell.cycle_choice import CycleChoice
+from embryogui.window.dialogs.embryos import AddEmbryos
 from embryogui.window.dialogs.files import reassign_samples
 from embryogui_plugins.aneuploidy.files.outside_results import parse_result
 from embryogui_plugins.aneuploidy.inputs import OutsideResult
@@ -205,6 +207,109 @@ def test_roles_that_are_opened_again_keep_to_their_cycle(workstation, tmp_path, 
         workstation.pick(roles.cycle, "Cycle 1")
         assert not roles.rows[0].role.isEnabled()
     assert run(workstation) == {"E1": "retest", "E2": "retest", "E2 (Cycle 2)": "suitable"}
+
+
+def reopen(workstation, case):
+    workstation.start(case)
+    reassign_samples(workstation.state, workstation.window, case.files[-1])
+    workstation.settle()
+    return workstation.dialog.roles
+
+
+def test_corrections_are_not_lost_to_the_choice_of_cycle(workstation, tmp_path):
+    file = counts(tmp_path / "run.tsv", A1="failed", B1="euploid", B2="trisomic")
+    case = assign(pgt_a(0), [Assignment(file, "A1", "embryo")]).with_cycle(Cycle(name="Cycle 2"))
+    roles = reopen(workstation, assign(case, [Assignment(file, name, "embryo") for name in ("B1", "B2")]))
+    assert not any(row.of.isEnabled() for row in roles.rows)
+    workstation.pick(roles.cycle, "Cycle 2")
+    workstation.pick(roles.rows[1].of, "B2")
+    workstation.pick(roles.rows[2].of, "B1")
+    workstation.pick(roles.cycle, "Cycle 1")
+    assert roles.cycle.currentText() == "Cycle 2"
+    assert run(workstation) == {"A1": "retest", "B1": "not_suitable", "B2": "suitable"}
+
+
+@pytest.mark.parametrize("detour", ["role", "sheet"])
+def test_a_biopsy_that_was_set_aside_keeps_its_number(workstation, tmp_path, detour):
+    first, second = counts(tmp_path / "1.tsv", E1="failed"), counts(tmp_path / "2.tsv", 2, E1="euploid")
+    rows = [Assignment(first, "E1", "embryo"), Assignment(second, "E1", "embryo", rebiopsy=True)]
+    (embryo,) = (case := assign(pgt_a(1), rows)).embryos
+    roles = reopen(
+        workstation,
+        case.with_embryo(embryo.replace(accepted_biopsy=embryo.biopsies[0].id, resolution="Swap")),
+    )
+    if detour == "role":
+        workstation.pick(roles.rows[0].role, "Child")
+        workstation.pick(roles.rows[0].role, "Embryo")
+    else:
+        (sheet := tmp_path / "sheet.csv").write_text("sample,role\nE1,embryo\n")
+        workstation.choose(sheet)
+        workstation.click("Use a sample sheet…")
+    assert roles.rows[0].tube.currentText() == "Biopsy 2"
+    assert run(workstation) == {"E1": "retest"}
+
+
+def test_a_sample_that_moves_to_an_embryo_with_data_is_asked_about(workstation, tmp_path):
+    first, second = counts(tmp_path / "1.tsv", E1="failed"), counts(tmp_path / "2.tsv", 2, E2="euploid")
+    roles = reopen(
+        workstation, assign(pgt_a(2), [Assignment(first, "E1", "embryo"), Assignment(second, "E2", "embryo")])
+    )
+    workstation.pick(roles.rows[0].of, "E1")
+    assert "has data in 1.tsv too" in refusal(workstation)
+    workstation.click("Cancel")
+
+
+def test_a_sheet_without_statuses_leaves_those_that_were_stated(workstation, tmp_path, family):
+    reopen(workstation, case := pgt_m(family, tmp_path))
+    (sheet := tmp_path / "sheet.csv").write_text("sample,role\nfather,father\nmother,mother\nchild,child\n")
+    workstation.choose(sheet)
+    workstation.click("Use a sample sheet…")
+    assert (refusal(workstation), workstation.case) == ("", case)
+
+
+def test_brackets_in_an_embryos_own_name_are_part_of_it(workstation, tmp_path):
+    workstation.start(pgt_a(0).with_embryo(Embryo(name="E1 (thawed)")).with_embryo(Embryo(name="E2 (D5)")))
+    add(workstation, counts(tmp_path / "run.tsv", **{"E1": "euploid", "E2 (D5)": "euploid"}))
+    assert run(workstation) == {"E1 (thawed)": "untested", "E2 (D5)": "suitable"}
+
+
+def with_tubes(*cycles):
+    """Each cycle's E1, E2 and so on have these tube IDs."""
+    case = pgt_a(0).replace(cycles=[Cycle(name=f"Cycle {number + 1}") for number in range(len(cycles))])
+    for cycle, tubes in zip(case.cycles, cycles, strict=True):
+        for number, tube in enumerate(tubes, 1):
+            name = name_in_case(case, cycle, f"E{number}")
+            case = case.with_embryo(Embryo(name=name, biopsies=[{"tube": tube}]), cycle.id)
+    return case
+
+
+@pytest.mark.parametrize("with_sheet", [False, True])
+def test_a_tube_id_is_looked_up_in_the_chosen_cycle(workstation, tmp_path, with_sheet):
+    workstation.start(with_tubes(["T2", "T1"], ["T1"]))
+    (sheet := tmp_path / "sheet.csv").write_text("sample,role\nT1,embryo\n")
+    (row,) = add(
+        workstation, counts(tmp_path / "run.tsv", T1="euploid"), *[SimpleNamespace(path=sheet)] * with_sheet
+    )
+    workstation.pick(row.amplified, "No")
+    workstation.pick(workstation.dialog.roles.cycle, "Cycle 1")
+    assert run(workstation) == {"E1": "retest", "E2": "suitable", "E1 (Cycle 2)": "retest"}
+    assert not workstation.case.samples[0].amplified
+
+
+def test_a_later_cycle_can_be_given_the_same_names(workstation):
+    workstation.start(pgt_a(1).with_cycle(Cycle(name="Cycle 2")))
+    (dialog := AddEmbryos(workstation.state, workstation.window)).open()
+    dialog.embryos.grid.paste("Embryo\tGrade\nE1\t4AA")
+    workstation.click("Add")
+    assert [embryo.name for embryo in workstation.case.embryos] == ["E1", "E1 (Cycle 2)"]
+
+
+def test_a_row_cannot_contradict_a_tube_id(workstation, tmp_path):
+    workstation.start(with_tubes(["T1", "T2"]))
+    (row,) = add(workstation, counts(tmp_path / "run.tsv", T1="euploid"))
+    workstation.pick(row.of, "E2")
+    assert "is the tube ID of E1, in Cycle 1" in refusal(workstation)
+    workstation.click("Cancel")
 
 
 def test_outside_results_are_imported_for_one_cycle(workstation, tmp_path):

@@ -8,6 +8,7 @@ from itertools import count, islice
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from embryogui.case.case import Case
+from embryogui.case.cycles import name_in_case
 from embryogui.case.embryos import Biopsy, Cycle, Embryo
 from embryogui.errors import InputError
 from embryogui.laboratory.verdicts import check_transfer
@@ -50,9 +51,12 @@ class EmbryoGrid(QWidget):
         self.grid.set_texts(rows + [[name, "", "", "", "", ""] for name in islice(free, number - len(rows))])
 
     def applied(self, case: Case, cycle_id: str | None = None) -> Case:
-        for name, grade, *biopsy in filter(any, self.grid.texts()):
-            if not name:
+        cycle = next((each for each in case.cycles if each.id == cycle_id), case.cycles[-1])
+        earlier = case
+        for typed, grade, *biopsy in filter(any, self.grid.texts()):
+            if not typed:
                 raise InputError("Give every embryo a name.")
+            name = name_in_case(earlier, cycle, typed)
             case = case.with_embryo(Embryo(name=name, grade=grade, biopsies=(_biopsy(biopsy),)), cycle_id)
         return case
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QTableWidgetItem
 
 from embryogui.case.assigning import Assignment, Place
 from embryogui.case.case import Case
+from embryogui.case.cycles import without_cycle
+from embryogui.case.guessing import guess_embryo
 from embryogui.case.roles import AMPLIFIED_ROLES, EMBRYO_ROLES, ROLE_NAMES
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
@@ -44,13 +47,20 @@ class RoleRow:
         self.stated = False
         # What the case has on record for a sample of another cycle, which is only shown.
         self.kept: Assignment | None = None
+        # What a record, a sheet or a guess last said. Its biopsy holds while the row names the same embryo.
+        self._shown: Assignment | None = None
+        # What the tube was last asked about.
+        self._question: object = None
+        # The user's own answers about the sample, whoever's it proves to be.
+        self._facts: dict[Choice, object] = {}
         self.role.currentIndexChanged.connect(self._role_changed)
-        self.role.activated.connect(lambda: self.explain("Your choice"))
-        for editor in self.editors:
-            if editor is not self.tube:
-                editor.activated.connect(self._note_stated)
+        self.role.activated.connect(self._note_stated)
+        self.of.activated.connect(self._note_stated)
         if line := self.of.lineEdit():
             line.textEdited.connect(self._note_stated)
+        self._fact_editors = (self.sex, self.amplified, self.paternal, self.maternal)
+        for editor in self._fact_editors:
+            editor.activated.connect(partial(self._note_fact, editor))
         self._role_changed()
 
     def explain(self, basis: str) -> None:
@@ -59,15 +69,32 @@ class RoleRow:
 
     def _note_stated(self) -> None:
         self.stated = True
+        self.explain("Your choice")
+
+    def _note_fact(self, editor: Choice, _: int) -> None:
+        self._facts[editor] = editor.value()
+
+    @property
+    def edited(self) -> bool:
+        return self.stated or bool(self._facts) or self.tube.value() != (self._shown and self._shown.biopsy)
 
     def set_case(self, case: Case) -> None:
-        """The case as another cycle sees it. The row keeps its name, and forgets which tube it is."""
-        self._case, self.follows, name = case, True, self.of.currentText()
+        """The case as another cycle sees it. The row keeps a name that was given, and forgets which tube it is."""
+        name = self.of.currentText()
+        by_default = name == self._default_name()
+        self._case, self._question = case, None
         self._list_names()
+        self._set_name(self._default_name() if by_default else name)
+
+    def _set_name(self, name: str) -> None:
+        self.of.setCurrentIndex(self.of.findText(name))
         self.of.setEditText(name)
-        if self.twins:
-            self.tube.set_choices({})
-            self.ask_about({})
+
+    def _default_name(self) -> str:
+        role = self.role.value()
+        if role == "embryo" and (embryo := guess_embryo(self._case, self.sample)):
+            return embryo.name
+        return self.sample if role in ("embryo", "child", "relative") else ""
 
     def _list_names(self) -> None:
         role, case = self.role.value(), self._case
@@ -80,7 +107,7 @@ class RoleRow:
         role = self.role.value()
         named = role in (*EMBRYO_ROLES, "child", "relative")
         self._list_names()
-        self.of.setEditText(self.sample if named and not role.startswith("polar") else "")
+        self._set_name(self._default_name())
         self.of.setEnabled(named)
         self.amplified.set_value(role in AMPLIFIED_ROLES)
         self.amplified.setEnabled(role not in (None, UNUSED))
@@ -91,14 +118,16 @@ class RoleRow:
         self.ask_about(self.twins)
 
     def ask_about(self, twins: Mapping[Place, str]) -> None:
-        """``twins`` are the samples that may be of the same tube, each with its file's name."""
-        if self.twins and twins != self.twins:
-            # An answer that was given for other samples does not carry over.
-            self.tube.set_choices({})
-        self.twins, role = dict(twins), self.role.value()
-        choices: dict[object, str] = (
-            {None: "Choose…"} if twins else {0: "Its first" if role == "embryo" else ""}
-        )
+        """``twins`` are the samples that may be of the same tube, each with its file's name.
+
+        An answer never carries over to another embryo or to other twins.
+        """
+        whose, role = self.whose(), self.role.value()
+        if self._question == (question := (whose, dict(twins))):
+            return
+        self._question, self.twins, self.follows = question, dict(twins), True
+        first = "Its first" if whose is None or self._case.embryo_named(whose.owner) else "A new embryo's"
+        choices: dict[object, str] = {None: "Choose…"} if twins else {0: first if role == "embryo" else ""}
         for (file, sample), name in twins.items():
             choices[file, sample] = f"Same tube as {sample} in {name}"
         if twins and role == "embryo":
@@ -107,7 +136,11 @@ class RoleRow:
             choices["another"] = "Another sperm" if role == "sperm" else "Another embryo"
         if role == "embryo":
             choices |= {number: f"Biopsy {number}" for number in range(1, _MOST_BIOPSIES + 1)}
+        self.tube.set_choices({})
         self.tube.set_choices(choices)
+        if self._shown and self._shown.biopsy and self._is_as_shown():
+            self.tube.set_value(self._shown.biopsy)
+            self.follows = False
         self.tube.setEnabled(len(choices) > 1 and not self.kept)
         self.tube.view().setMinimumWidth(self.tube.view().sizeHintForColumn(0) + 30)
 
@@ -122,26 +155,79 @@ class RoleRow:
             answer = fitting[0] if len(fitting) == 1 else None
         self.tube.set_value(answer)
 
+    def _is_as_shown(self) -> bool:
+        shown = self._shown
+        if shown is None or shown.role != self.role.value():
+            return False
+        return self._name().casefold() == self._short(shown.of or self._default_name()).casefold()
+
+    def _short(self, name: str) -> str:
+        return without_cycle(self._case.cycles[-1], name) if self.role.value() in EMBRYO_ROLES else name
+
+    def _name(self) -> str:
+        return self._short(self.of.currentText().strip())
+
     def show(self, assignment: Assignment) -> None:
+        self._shown, self._question = assignment, None
         self.role.set_value(assignment.role)
-        if assignment.of:
-            self.of.setEditText(assignment.of)
+        self._set_name(assignment.of or self._default_name())
         if assignment.amplified is not None:
             self.amplified.set_value(assignment.amplified)
         self.sex.set_value(assignment.sex)
-        self.tube.set_value(assignment.biopsy)
         self.paternal.set_value(assignment.paternal)
         self.maternal.set_value(assignment.maternal)
+        for editor, value in self._facts.items():
+            if editor.isEnabled():
+                editor.set_value(value)
+        self.ask_about(self.twins)
+
+    def show_sheet(self, assignment: Assignment) -> None:
+        """Where the sheet names the same person or embryo, what it leaves blank stays as it was."""
+        before = self.as_entered()
+        self._facts.clear()
+        self.role.setEnabled(True)
+        self.show(assignment)
+        whose = self.whose()
+        if (
+            before
+            and whose
+            and (before.role, before.owner.casefold()) == (whose.role, whose.owner.casefold())
+        ):
+            self.show(
+                replace(
+                    assignment,
+                    sex=before.sex if assignment.sex == "unknown" else assignment.sex,
+                    amplified=before.amplified if assignment.amplified is None else assignment.amplified,
+                    paternal=before.paternal if assignment.paternal is None else assignment.paternal,
+                    maternal=before.maternal if assignment.maternal is None else assignment.maternal,
+                    biopsy=assignment.biopsy or before.biopsy,
+                )
+            )
+        self.explain("The sheet")
+        self.stated = True
+
+    def take_over(self, earlier: RoleRow) -> None:
+        """What the user entered for this sample before the table was made again."""
+        for mine, theirs in zip(self._fact_editors, earlier._fact_editors, strict=True):
+            if theirs in earlier._facts:
+                self._facts[mine] = theirs.value()
+        if earlier.role.value() == UNUSED:
+            self.role.set_value(UNUSED)
+        elif entered := (earlier if earlier.stated else self).as_entered():
+            self.show(entered)
+        if earlier.stated:
+            self.stated = True
+            self.explain(earlier.basis.text())
 
     def keep(self, assignment: Assignment, cycle: str) -> None:
-        self.show(assignment)
         self.kept = assignment
+        self.show(assignment)
         self.explain(f"Of {cycle}")
         for editor in self.editors:
             editor.setEnabled(False)
 
     def clear(self) -> None:
-        self.kept, self.stated = None, False
+        self.kept, self.stated, self._shown = None, False, None
         self.role.setEnabled(True)
         self.role.set_value(None)
         self.explain("")
@@ -150,7 +236,24 @@ class RoleRow:
         """The role and the name alone; None while the sample is nobody's, or of another cycle."""
         if self.role.value() in (None, UNUSED) or self.kept:
             return None
-        return Assignment(self.file, self.sample, self.role.value(), self.of.currentText().strip())
+        return Assignment(self.file, self.sample, self.role.value(), self._name())
+
+    def as_entered(self) -> Assignment | None:
+        """Whether or not its tube has been answered."""
+        if (whose := self.whose()) is None:
+            return None
+        tube = self.tube.value()
+        return replace(
+            whose,
+            sex=self.sex.value() if self.sex.isEnabled() else "unknown",
+            amplified=self.amplified.value(),
+            paternal=self.paternal.value(),
+            maternal=self.maternal.value(),
+            biopsy=tube if isinstance(tube, int) else 0,
+            same_tube=tube if isinstance(tube, tuple) else None,
+            rebiopsy=tube == "rebiopsy",
+            another=tube == "another",
+        )
 
     def assignment(self) -> Assignment | None:
         if self.role.value() is None:
@@ -167,14 +270,4 @@ class RoleRow:
                 f"If “{self.sample}” of {self.file.name} is of another cycle, choose that cycle above the table, and "
                 "add each cycle's files on their own. If it is of this cycle, give its embryo a name of its own."
             )
-        return replace(
-            whose,
-            sex=self.sex.value() if self.sex.isEnabled() else "unknown",
-            amplified=self.amplified.value(),
-            paternal=self.paternal.value(),
-            maternal=self.maternal.value(),
-            biopsy=tube if isinstance(tube, int) else 0,
-            same_tube=tube if isinstance(tube, tuple) else None,
-            rebiopsy=tube == "rebiopsy",
-            another=tube == "another",
-        )
+        return self.as_entered()

@@ -37,7 +37,7 @@ _COLUMNS = {
     "Role is from": 150,
     "Role": 150,
     "Embryo or name": 115,
-    "Which tube": 150,
+    "Which tube": 205,
     "Sex": 100,
     "Amplified": 74,
     "Has father's\nvariant": 100,
@@ -62,6 +62,7 @@ class RolesTable(QWidget):
         self.rows: list[RoleRow] = []
         self._files: Sequence[DataFile] = ()
         self._filling = False
+        self._sheet_used: Path | None = None
         self._table = QTableWidget(0, len(_COLUMNS))
         self._table.setHorizontalHeaderLabels(list(_COLUMNS))
         self._table.verticalHeader().hide()
@@ -101,10 +102,10 @@ class RolesTable(QWidget):
 
     def show_files(self, case: Case, files: Sequence[DataFile], others: Sequence[Path] = ()) -> None:
         """``others`` came with the files and are no data; one of them may be the sample sheet."""
+        earlier = {(each.file.id, each.sample): each for each in self.rows}
         self._case, self._files, self.rows = case, files, []
         self._owners = other_owners(self._project.database, case.id, files)
         self._offer_cycles()
-        self._table.setRowCount(0)
         samples = [(file, name) for file in files for name in file.samples]
         cohort = len(samples) > _MOST_ROWS
         self.finder.setVisible(cohort)
@@ -113,14 +114,18 @@ class RolesTable(QWidget):
         )
         known = {(sample.file, sample.name) for sample in case.samples}
         self._filling = True
+        # Qt deletes the earlier rows' editors only once it is idle, so they can still be read here.
+        self._table.setRowCount(0)
         for file, name in samples:
-            if not cohort or (file.id, name) in known:
-                self._propose(self._row(file, name))
+            if not cohort or (file.id, name) in known or (file.id, name) in earlier:
+                self._propose(made := self._row(file, name))
+                if (file.id, name) in earlier:
+                    made.take_over(earlier[file.id, name])
         self._filling = False
         self._ask_about_twins()
         self._show_questions(case, files)
         sheets = [path for path in others if is_sample_sheet(path)]
-        if len(sheets) == 1:
+        if len(sheets) == 1 and sheets[0] != self._sheet_used:
             self._use_sheet(sheets[0])
         if skipped := [path.name for path in others if [path] != sheets]:
             listed = ", ".join(skipped[:8]) + (f" and {len(skipped) - 8} more" if len(skipped) > 8 else "")
@@ -140,18 +145,29 @@ class RolesTable(QWidget):
         if len(recorded) == 1 and files <= {file.id for file in case.files}:
             self.cycle.set_value(recorded.pop())
         self._cycle_row.setVisible(self.cycle.count() > 1)
-        self._in_cycle = only_cycle(case, self.cycle.chosen or case.cycles[-1])
+        self._chosen = self.cycle.chosen
+        self._in_cycle = only_cycle(case, self._chosen or case.cycles[-1])
 
     def _change_cycle(self) -> None:
-        self._in_cycle = only_cycle(self._case, self.cycle.chosen or self._case.cycles[-1])
-        recorded = {(s.file, s.name) for s in self._case.samples if self._case.is_embryo(s.subject)}
+        places = {(s.file, s.name) for s in self._case.samples if self._case.is_embryo(s.subject)}
+        recorded = [each for each in self.rows if (each.file.id, each.sample) in places]
+        if self._chosen and any(each.edited for each in recorded if not each.kept):
+            self.cycle.set_value(self._chosen.id)
+            self._note.say(f"Confirm or cancel the changes to {self._chosen.name} first.", "caution")
+            return
+        self._chosen = self.cycle.chosen
+        self._in_cycle = only_cycle(self._case, self._chosen or self._case.cycles[-1])
+        if recorded:
+            self._note.say("To move a sample to another cycle, remove its file and add it again.")
         self._filling = True
         for each in self.rows:
             each.set_case(self._in_cycle)
-            guessed = not each.stated and each.role.value() in (None, *EMBRYO_ROLES)
-            if guessed or (each.file.id, each.sample) in recorded:
+            role = each.role.value()
+            if each in recorded or (not each.stated and role in (None, UNUSED, *EMBRYO_ROLES)):
                 each.clear()
                 self._propose(each)
+                if role == UNUSED and each.role.value() is None:
+                    each.role.set_value(UNUSED)
         self._filling = False
         self._ask_about_twins()
 
@@ -171,7 +187,8 @@ class RolesTable(QWidget):
     def _propose(self, made: RoleRow) -> None:
         file, case = made.file, self._in_cycle
         for sample in self._case.samples:
-            of_another_cycle = self._case.is_embryo(sample.subject) and not case.is_embryo(sample.subject)
+            of_this_cycle = self._chosen is not None and case.is_embryo(sample.subject)
+            of_another_cycle = self._case.is_embryo(sample.subject) and not of_this_cycle
             if (sample.file, sample.name) == (file.id, made.sample) and of_another_cycle:
                 made.keep(as_recorded(self._case, file, sample), self._case.cycle_of(sample.subject).name)
                 return
@@ -218,8 +235,7 @@ class RolesTable(QWidget):
         for each in self.rows:
             whose = each.whose()
             places = possible_twins(self._in_cycle, whose, earlier) if whose else []
-            if (twins := {place: names[place[0]] for place in places}) != each.twins:
-                each.ask_about(twins)
+            each.ask_about({place: names[place[0]] for place in places})
             if whose:
                 earlier.append(whose)
         asked = list(dict.fromkeys(each.sample for each in self.rows if each.twins))
@@ -269,17 +285,16 @@ class RolesTable(QWidget):
             self._note.say(str(error), "bad")
             return
         self._filling = True
-        for each in (each for each in self.rows if not each.kept):
-            each.role.set_value(UNUSED)
-            if each.role.isEnabled():
+        self._sheet_used = path
+        listed = {assignment.place for assignment in sheet.rows}
+        for each in self.rows:
+            if not each.kept and each.role.isEnabled() and (each.file.id, each.sample) not in listed:
+                each.role.set_value(UNUSED)
                 each.explain("Not in the sheet")
+                each.stated = True
         for assignment in sheet.rows:
-            made = self._row(assignment.file, assignment.sample)
-            if not made.kept:
-                made.role.setEnabled(True)
-                made.show(assignment)
-                made.explain("The sheet")
-                made.stated = True
+            if not (made := self._row(assignment.file, assignment.sample)).kept:
+                made.show_sheet(assignment)
         self._filling = False
         self._ask_about_twins()
         unused = " ".join(message.text() for message in sheet.unused(self._case))

@@ -31,7 +31,7 @@ class RoleRow:
         self.file = file
         self.sample = sample
         self._case = case
-        self.basis = QTableWidgetItem()
+        self.basis, self._basis_text = QTableWidgetItem(), ""
         self.role = Choice(_ROLES)
         self.of = QComboBox(editable=True)
         self.tube = Choice({})
@@ -64,6 +64,7 @@ class RoleRow:
         self._role_changed()
 
     def explain(self, basis: str) -> None:
+        self._basis_text = basis
         self.basis.setText(basis)
         self.basis.setToolTip(tooltip(basis))
 
@@ -168,7 +169,7 @@ class RoleRow:
         return self._short(self.of.currentText().strip())
 
     def show(self, assignment: Assignment) -> None:
-        self._shown, self._question = assignment, None
+        self._shown = assignment
         self.role.set_value(assignment.role)
         self._set_name(assignment.of or self._default_name())
         if assignment.amplified is not None:
@@ -179,6 +180,7 @@ class RoleRow:
         for editor, value in self._facts.items():
             if editor.isEnabled():
                 editor.set_value(value)
+        self._question = None
         self.ask_about(self.twins)
 
     def show_sheet(self, assignment: Assignment) -> None:
@@ -217,7 +219,7 @@ class RoleRow:
             self.show(entered)
         if earlier.stated:
             self.stated = True
-            self.explain(earlier.basis.text())
+            self.explain(earlier._basis_text)
 
     def keep(self, assignment: Assignment, cycle: str) -> None:
         self.kept = assignment

@@ -83,6 +83,27 @@ def test_a_substitution_and_a_replacement_are_matched_as_sequences(count):
     assert count(Target("7", 513, "GGT", "C"), (9, read(512)), (7, replaced)) == (9, 7)
 
 
+def aligned(cigar, bases, after):
+    """A read with these bases after a position, and 60 of the reference before them."""
+    return Record(after - 60, cigar, GENOME[after - 60 : after] + bases)
+
+
+def test_a_replacement_is_found_beside_a_snp_whatever_its_gaps(count):
+    # GGT>TC, and a SNP three bases past it.
+    target = Target("7", 513, "GGT", "TC")
+    with_snp = aligned("60M2D1M1I60M", "TC" + "GT" + "A" + GENOME[518:575], 512)
+    assert count(target, (9, read(512)), (7, with_snp)) == (9, 7)
+    # The other copy has the SNP, and is the commoner.
+    plain = aligned("60M2D1M1I60M", "TC" + GENOME[515:575], 512)
+    assert count(target, (9, read(517, 1, "A")), (7, plain)) == (9, 7)
+
+
+def test_reads_that_may_hold_the_variant_clear_nobody(count):
+    target = Target("7", 700, GENOME[699], GENOME[699] + "GATTACAGGC")
+    assert count(target, (9, read(700)), (7, read(700, 0, "GATTCCAGGC"))) == (0, 0)
+    assert count(Target("7", 513, "GGT", "CAAC"), (9, read(512)), (7, read(512, 3, "CAAA"))) == (0, 0)
+
+
 def test_poor_bases_and_mates_that_disagree_say_nothing_and_duplicates_count(count):
     poor = read(699, 1, SNV.alt, qualities=bytes([30] * 60 + [5] + [30] * 60))
     agreeing = [(1, read(699, 1, SNV.alt, flag=flag, name="a")) for flag in (99, 147)]

@@ -13,6 +13,7 @@ import numpy as np
 from embryogui.formats.alignments import records
 from embryogui.formats.alignments.opening import Alignments, open_alignments
 from embryogui.formats.alignments.pileup import BASES, MIN_BASE_QUALITY, MIN_MAPPING_QUALITY, pile_up
+from embryogui.formats.alignments.realigning import Realigner
 from embryogui.formats.alignments.records import NOT_PRIMARY, Flag, Read
 from embryogui.formats.fasta import open_fasta
 from embryogui.formats.genotypes import MAX_READS, Target
@@ -102,6 +103,21 @@ def _genome(file: Alignments, target: Target, fasta: Path | None, progress: Prog
     return _Genome(region.start, bases[:at] + target.ref + bases[at + len(target.ref) :])
 
 
+def _offset(read: Read, position: int) -> int:
+    """Where in the read's bases a 1-based position is, or else the nearest end of its aligned part."""
+    at, offset, aligned_to = read.start + 1, 0, 0
+    for operation, length in read.cigar:
+        if operation in records.ON_REFERENCE:
+            if position < at + length:
+                return offset + (max(position - at, 0) if operation in records.ALIGNED else 0)
+            at += length
+        if operation in records.IN_READ:
+            offset += length
+        if operation in records.ALIGNED:
+            aligned_to = offset
+    return aligned_to
+
+
 class _Judge:
     """``first`` is the first position that any spelling of the variant touches, and ``after`` the first past them."""
 
@@ -109,7 +125,10 @@ class _Judge:
         self._variant, self._genome = trimmed(variant), genome
         self.first, self.after = footprint(variant, Context([variant], genome.fetch))
         self._margin = INDEL_MARGIN if variant.growth else 0
+        reach = COMPARED + len(variant.alt) + len(variant.ref)
+        realigner = Realigner(self._variant, genome.fetch, self.first - reach, self.after + reach)
         # Most reads of an amplicon are alike.
+        self._reviewed = cache(realigner.reviewed)
         self._shows = cache(
             lambda start, bases, cigar: read_shows(start, bases, cigar, variant, genome.fetch)
         )
@@ -122,7 +141,16 @@ class _Judge:
         if read.start + 1 > self.first - self._margin or end + 1 < self.after + self._margin:
             return self._inside_a_long_deletion(read, end)
         part = self._compared_part(read)
-        return self._shows(*part) if part else None
+        return self._reviewed(self._own_bases(read), self._shows(*part)) if part else None
+
+    def _own_bases(self, read: Read) -> str:
+        """Those of the compared part as they were read, with N for a poor one."""
+        start, stop = _offset(read, self.first - COMPARED), _offset(read, self.after + COMPARED)
+        bases, qualities = read.bases[start:stop], read.qualities[start:stop]
+        return "".join(
+            base if quality >= MIN_BASE_QUALITY else "N"
+            for base, quality in zip(bases, qualities, strict=True)
+        )
 
     def _inside_a_long_deletion(self, read: Read, end: int) -> Shows | None:
         """No read spans what a long deletion takes away. One that runs on into it lacks the deletion."""

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from embryogui.errors import InputError
+from embryogui.formats.dosages import VcfDosages
 from embryogui.formats.family import Source, read_genotypes
 from embryogui.formats.genotypes import NO_CALL, UNLISTED, Target
 from embryogui.formats.inspection import inspect
@@ -12,6 +13,7 @@ from embryogui.formats.tubes import merge_rows
 from embryogui.formats.vcf import text as vcf_text
 from embryogui.genome.builds import Region
 from embryogui.inheritance.simulation import Design, simulate_family
+from embryogui.progress import Progress
 
 HEAD = "##fileformat=VCFv4.2\n##contig=<ID=chr1,length=249250621>\n"
 HEAD += "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\t"
@@ -68,6 +70,13 @@ def simulated(tmp_path_factory):
         ("GT:AD:PL 0/1:.:150,0,210", (8, 6, NO_CALL)),
         ("GT:PL 1/1:90,9,0", (0, 3, NO_CALL)),
         ("GT:GL 0/0:0,-0.6,-6", (2, 0, NO_CALL)),
+        ("GT:PL 0/0:0,160,115", (38, 0, NO_CALL)),
+        ("GT:PL 1/1:115,160,0", (0, 38, NO_CALL)),
+        ("GT:AD:FT 0/0:20,0:LowGQ", (0, 0, NO_CALL)),
+        ("GT:FT 0/1:FAIL", (0, 0, NO_CALL)),
+        ("GT:FT:AD 0/1:PASS:7,5", (7, 5, NO_CALL)),
+        ("GT:AD:FT 0/1:7,5:.", (7, 5, NO_CALL)),
+        ("GT:AD:FT 0/1:7,5", (7, 5, NO_CALL)),
         ("GT:RO:AO 0/1:4:9", (4, 9, NO_CALL)),
         ("GT:RD:AD 0/1:4:9", (4, 9, NO_CALL)),
         ("GT:DP:VD:AD:RD 0/1:13:9:4,9:1,3", (4, 9, NO_CALL)),
@@ -305,6 +314,48 @@ def test_phase_holds_only_within_its_set(tmp_path):
     assert sites.phase[0].tolist() == [2, 1, 1, 1, 2, 0]
     assert sites.phase_set[0].tolist() == [1, 1, 1, 40, 40, 0]
     assert sites.in_longest_phase_sets().phase[0].tolist() == [2, 1, 1, 0, 0, 0]
+
+
+def test_gatks_physical_phase_is_read(tmp_path):
+    cells = ["0/1:0|1:1_A_G", "0/1:1|0:1_A_G", "0/1:.:.", "0/1:1|1:1_A_G"]
+    records = (f"{n} A G GT:PGT:PID {cell}" for n, cell in enumerate(cells, 1))
+    sites = read(write(tmp_path / "a.vcf", *records)).sites
+    assert sites.phase[0].tolist() == [2, 1, 0, 0]
+    assert sites.phase_set[0, 0] == sites.phase_set[0, 1] != 0
+
+
+def reads_at(path, target):
+    found = read(path, targets=[target]).targets
+    return list(zip(found.ref_reads[:, 0].tolist(), found.alt_reads[:, 0].tolist(), strict=True))
+
+
+def test_a_partly_called_replacement_clears_nobody(tmp_path):
+    target = Target("1", 101, "GGA", "TTAAGG")
+    alone = write(tmp_path / "a.vcf", "100 T TTTAA GT:AD 0/1:29,19")
+    assert reads_at(alone, target) == [(0, 0)]
+    records = [
+        "99 TTGGAG T GT:AD 0/0:30,0 0/0:30,0 0/0:30,0 0/1:15,15",
+        "100 T TTTAA GT:AD 0/1:15,15 0/1:15,15 0/0:30,0 0/0:15,0",
+        "102 GA G GT:AD 0/1:15,15 0/0:30,0 0/0:30,0 0/0:15,0",
+    ]
+    whole, part, none, deleted = reads_at(write(tmp_path / "b.vcf", *records, samples="a b c d"), target)
+    assert (whole, part, none, deleted) == ((15, 15), (0, 0), (30, 0), (15, 0))
+
+
+def test_a_substitution_is_found_where_its_snvs_are_listed_once_for_each_allele(tmp_path):
+    records = [
+        "100 C A GT:AD 0/1:10,12 0/0:10,0",
+        "100 C A GT:AD 0/0:10,0 0/1:10,12",
+        "101 T G GT:AD 0/0:10,0 0/1:10,12",
+    ]
+    path = write(tmp_path / "a.vcf", *records, samples="half whole")
+    assert reads_at(path, Target("1", 100, "CT", "AG")) == [(10, 0), (10, 12)]
+
+
+def test_a_failed_sample_filter_is_no_dosage(tmp_path):
+    path = write(tmp_path / "a.vcf", "100 A G GT:FT 1/1:PASS 1/1:LowGQ 0/0:DP", samples="a b c")
+    (chunk,) = VcfDosages(path, ["a", "b", "c"]).chunks(None, Progress())
+    assert np.array_equal(chunk.dose[0], [2, np.nan, np.nan], equal_nan=True)
 
 
 def test_two_files_of_a_tube_do_not_share_phase(tmp_path):

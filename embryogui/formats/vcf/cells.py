@@ -33,6 +33,7 @@ from embryogui.formats.words import Codes
 
 Layout = NDArray[np.int64]
 _SLASH, _BAR, _DASH = b"/|-"
+_PASS = tuple(b"PASS")
 # Too large to be compiled into every caller.
 _step = compiled(_nrt=False)
 
@@ -285,6 +286,33 @@ def phase_set(text: Bytes, cell: int, layout: Layout) -> tuple[int, int]:
         # A block with a name for its number.
         return int(np.int64(code_of(text, at, end) % np.uint64(2**31 - 1))) + 1, 0
     return 0, 0
+
+
+@_step
+def physical_phase(text: Bytes, cell: int, layout: Layout) -> int:
+    """From GATK's PGT, the haplotype (1 or 2) that has a heterozygote's ALT, or 0."""
+    at = field(text, cell, layout[fields.PGT])
+    if at < 0 or _field_end(text, at) != at + 3 or letter_at(text, at + 1) != _BAR:
+        return 0
+    first, second = whole_at(text, at)[0], whole_at(text, at + 2)[0]
+    if min(first, second) != 0 or max(first, second) != 1:
+        return 0
+    return 1 if first == 1 else 2
+
+
+@_step
+def failed(text: Bytes, cell: int, layout: Layout) -> bool:
+    """Whether FT names a filter that this sample's call failed."""
+    at = field(text, cell, layout[fields.FT])
+    if at < 0:
+        return False
+    length = _field_end(text, at) - at
+    if length != len(_PASS):
+        return length > 1 or (length == 1 and letter_at(text, at) != DOT)
+    differs = False
+    for place in range(length):
+        differs |= letter_at(text, at + place) != _PASS[place]
+    return differs
 
 
 @helper

@@ -58,8 +58,11 @@ def _reads_from_likelihoods(pl: NDArray[np.float32]) -> tuple[NDArray[Any], NDAr
     against_ref, against_alt = pl[:, 0] - pl[:, 1], pl[:, 2] - pl[:, 1]
     ref, alt = (27 * against_alt + 3 * against_ref) / 720, (27 * against_ref + 3 * against_alt) / 720
     # The best homozygote's margin over the heterozygote is 3 a read, whatever the reads' quality.
-    clean_ref, clean_alt = (against_ref < 0) & (alt < 0.5), (against_alt < 0) & (ref < 0.5)
-    ref = np.where(clean_ref, -against_ref / 3, np.where(clean_alt, 0, ref))
-    alt = np.where(clean_alt, -against_alt / 3, np.where(clean_ref, 0, alt))
+    # At an indel both homozygotes may beat the heterozygote: the better one has only its lead over the other.
+    lead = against_alt - against_ref
+    clean_ref = (against_ref < 0) & (alt < 0.5) & (lead >= 0)
+    clean_alt = (against_alt < 0) & (ref < 0.5) & (lead < 0)
+    ref = np.where(clean_ref, np.minimum(-against_ref, lead) / 3, np.where(clean_alt, 0, ref))
+    alt = np.where(clean_alt, np.minimum(-against_alt, -lead) / 3, np.where(clean_ref, 0, alt))
     heterozygous = (against_ref > 0) & (against_alt > 0)
     return np.maximum(ref.round(), heterozygous), np.maximum(alt.round(), heterozygous)

@@ -11,15 +11,15 @@ from embryogui.formats.words import Codes, word_code
 
 # The meanings that are read, by the key that usually has them. ALT_ONLY is an AD with no count for REF, and
 # ALT_STRANDS one of forward and reverse reads.
-_KEYS = "GT AD LAD LAA RO AO FRO FAO RD VD DP MIN_DP GQ PL LPL GL DS HDS GP PS PSL PID HP"
+_KEYS = "GT AD LAD LAA RO AO FRO FAO RD VD DP MIN_DP GQ PL LPL GL DS HDS GP PS PSL PID HP PGT FT"
 GT, AD, LAD, LAA, RO, AO, FRO, FAO, RD, VD, DP, MIN_DP, GQ, PL, LPL, GL, DS, HDS, GP, PS, PSL, PID, HP = (
     range(23)
 )
-ALT_ONLY, ALT_STRANDS = 23, 24
-MEANINGS = 25
+PGT, FT, ALT_ONLY, ALT_STRANDS = range(23, 27)
+MEANINGS = 27
 _NO_KEY = 1
 # A key whose description is a phrase with none of these words means something else in that file.
-_DESCRIBED_BY = {RD: "ref", VD: "var|alt", DS: "dos|ds", HDS: "dos", HP: "phas"}
+_DESCRIBED_BY = {RD: "ref", VD: "var|alt", DS: "dos|ds", HDS: "dos", HP: "phas", FT: "filt"}
 
 
 def _declared(header: Header) -> dict[str, str]:

@@ -121,6 +121,11 @@ def _calls(
             following = find(text, TAB, cell, stop) + 1
             if slot < 0:
                 continue
+            if layout[fields.FT] >= 0 and cells.failed(text, cell, layout):
+                small[1, entry, slot] = small[3, entry, slot] = 2
+                for number in range(len(numbers)):
+                    numbers[number, entry, slot] = np.nan
+                continue
             first, second, ploidy, phased = cells.genotype(text, cell, layout)
             copies = int(first == allele) + int(second == allele)
             small[0, entry, slot] = copies
@@ -132,6 +137,9 @@ def _calls(
                 if haplotype or phased:
                     small[4, entry, slot] = 1 if (first == allele) == (haplotype != 2) else 2
                     sets[entry, slot] = block
+                elif block and alleles == 2 and layout[fields.PGT] >= 0:
+                    small[4, entry, slot] = cells.physical_phase(text, cell, layout)
+                    sets[entry, slot] = block if small[4, entry, slot] else 0
             small[5, entry, slot] = copies == 0 and cells.unsupported(text, cell, layout, allele, alleles)
             ref, alt = cells.reads(text, cell, layout, allele, alleles)
             stated = cells.stated_depth(text, cell, layout)
@@ -162,7 +170,7 @@ def _dosages(
     small: Small,
     depth: NDArray[np.float64],
 ) -> int:
-    """As ``_calls``. A reference call with no reads, or of quality 0, is uncalled."""
+    """As ``_calls``. A reference call with no reads, or of quality 0, is uncalled, as is a failed FT."""
     known = np.uint64(1)
     for entry in range(len(rows)):
         row, allele = rows[entry], chosen[entry]
@@ -189,6 +197,8 @@ def _dosages(
                 given, sets = cells.dosage(text, cell, layout, allele, alleles)
                 if given >= 0:
                     copies, ploidy, uncalled = given, sets or ploidy, 0
+            if layout[fields.FT] >= 0 and cells.failed(text, cell, layout):
+                copies, uncalled = 0.0, ploidy
             seen = cells.depth(text, cell, layout) if sampled else 0.0
             if seen > 0:
                 depth[0, slot] += seen

@@ -7,9 +7,10 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from embryogui.errors import InputError
-from embryogui.formats.genotypes import Genotypes, Target, loci
+from embryogui.formats.genotypes import NO_CALL, Genotypes, Target, loci
 from embryogui.formats.vcf.entries import is_no_allele
 from embryogui.formats.vcf.evidence import evidence, hides_an_allele
 from embryogui.formats.vcf.samples import Calls, SampleParser
@@ -22,6 +23,8 @@ _MOST_PARTS = 8
 _PARTS_REACH = 10
 # A bare half call shows the variant and not how many copies there are, as this many reads of it would.
 _HALF_CALL_READS = 3
+# An allele with this share of a sample's reads is seen in it, whatever the call.
+_SEEN_SHARE = 0.1
 
 
 class _Allele(NamedTuple):
@@ -33,8 +36,12 @@ class _Allele(NamedTuple):
     calls: Calls
 
     @property
+    def carriers(self) -> NDArray[np.bool_]:
+        return np.asarray((self.calls.copies[0] > 0) | (self.calls.alt_reads[0] > 1))
+
+    @property
     def carried(self) -> bool:
-        return bool((self.calls.copies > 0).any() or (self.calls.alt_reads > 1).any())
+        return bool(self.carriers.any())
 
 
 def read_target(records: Records, target: Target, parser: SampleParser, fetch: Fetch | None) -> Genotypes:
@@ -56,14 +63,44 @@ def read_target(records: Records, target: Target, parser: SampleParser, fetch: F
             raise _question(records.name, target, doubted[0].change)
 
     locus = [loci(CHROMOSOME_NUMBERS[target.chrom], target.position)]
-    if showing:
-        return evidence(_bare_calls_mended(_with_variant(showing, alleles)), locus)
-    found = [evidence(_without_variant(each, alleles), locus) for each in alleles if _speaks(each, variant)]
     ends = records.last_locus & 0xFFFFFFFF
-    for row in blocks:
-        if records.position[row] <= variant.position <= ends[row]:
-            found.append(evidence(parser.calls(records, [row], [2]), locus))
-    return found[0] if found else Genotypes.empty(parser.count, locus)
+    covering = [row for row in blocks if records.position[row] <= variant.position <= ends[row]]
+    speaking = [each for each in alleles if _speaks(each, variant)]
+    if showing:
+        calls = _bare_calls_mended(_with_variant(showing, alleles))
+    elif speaking:
+        calls = _without_variant(speaking[0], alleles)
+    elif covering:
+        calls = parser.calls(records, covering[:1], [2])
+    else:
+        return Genotypes.empty(parser.count, locus)
+    found = evidence(calls, locus)
+    for each in alleles:
+        if _may_be_part(each, variant):
+            unsure = _seen(each.calls) & ~_seen(calls)
+            found.ref_reads[unsure], found.alt_reads[unsure], found.call[unsure] = 0, 0, NO_CALL
+    return found
+
+
+def _seen(calls: Calls) -> NDArray[np.bool_]:
+    """For each sample, whether it has the allele by its call or by its reads."""
+    by_reads = (calls.alt_reads > 1) & (calls.alt_reads >= _SEEN_SHARE * (calls.alt_reads + calls.ref_reads))
+    return np.asarray((calls.copies > 0) | by_reads)[0]
+
+
+def _may_be_part(allele: _Allele, variant: Change) -> bool:
+    """Whether a sample with this allele may have the variant, though no records add up to it.
+
+    Callers write a replacement in pieces and drop some of them, or join it to a change beside it.
+    """
+    if len(pieces(variant)[0]) < 2 or allele.change.alt == "*" or allele.shown is Shows.REFERENCE:
+        return False
+    own, wanted = trimmed(allele.change), trimmed(variant)
+    if not own.growth and not wanted.growth:
+        return False
+    replaced_otherwise = (own.position, own.stop) == (wanted.position, wanted.stop)
+    deleted = not own.alt and own.position <= wanted.position and wanted.stop <= own.stop
+    return not (replaced_otherwise or deleted) or allele.shown is not Shows.OTHER
 
 
 def _check_reference(source: str, target: Target, context: Context) -> None:
@@ -128,19 +165,29 @@ def _in_several_records(
         and (each.carried or each.shown is Shows.OTHER)
         and variant.position - _PARTS_REACH <= each.change.position <= variant.stop + _PARTS_REACH
     ]
-    near = sorted(near, key=lambda each: each.shown is Shows.REFERENCE)[:_MOST_PARTS]
-    for size in range(2, len(near) + 1):
-        for parts in combinations(near, size):
-            changes = [each.change for each in parts]
-            larger = any(all(each.change in changes for each in known) for known in found)
-            if larger or len({each.row for each in parts}) < size:
-                continue
-            shown = shows(changes, variant, context)
-            if shown is Shows.VARIANT:
-                found.append(list(parts))
-            elif shown is Shows.CANNOT_TELL and all(each.carried for each in parts):
-                doubted += parts
+    near.sort(key=lambda each: each.shown is Shows.REFERENCE)
+    # Records are told apart by their number: a split file has one change once for each allele that holds it.
+    known: list[set[int]] = []
+    for numbers in _sets_to_try(near):
+        parts = [near[number] for number in numbers]
+        if any(each.issubset(numbers) for each in known) or len({each.row for each in parts}) < len(parts):
+            continue
+        shown = shows([each.change for each in parts], variant, context)
+        if shown is Shows.VARIANT:
+            found.append(parts)
+            known.append(set(numbers))
+        elif shown is Shows.CANNOT_TELL and all(each.carried for each in parts):
+            doubted += parts
     return found, doubted
+
+
+def _sets_to_try(near: Sequence[_Allele]) -> list[tuple[int, ...]]:
+    """Places in ``near``, smallest sets first: of its first alleles, and of those that one sample has."""
+    groups = {tuple(range(len(near)))}
+    groups |= {tuple(np.flatnonzero(own).tolist()) for own in np.transpose([each.carriers for each in near])}
+    sizes = range(2, _MOST_PARTS + 1)
+    sets = {each for group in groups for size in sizes for each in combinations(group[:_MOST_PARTS], size)}
+    return sorted(sets, key=lambda each: (len(each), each))
 
 
 def _where(which: Any, chosen: Calls, otherwise: Calls) -> Calls:

@@ -104,6 +104,12 @@ def test_reads_that_may_hold_the_variant_clear_nobody(count):
     assert count(Target("7", 513, "GGT", "CAAC"), (9, read(512)), (7, read(512, 3, "CAAA"))) == (0, 0)
 
 
+def test_in_one_long_run_of_a_base_only_the_gaps_tell(tmp_path):
+    reads = [Record(100, "120M", "A" * 120)] * 9 + [Record(100, "60M3D57M", "A" * 117)] * 7
+    path = write_bam(tmp_path / "a.bam", reads, {"7": 500})
+    assert target_reads(path, Target("7", 160, "ATCT", "A")) == (9, 7)
+
+
 def test_poor_bases_and_mates_that_disagree_say_nothing_and_duplicates_count(count):
     poor = read(699, 1, SNV.alt, qualities=bytes([30] * 60 + [5] + [30] * 60))
     agreeing = [(1, read(699, 1, SNV.alt, flag=flag, name="a")) for flag in (99, 147)]

@@ -37,13 +37,16 @@ class Realigner:
         self._with = _letters(before + variant.alt + after)
         # The new bases, and one on each side of them.
         self._core = len(before) - 1, len(before) + len(variant.alt) + 1
+        # Where one repeat fills the whole stretch, nothing anchors a read in it but the aligner's wider view.
+        known, shift = (before + variant.alt + after).strip("N"), abs(variant.growth)
+        self._unanchored = shift > 0 and known[shift:] == known[:-shift]
 
     def reviewed(self, bases: str, as_aligned: Shows) -> Shows:
         """What a read shows, given what its alignment does. Poor bases are N."""
         variant = self._variant
         if as_aligned is Shows.VARIANT or not 0 < max(len(variant.ref), len(variant.alt)) <= _LONGEST_ALLELE:
             return as_aligned
-        if len(variant.ref) == len(variant.alt) == 1:
+        if self._unanchored or len(variant.ref) == len(variant.alt) == 1:
             return as_aligned
         read = _letters(bases)
         to_reference = _cost(read, self._without, 0, 0)

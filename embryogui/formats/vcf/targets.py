@@ -85,7 +85,7 @@ def read_target(records: Records, target: Target, parser: SampleParser, fetch: F
 def _seen(calls: Calls) -> NDArray[np.bool_]:
     """For each sample, whether it has the allele by its call or by its reads."""
     by_reads = (calls.alt_reads > 1) & (calls.alt_reads >= _SEEN_SHARE * (calls.alt_reads + calls.ref_reads))
-    return np.asarray((calls.copies > 0) | by_reads)[0]
+    return np.asarray((calls.copies[0] > 0) | by_reads[0])
 
 
 def _may_be_part(allele: _Allele, variant: Change) -> bool:

@@ -379,3 +379,8 @@ def test_limits(tmp_path, monkeypatch, limit, value, text):
     (path := tmp_path / "a.vcf.gz").write_bytes(gzip.compress(text.encode()))
     with pytest.raises(InputError, match="the limit"):
         read(path)
+
+
+def test_a_replacement_joined_to_a_snp_is_not_read_as_absent(tmp_path):
+    path = write(tmp_path / "a.vcf", "101 GGTACA TCACT GT:AD 0/1:15,15")
+    assert reads_at(path, Target("1", 101, "GGT", "TC")) in ([(0, 0)], [(15, 15)])

@@ -12,6 +12,8 @@ from embryogui_plugins.prs.scores.score import Codes, Floats, Status
 
 # Which of a row's alleles the genome has.
 UNKNOWN, OTHER_IS_REFERENCE, EFFECT_IS_REFERENCE = range(3)
+# Of an indel: the files have both the insertion and the deletion that its two alleles may mean.
+EITHER = 3
 # A sample's totals. FILLED is the variance of what was filled in, and LOST that of all that was not read.
 # UNFILLED adds the weights that are missing from the sum for want of a frequency, and SPAN their sizes.
 SUM, FILLED, LOST, UNFILLED, SPAN, CALLED = range(6)
@@ -65,12 +67,17 @@ def match(
     by_name: bool,
     effect: Codes,
     other: Codes,
+    stated: NDArray[np.int8],
     status: NDArray[np.uint8],
     oriented: bool,
     one_strand: bool,
 ) -> NDArray[np.int64]:
     """[match, (row, entry, side)] for the rows not yet read. ``keys`` are the sorted loci or IDs of the rows
-    ``order``. A/T and C/G rows are read as they stand, and only if the score is on ``one_strand``."""
+    ``order``. A/T and C/G rows are read as they stand, and only if the score is on ``one_strand``.
+
+    A and AT may mean an insertion or a deletion. The row's ``stated`` side tells which; without it, a site
+    that has both is ambiguous.
+    """
     locus, end, name, ref, alt, failed, _, _ = sites
     found, count, place = np.empty((len(locus) + 16, 3), np.int64), 0, 0
     for start in range(len(locus)):
@@ -89,10 +96,17 @@ def match(
                 continue
             a, b = np.int64(effect[row]), np.int64(other[row])
             snv = complement(a) > 0 and (b == 0 or complement(b) > 0)
+            indel = b != 0 and (0 < a < 256) != (0 < b < 256)
+            as_other = as_effect = False
             best, chosen, chosen_side, assessment = 0, 0, UNKNOWN, status[row]
             for entry in range(start, stop):
                 r, v = np.int64(ref[entry]), np.int64(alt[entry])
                 side, rank, result = _side(a, b, r, v), 6, _MATCHED if v or not oriented else _BLOCK
+                if indel and side and v and not inside:
+                    if oriented and stated[row] not in (UNKNOWN, EITHER, side):
+                        side = UNKNOWN
+                    as_other |= side == OTHER_IS_REFERENCE or stated[row] == EITHER
+                    as_effect |= side == EFFECT_IS_REFERENCE or stated[row] == EITHER
                 if v == 0 and (inside or not snv or r == 78):
                     side, rank, result = UNKNOWN, 3 * oriented, _HOMOZYGOUS
                 elif inside:
@@ -110,6 +124,8 @@ def match(
                     rank, result = 2, _FILTERED
                 if rank > best:
                     best, chosen, chosen_side, assessment = rank, entry, side, result
+            if as_other and as_effect:
+                best, assessment = 0, _AMBIGUOUS
             status[row] = assessment
             if best > 2:
                 if count == len(found):

@@ -18,10 +18,18 @@ from embryogui.progress import Progress
 from embryogui_plugins.prs.inputs import Absent
 from embryogui_plugins.prs.scores.score import Floats, Score, Status
 from embryogui_plugins.prs.scoring import matching
-from embryogui_plugins.prs.scoring.matching import EFFECT_IS_REFERENCE, FILLED, LOST, OTHER_IS_REFERENCE, SUM
+from embryogui_plugins.prs.scoring.matching import (
+    EFFECT_IS_REFERENCE,
+    EITHER,
+    FILLED,
+    LOST,
+    OTHER_IS_REFERENCE,
+    SUM,
+    UNKNOWN,
+)
 from embryogui_plugins.prs.scoring.respelling import Leftovers, inner_loci
 from embryogui_plugins.prs.scoring.sites import Reader
-from embryogui_plugins.prs.scoring.spellings import alleles_of, shortened
+from embryogui_plugins.prs.scoring.spellings import ONE_BASE, alleles_of, shortened
 
 X, Y = 23, 24
 _ADDITIVE = np.zeros((0, 3))
@@ -115,6 +123,15 @@ class _Index:
         if score.reference is not None:
             self.side[score.reference == score.other] = OTHER_IS_REFERENCE
             self.side[score.reference == score.effect] = EFFECT_IS_REFERENCE
+        self.stated = self.side.copy()
+
+    def learn_sides(self, rows: NDArray[Any], side: NDArray[Any]) -> None:
+        """An indel that one file has as an insertion and another as a deletion may be either."""
+        rows, side = rows[side > 0], side[side > 0]
+        opposed = rows[(self.side[rows] != UNKNOWN) & (self.side[rows] != side)]
+        indel = (self.score.effect[opposed] < ONE_BASE) != (self.score.other[opposed] < ONE_BASE)
+        self.stated[opposed[indel & (self.score.other[opposed] > 0)]] = EITHER
+        self.side[rows] = side
 
 
 def _sorted(keys: NDArray[np.int64], which: NDArray[np.bool_]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
@@ -157,6 +174,7 @@ class _Sums:
                 by_name,
                 score.effect,
                 score.other,
+                index.stated,
                 self.status,
                 oriented,
                 index.one_strand,
@@ -176,7 +194,7 @@ class _Sums:
     def take_other_spellings(self, reader: Reader, fasta: Path | None) -> None:
         """At the end of a file. A record of the indel goes before a reference call further along its repeat."""
         before = self.status.copy() if len(self.index.longer) else self.status
-        if found := self.leftovers.settle(reader.words, self.index.side, fasta, self.index.build):
+        if found := self.leftovers.settle(reader.words, self.index.stated, fasta, self.index.build):
             self._count(*found, reader.oriented)
         self._homozygous = [
             (rows[kept], sets[kept])
@@ -188,7 +206,7 @@ class _Sums:
         self, rows: NDArray[Any], side: NDArray[Any], copies: NDArray[Any], sets: NDArray[Any], oriented: bool
     ) -> None:
         if oriented:
-            self.index.side[rows[side > 0]] = side[side > 0]
+            self.index.learn_sides(rows, side)
         on_x = single_x(self.locus[rows], self.index.build) & (side > 0)
         if on_x.any() or not side.all():
             self._on_x.append((rows[on_x], copies[on_x], sets[on_x]))
@@ -378,8 +396,9 @@ def score_genomes(
         _check_build(sums, counts, options.build)
         if counts[Status.FLIPPED] >= max(3, 0.05 * counts[Status.MATCHED]):
             sums.index.one_strand = False
-    if not all(index.one_strand for index in indexes):
+    if any(not index.one_strand or EITHER in index.stated for index in indexes):
         # Where other rows are on the opposite strand, an A/T or C/G row may be too, and nothing would show it.
+        # And an indel that proved ambiguous in a later file has been counted in an earlier one.
         parties = read()
     tallies: list[dict[int, Tally]] = [{} for _ in scores]
     for party, numbers in zip(parties, members.values(), strict=True):

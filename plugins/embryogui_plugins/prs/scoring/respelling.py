@@ -14,7 +14,7 @@ from embryogui.formats import Dosages, open_fasta
 from embryogui.genome import REPEAT_REACH
 from embryogui_plugins.prs.scores.score import Score, Status
 from embryogui_plugins.prs.scoring import matching
-from embryogui_plugins.prs.scoring.matching import EFFECT_IS_REFERENCE, OTHER_IS_REFERENCE, UNKNOWN
+from embryogui_plugins.prs.scoring.matching import EFFECT_IS_REFERENCE, EITHER, OTHER_IS_REFERENCE, UNKNOWN
 from embryogui_plugins.prs.scoring.spellings import ONE_BASE, Alleles, alleles_of, near, other_spellings
 
 # bp. The parts of a substitution are looked for this far from its start.
@@ -66,10 +66,13 @@ class Leftovers:
         genome = open_fasta(fasta, build) if fasta else None
         found: dict[int, tuple[int, NDArray[Any], NDArray[Any]]] = {}
         doubted: dict[int, int] = {}
+        either: set[int] = set()
         for row, entries, swapped, sure in other_spellings(
             alleles_of(self._score), self._open(self._longer), listed, genome
         ):
             side = EFFECT_IS_REFERENCE if swapped else OTHER_IS_REFERENCE
+            if sure and (known_sides[row] == EITHER or (row in found and found[row][0] != side)):
+                either.add(row)
             if row in found or known_sides[row] not in (UNKNOWN, side):
                 continue
             if not sure:
@@ -87,6 +90,9 @@ class Leftovers:
             if change := listed.change(doubted[row]):
                 chrom = CHROMOSOMES[(sites.locus[doubted[row]] >> 32) - 1]
                 self.questions.append(f"{chrom}:{change.position:,} {change.ref}>{change.alt}")
+        for row in either:
+            self._status[row] = Status.AMBIGUOUS
+            found.pop(row, None)
         if not found:
             return None
         rows = np.array(list(found))

@@ -1,0 +1,58 @@
+"""Sums where records overlap, repeat or lie side by side. None is a copy that could not be read."""
+
+import math
+
+import pytest
+
+from embryogui.formats.vcf import text as vcf_text
+from embryogui.progress import Progress
+from embryogui_plugins.prs.scores.files import read_score
+from embryogui_plugins.prs.scoring.people import Genome, Options, Track, score_genomes
+
+from .files import HEAD, score_file, vcf_file
+
+
+@pytest.fixture
+def copies(tmp_path):
+    """Each sample's copies of one row's effect allele. Each further argument is one file's records."""
+
+    def run(row, *files, absent="missing"):
+        head = HEAD if len(row.split()) == 3 else HEAD.replace("effect_weight", "ref_allele effect_weight")
+        score = read_score(score_file(tmp_path, [f"1 {row} 1"], head=head))
+        genomes = []
+        for number, records in enumerate(files):
+            (folder := tmp_path / str(number)).mkdir(exist_ok=True)
+            cells = [record.split(maxsplit=3) for record in records]
+            names = "ABCDE"[: len(records[0].split()) - 4]
+            lines = [f"1 {at} . {ref} {alt} . . {rest}" for at, ref, alt, rest in cells]
+            path = vcf_file(folder, lines, " ".join(names))
+            genomes += [Genome((Track(path, "vcf", name),), keep=True) for name in names]
+        (tallies,) = score_genomes([score], genomes, Options(absent=absent), Progress())
+        return [None if math.isnan(tally.doses[0]) else tally.doses[0] for tally in tallies]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        ["50 GC G,GCC GT 0/0 0/1 2/2 1/2"],
+        ["50 G GC GT 0/0 0/0 1/1 0/1", "50 GC G GT 0/0 0/1 0/0 1/0"],
+        ["49 CC C GT 0/0 0/1 0/0 1/0", "49 C CC GT 0/0 0/0 1/1 0/1"],
+    ],
+)
+def test_an_insertion_is_not_taken_for_the_deletion(copies, records):
+    short = records[0].split()[1][0]
+    long = short + "C"
+    assert copies(f"50 {short} {long} {long}", records) == [0, 1, 0, 1]
+    assert copies(f"50 {long} {short} {long}", records) == [2, 1, 0, 0]
+    assert copies(f"50 {long} {short} {short}", records) == [0, 0, 2, 1]
+    assert copies(f"50 {long} {short}", records) == [None] * 4
+
+
+def test_an_insertion_alone_says_nothing_of_a_stated_deletion(copies):
+    assert copies("50 G GC GC", ["50 G GC GT 0/0 1/1"]) == [None, None]
+
+
+def test_an_insertion_in_one_file_and_a_deletion_in_another_are_ambiguous(copies):
+    assert copies("50 GC G", ["50 G GC GT 0/1 1/1"], ["50 GC G GT 0/1 1/1"]) == [None] * 4

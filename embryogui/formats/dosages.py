@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui.formats.vcf.entries import entries_of
+from embryogui.compiled import compiled
+from embryogui.formats.letters import TAB, Bytes, find
+from embryogui.formats.vcf.entries import Entries, entries_of
 from embryogui.formats.vcf.fields import is_imputed
 from embryogui.formats.vcf.samples import SampleParser
-from embryogui.formats.vcf.scan import ID, Records, header_of, scan_file
+from embryogui.formats.vcf.scan import END, ID, SAMPLES, Ints, Records, header_of, scan_file
 from embryogui.formats.vcf.wanted import Wanted
 from embryogui.formats.words import Codes, is_rsid
 from embryogui.genome.alleles import REPEAT_REACH
@@ -20,6 +22,7 @@ from embryogui.progress import Progress
 
 # A smaller file is read through sooner than an index is followed.
 _WORTH_AN_INDEX = 20_000_000
+_ZERO, _PHASE_MARKS = ord("0"), (ord("/"), ord("|"))
 
 
 class Dosages(NamedTuple):
@@ -50,7 +53,7 @@ class Dosages(NamedTuple):
         return Dosages(*(array[which] for array in self))
 
 
-# The arrays of Dosages, then the entries' ``whole`` and each sample's uncalled alleles.
+# The arrays of Dosages, then the entries' ``whole``, each sample's uncalled alleles, and ``_leading``.
 _Raw = list[NDArray[Any]]
 
 
@@ -65,6 +68,9 @@ class VcfDosages:
         self.words: dict[int, str] = {}
         self.depth = np.zeros((2, len(samples)))
         self._parser = SampleParser(path, header, samples)
+        columns = {name: number for number, name in enumerate(header.samples)}
+        self._columns = [columns[name] for name in samples]
+        self._width = len(header.samples)
 
     def chunks(self, wanted: Wanted | None, progress: Progress) -> Iterator[Dosages]:
         """No locus is parted between two chunks. With no filter, ``words`` gains the spellings of IDs too."""
@@ -102,12 +108,69 @@ class VcfDosages:
                 if code and not is_rsid(name := records.field(row, ID)):
                     self.words[code] = name
         fixed = entries.locus, entries.end, entries.name, entries.ref, entries.alt, entries.failed
-        return [*fixed, dose, ploidy, entries.whole, uncalled], depth
+        return [*fixed, dose, ploidy, entries.whole, uncalled, self._leading(records, entries)], depth
+
+    def _leading(self, records: Records, entries: Entries) -> NDArray[np.bool_]:
+        """[entry, sample]: whether GT starts with the allele, which tells 1/0 from 0/1. It is read only where
+        another record may share the locus: here, or in the block before or after."""
+        leading = np.zeros((len(entries.row), len(self._columns)), bool)
+        if len(leading):
+            shared = np.diff(entries.locus, prepend=entries.locus[0], append=entries.locus[-1]) == 0
+            which = np.flatnonzero(shared[1:] | shared[:-1])
+            rows, alleles = entries.row[which], entries.allele[which]
+            found = _starts_with(records.text, records.starts, rows, alleles, self._width)
+            leading[which] = found[:, self._columns]
+        return leading
+
+
+@compiled()
+def _starts_with(
+    text: Bytes, starts: Ints, rows: NDArray[np.int64], alleles: NDArray[np.int64], width: int
+) -> NDArray[np.bool_]:
+    found = np.zeros((len(rows), width), np.bool_)
+    for number, row in enumerate(rows):
+        cell, stop = np.int64(starts[row, SAMPLES]), starts[row, END] - 1
+        for column in range(width):
+            if cell < stop:
+                first = cell + (text[cell] in _PHASE_MARKS)
+                found[number, column] = text[first] == _ZERO + alleles[number]
+                cell = find(text, TAB, cell, stop) + 1
+    return found
+
+
+def _repeats(
+    rows: NDArray[np.intp],
+    again: NDArray[np.bool_],
+    dose: NDArray[np.float32],
+    uncalled: NDArray[Any],
+    leading: NDArray[np.bool_],
+) -> NDArray[np.bool_]:
+    """Which ``rows`` only repeat an earlier record. ``again`` marks those spelled as the one before.
+
+    Records with other genotypes are parts of different alleles, and add up. But one copy in each is two only
+    as 1/0 and 0/1: otherwise it may be one copy written twice, and its ``dose`` becomes NaN.
+    """
+    repeated = np.zeros(len(rows), bool)
+    earlier: list[int] = []
+    for place in np.flatnonzero(again).tolist():
+        if not again[place - 1]:
+            earlier = [rows[place - 1]]
+        row = rows[place]
+        repeated[place] = any(
+            all(np.array_equal(each[row], each[other], equal_nan=True) for each in (dose, uncalled, leading))
+            for other in earlier
+        )
+        if not repeated[place]:
+            for other in earlier:
+                both = (np.rint(dose[row]) == 1) & (np.rint(dose[other]) == 1)
+                dose[row, both & (leading[row] == leading[other])] = np.nan
+            earlier.append(row)
+    return repeated
 
 
 def _settled(raw: _Raw) -> Dosages:
     """Each allele once, with the copies from all its spellings, and NaN where an uncalled allele may be one more."""
-    sites, whole, uncalled = Dosages(*raw[:-2]), raw[-2], raw[-1]
+    sites, (whole, uncalled, leading) = Dosages(*raw[:-3]), raw[-3:]
     shared = np.diff(sites.locus) == 0
     if not shared.any():
         if uncalled.any():
@@ -117,7 +180,8 @@ def _settled(raw: _Raw) -> Dosages:
     keys = sites.failed, sites.alt, sites.ref, sites.locus
     rows = rows[np.lexsort((whole[rows], *(key[rows] for key in keys)))]
     new_allele = np.append(True, np.any([np.diff(key[rows]) != 0 for key in keys], axis=0))
-    repeated = ~new_allele & np.append(False, np.diff(whole[rows]) == 0)
+    again = ~new_allele & np.append(False, np.diff(whole[rows]) == 0)
+    repeated = _repeats(rows, again, sites.dose, uncalled, leading)
     keep = np.ones(len(whole), bool)
     keep[rows[~new_allele]] = False
     rows, new_allele = rows[~repeated], new_allele[~repeated]

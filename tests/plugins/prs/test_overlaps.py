@@ -56,3 +56,22 @@ def test_an_insertion_alone_says_nothing_of_a_stated_deletion(copies):
 
 def test_an_insertion_in_one_file_and_a_deletion_in_another_are_ambiguous(copies):
     assert copies("50 GC G", ["50 G GC GT 0/1 1/1"], ["50 GC G GT 0/1 1/1"]) == [None] * 4
+
+
+@pytest.mark.parametrize("block_bytes", [None, 16])
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("0/1 0/0 1/0 0/0", "0/0 0/1 0/1 1/1", [1, 1, 2, 2]),
+        ("1/0 0/0", "0/1 0/0", [2, 0]),
+        ("0/1 1/1", "0/1 1/1", [1, 2]),
+        ("./. 0/1", "1/1 ./.", [2, 1]),
+        ("0/1 0/0", "0/1 1/1", [None, 2]),
+    ],
+)
+def test_records_of_one_allele_add_up_unless_they_repeat(
+    copies, monkeypatch, block_bytes, first, second, expected
+):
+    if block_bytes:
+        monkeypatch.setattr(vcf_text, "_BLOCK_BYTES", block_bytes)
+    assert copies("50 A G", [f"50 G A GT {first}", f"50 G A GT {second}"]) == expected

@@ -14,7 +14,7 @@ from embryogui.formats.letters import TAB, Bytes, find
 from embryogui.formats.vcf.entries import Entries, entries_of
 from embryogui.formats.vcf.fields import is_imputed
 from embryogui.formats.vcf.samples import SampleParser
-from embryogui.formats.vcf.scan import END, ID, SAMPLES, Ints, Records, header_of, scan_file
+from embryogui.formats.vcf.scan import ALT, END, ID, REF, SAMPLES, Ints, Records, header_of, scan_file
 from embryogui.formats.vcf.wanted import Wanted
 from embryogui.formats.words import Codes, is_rsid
 from embryogui.genome.alleles import REPEAT_REACH
@@ -59,14 +59,19 @@ _Raw = list[NDArray[Any]]
 
 class VcfDosages:
     """Streams one file. ``words`` gains the spellings of long alleles, and ``depth`` each sample's [reads, sites]
-    over some of its calls."""
+    over some of its calls. For the entries at the loci ``phased_at``, ``phases`` [locus, ref, alt][sample]
+    gains the block and the haplotype of a single copy."""
 
-    def __init__(self, path: Path, samples: Sequence[str]) -> None:
+    def __init__(
+        self, path: Path, samples: Sequence[str], phased_at: NDArray[np.int64] | None = None
+    ) -> None:
         header = header_of(path)
         self.path = path
         self.imputed = is_imputed(header)
         self.words: dict[int, str] = {}
         self.depth = np.zeros((2, len(samples)))
+        self.phases: dict[tuple[int, int, int], dict[int, tuple[int, int | str]]] = {}
+        self._phased_at = np.unique(phased_at) if phased_at is not None else np.zeros(0, np.int64)
         self._parser = SampleParser(path, header, samples)
         columns = {name: number for number, name in enumerate(header.samples)}
         self._columns = [columns[name] for name in samples]
@@ -107,8 +112,26 @@ class VcfDosages:
             for row, code in zip(entries.row.tolist(), entries.name.tolist(), strict=True):
                 if code and not is_rsid(name := records.field(row, ID)):
                     self.words[code] = name
+        if len(self._phased_at):
+            nearest = self._phased_at.take(self._phased_at.searchsorted(entries.locus), mode="clip")
+            self._note_phases(records, entries.part((nearest == entries.locus) & (entries.alt > 0)))
         fixed = entries.locus, entries.end, entries.name, entries.ref, entries.alt, entries.failed
         return [*fixed, dose, ploidy, entries.whole, uncalled, self._leading(records, entries)], depth
+
+    def _note_phases(self, records: Records, entries: Entries) -> None:
+        """An unphased call is a block of its own, in which each ALT is a haplotype."""
+        calls = self._parser.calls(records, entries.row, entries.allele)
+        for entry, row in enumerate(entries.row.tolist()):
+            alt = records.field(row, ALT).split(",")[entries.allele[entry] - 1]
+            unphased = -int(records.position[row]), f"{records.field(row, REF)}>{alt}"
+            blocks, haplotypes = calls.phase_set[entry].tolist(), calls.phase[entry].tolist()
+            key = int(entries.locus[entry]), int(entries.ref[entry]), int(entries.alt[entry])
+            self.phases.setdefault(key, {}).update(
+                {
+                    sample: (blocks[sample], haplotypes[sample]) if haplotypes[sample] else unphased
+                    for sample in np.flatnonzero(calls.copies[entry] == 1).tolist()
+                }
+            )
 
     def _leading(self, records: Records, entries: Entries) -> NDArray[np.bool_]:
         """[entry, sample]: whether GT starts with the allele, which tells 1/0 from 0/1. It is read only where

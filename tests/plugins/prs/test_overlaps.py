@@ -75,3 +75,16 @@ def test_records_of_one_allele_add_up_unless_they_repeat(
     if block_bytes:
         monkeypatch.setattr(vcf_text, "_BLOCK_BYTES", block_bytes)
     assert copies("50 A G", [f"50 G A GT {first}", f"50 G A GT {second}"]) == expected
+
+
+@pytest.mark.parametrize("row", ["50 TA GC", "50 GC TA"])
+def test_a_substitution_needs_its_parts_on_one_haplotype(copies, row):
+    records = [
+        "50 G T GT:PS 0|1:50 0|1:50 0|1:50 0/1:. 0|1:.",
+        "51 C A GT:PS 0|1:50 1|0:50 0|1:51 0/1:. 0|1:.",
+    ]
+    assert copies(row, records) == [1, 0, None, None, 1]
+
+
+def test_parts_in_one_record_need_no_phase(copies):
+    assert copies("50 TA GC", ["50 GCC TAG,TCC,GAC GT 0/1 2/3 1/2"]) == [1, 0, 1]

@@ -194,7 +194,9 @@ class _Sums:
     def take_other_spellings(self, reader: Reader, fasta: Path | None) -> None:
         """At the end of a file. A record of the indel goes before a reference call further along its repeat."""
         before = self.status.copy() if len(self.index.longer) else self.status
-        if found := self.leftovers.settle(reader.words, self.index.stated, fasta, self.index.build):
+        if found := self.leftovers.settle(
+            reader.words, reader.phases, self.index.stated, fasta, self.index.build
+        ):
             self._count(*found, reader.oriented)
         self._homozygous = [
             (rows[kept], sets[kept])
@@ -300,8 +302,9 @@ class _Party:
 
     def __init__(self, genomes: Sequence[Genome], indexes: Sequence[_Index], options: Options) -> None:
         self.genomes, self.sums = genomes, [_Sums(index, genomes, options.count_alleles) for index in indexes]
+        parts = np.concatenate([inner_loci(index.score, index.longer) for index in indexes])
         self.readers = [
-            Reader(track.path, track.kind, [genome.tracks[number].sample for genome in genomes])
+            Reader(track.path, track.kind, [genome.tracks[number].sample for genome in genomes], parts)
             for number, track in enumerate(genomes[0].tracks)
         ]
         self._x = np.zeros((4, len(genomes)))

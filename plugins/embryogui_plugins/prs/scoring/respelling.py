@@ -20,12 +20,36 @@ from embryogui_plugins.prs.scoring.spellings import ONE_BASE, Alleles, alleles_o
 # bp. The parts of a substitution are looked for this far from its start.
 _LONGEST_SUBSTITUTION = 20
 _OPEN = (Status.ABSENT, Status.MISMATCH, Status.HOMOZYGOUS)
+# As ``VcfDosages.phases``.
+Phases = dict[tuple[int, int, int], dict[int, tuple[int, int | str]]]
 
 
 def inner_loci(score: Score, longer: NDArray[np.intp]) -> NDArray[np.int64]:
     """Where SNVs may lie that are parts of these rows' substitutions."""
     rows = longer[np.minimum(score.effect[longer], score.other[longer]) >= ONE_BASE]
-    return np.asarray(score.locus[rows, None] + np.arange(1, _LONGEST_SUBSTITUTION + 1)).ravel()
+    return np.asarray(score.locus[rows, None] + np.arange(_LONGEST_SUBSTITUTION + 1)).ravel()
+
+
+def _together(
+    parts: Dosages, copies: NDArray[np.float32], sets: NDArray[np.int8], phases: Phases
+) -> NDArray[np.float32]:
+    """Each sample's copies of an allele, from those [part, sample] of its parts.
+
+    It is there only as often as its rarest part. Heterozygous parts must lie on one haplotype: apart they make
+    no copy, and with no phase between them the copies are unknown.
+    """
+    found: NDArray[np.float32] = copies.min(axis=0)
+    single = (np.rint(copies) == 1) & (sets == 2)
+    keys = zip(parts.locus.tolist(), parts.ref.tolist(), parts.alt.tolist(), strict=True)
+    by_part = [phases.get(key, {}) for key in keys]
+    for sample in np.flatnonzero((single.sum(axis=0) > 1) & (found > 0.5)).tolist():
+        places = {by_part[part].get(sample) for part in np.flatnonzero(single[:, sample])}
+        blocks = [place[0] for place in places if place]
+        if len(set(blocks)) < len(blocks):
+            found[sample] = 0
+        elif len(places) > 1 or not blocks:
+            found[sample] = np.nan
+    return found
 
 
 class Leftovers:
@@ -54,7 +78,12 @@ class Leftovers:
             self._kept.append(sites.part(kept))
 
     def settle(
-        self, words: Mapping[int, str], known_sides: NDArray[np.int8], fasta: Path | None, build: Build | None
+        self,
+        words: Mapping[int, str],
+        phases: Phases,
+        known_sides: NDArray[np.int8],
+        fasta: Path | None,
+        build: Build | None,
     ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]] | None:
         """The rows found among the kept entries, their sides, and [row, sample] their copies and ploidies."""
         if not self._kept:
@@ -83,8 +112,11 @@ class Leftovers:
             else:
                 matches = np.array([(row, entry, side) for entry in entries])
                 copies, sets = matching.effect_doses(tuple(sites), matches)
-                # An allele in parts is there only as often as its rarest part.
-                found[row] = side, copies.min(axis=0), sets.min(axis=0)
+                found[row] = (
+                    side,
+                    _together(sites.part(list(entries)), copies, sets, phases),
+                    sets.min(axis=0),
+                )
         for row in sorted(doubted.keys() - found.keys()):
             self._status[row] = Status.AMBIGUOUS
             if change := listed.change(doubted[row]):

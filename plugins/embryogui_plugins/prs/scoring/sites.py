@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from embryogui.errors import InputError
 from embryogui.formats import Dosages, Plink, VcfDosages, Wanted, array_genotypes, read_array, uses_bases
 from embryogui.progress import Progress
+from embryogui_plugins.prs.scoring.respelling import Phases
 from embryogui_plugins.prs.scoring.spellings import Alleles, in_shortest_spelling
 
 _CELLS = 4_000_000
@@ -20,16 +22,18 @@ _CELLS = 4_000_000
 class Reader:
     """Streams one file. Afterwards ``depth`` holds each sample's [reads, sites] over a sample of its calls.
 
-    ``words`` spells the long alleles of the chunks so far.
+    ``words`` spells the long alleles of the chunks so far, and ``phases`` has their phase at ``phased_at``.
     """
 
     path: Path
     kind: str
     samples: Sequence[str]
+    phased_at: NDArray[np.int64] | None = None
 
     def __post_init__(self) -> None:
         self.depth = np.zeros((2, len(self.samples)))
         self.words: dict[int, str] = {}
+        self.phases: Phases = {}
         self.imputed = False
         self.males = np.zeros(len(self.samples), bool)
         # Whether ``ref`` is the genome's own allele.
@@ -38,7 +42,8 @@ class Reader:
     def chunks(self, wanted: Wanted, progress: Progress) -> Iterator[Dosages]:
         """Each is sorted, and no locus is parted between two, so that split multiallelic records meet."""
         if self.oriented:
-            vcf = VcfDosages(self.path, self.samples)
+            vcf = VcfDosages(self.path, self.samples, self.phased_at)
+            self.phases = vcf.phases
             self.imputed, self.depth, self.words = vcf.imputed, vcf.depth, vcf.words
             return vcf.chunks(wanted, progress)
         return self._plink(wanted, progress) if self.kind == "plink" else self._array(progress)

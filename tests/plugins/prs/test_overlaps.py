@@ -88,3 +88,19 @@ def test_a_substitution_needs_its_parts_on_one_haplotype(copies, row):
 
 def test_parts_in_one_record_need_no_phase(copies):
     assert copies("50 TA GC", ["50 GCC TAG,TCC,GAC GT 0/1 2/3 1/2"]) == [1, 0, 1]
+
+
+@pytest.mark.parametrize("deletion", ["48 TAGC T", "40 TAAAAAAAAAGC T", "50 GC C"])
+def test_a_deleted_base_is_no_copy(copies, deletion):
+    deleted = f"{deletion} GT 0/1 0/1 1/1 0/0 1/1"
+    unmarked = [deleted, "50 G A GT 0/0 1/1 0/0 0/1 0/1"]
+    marked = [deleted, "50 G A,* GT 0/2 1/2 2/2 0/1 1/2"]
+    for records in (unmarked, marked):
+        assert copies("50 G A", records) == [1, 0, 0, 1, None]
+        assert copies("50 A G", records) == [0, 1, 0, 1, None]
+    assert copies("50 G A G", [deleted], absent="reference") == [1, 1, None, 2, None]
+
+
+def test_a_deletion_leaves_the_bases_beside_it(copies):
+    records = ["48 TAG T GT 1/1 0/1", "48 T C GT 0/0 0/1", "51 C A GT 0/0 0/1"]
+    assert copies("48 T C", records) == copies("51 C A", records) == [2, 1]

@@ -18,6 +18,7 @@ from embryogui.progress import Progress
 from embryogui_plugins.prs.inputs import Absent
 from embryogui_plugins.prs.scores.score import Floats, Score, Status
 from embryogui_plugins.prs.scoring import matching
+from embryogui_plugins.prs.scoring.deletions import Deletions
 from embryogui_plugins.prs.scoring.matching import (
     EFFECT_IS_REFERENCE,
     EITHER,
@@ -158,12 +159,15 @@ class _Sums:
         self.kept = [number for number, genome in enumerate(genomes) if genome.keep]
         self.doses = np.full((len(self.kept), len(self.score)), np.nan, np.float32)
         self.leftovers = Leftovers(self.score, index.longer, self.status)
+        self.deletions = Deletions(self.score, index.loci, index.by_locus)
         # These wait for the end of the files, which tell who is male and which allele is the reference.
         self._on_x: list[tuple[NDArray[Any], ...]] = []
         self._homozygous: list[tuple[NDArray[Any], ...]] = []
 
-    def take(self, sites: Dosages, oriented: bool) -> None:
-        index, score, arrays = self.index, self.score, tuple(sites)
+    def take(self, sites: Dosages, reader: Reader) -> None:
+        index, score, arrays, oriented = self.index, self.score, tuple(sites), reader.oriented
+        if oriented:
+            self.deletions.note(sites, reader.words)
         for by_name, keys, order in ((False, index.loci, index.by_locus), (True, index.names, index.by_name)):
             if not len(keys):
                 continue
@@ -183,6 +187,7 @@ class _Sums:
                 continue
             rows, entries, side = np.ascontiguousarray(found.T)
             copies, sets = matching.effect_doses(arrays, found)
+            self.deletions.correct(sites, found, copies, sets)
             if by_name:
                 self.moved += int(
                     ((score.locus[rows] > 0) & (score.locus[rows] != sites.locus[entries])).sum()
@@ -278,6 +283,7 @@ class _Sums:
         score's other rows and from the frequency p: odds (π p²) : ((1 - π) (1 - p)²). The doubt is kept as
         variance. Only a score whose effect allele was never seen as the reference is taken to go on so.
         """
+        sets = self.deletions.remaining(rows, sets)
         side, prior = self.index.side[rows], (seen[1] + 0.5) / (seen.sum() + 1)
         p = np.clip(np.nan_to_num(self.frequencies[0, rows], nan=0.5), 0.01, 0.99)
         chance = np.where(side > 0, side - 1, prior * p**2 / (prior * p**2 + (1 - prior) * (1 - p) ** 2))
@@ -322,7 +328,7 @@ class _Party:
                     dose, ploidy = sites.dose[on_x], sites.ploidy[on_x]
                     self._x += np.sum([dose >= 0, ploidy == 1, dose > 0.5, np.abs(dose - 1) < 0.5], axis=1)
                 for sums in self.sums:
-                    sums.take(sites, reader.oriented)
+                    sums.take(sites, reader)
             for sums in self.sums:
                 sums.take_other_spellings(reader, options.fasta)
 

@@ -111,7 +111,7 @@ def nearby_question(records: Sequence[str]) -> str:
         named += f" and {len(distinct) - _RECORDS_NAMED:,} more"
     return (
         f"Some of the score's indels may be written at another place in a repeat ({named}), and count as not "
-        "read. Choose the laboratory's reference genome, which tells."
+        "read. Choose the laboratory's reference genome, which tells, and then run the analysis again."
     )
 
 

@@ -152,7 +152,7 @@ def _starts_with(
 ) -> NDArray[np.bool_]:
     found = np.zeros((len(rows), width), np.bool_)
     for number, row in enumerate(rows):
-        cell, stop = np.int64(starts[row, SAMPLES]), starts[row, END] - 1
+        cell, stop = starts[row, SAMPLES], starts[row, END] - 1
         for column in range(width):
             if cell < stop:
                 first = cell + (text[cell] in _PHASE_MARKS)

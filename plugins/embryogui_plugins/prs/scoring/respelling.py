@@ -100,9 +100,11 @@ class Leftovers:
             alleles_of(self._score), self._open(self._longer), listed, genome
         ):
             side = EFFECT_IS_REFERENCE if swapped else OTHER_IS_REFERENCE
+            if known_sides[row] not in (UNKNOWN, EITHER, side):
+                continue
             if sure and (known_sides[row] == EITHER or (row in found and found[row][0] != side)):
                 either.add(row)
-            if row in found or known_sides[row] not in (UNKNOWN, side):
+            if row in found:
                 continue
             if not sure:
                 if (sites.dose[entries[0]] > 0).any():

@@ -78,12 +78,12 @@ def test_records_of_one_allele_add_up_unless_they_repeat(
 
 
 @pytest.mark.parametrize("row", ["50 TA GC", "50 GC TA"])
-def test_a_substitution_needs_its_parts_on_one_haplotype(copies, row):
+def test_a_substitution_is_not_made_of_parts_that_are_phased_apart(copies, row):
     records = [
         "50 G T GT:PS 0|1:50 0|1:50 0|1:50 0/1:. 0|1:.",
-        "51 C A GT:PS 0|1:50 1|0:50 0|1:51 0/1:. 0|1:.",
+        "51 C A GT:PS 0|1:50 1|0:50 1|0:51 0/1:. 0|1:.",
     ]
-    assert copies(row, records) == [1, 0, None, None, 1]
+    assert copies(row, records) == [1, 0, 1, 1, 1]
 
 
 def test_parts_in_one_record_need_no_phase(copies):

@@ -35,8 +35,8 @@ def _together(
 ) -> NDArray[np.float32]:
     """Each sample's copies of an allele, from those [part, sample] of its parts.
 
-    It is there only as often as its rarest part. Heterozygous parts must lie on one haplotype: apart they make
-    no copy, and with no phase between them the copies are unknown.
+    It is there only as often as its rarest part. As in linkage, heterozygous parts are taken to lie on one
+    haplotype unless the file puts them apart.
     """
     found: NDArray[np.float32] = copies.min(axis=0)
     single = (np.rint(copies) == 1) & (sets == 2)
@@ -47,8 +47,6 @@ def _together(
         blocks = [place[0] for place in places if place]
         if len(set(blocks)) < len(blocks):
             found[sample] = 0
-        elif len(places) > 1 or not blocks:
-            found[sample] = np.nan
     return found
 
 

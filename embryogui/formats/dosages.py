@@ -133,16 +133,16 @@ class VcfDosages:
                 }
             )
 
-    def _leading(self, records: Records, entries: Entries) -> NDArray[np.bool_]:
-        """[entry, sample]: whether GT starts with the allele, which tells 1/0 from 0/1. It is read only where
-        another record may share the locus: here, or in the block before or after."""
-        leading = np.zeros((len(entries.row), len(self._columns)), bool)
+    def _leading(self, records: Records, entries: Entries) -> NDArray[np.uint8]:
+        """For each entry, a bit a sample: whether GT starts with the allele, which tells 1/0 from 0/1. It is
+        read only where another record may share the locus: here, or in the block before or after."""
+        leading = np.zeros((len(entries.row), (len(self._columns) + 7) // 8), np.uint8)
         if len(leading):
             shared = np.diff(entries.locus, prepend=entries.locus[0], append=entries.locus[-1]) == 0
             which = np.flatnonzero(shared[1:] | shared[:-1])
             rows, alleles = entries.row[which], entries.allele[which]
             found = _starts_with(records.text, records.starts, rows, alleles, self._width)
-            leading[which] = found[:, self._columns]
+            leading[which] = np.packbits(found[:, self._columns], axis=1)
         return leading
 
 
@@ -166,7 +166,7 @@ def _repeats(
     again: NDArray[np.bool_],
     dose: NDArray[np.float32],
     uncalled: NDArray[Any],
-    leading: NDArray[np.bool_],
+    leading: NDArray[np.uint8],
 ) -> NDArray[np.bool_]:
     """Which ``rows`` only repeat an earlier record. ``again`` marks those spelled as the one before.
 
@@ -186,7 +186,8 @@ def _repeats(
         if not repeated[place]:
             for other in earlier:
                 both = (np.rint(dose[row]) == 1) & (np.rint(dose[other]) == 1)
-                dose[row, both & (leading[row] == leading[other])] = np.nan
+                apart = np.unpackbits(leading[row] ^ leading[other], count=len(both))
+                dose[row, both & (apart == 0)] = np.nan
             earlier.append(row)
     return repeated
 

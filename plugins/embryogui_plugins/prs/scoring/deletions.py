@@ -28,6 +28,8 @@ class Deletions:
         """A chunk's deletions. They come before the sites that they cover."""
         shorter = np.flatnonzero((sites.ref >= ONE_BASE) & (sites.alt < ONE_BASE) & ~sites.failed)
         shorter = shorter[(sites.dose[shorter] > 0).any(axis=1)]
+        if not len(shorter):
+            return
         codes, which = np.unique(sites.ref[shorter], return_inverse=True)
         refs = [spelled(code, words).upper() for code in codes.tolist()]
         starts = sites.locus[shorter]

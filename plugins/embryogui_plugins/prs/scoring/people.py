@@ -128,8 +128,10 @@ class _Index:
 
     def learn_sides(self, rows: NDArray[Any], side: NDArray[Any]) -> None:
         """An indel that one file has as an insertion and another as a deletion may be either."""
-        rows, side = rows[side > 0], side[side > 0]
-        opposed = rows[(self.side[rows] != UNKNOWN) & (self.side[rows] != side)]
+        if not side.all():
+            rows, side = rows[side > 0], side[side > 0]
+        known = self.side[rows]
+        opposed = rows[(known != UNKNOWN) & (known != side)]
         indel = (self.score.effect[opposed] < ONE_BASE) != (self.score.other[opposed] < ONE_BASE)
         self.stated[opposed[indel & (self.score.other[opposed] > 0)]] = EITHER
         self.side[rows] = side

@@ -99,7 +99,11 @@ def sizes(window, folder, source, case):
             project.database.transaction(),
         ):
             for number in range(count):
-                project.save_case(case.replace(id=f"c{number}", code=f"C-{number:04}"), "Created")
+                # One sample belongs to one case, and a file is known by its checksum.
+                files = [file.replace(sha256=f"{number}-{file.sha256}") for file in case.files]
+                project.save_case(
+                    case.replace(id=f"c{number}", code=f"C-{number:04}", files=files), "Created"
+                )
                 for row in results:
                     project.database.rows(
                         "INSERT INTO results VALUES (?,?,?,?,?)",

@@ -207,11 +207,7 @@ def _tube_for(case: Case, row: Assignment, before: Sample | None) -> tuple[Case,
 
 
 def _check_tube_id(case: Case, embryo: Embryo, row: Assignment) -> None:
-    owners = [
-        each
-        for each in case.embryos
-        if any(b.tube.casefold() == row.sample.casefold() for b in each.biopsies)
-    ]
+    owners = case.embryos_with_tube(row.sample)
     if owners and embryo not in owners:
         raise InputError(
             f"“{row.sample}” is given to {embryo.name}, but is the tube ID of {owners[0].name}, in "

@@ -129,6 +129,15 @@ class Case(Value):
     def embryo_named(self, name: str) -> Embryo | None:
         return next((embryo for embryo in self.embryos if embryo.name.casefold() == name.casefold()), None)
 
+    def embryos_with_tube(self, tube_id: str) -> list[Embryo]:
+        """Several, where a laboratory uses its tube IDs again."""
+        wanted = tube_id.strip().casefold()
+        return [
+            embryo
+            for embryo in self.embryos
+            if wanted and any(biopsy.tube.strip().casefold() == wanted for biopsy in embryo.biopsies)
+        ]
+
     def condition(self, condition_id: str) -> Condition:
         return {condition.id: condition for condition in self.conditions}[condition_id]
 

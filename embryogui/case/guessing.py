@@ -45,13 +45,9 @@ def _same(first: str, second: str) -> bool:
     return bool(first.strip()) and first.strip().casefold() == second.strip().casefold()
 
 
-def _with_tube(case: Case, name: str) -> list[Embryo]:
-    return [embryo for embryo in case.embryos if any(_same(biopsy.tube, name) for biopsy in embryo.biopsies)]
-
-
 def guess_embryo(case: Case, name: str) -> Embryo | None:
     """The one embryo whose name or tube ID this is."""
-    found = {each.id: each for each in _with_tube(case, name)}
+    found = {each.id: each for each in case.embryos_with_tube(name)}
     for cycle in case.cycles:
         names = (name, without_cycle(cycle, name))
         found |= {each.id: each for each in cycle.embryos if any(_same(each.name, one) for one in names)}
@@ -72,7 +68,7 @@ def proposed(case: Case, file: DataFile, name: str, shared_file: bool = False) -
         person = case.family.person(getattr(case, parent))
         if _same(person.identifier, name) or (_same(person.name, name) and not guess_role(name)):
             return Proposal(Assignment(file, name, parent), "name")
-    if len(by_tube := _with_tube(case, name)) == 1 and not (shared_file and guess_role(name)):
+    if len(by_tube := case.embryos_with_tube(name)) == 1 and not (shared_file and guess_role(name)):
         return Proposal(Assignment(file, name, "embryo", by_tube[0].name), "tube")
     return None if shared_file or by_tube else _by_name(case, file, name)
 

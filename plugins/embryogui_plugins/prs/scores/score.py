@@ -19,7 +19,6 @@ Floats = NDArray[np.float64]
 Codes = NDArray[np.uint64]
 
 GENERAL = "Reference population"
-GENES = ("BRCA1", "BRCA2")
 
 
 class Status(IntEnum):

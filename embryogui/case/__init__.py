@@ -19,7 +19,7 @@ from embryogui.case.grounds import Ground, PolicyLine
 from embryogui.case.guessing import guess_embryo
 from embryogui.case.indications import Indication
 from embryogui.case.messages import WITHHELD, Message, MessageKind, Named, disclosed, having
-from embryogui.case.people import MAX_AGE, Family, Partnership, Person, Sex
+from embryogui.case.people import MAX_AGE, Diagnosis, Family, Partnership, Person, Sex
 from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES, role_of, role_of_person
 from embryogui.case.samples import GENOTYPE_KINDS, Build, DataFile, Role, Sample
 from embryogui.case.tubes import Tube, names_in, tubes_of
@@ -38,6 +38,7 @@ __all__ = [
     "Case",
     "Condition",
     "DataFile",
+    "Diagnosis",
     "Disclosure",
     "Family",
     "Ground",

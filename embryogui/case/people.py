@@ -3,17 +3,35 @@
 from __future__ import annotations
 
 import datetime
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, SerializationInfo, field_serializer, model_validator
+from pydantic import Field, SerializationInfo, field_serializer, field_validator, model_validator
 
-from embryogui.values import Value, new_id
+from embryogui.values import ONLY_SHOWN, Value, new_id
 
 Sex = Literal["male", "female", "unknown"]
 Pregnancy = Literal["born", "ongoing", "miscarriage", "termination", "ectopic", "stillbirth"]
 Adoption = Literal["no", "in", "out"]
 
 MAX_AGE = 125
+
+
+class Diagnosis(Value):
+    """A disease as the user named it, and the age in years at its diagnosis, if that is known."""
+
+    disease: str
+    age: float | None = Field(default=None, ge=0, le=MAX_AGE)
+
+    @field_validator("disease")
+    @classmethod
+    def _has_a_name(cls, text: str) -> str:
+        if not text.strip():
+            raise ValueError("Name the disease of each diagnosis.")
+        return " ".join(text.split())
+
+    @property
+    def label(self) -> str:
+        return self.disease if self.age is None else f"{self.disease} at {self.age:g}"
 
 
 class Person(Value):
@@ -24,6 +42,9 @@ class Person(Value):
     number, and those of them who are ``identical`` share their genes. ``carrier`` is a test result that is
     tied to no condition, as in a cohort: a result for a case's condition lives in ``Condition.statuses``.
     ``shift`` is how far the symbol was dragged sideways, in symbol places.
+
+    ``affected`` and ``onset_age`` speak of the condition that the pedigree follows. ``diagnoses`` are of any
+    disease, and do not change those two. A disease that is not among them is not known to be absent.
     """
 
     id: str = Field(default_factory=new_id)
@@ -39,6 +60,8 @@ class Person(Value):
     carried_by: str | None = None
     age: float | None = Field(default=None, ge=0, le=MAX_AGE)
     onset_age: float | None = Field(default=None, ge=0, le=MAX_AGE)
+    diagnoses: tuple[Diagnosis, ...] = ()
+    notes: Annotated[str, ONLY_SHOWN] = ""
     carrier: bool | None = None
     covariates: dict[str, float] = Field(default_factory=dict)
     deceased: bool = False

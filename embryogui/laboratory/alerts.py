@@ -168,6 +168,9 @@ def _stated(case: Case) -> Iterator[tuple[str, str, str]]:
             value = getattr(person, field)
             words = names.get(str(value), str(value)) if isinstance(value, str | float) else _STATED[value]
             yield f"{person.id} {field}", f"{person.label}, {about}", words
+        diagnoses = ", ".join(diagnosis.label for diagnosis in person.diagnoses)
+        yield f"{person.id} diagnoses", f"{person.label}, diagnoses", diagnoses
+        yield f"{person.id} notes", f"{person.label}, notes", person.notes
     for embryo in case.embryos:
         names[embryo.id] = embryo.name
         yield embryo.id, "An embryo's name", embryo.name

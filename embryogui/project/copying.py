@@ -86,5 +86,7 @@ def _without_notes(condition: Condition, case: Case) -> Condition:
 
 
 def _unnamed(person: Person, number: int) -> Person:
-    # Covariates have free names, and may hold a year of birth or a postcode.
-    return person.replace(name=f"Person {number}", identifier="", birth_date=None, covariates={})
+    # Covariates, diagnoses and notes are free text, and may hold a year of birth, a postcode or a name.
+    return person.replace(
+        name=f"Person {number}", identifier="", birth_date=None, covariates={}, diagnoses=(), notes=""
+    )

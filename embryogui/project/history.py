@@ -15,8 +15,8 @@ from embryogui.project.database import Database
 from embryogui.project.settings import LaboratorySettings
 from embryogui.values import Value
 
-# What tells apart the items that have no id: variants, statuses, direct tests and partnerships.
-_IDENTIFYING = ("subject", "embryo", "parent", "first", "second")
+# What tells apart the items that have no id: variants, statuses, direct tests, partnerships and diagnoses.
+_IDENTIFYING = ("subject", "embryo", "parent", "first", "second", "disease")
 # Recorded only as changed.
 _PICTURES = ("logo",)
 _NOT_SET = object()

@@ -64,6 +64,10 @@ CHANGES = {
     "affected: issued as not known, now yes": lambda case: case.with_person(
         case.couple[0].replace(affected=True)
     ),
+    "diagnoses: issued as blank, now Gout at 40": lambda case: case.with_person(
+        case.couple[0].replace(diagnoses=[{"disease": "Gout", "age": 40}])
+    ),
+    "notes: issued as blank": lambda case: case.with_person(case.couple[0].replace(notes="Adopted")),
     "The consent": lambda case: case.replace(consent=Consent(ploidy=False)),
     "issued as E2, now withdrawn": lambda case: case.without_embryo(case.embryos[1].id),
     "conditions and indications": lambda case: case.with_condition(case.conditions[0].replace(id="new")),

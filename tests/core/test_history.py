@@ -1,7 +1,7 @@
 from embryogui.case.answers import Answer
 from embryogui.case.conditions import DirectTest, KnownStatus
 from embryogui.case.indications import StoredIndication
-from embryogui.case.people import Person
+from embryogui.case.people import Diagnosis, Person
 from embryogui.project.history import changes, settings_changes
 from embryogui.values import Value
 from support import make_case
@@ -29,6 +29,19 @@ def test_statuses_and_direct_tests_are_told_apart_by_whose_they_are():
         "statuses › Uncle › maternal: no → yes",
         f"direct tests › E1, mother: removed (embryo: E1; {method})",
         f"direct tests › E3, mother: added (embryo: E3; {method})",
+    ]
+
+
+def test_diagnoses_are_told_apart_by_their_disease():
+    gout, asthma = Diagnosis(disease="Gout", age=40), Diagnosis(disease="Asthma")
+    before = make_case().with_person(aunt := Person(name="Aunt", diagnoses=(asthma, gout)))
+    after = before.with_person(aunt.replace(diagnoses=[gout.replace(age=41)], notes="Lives abroad"))
+    assert [
+        line.removeprefix("family › people › Aunt › ") for line in changes(before, after).split("\n")
+    ] == [
+        "diagnoses › Asthma: removed (disease: Asthma)",
+        "diagnoses › Gout › age: 40.0 → 41.0",
+        "notes: (empty) → Lives abroad",
     ]
 
 

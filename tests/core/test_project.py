@@ -173,6 +173,7 @@ def test_a_case_moves_whole_or_without_identifiers(workspace, tmp_path):
     case = case.with_embryo(case.embryos[0].replace(name="Findable E", storage="Findable", grade="4AB"))
     case = dictate(case.replace(notes="Findable", requester="Findable"), "carriers", "affected")
     case = dictate(case, "scores", fault="Findable")
+    case = case.with_person(case.couple[0].replace(notes="Findable", diagnoses=[{"disease": "Findable"}]))
     case = case.with_answer(Answer(id="1", name="doubt", accepted=True, by="Findable", reason="Findable"))
     why = {"id": "1", "kind": "hla", "label": "Findable", "consent": "", "required": True}
     case = case.replace(indications=[why | {"details": {"recipient": "Findable"}}])

@@ -70,9 +70,9 @@ def cohort_of_cases(views: Iterable[CaseView], wanted: str) -> Cohort:
         for condition in filter(is_autosomal_dominant, case.conditions):
             if key(wanted) and key(wanted) in (key(condition.gene), key(condition.name)):
                 people = with_results(case, condition)[0].people
-                # A cohort can be exported, so it keeps no names or dates of birth.
+                # A cohort can be exported, so it keeps no names, dates of birth or other free text.
                 unnamed = (
-                    p.replace(name=str(number), identifier="", birth_date=None)
+                    p.replace(name=str(number), identifier="", birth_date=None, diagnoses=(), notes="")
                     for number, p in enumerate(people, 1)
                 )
                 families[case.code] = case.family.replace(people=tuple(unnamed))

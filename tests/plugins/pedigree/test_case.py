@@ -176,6 +176,8 @@ def test_an_import_keeps_the_couple_samples_and_embryos_linked(case):
 
 
 def test_cases_make_a_cohort_without_names(family_case):
+    told = {"notes": "Granny's son", "diagnoses": [{"disease": "Gout, like Granny"}]}
+    family_case = edits.changed(family_case, family_case.father, **told)
     (family,) = cohort_of_cases(
         [CaseView(family_case), CaseView(Case.for_couple("X"))], "ttr"
     ).families.values()

@@ -1,8 +1,9 @@
-"""The project's models. A saved version never changes."""
+"""The project's models."""
 
 from __future__ import annotations
 
 from embryogui.analysis.contract import Library
+from embryogui.analysis.shelf import Numbered, Packed, Shelf
 from embryogui.errors import InputError
 from embryogui_plugins.euploidy.method.model import Model, default_model, parse_model
 
@@ -31,15 +32,22 @@ def make_current(library: Library, title: str) -> None:
     library.put(CURRENT, "model in use", title.encode(), {"title": title})
 
 
-def save(library: Library, model: Model) -> Model:
-    """Under the next free version of its name."""
-    known = models(library).values()
-    model = model.replace(
-        version=max([model.version, *(m.version + 1 for m in known if m.name == model.name)])
-    )
-    summary = model.replace(study=None).model_dump(mode="json")
-    library.put(MODELS, model.title, model.model_dump_json().encode(), summary)
-    return model
+def shelf(library: Library) -> Shelf:
+    return Shelf(library, MODELS, reserved=[default_model().title])
+
+
+def next_version(library: Library, name: str) -> int:
+    """The version of a model that is newly made under this name."""
+    return 1 + max((model.version for model in models(library).values() if model.name == name), default=0)
+
+
+def versions(model: Model) -> Numbered:
+    def packed(number: int) -> Packed:
+        version = model.replace(version=model.version + number - 1)
+        summary = version.replace(study=None).model_dump(mode="json")
+        return Packed(version.title, version.model_dump_json().encode(), summary)
+
+    return packed
 
 
 def remove(library: Library, title: str) -> None:

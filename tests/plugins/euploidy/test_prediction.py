@@ -14,6 +14,7 @@ from embryogui.report.text import as_text
 from embryogui_plugins.euploidy import library
 from embryogui_plugins.euploidy.analysis import Euploidy
 from embryogui_plugins.euploidy.method.cohort import from_cases
+from embryogui_plugins.euploidy.method.model import default_model
 from support import make_case
 
 from .cohorts import like_the_paper
@@ -130,7 +131,7 @@ def test_the_form_answers_as_it_is_typed_and_pasted_into(workstation, qtbot):
 def test_a_model_is_trained_compared_used_printed_and_exported(workstation, tmp_path, pdf_text, cli):
     like_the_paper(400, seed=1).to_csv(path := tmp_path / "cohort.csv", index=False)
     panel = workstation.start(graded_case(), ["euploidy"]).tab("Euploidy")
-    panel.views.setCurrentIndex(1)
+    panel.view_tabs.setCurrentIndex(1)
     workstation.choose(path)
     workstation.click("Train on a spreadsheet…")
     workstation.click("Train")
@@ -150,14 +151,14 @@ def test_a_model_is_trained_compared_used_printed_and_exported(workstation, tmp_
     workstation.choose(tmp_path / "model.json")
     workstation.click("Export…")
     workstation.click("Import…")
-    assert panel.models.shown == model.replace(version=2)
+    assert (panel.models.shown, panel.models.choice.count()) == (model, 2)
     rows = cli("euploidy", "predict", path, "--model", tmp_path / "model.json", "--json").json["rows"]
     assert sum(row["p"] for row in rows) == pytest.approx(path.read_text().count("Euploid"), rel=1e-6)
 
 
 def test_a_published_model_is_typed_in(workstation):
     panel = workstation.start(graded_case(), ["euploidy"]).tab("Euploidy")
-    panel.views.setCurrentIndex(1)
+    panel.view_tabs.setCurrentIndex(1)
     workstation.click("Type in a published model…")
     dialog = workstation.dialog
     for name, text in {"name": "Typed", "source": "A test", "outcome": "Euploid", "intercept": "3,8"}.items():
@@ -165,6 +166,42 @@ def test_a_published_model_is_typed_in(workstation):
     dialog.grid.setCurrentCell(0, 2)
     dialog.grid.paste("-0,1\t25\t44")
     workstation.click("Save")
-    panel.views.setCurrentIndex(0)
+    panel.view_tabs.setCurrentIndex(0)
     workstation.pick(panel.form.model, "Typed, version 1")
     assert panel.form.grid.texts()[0][2:5] == ["50%", "Not known", "1 (tied)"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "intercepts", "state"),
+    [("Keep both", [0, 1], "current"), ("Replace", [1], "out_of_date"), ("Cancel", [0], "current")],
+)
+def test_an_import_under_a_taken_name_asks_and_no_result_changes_its_model_quietly(
+    workstation, tmp_path, answer, intercepts, state
+):
+    panel = workstation.start(graded_case(), ["euploidy"]).tab("Euploidy")
+    project, theirs = workstation.state.project, default_model().replace(name="Theirs", intercept=0)
+    library.make_current(project, library.shelf(project).add(library.versions(theirs)))
+    workstation.state.reload()
+    workstation.click("Save the result")
+    panel.show_view("Models and training")
+    assert not panel.bar.run_button.isVisible()
+    (path := tmp_path / "model.json").write_text(theirs.replace(intercept=1).model_dump_json())
+    workstation.choose(path)
+    workstation.click("Import…")
+    assert "already has a different “Theirs, version 1”" in workstation.texts(workstation.dialog)
+    workstation.click(answer)
+    assert [m.intercept for m in library.models(project).values() if m.name == "Theirs"] == intercepts
+    assert workstation.state.standings["euploidy"].state == state
+    assert answer == "Cancel" or panel.models.shown.intercept == 1
+    panel.show_view("This case")
+    assert panel.bar.run_button.isVisible()
+
+
+def test_with_no_case_open_the_tab_shows_the_models(workstation):
+    panel = workstation.start(None, ["euploidy"]).tab("Euploidy")
+    assert panel.models.isVisible()
+    panel.show_view("This case")
+    assert "No case is open" in workstation.texts(panel)
+    panel.show_view("Models and training")
+    workstation.state.add_case(graded_case())
+    assert workstation.tab("Euploidy").form.isVisible()

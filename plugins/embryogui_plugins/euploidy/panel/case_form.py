@@ -4,23 +4,20 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QGridLayout, QHeaderView, QLineEdit, QStackedWidget
+from PySide6.QtWidgets import QGridLayout, QHeaderView, QLineEdit, QWidget
 
 from embryogui.case import Case
 from embryogui.case.embryos import Cycle, Embryo
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.grids import PasteGrid
 from embryogui.shell.host import Host
-from embryogui.shell.panel import RunBar
+from embryogui.shell.panel import change_settings
 from embryogui.shell.plots import FigureView
 from embryogui.shell.theme import current_theme
 from embryogui.shell.widgets import (
     Banner,
-    EmptyState,
-    boxed,
     button,
     card,
-    column,
     label,
     row,
     scrolled,
@@ -39,7 +36,7 @@ _USED = "● "
 _CYCLE_FIELDS = (*(p for p in OF_CYCLE if not p.is_rate), *COUNTS, *(p for p in OF_CYCLE if p.is_rate))
 
 
-class CaseForm(QStackedWidget):
+class CaseForm(QWidget):
     def __init__(self, host: Host) -> None:
         super().__init__()
         self._host = host
@@ -48,7 +45,7 @@ class CaseForm(QStackedWidget):
         self._fields: list[str] = []
         self._marks: list[dict[str, float]] = []
         self._remarks: list[str] = []
-        self.bar, self.cycle, self.model = RunBar(host, "euploidy", "Save the result"), Choice({}), Choice({})
+        self.cycle, self.model = Choice({}), Choice({})
         self.model.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.lines = {each.key: QLineEdit() for each in _CYCLE_FIELDS}
         self._titles = {each.key: label(wrap=False) for each in _CYCLE_FIELDS}
@@ -79,18 +76,18 @@ class CaseForm(QStackedWidget):
         side = scrolled(card(form_rows(("Cycle", self.cycle), ("Model", self.model)), hint, fields, None))
         side.setFixedWidth(335)
         self._add = button("Add embryos…", lambda: host.remedy("embryos"))
-        self.bar.actions_row.addWidget(self._add)
         right = scrolled(
-            card(self.answer, self.grid, self.problems, self.nomogram, self._about, grow=self.grid)
-        )
-        self.grid.setMinimumHeight(130)
-        both = row(side, right, grow=right)
-        self.addWidget(
-            EmptyState(
-                "No case is open", "Open one to predict for its embryos. Models can be trained without one."
+            card(
+                row(self.answer, self._add, grow=self.answer),
+                self.grid,
+                self.problems,
+                self.nomogram,
+                self._about,
+                grow=self.grid,
             )
         )
-        self.addWidget(boxed(column(self.bar, both, margin=4, grow=both)))
+        self.grid.setMinimumHeight(130)
+        self.setLayout(row(side, right, grow=right))
         self.cycle.activated.connect(self.refresh)
         self.model.activated.connect(self._choose_model)
 
@@ -99,10 +96,8 @@ class CaseForm(QStackedWidget):
 
     def refresh(self) -> None:
         host, case = self._host, self._host.case
-        self.setCurrentIndex(case is not None)
         if case is None:
             return
-        self.bar.refresh()
         typed, models = case.settings_of("euploidy", Typed), library.models(host.library)
         current = library.current(host.library)
         self.model.set_choices({"": f"In use: {current}"} | {title: title for title in models})
@@ -180,12 +175,7 @@ class CaseForm(QStackedWidget):
             self.refresh()
 
     def _choose_model(self) -> None:
-        def change(case: Case) -> Case:
-            return case.with_settings(
-                "euploidy", case.settings_of("euploidy", Typed).replace(model=self.model.value())
-            )
-
-        self._host.edit("Chose the euploidy model", change)
+        change_settings(self._host, "euploidy", Typed, "Chose the euploidy model", model=self.model.value())
 
     def _preview(self) -> None:
         view = self._host.view
@@ -238,7 +228,7 @@ class CaseForm(QStackedWidget):
             self._marks[place] if 0 <= place < len(self._marks) else next(filter(None, self._marks), {})
         )
 
-    def reveal(self, subject: str) -> None:
+    def select(self, subject: str) -> None:
         if case := self._host.case:
             cycle = case.cycle_of(subject)
             self.cycle.set_value(cycle.id)

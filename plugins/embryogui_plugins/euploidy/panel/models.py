@@ -14,6 +14,7 @@ from embryogui.shell import choosers
 from embryogui.shell.blocks_view import BlocksView
 from embryogui.shell.forms import Choice
 from embryogui.shell.host import Host
+from embryogui.shell.shelving import shelve
 from embryogui.shell.widgets import button, column, confirm, row, turn_off
 from embryogui.tables import read_table, read_text
 from embryogui_plugins.euploidy import library
@@ -31,6 +32,7 @@ class Models(QWidget):
         super().__init__()
         self._host, self.choice, self.view = host, Choice({}), BlocksView()
         self.shown: Model | None = None
+        self._shown_sum = ""
         self._adders = [
             button("Train on a spreadsheet…", self._from_file, primary=True),
             button("Train on this project's embryos…", lambda: train_on_project(self, host, self._add)),
@@ -62,7 +64,10 @@ class Models(QWidget):
             {title: title + " (in use)" * (title == current) for title in library.models(host.library)}
         )
         title = self.choice.value()
-        if self.shown is None or self.shown.title != title:
+        document = library.shelf(host.library).documents().get(title)
+        checksum = document.sha256 if document else ""
+        if self.shown is None or checksum != self._shown_sum:
+            self._shown_sum = checksum
             self.shown = library.with_study(host.library, title)
             self.view.show_blocks(validation_report(self.shown))
         for each in self._adders:
@@ -74,21 +79,28 @@ class Models(QWidget):
         )
 
     def _add(self, make: Callable[[Progress], Model]) -> None:
-        """A new model is saved and shown. It replaces nothing until the user says so."""
-        shelf = self._host.library
+        """A model that is made here is the next version of its name."""
+        project = self._host.library
 
-        def show(model: Model) -> None:
+        def next_version(progress: Progress) -> Model:
+            model = make(progress)
+            return model.replace(version=library.next_version(project, model.name))
+
+        self._keep(next_version)
+
+    def _keep(self, make: Callable[[Progress], Model]) -> None:
+        """The model is saved and shown. It is not put in use until the user says so."""
+        host = self._host
+
+        def show(title: str) -> None:
             self.refresh()
-            self.choice.set_value(model.title)
+            self.choice.set_value(title)
             self.refresh()
 
-        self._host.submit(
-            "Euploidy model",
-            lambda progress: library.save(shelf, make(progress)),
-            show,
-            for_case=False,
-            owner=self,
-        )
+        def save(model: Model) -> None:
+            shelve(self, host, library.shelf(host.library), library.versions(model), show)
+
+        host.submit("Euploidy model", make, save, for_case=False, owner=self)
 
     def _from_file(self) -> None:
         if path := choosers.choose_file(self, "Choose a spreadsheet of tested embryos"):
@@ -108,7 +120,7 @@ class Models(QWidget):
 
     def _import(self) -> None:
         if path := choosers.choose_file(self, "Import a model", _JSON):
-            self._add(lambda _: parse_model(read_text(path, MODEL_LIMIT), path.name))
+            self._keep(lambda _: parse_model(read_text(path, MODEL_LIMIT), path.name))
 
     def _export(self) -> None:
         if model := self.shown:

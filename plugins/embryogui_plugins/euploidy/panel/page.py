@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QTabWidget
+from collections.abc import Sequence
 
-from embryogui.shell.host import Host
-from embryogui.shell.panel import Panel
-from embryogui.shell.widgets import column
+from embryogui.shell.panel import AnalysisPanel, View
 from embryogui_plugins.euploidy.panel.case_form import CaseForm
 from embryogui_plugins.euploidy.panel.models import Models
 
 
-class EuploidyPanel(Panel):
-    def __init__(self, host: Host) -> None:
-        super().__init__(host)
-        self.form, self.models, self.views = CaseForm(host), Models(host), QTabWidget()
-        self.views.addTab(self.form, "This case")
-        self.views.addTab(self.models, "Models and training")
-        self.views.currentChanged.connect(self.refresh)
-        self.setLayout(column(self.views, margin=6))
+class EuploidyPanel(AnalysisPanel):
+    analysis = "euploidy"
+    verb = "Save the result"
+    purpose = "Open one to predict for its embryos. Models can be trained without one."
 
-    def refresh(self) -> None:
-        (self.models if self.views.currentIndex() else self.form).refresh()
+    def build_views(self) -> Sequence[View]:
+        self.form = CaseForm(self.host)
+        self.models = Models(self.host)
+        return [
+            View("This case", self.form, self.form.refresh),
+            View("Models and training", self.models, self.models.refresh, about="project"),
+        ]
 
-    def reveal(self, subject: str) -> None:
-        self.views.setCurrentIndex(0)
-        self.form.reveal(subject)
+    def select(self, subject: str) -> None:
+        self.form.select(subject)

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import csv
-import os
 import re
-from collections import deque
 from collections.abc import Container, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from embryogui.case.samples import Build
 from embryogui.errors import InputError
+from embryogui.formats.ahead import in_order
 from embryogui.formats.snp_arrays.calls import (
     MAX_CALLS,
     MAX_PROBES,
@@ -190,17 +187,11 @@ def _batches(
         text.path.name, text.layout.separator, text.layout.columns, columns.numbers, columns.texts
     )
 
-    def parse(lines: bytes) -> list[tuple[int, int, dict[str, Part]]]:
-        return [parts_of(cells, columns) for cells in splitter.split(lines)]
+    def parse(lines: bytes) -> tuple[int, list[tuple[int, int, dict[str, Part]]]]:
+        return len(lines), [parts_of(cells, columns) for cells in splitter.split(lines)]
 
-    workers, done = min(4, os.cpu_count() or 1), 0
-    with ThreadPoolExecutor(workers, "embryogui-array") as pool:
-        ahead: deque[Future[Any]] = deque()
-        for lines in text.lines():
-            done += len(lines)
-            progress.step(min(1.0, done / size))
-            ahead.append(pool.submit(parse, lines))
-            if len(ahead) > workers:
-                yield from ahead.popleft().result()
-        for future in ahead:
-            yield from future.result()
+    done = 0
+    for length, batches in in_order(parse, text.lines()):
+        done += length
+        progress.step(min(1.0, done / size))
+        yield from batches

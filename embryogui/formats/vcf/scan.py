@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from embryogui.compiled import compiled
 from embryogui.errors import InputError
 from embryogui.formats import htslib
+from embryogui.formats.ahead import in_order
 from embryogui.formats.genotypes import loci
 from embryogui.formats.letters import NEWLINE, TAB, Bytes, chromosome_at, code_of, find, helper, whole_at
 from embryogui.formats.vcf import text as vcf_text
@@ -86,7 +87,7 @@ def header_of(path: Path) -> Header:
 def scan_file(
     path: Path, regions: Sequence[Region] | None, progress: Progress, work: Callable[[Records], T]
 ) -> Iterator[T]:
-    """``work`` on each block of a VCF or BCF, in order. It runs on two threads."""
+    """``work`` on each block of a VCF or BCF, in order. It runs on several threads."""
 
     def scanned(block: bytes) -> T:
         records = scan(block, path.name)
@@ -97,7 +98,7 @@ def scan_file(
         return work(records)
 
     blocks = htslib.bcf_blocks(path, regions) if _is_bcf(path) else vcf_text.blocks(path, regions, progress)
-    for result in vcf_text.in_order(scanned, blocks):
+    for result in in_order(scanned, blocks):
         progress.check()
         yield result
 

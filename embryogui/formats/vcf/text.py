@@ -3,29 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+import struct
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from gzip import BadGzipFile
 from io import BufferedReader, BytesIO
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from isal import igzip, isal_zlib
 
 from embryogui.case.conditions import chromosome_name
 from embryogui.case.samples import Build
 from embryogui.errors import InputError
+from embryogui.formats.ahead import in_order
 from embryogui.formats.indexes import region_offsets
 from embryogui.genome.builds import Region, build_from_lengths, build_from_text
 from embryogui.progress import Progress
 from embryogui.streams import BGZF_END, cut_short, inflated, is_bgzf, open_bytes, open_raw
 
-T = TypeVar("T")
-R = TypeVar("R")
-
 _BLOCK_BYTES = 1 << 22
+# A bgzip block starts with marks and its own length less one, and ends with the size that it inflates to.
+_MEMBER_HEAD, _MEMBER_SIZE = struct.Struct("<10x6sH"), struct.Struct("<I")
+_MAGIC = BGZF_END[10:16]
 # A line of half a million samples has under 50 MB, and GRCh38 with all its contigs under 4,000 header lines.
 MAX_LINE_BYTES = 64_000_000
 MAX_HEADER_BYTES = 32_000_000
@@ -145,14 +146,14 @@ def _members(file: BufferedReader, size: int) -> Iterator[_Members]:
     while more := file.read(size // 4):
         packed, start, at = packed[start:] + more, 0, at - start
         while at + len(BGZF_END) <= len(packed):
-            length = int.from_bytes(packed[at + 16 : at + 18], "little") + 1
-            if not is_bgzf(packed[at : at + 16]) or length < len(BGZF_END):
+            magic, length = _MEMBER_HEAD.unpack_from(packed, at)
+            if magic != _MAGIC or length + 1 < len(BGZF_END):
                 raise EOFError
-            if at + length > len(packed):
+            if at + length >= len(packed):
                 break
-            at += length
+            at += length + 1
             # A block holds at most 64 kB, whatever it says of itself.
-            total += min(int.from_bytes(packed[at - 4 : at], "little"), 1 << 16)
+            total += min(_MEMBER_SIZE.unpack_from(packed, at - 4)[0], 1 << 16)
             if max(total, at - start) >= size:
                 yield _Members(packed[start:at], total)
                 start, total = at, 0
@@ -180,17 +181,6 @@ def _from_offset(file: BufferedReader, offset: int) -> Iterator[bytes]:
 def _inflated(file: BufferedReader) -> Iterator[bytes]:
     """Bgzip's blocks are independent, so they are inflated ahead of the caller."""
     return in_order(_inflate, _members(file, _BLOCK_BYTES))
-
-
-def in_order(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
-    """``map`` on two threads, which keep only a few jobs ahead."""
-    ahead: deque[Future[R]] = deque()
-    with ThreadPoolExecutor(2) as pool:
-        for job in jobs:
-            ahead.append(pool.submit(work, job))
-            if len(ahead) > 2:
-                yield ahead.popleft().result()
-        yield from (each.result() for each in ahead)
 
 
 def _lines(pieces: Iterable[bytes], path: Path) -> Iterator[bytes]:

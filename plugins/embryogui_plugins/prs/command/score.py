@@ -24,7 +24,8 @@ from embryogui_plugins.prs.scores.columns import ROLES
 from embryogui_plugins.prs.scores.files import population_name, read_score
 from embryogui_plugins.prs.scores.score import Score, Status
 from embryogui_plugins.prs.scores.shipped import OVARIAN, ovarian_score, recognised
-from embryogui_plugins.prs.scoring.pipeline import analyse
+from embryogui_plugins.prs.scoring.lean import lean
+from embryogui_plugins.prs.scoring.pipeline import analyse, build_of
 from embryogui_plugins.prs.scoring.plink import genotype_file
 
 
@@ -115,7 +116,8 @@ def _scores(options: argparse.Namespace, inputs: Inputs, progress: Progress) -> 
             cohort = genotype_file(options.cohort) if options.cohort else None
             score = with_cohort(score, cohort, options.cohort_table or (), progress)
         name = next((each for each in (score.info.id, path.name) if each not in scores), str(path))
-        scores[name] = score.with_info(id=name)
+        score = score.with_info(id=name)
+        scores[name] = score if options.variants else lean(score, build_of(inputs, False))
     return list(scores.values())
 
 

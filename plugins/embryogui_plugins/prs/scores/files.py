@@ -156,7 +156,8 @@ def _places(
     locus = np.zeros(len(names), np.int64)
     if chrom is not None and position is not None:
         placed = (chrom > 0) & (position > 0) & (position < 2**29)
-        locus = np.where(placed, (chrom << 32) + np.where(placed, position, 0).astype(np.int64), 0)
+        np.left_shift(chrom, 32, out=locus, where=placed)
+        np.add(locus, position, out=locus, where=placed, casting="unsafe")
         locus[chrom < 0] = -1
     if not (locus > 0).any():
         if not names.any():
@@ -210,7 +211,7 @@ def _frequencies(columns: Columns, count: int) -> tuple[Floats, dict[str, Floats
         if (bad := np.flatnonzero((values < 0) | (values > 1))).size:
             raise InputError(f"{columns.row(bad[0])}: an allele frequency must lie between 0 and 1.")
     by_population = {population_name(name[10:]): values for name, values in found.items() if name[10:]}
-    unknown = np.full(count, np.nan)
+    unknown = np.broadcast_to(np.nan, count)
     return found.get("frequency", by_population.get("European", unknown)), by_population
 
 

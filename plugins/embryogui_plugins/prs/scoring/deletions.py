@@ -10,38 +10,42 @@ from numpy.typing import NDArray
 
 from embryogui.formats import Dosages, spelled, word_code
 from embryogui_plugins.prs.scores.score import Score
-from embryogui_plugins.prs.scoring.matching import EFFECT_IS_REFERENCE, UNKNOWN
+from embryogui_plugins.prs.scoring.matching import EFFECT_IS_REFERENCE, UNKNOWN, Rows
 from embryogui_plugins.prs.scoring.spellings import ONE_BASE
 
 _STAR = word_code("*")
 
 
+def deletions_among(sites: Dosages) -> Dosages:
+    """Those that passed, and that someone has."""
+    shorter = np.flatnonzero((sites.ref >= ONE_BASE) & (sites.alt < ONE_BASE) & ~sites.failed)
+    return sites.part(shorter[(sites.dose[shorter] > 0).any(axis=1)])
+
+
 class Deletions:
     """``loci`` are the sorted loci of the score's rows ``by_locus``."""
 
-    def __init__(self, score: Score, loci: NDArray[np.int64], by_locus: NDArray[np.intp]) -> None:
+    def __init__(self, score: Score, loci: NDArray[np.int64], by_locus: Rows) -> None:
         self._score, self._loci, self._by_locus = score, loci, by_locus
         # For each row not yet counted, the deletions over it, each once however many files have it.
         self._over: dict[int, dict[tuple[int, str], Dosages]] = {}
 
     def note(self, sites: Dosages, words: Mapping[int, str]) -> None:
         """A chunk's deletions. They come before the sites that they cover."""
-        shorter = np.flatnonzero((sites.ref >= ONE_BASE) & (sites.alt < ONE_BASE) & ~sites.failed)
-        shorter = shorter[(sites.dose[shorter] > 0).any(axis=1)]
-        if not len(shorter):
+        if not len(sites.locus):
             return
-        codes, which = np.unique(sites.ref[shorter], return_inverse=True)
+        codes, which = np.unique(sites.ref, return_inverse=True)
         refs = [spelled(code, words).upper() for code in codes.tolist()]
-        starts = sites.locus[shorter]
+        starts = sites.locus
         stops = starts + np.array([len(ref) for ref in refs], np.int64)[which]
         firsts, lasts = self._loci.searchsorted(starts), self._loci.searchsorted(stops)
-        for number in np.flatnonzero(firsts < lasts).tolist():
-            entry, start, ref = shorter[number], int(starts[number]), refs[which[number]]
+        for entry in np.flatnonzero(firsts < lasts).tolist():
+            start, ref = int(starts[entry]), refs[which[entry]]
             alt = chr(sites.alt[entry])
             if alt not in (ref[0], ref[-1]):
                 continue
             kept_base = start if alt == ref[0] else start + len(ref) - 1
-            for row in self._by_locus[firsts[number] : lasts[number]].tolist():
+            for row in self._by_locus[firsts[entry] : lasts[entry]].tolist():
                 locus = self._score.locus[row]
                 # Longer alleles that start at one locus are weighed against each other already.
                 if locus != kept_base and (locus > start or self._is_snv(row)):

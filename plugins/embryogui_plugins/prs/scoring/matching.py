@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from embryogui.compiled import compiled
 from embryogui_plugins.prs.scores.score import Codes, Floats, Status
 
+Rows = NDArray[np.int32]
+
 # Which of a row's alleles the genome has.
 UNKNOWN, OTHER_IS_REFERENCE, EFFECT_IS_REFERENCE = range(3)
 # Of an indel: the files have both the insertion and the deletion that its two alleles may mean.
@@ -21,6 +23,7 @@ SUM, FILLED, LOST, UNFILLED, SPAN, CALLED = range(6)
 TYPICAL_FREQUENCY = 0.3
 
 _MATCHED, _FLIPPED, _BLOCK, _HOMOZYGOUS = 1, 2, 3, int(Status.HOMOZYGOUS)
+_STATUSES = len(Status)
 _FILTERED, _MISMATCH, _AMBIGUOUS = int(Status.FILTERED), int(Status.MISMATCH), int(Status.AMBIGUOUS)
 
 
@@ -38,6 +41,13 @@ def _side(effect: Any, other: Any, ref: Any, alt: Any) -> int:
     if (other == ref or other == 0) and (effect == alt or alt == 0):
         return OTHER_IS_REFERENCE
     return UNKNOWN
+
+
+@compiled(inline="always")
+def _same_bases(effect: Any, other: Any, ref: Any, alt: Any) -> bool:
+    """Whether both name the same two single letters. It has no branch that depends on their order."""
+    same = ((effect == ref) & (other == alt)) | ((effect == alt) & (other == ref))
+    return bool(same & (min(ref, alt) > 0) & (max(ref, alt) < 256))
 
 
 @compiled()
@@ -63,7 +73,7 @@ def complements(codes: Codes) -> Codes:
 def match(
     sites: Any,
     keys: NDArray[np.int64],
-    order: NDArray[np.intp],
+    order: Rows,
     by_name: bool,
     effect: Codes,
     other: Codes,
@@ -79,7 +89,10 @@ def match(
     that has both is ambiguous.
     """
     locus, end, name, ref, alt, failed, _, _ = sites
-    found, count, place = np.empty((len(locus) + 16, 3), np.int64), 0, 0
+    # No row is matched twice.
+    lowest, highest = (-(1 << 63), (1 << 63) - 1) if by_name else (locus.min(), end.max())
+    most = np.searchsorted(keys, highest, "right") - np.searchsorted(keys, lowest)
+    found, count, place = np.empty((most, 3), np.int64), 0, 0
     for start in range(len(locus)):
         if not by_name and start and locus[start - 1] == locus[start] and end[start] == locus[start]:
             continue
@@ -95,6 +108,14 @@ def match(
             if _MATCHED <= status[row] <= _HOMOZYGOUS:
                 continue
             a, b = np.int64(effect[row]), np.int64(other[row])
+            r, v = np.int64(ref[start]), np.int64(alt[start])
+            if stop == start + 1 and one_strand and not (inside or failed[start]) and _same_bases(a, b, r, v):
+                # Nearly every row, so it is spared the rest.
+                status[row] = _MATCHED
+                found[count, 0], found[count, 1] = row, start
+                found[count, 2] = OTHER_IS_REFERENCE + (a == r)
+                count += 1
+                continue
             snv = complement(a) > 0 and (b == 0 or complement(b) > 0)
             indel = b != 0 and (0 < a < 256) != (0 < b < 256)
             as_other = as_effect = False
@@ -128,11 +149,37 @@ def match(
                 best, assessment = 0, _AMBIGUOUS
             status[row] = assessment
             if best > 2:
-                if count == len(found):
-                    found = np.concatenate((found, found))
                 found[count, 0], found[count, 1], found[count, 2] = row, chosen, chosen_side
                 count += 1
     return found[:count]
+
+
+@compiled()
+def learn_sides(
+    rows: NDArray[Any],
+    seen: NDArray[Any],
+    effect: Codes,
+    other: Codes,
+    known: NDArray[np.int8],
+    stated: NDArray[np.int8],
+) -> None:
+    """Note the sides ``seen``. An indel that one file has as an insertion and another as a deletion may be either."""
+    for number, row in enumerate(rows):
+        if seen[number] == UNKNOWN:
+            continue
+        opposed = known[row] != UNKNOWN and known[row] != seen[number]
+        if opposed and other[row] > 0 and (effect[row] < 256) != (other[row] < 256):
+            stated[row] = EITHER
+        known[row] = seen[number]
+
+
+@compiled()
+def count_statuses(status: NDArray[np.uint8]) -> NDArray[np.int64]:
+    """``np.bincount``, without its copy of eight times the size."""
+    counts = np.zeros(_STATUSES, np.int64)
+    for each in status:
+        counts[each] += 1
+    return counts
 
 
 @compiled()

@@ -18,7 +18,7 @@ from embryogui.progress import Progress
 from embryogui_plugins.prs.inputs import Absent
 from embryogui_plugins.prs.scores.score import Floats, Score, Status
 from embryogui_plugins.prs.scoring import matching
-from embryogui_plugins.prs.scoring.deletions import Deletions
+from embryogui_plugins.prs.scoring.deletions import Deletions, deletions_among
 from embryogui_plugins.prs.scoring.matching import (
     EFFECT_IS_REFERENCE,
     EITHER,
@@ -26,11 +26,11 @@ from embryogui_plugins.prs.scoring.matching import (
     LOST,
     OTHER_IS_REFERENCE,
     SUM,
-    UNKNOWN,
+    Rows,
 )
 from embryogui_plugins.prs.scoring.respelling import Leftovers, inner_loci
 from embryogui_plugins.prs.scoring.sites import Reader
-from embryogui_plugins.prs.scoring.spellings import ONE_BASE, alleles_of, shortened
+from embryogui_plugins.prs.scoring.spellings import alleles_of, shortened
 
 X, Y = 23, 24
 _ADDITIVE = np.zeros((0, 3))
@@ -120,29 +120,26 @@ class _Index:
         self.status = (~usable * np.uint8(Status.UNSUPPORTED)).astype(np.uint8)
         self.status[(score.locus == 0) & ~named] = Status.UNPLACED
         self.side = np.zeros(len(score), np.int8)
-        self.longer = self.by_locus[alleles_of(score).longer[self.by_locus]]
+        longer = alleles_of(score).longer
+        self.longer = self.by_locus[longer[self.by_locus]] if longer.any() else self.by_locus[:0]
         if score.reference is not None:
             self.side[score.reference == score.other] = OTHER_IS_REFERENCE
             self.side[score.reference == score.effect] = EFFECT_IS_REFERENCE
         self.stated = self.side.copy()
 
     def learn_sides(self, rows: NDArray[Any], side: NDArray[Any]) -> None:
-        """An indel that one file has as an insertion and another as a deletion may be either."""
-        if not side.all():
-            rows, side = rows[side > 0], side[side > 0]
-        known = self.side[rows]
-        opposed = rows[(known != UNKNOWN) & (known != side)]
-        indel = (self.score.effect[opposed] < ONE_BASE) != (self.score.other[opposed] < ONE_BASE)
-        self.stated[opposed[indel & (self.score.other[opposed] > 0)]] = EITHER
-        self.side[rows] = side
+        matching.learn_sides(rows, side, self.score.effect, self.score.other, self.side, self.stated)
 
 
-def _sorted(keys: NDArray[np.int64], which: NDArray[np.bool_]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
-    rows = np.flatnonzero(which)
-    own = keys[rows]
+def _sorted(keys: NDArray[np.int64], which: NDArray[np.bool_]) -> tuple[NDArray[np.int64], Rows]:
+    """The chosen keys in order, and their rows."""
+    if which.all():
+        own, rows = keys, np.arange(len(keys), dtype=np.int32)
+    else:
+        own, rows = keys[which], np.flatnonzero(which).astype(np.int32)
     if (own[1:] < own[:-1]).any():
-        rows = rows[np.argsort(own, kind="stable")]
-        own = keys[rows]
+        order = np.argsort(own, kind="stable")
+        own, rows = own[order], rows[order]
     return own, rows
 
 
@@ -153,7 +150,8 @@ class _Sums:
         self.counted = np.full(len(index.score), np.nan) if count_alleles else None
         self.index, self.score, self.status = index, index.score, index.status.copy()
         names = list(dict.fromkeys(genome.population for genome in genomes))
-        self.frequencies = np.array([frequencies_of(self.score, name) for name in names])
+        frequencies = [frequencies_of(self.score, name) for name in names]
+        self.frequencies = np.array(frequencies) if len(names) > 1 else frequencies[0][None]
         self.population = np.array([names.index(genome.population) for genome in genomes])
         self.totals, self.moved = np.zeros((6, len(genomes))), 0
         # Where each row was found, which for one matched by its ID only the file tells.
@@ -166,10 +164,10 @@ class _Sums:
         self._on_x: list[tuple[NDArray[Any], ...]] = []
         self._homozygous: list[tuple[NDArray[Any], ...]] = []
 
-    def take(self, sites: Dosages, reader: Reader) -> None:
+    def take(self, sites: Dosages, deletions: Dosages, reader: Reader) -> None:
         index, score, arrays, oriented = self.index, self.score, tuple(sites), reader.oriented
         if oriented:
-            self.deletions.note(sites, reader.words)
+            self.deletions.note(deletions, reader.words)
         for by_name, keys, order in ((False, index.loci, index.by_locus), (True, index.names, index.by_name)):
             if not len(keys):
                 continue
@@ -329,8 +327,9 @@ class _Party:
                 if (on_x := single_x(sites.locus, options.build)).any():
                     dose, ploidy = sites.dose[on_x], sites.ploidy[on_x]
                     self._x += np.sum([dose >= 0, ploidy == 1, dose > 0.5, np.abs(dose - 1) < 0.5], axis=1)
+                deletions = deletions_among(sites)
                 for sums in self.sums:
-                    sums.take(sites, reader)
+                    sums.take(sites, deletions, reader)
             for sums in self.sums:
                 sums.take_other_spellings(reader, options.fasta)
 
@@ -403,7 +402,7 @@ def score_genomes(
 
     parties = read()
     for sums in (sums for party in parties for sums in party.sums):
-        counts = np.bincount(sums.status, minlength=len(Status))
+        counts = matching.count_statuses(sums.status)
         _check_build(sums, counts, options.build)
         if counts[Status.FLIPPED] >= max(3, 0.05 * counts[Status.MATCHED]):
             sums.index.one_strand = False

@@ -6,8 +6,6 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from embryogui.case import Build, Message
 from embryogui.errors import InputError
 from embryogui.genome import agreed_build
@@ -19,7 +17,8 @@ from embryogui_plugins.prs.risk.percentiles import MIN_COVERED, reference_for, s
 from embryogui_plugins.prs.scores.library import load_score
 from embryogui_plugins.prs.scores.score import Score, Status
 from embryogui_plugins.prs.scores.shipped import ovarian_score
-from embryogui_plugins.prs.scoring.matching import CALLED, FILLED, LOST, SPAN, SUM, UNFILLED
+from embryogui_plugins.prs.scoring.lean import lean
+from embryogui_plugins.prs.scoring.matching import CALLED, FILLED, LOST, SPAN, SUM, UNFILLED, count_statuses
 from embryogui_plugins.prs.scoring.people import Genome, Options, Tally, Track, score_genomes
 from embryogui_plugins.prs.scoring.samples import choose_samples
 
@@ -36,7 +35,9 @@ def build_of(inputs: Inputs, needed: bool) -> Build | None:
 def scores_of(inputs: Inputs) -> list[Score]:
     kept = {document.summary["id"]: document for document in inputs.documents}
     return [
-        load_score(kept[name]) if name in kept else ovarian_score(build_of(inputs, True) or "GRCh38")
+        lean(load_score(kept[name]), build_of(inputs, False))
+        if name in kept
+        else ovarian_score(build_of(inputs, True) or "GRCh38")
         for name in inputs.settings.scores
     ]
 
@@ -108,9 +109,7 @@ def _matchings(people: Sequence[Subject], tallies: dict[str, Tally]) -> tuple[Ma
     return tuple(
         Matching(
             subjects=tuple(person.id for person in group),
-            counts=tuple(
-                int(np.count_nonzero(tallies[group[0].id].status == np.uint8(each))) for each in Status
-            ),
+            counts=tuple(count_statuses(tallies[group[0].id].status).tolist()),
             status=tallies[group[0].id].status,
             nearby=tallies[group[0].id].questions,
         )

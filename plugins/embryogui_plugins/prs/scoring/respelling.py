@@ -14,7 +14,13 @@ from embryogui.formats import Dosages, open_fasta
 from embryogui.genome import REPEAT_REACH
 from embryogui_plugins.prs.scores.score import Score, Status
 from embryogui_plugins.prs.scoring import matching
-from embryogui_plugins.prs.scoring.matching import EFFECT_IS_REFERENCE, EITHER, OTHER_IS_REFERENCE, UNKNOWN
+from embryogui_plugins.prs.scoring.matching import (
+    EFFECT_IS_REFERENCE,
+    EITHER,
+    OTHER_IS_REFERENCE,
+    UNKNOWN,
+    Rows,
+)
 from embryogui_plugins.prs.scoring.spellings import ONE_BASE, Alleles, alleles_of, near, other_spellings
 
 # bp. The parts of a substitution are looked for this far from its start.
@@ -24,7 +30,7 @@ _OPEN = (Status.ABSENT, Status.MISMATCH, Status.HOMOZYGOUS)
 Phases = dict[tuple[int, int, int], dict[int, tuple[int, int | str]]]
 
 
-def inner_loci(score: Score, longer: NDArray[np.intp]) -> NDArray[np.int64]:
+def inner_loci(score: Score, longer: Rows) -> NDArray[np.int64]:
     """Where SNVs may lie that are parts of these rows' substitutions."""
     rows = longer[np.minimum(score.effect[longer], score.other[longer]) >= ONE_BASE]
     return np.asarray(score.locus[rows, None] + np.arange(_LONGEST_SUBSTITUTION + 1)).ravel()
@@ -53,17 +59,19 @@ def _together(
 class Leftovers:
     """``longer`` are the score's rows that are no SNV, in the genome's order. Their ``status`` is kept up to date."""
 
-    def __init__(self, score: Score, longer: NDArray[np.intp], status: NDArray[np.uint8]) -> None:
+    def __init__(self, score: Score, longer: Rows, status: NDArray[np.uint8]) -> None:
         self.questions: list[str] = []
         self._score, self._longer, self._status = score, longer, status
         self._loci = score.locus[longer]
         self._kept: list[Dosages] = []
 
-    def _open(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+    def _open(self, rows: Rows) -> Rows:
         return rows[np.isin(self._status[rows], _OPEN)]
 
     def keep(self, sites: Dosages) -> None:
         """Those of a chunk's entries that lie near a row that is still unmatched."""
+        if not len(self._loci):
+            return
         first, last = self._loci.searchsorted(
             [sites.locus[0] - REPEAT_REACH, sites.locus[-1] + REPEAT_REACH + 1]
         )

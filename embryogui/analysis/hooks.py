@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from embryogui.analysis.contract import Analysis, Check, Library
     from embryogui.case.case import Case
     from embryogui.case.samples import Build
+    from embryogui.tables import Stated
 
 hookspec = pluggy.HookspecMarker("embryogui")
 hookimpl = pluggy.HookimplMarker("embryogui")
@@ -51,6 +52,8 @@ class Contents:
     kind: str
     samples: tuple[str, ...]
     build: Build | None = None
+    # Which of its rows no analysis can use, in words that follow its name. The case's report prints them.
+    left_out: str = ""
 
 
 class Hooks:
@@ -70,8 +73,11 @@ class Hooks:
         raise NotImplementedError
 
     @hookspec
-    def inspect_file(self, path: Path) -> Contents | None:
-        """What a file of the plugin's own kind holds, or None. Asked after the core's readers."""
+    def inspect_file(self, path: Path, stated: Stated) -> Contents | None:
+        """What a file of the plugin's own kind holds, or None. Asked after the core's readers.
+
+        ``stated`` is the user's answer, if an earlier call raised ``UnclearColumns``. A plugin may leave it out.
+        """
         raise NotImplementedError
 
     @hookspec

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from embryogui.analysis.hooks import Contents
@@ -12,37 +12,48 @@ from embryogui.case.conditions import CHROMOSOMES
 from embryogui.case.samples import REFERENCE_KIND, DataFile
 from embryogui.errors import InputError
 from embryogui.progress import Progress
+from embryogui.tables import Stated, UnclearColumns
 
 _INDEXES = (".tbi", ".csi", ".bai", ".crai", ".idx", ".fai", ".gzi", ".md5")
 CHOOSE_AGAIN = "Choose the reference genome again under Laboratory, Settings and policy."
+# For each list of headings, how the user matched them.
+Answers = Mapping[tuple[str, ...], Stated]
 
 
 class Unrecognised(InputError):
     pass
 
 
-def identify(path: Path | str, registry: Registry | None = None) -> DataFile:
-    """Look inside a file, without its checksum. Plugins are asked about what the core cannot read."""
+def identify(path: Path | str, registry: Registry | None = None, stated: Stated | None = None) -> DataFile:
+    """Look inside a file, without its checksum. Plugins are asked about what the core cannot read.
+
+    A table whose headings are not known raises UnclearColumns, which ``stated`` answers.
+    """
     from embryogui.formats.inspection import inspect
 
-    path = Path(path).absolute()
+    path, stated = Path(path).absolute(), stated or {}
     if not path.is_file():
         raise InputError(f"{path} does not exist, or is not a file.")
-    if summary := inspect(path):
-        file = data_file(path, Contents(summary.kind, summary.samples, summary.build))
-        return file.replace(left_out=summary.left_out)
+    if summary := inspect(path, stated):
+        contents = Contents(summary.kind, summary.samples, summary.build, summary.left_out)
+        return data_file(path, contents, stated)
     for plugin in registry.names if registry else ():
-        if registry and (contents := registry.call(plugin, "inspect_file", path=path)):
-            return data_file(path, contents)
+        if registry and (contents := registry.call(plugin, "inspect_file", path=path, stated=stated)):
+            return data_file(path, contents, stated)
     raise Unrecognised(
         f"{path.name} is not a kind of file that can be analysed. "
         "Add VCF, BCF, BAM or CRAM files, SNP array exports, or tables of bin counts."
     )
 
 
-def data_file(path: Path, contents: Contents) -> DataFile:
+def data_file(path: Path, contents: Contents, stated: Stated | None = None) -> DataFile:
     return DataFile(
-        path=str(path.absolute()), kind=contents.kind, samples=contents.samples, build=contents.build
+        path=str(path.absolute()),
+        kind=contents.kind,
+        samples=contents.samples,
+        build=contents.build,
+        columns=tuple(stated.items()) if stated else (),
+        left_out=contents.left_out,
     )
 
 
@@ -85,12 +96,17 @@ def record_reference(path: Path, progress: Progress) -> DataFile:
 
 
 def record_files(
-    paths: Sequence[Path], registry: Registry, known: Sequence[DataFile], progress: Progress
+    paths: Sequence[Path],
+    registry: Registry,
+    known: Sequence[DataFile],
+    progress: Progress,
+    answers: Answers | None = None,
 ) -> tuple[list[DataFile], list[Path]]:
     """Identify files and take their checksums. One whose content the case already has keeps its id.
 
     A folder stands for the files in it, and indexes are passed over, as they are found beside their files.
     Files of no known kind, such as a sample sheet, are returned apart, unless there is nothing else.
+    A table that ``answers`` do not settle raises UnclearColumns.
     """
     listed = [inner for path in paths for inner in (sorted(path.iterdir()) if path.is_dir() else [path])]
     wanted = [path for path in listed if not path.is_dir() and path.suffix.lower() not in _INDEXES]
@@ -104,7 +120,7 @@ def record_files(
         part = progress.part(index / len(wanted), (index + 1) / len(wanted))
         part.step(0, path.name)
         try:
-            file = with_checksum(identify(path, registry), part)
+            file = with_checksum(_as_answered(path, registry, answers or {}), part)
         except Unrecognised as error:
             others[path] = error
             continue
@@ -114,3 +130,12 @@ def record_files(
     if not files:
         raise others[wanted[0]]
     return list(files.values()), list(others)
+
+
+def _as_answered(path: Path, registry: Registry, answers: Answers) -> DataFile:
+    try:
+        return identify(path, registry)
+    except UnclearColumns as question:
+        if (stated := answers.get(tuple(question.table.columns))) is None:
+            raise
+        return identify(path, registry, stated)

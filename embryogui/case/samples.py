@@ -42,6 +42,8 @@ class DataFile(Value):
     modified_ns: Annotated[int, ONLY_SHOWN] = 0
     samples: tuple[str, ...] = ()
     build: Build | None = None
+    # Each role and its heading, where the user matched a table's columns.
+    columns: tuple[tuple[str, str], ...] = ()
     # Which of its rows no analysis can use, in words that follow its name.
     left_out: Annotated[str, ONLY_SHOWN] = ""
 

@@ -8,6 +8,7 @@ from embryogui.formats.fasta import Fasta, open_fasta
 from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes, Target, loci, within
 from embryogui.formats.inspection import inspect
 from embryogui.formats.plink import Plink, is_plink
+from embryogui.formats.snp_arrays.columns import ROLES as ARRAY_ROLES
 from embryogui.formats.snp_arrays.reading import read_array
 from embryogui.formats.snp_arrays.samples import ArraySample, array_genotypes, uses_bases
 from embryogui.formats.tubes import merge_rows, read_tubes
@@ -38,6 +39,7 @@ def __getattr__(name: str) -> Any:
 
 
 __all__ = [
+    "ARRAY_ROLES",
     "HASHED",
     "NO_CALL",
     "UNLISTED",

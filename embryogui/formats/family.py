@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
 from embryogui.formats.genotypes import Genotypes, Target, loci, within
 from embryogui.formats.snp_arrays.matching import matched_genotypes
@@ -17,11 +18,16 @@ from embryogui.progress import Progress
 
 
 class Source(NamedTuple):
-    """One sample of one file. ``kind`` is the file's, as ``files.inspect`` gives it."""
+    """One sample of one file. ``kind`` and ``columns`` are the ``DataFile``'s."""
 
     path: Path
     kind: str
     sample: str
+    columns: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def of(cls, file: DataFile, sample: str) -> Source:
+        return cls(Path(file.path), file.kind, sample, file.columns)
 
 
 class Reading(NamedTuple):
@@ -127,5 +133,6 @@ def _read_arrays(
     for number, (path, rows) in enumerate(files.items()):
         part = progress.part(number / len(files), (number + 1) / len(files))
         part.step(0, f"Reading {path.name}")
-        samples[path] = read_array(path, [sources[row].sample for row in rows], progress=part)
+        names, stated = [sources[row].sample for row in rows], dict(sources[rows[0]].columns)
+        samples[path] = read_array(path, names, stated=stated, progress=part)
     return matched_genotypes(samples, sites, sequenced=any(source.kind != "array" for source in sources))

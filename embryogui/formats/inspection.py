@@ -9,6 +9,7 @@ from typing import Literal
 from embryogui.case.samples import Build
 from embryogui.formats.vcf import text as vcf_text
 from embryogui.streams import first_bytes
+from embryogui.tables import Stated
 
 Kind = Literal["vcf", "bcf", "alignments", "array"]
 
@@ -21,8 +22,8 @@ class FileSummary:
     left_out: str = ""
 
 
-def inspect(path: Path) -> FileSummary | None:
-    """None for what is no genotype file; InputError for one that is broken."""
+def inspect(path: Path, stated: Stated | None = None) -> FileSummary | None:
+    """None for what is no genotype file; InputError for one that is broken. ``stated`` matches an array's columns."""
     head = first_bytes(path)
     if head.lstrip(b"\xef\xbb\xbf \r\n").startswith(
         (b"##fileformat=VCF", b"#CHROM\tPOS\tID\tREF\tALT\tQUAL")
@@ -40,5 +41,5 @@ def inspect(path: Path) -> FileSummary | None:
         return FileSummary("alignments", *alignment_summary(path))
     from embryogui.formats.snp_arrays.reading import array_summary
 
-    summary = array_summary(path)
+    summary = array_summary(path, stated or {})
     return FileSummary("array", *summary) if summary else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import html
 import io
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -16,10 +17,12 @@ from PySide6.QtWidgets import (
     QStyledItemDelegate,
     QTableWidget,
     QTableWidgetItem,
+    QToolTip,
     QWidget,
 )
 
-from embryogui.tables.headings import heading_keys
+from embryogui.tables.cells import key
+from embryogui.tables.headings import heading_keys, remarks_in
 
 _MOST_PASTED_ROWS = 1000
 
@@ -96,20 +99,36 @@ class PasteGrid(QTableWidget):
         if typed:
             self.edited.emit()
 
+    def _title(self, column: int) -> str:
+        return item.text() if (item := self.horizontalHeaderItem(column)) else ""
+
+    def _column_called(self, heading: str) -> int | None:
+        keys = heading_keys(heading)
+        return next((c for c in range(self.columnCount()) if heading_keys(self._title(c)) & keys), None)
+
+    def _in_their_units(self, columns: Sequence[int | None], headings: Sequence[str]) -> list[int | None]:
+        """Without those whose headings and titles say different things in brackets, as two units do."""
+        kept: list[int | None] = []
+        for column, heading in zip(columns, headings, strict=True):
+            own = set() if column is None else set(map(key, remarks_in(self._title(column))))
+            given = set(map(key, remarks_in(heading)))
+            kept.append(None if own and given and own != given else column)
+        return kept
+
     def paste(self, text: str) -> None:
         reader = csv.reader(io.StringIO(text.rstrip("\r\n"), newline=None), delimiter="\t")
         rows = [[cell.strip() for cell in cells] for cells in reader][:_MOST_PASTED_ROWS]
         top, left = max(self.currentRow(), 0), max(self.currentColumn(), 0)
-        titles = {
-            c: heading_keys(item.text())
-            for c in range(self.columnCount())
-            if (item := self.horizontalHeaderItem(c))
-        }
-        named = [
-            next((c for c in titles if titles[c] & heading_keys(cell)), None) for cell in (rows or [[]])[0]
-        ]
+        named = [self._column_called(cell) for cell in (rows or [[]])[0]]
         if named and 2 * named.count(None) < len(named):
-            places, rows = named, rows[1:]
+            places, headings, rows = self._in_their_units(named, rows[0]), rows[0], rows[1:]
+            if skipped := [
+                heading for heading, c in zip(headings, places, strict=True) if heading and c is None
+            ]:
+                words = f"Not pasted, as no column has that name and unit: {', '.join(skipped)}"
+                QToolTip.showText(
+                    self.mapToGlobal(self.rect().center()), f"<p>{html.escape(words)}</p>", self
+                )
         else:
             places = [c for c in range(left, self.columnCount()) if c not in self._locked or c == 0]
         cells = [{c: t for c, t in zip(places, row, strict=False) if c is not None} for row in rows]

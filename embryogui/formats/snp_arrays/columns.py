@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from embryogui.errors import InputError
 from embryogui.formats.snp_arrays.samples import Strand
 from embryogui.formats.vcf.text import name_from_file
 from embryogui.genome.builds import X, chromosome_number
-from embryogui.tables import key, parse_number
+from embryogui.tables import BASES, BUILD, Role, Stated, Table, UnclearColumns, key, parse_number
 
 _CHROM = ("chr", "chromosome", "chrom", "chrid")
 _POSITION = (
@@ -43,6 +42,22 @@ _STRANDS: dict[Strand | None, tuple[str, tuple[str, ...]]] = {
     Strand.DESIGN: ("design", ("designalleles",)),
     None: ("", (*_CALL, "gt")),
 }
+_STRAND_WORDS = {suffix: strand for strand, (suffix, _) in _STRANDS.items() if strand} | {
+    "fwd": Strand.FORWARD
+}
+# What a user may match. The names differ from those of a sample sheet's and a score's roles, as one command has all.
+ROLES = {
+    "array_chrom": Role("Chromosome", _CHROM, BUILD),
+    "array_position": Role("Position", _POSITION, BASES),
+    "array_sample": Role("Sample, if a column names it", _SAMPLE),
+    "array_call": Role("Call, unless each sample has a column", _CALL),
+    "array_allele1": Role("Or its first allele", ("allele1",)),
+    "array_allele2": Role("and its second", ("allele2",)),
+    "array_baf": Role("B-allele frequency", _BAF),
+    "array_log_r": Role("Log R ratio", _LOG_R),
+}
+# A sample sheet's grades read AA or AB too, but no sheet is this long.
+_ROWS_OF_AN_EXPORT = 200
 _NO_NUMBER = {"", "NC", "NOCALL", "NO CALL", "-", "--", "---", "NA", "NAN", "-NAN", "N/A", "#N/A", "?", "."}
 _UNCALLED = {*_NO_NUMBER, "-1", "-2", "00", "NN", "OTV"}
 _NUMBERED = {"0": "AA", "1": "AB", "2": "BB"}
@@ -77,48 +92,104 @@ class Columns:
         return [self.position, *intensities]
 
 
-def find_columns(
-    path: Path, headings: Sequence[str], first_cells: Callable[[list[str]], Mapping[str, set[str]]]
-) -> Columns | None:
-    """None for a table that is no array export. ``first_cells`` gives the texts at the top of some columns."""
-    keys = {key(re.sub(r"\(.*\)", "", heading)): heading for heading in reversed(headings)}
-    # GenomeStudio heads a column NAME.GType, and Axiom NAME.CEL_call_code.
-    split = [re.fullmatch(r"(.+?)(?:\.cel_|\.)([^.]+)", heading, re.IGNORECASE) for heading in headings]
-    owned = [(match[1], key(match[2]), match[0]) for match in split if match]
-
-    def find(names: Sequence[str]) -> str | None:
-        return next((keys[name] for name in names if name in keys), None)
-
-    def per_sample(names: Sequence[str]) -> dict[str, str]:
-        found = {sample: heading for sample, kind, heading in owned if kind in names}
-        return found or ({name_from_file(path): single} if (single := find(names)) else {})
-
-    calls: dict[str, dict[Strand | None, tuple[str, ...]]] = {}
-    for strand, (suffix, names) in _STRANDS.items():
-        for sample, column in per_sample(names).items():
-            calls.setdefault(sample, {})[strand] = (column,)
-        seconds = per_sample([f"allele2{suffix}"])
-        for sample, column in per_sample([f"allele1{suffix}"]).items():
-            if sample in seconds:
-                calls.setdefault(sample, {}).setdefault(strand, (column, seconds[sample]))
-    chrom, position = find(_CHROM), find(_POSITION)
-    if not (chrom and position):
-        if calls and find(_PROBE[:2]):
-            raise InputError(
-                f"{path.name} has calls but no positions. Export it with chromosome and position."
-            )
-        return None
-    if not calls:
-        numbers = not find(["end", "stop"]) or bool(find(_PROBE))
-        others = [heading for heading in headings if key(heading) not in _NOT_SAMPLES]
-        for heading, cells in first_cells(others).items():
-            if _holds_calls(cells, numbers):
+def find_columns(path: Path, head: Table, stated: Stated) -> Columns | None:
+    """From a table's first rows. None where it is no array export, and UnclearColumns where the user must say."""
+    chosen = {role: heading and head.require(heading) for role, heading in stated.items() if role in ROLES}
+    keys = _by_key(head.columns, chosen)
+    chrom, position = _find(keys, _CHROM), _find(keys, _POSITION)
+    calls = _headed_calls(path, head.columns, keys)
+    headed = bool(calls)
+    if not headed:
+        numbers = bool(chrom and position and (_find(keys, _PROBE) or not _find(keys, ["end", "stop"])))
+        for heading in head.columns:
+            free = key(heading) not in _NOT_SAMPLES and heading not in (chrom, position)
+            if free and _holds_calls(set(head.cells[heading]), numbers):
                 calls[re.sub(r"\.cel$", "", heading, flags=re.IGNORECASE)] = {None: (heading,)}
     if not calls:
         return None
-    baf, log_r = per_sample(_BAF), per_sample(_LOG_R)
+    found = {name: column for name, role in ROLES.items() if (column := _find(keys, role.headings))}
+    if not (chrom and position):
+        if not (chosen or len(head) >= _ROWS_OF_AN_EXPORT or (headed and _find(keys, _PROBE[:2]))):
+            return None
+        problem = (
+            f"{path.name} has calls but no positions under a known heading. Say which columns hold the "
+            "chromosome and the position, or export it with them."
+        )
+        raise UnclearColumns(problem, head, ROLES, found, "array_position" if chrom else "array_chrom")
+    for role in ("array_chrom", "array_position"):
+        if role not in chosen and (doubt := _doubt(head, ROLES[role], found[role])):
+            raise UnclearColumns(f"{path.name}: {doubt}", head, ROLES, found, role)
+    baf, log_r = (_per_sample(path, head.columns, keys, names) for names in (_BAF, _LOG_R))
     samples = {name: SampleColumns(own, baf.get(name), log_r.get(name)) for name, own in calls.items()}
-    return Columns(chrom, position, find(_SAMPLE) if len(samples) == 1 else None, samples)
+    return Columns(chrom, position, _find(keys, _SAMPLE) if len(samples) == 1 else None, samples)
+
+
+def _bare(heading: str) -> str:
+    return key(re.sub(r"[(\[].*[)\]]", "", heading))
+
+
+def _by_key(headings: Sequence[str], chosen: Stated) -> dict[str, str]:
+    """Each heading under its key. One that the user chose goes by its role's first name, in place of any other."""
+    keys = {_bare(heading): heading for heading in reversed(headings) if heading not in chosen.values()}
+    # Allele1 (Top) and Allele1 (Plus) are two columns.
+    keys |= {key(heading): heading for heading in headings if _strand_of(heading)}
+    for role, heading in chosen.items():
+        for name in ROLES[role].headings:
+            keys.pop(name, None)
+        if heading:
+            keys[ROLES[role].headings[0]] = heading
+    return keys
+
+
+def _find(keys: Mapping[str, str], names: Sequence[str]) -> str | None:
+    return next((keys[name] for name in names if name in keys), None)
+
+
+def _strand_of(heading: str) -> Strand | None:
+    words = re.findall("[a-z]+", heading.casefold())
+    return next((_STRAND_WORDS[word] for word in words if word in _STRAND_WORDS), None)
+
+
+def _per_sample(
+    path: Path, headings: Sequence[str], keys: Mapping[str, str], names: Sequence[str]
+) -> dict[str, str]:
+    """GenomeStudio heads a column NAME.GType, and Axiom NAME.CEL_call_code. A lone column is the file's sample's."""
+    split = [re.fullmatch(r"(.+?)(?:\.cel_|\.)([^.]+)", heading, re.IGNORECASE) for heading in headings]
+    if found := {match[1]: match[0] for match in split if match and key(match[2]) in names}:
+        return found
+    return {name_from_file(path): single} if (single := _find(keys, names)) else {}
+
+
+def _headed_calls(
+    path: Path, headings: Sequence[str], keys: Mapping[str, str]
+) -> dict[str, dict[Strand | None, tuple[str, ...]]]:
+    """For each sample and strand, the columns whose headings say that they hold calls."""
+    calls: dict[str, dict[Strand | None, tuple[str, ...]]] = {}
+    for strand, (suffix, names) in _STRANDS.items():
+        whole = [*names, *(name + suffix for name in _CALL)]
+        firsts, seconds = (_per_sample(path, headings, keys, [f"allele{n}{suffix}"]) for n in (1, 2))
+        found: list[tuple[str, tuple[str, ...]]] = [
+            (sample, (column,)) for sample, column in _per_sample(path, headings, keys, whole).items()
+        ]
+        found += [(sample, (firsts[sample], seconds[sample])) for sample in firsts if sample in seconds]
+        for sample, columns in found:
+            # A sample's name may hold any word.
+            stated = strand or _strand_of(columns[0].removeprefix(f"{sample}."))
+            calls.setdefault(sample, {}).setdefault(stated, columns)
+    return calls
+
+
+def _doubt(head: Table, role: Role, heading: str) -> str:
+    """Why this may be the wrong column: it is in kb, say, or the table gives the positions of two builds."""
+    rivals = [other for other in head.columns if _bare(other) == _bare(heading)]
+    if any(head.cells[other] != head.cells[heading] for other in rivals):
+        return f"{' and '.join(f'“{other}”' for other in rivals)} differ. Choose one for “{role.title}”."
+    if not role.allows(heading):
+        return (
+            f"the words in brackets may change the meaning of “{heading}”. "
+            f"Choose it for “{role.title}” only if they do not."
+        )
+    return ""
 
 
 def _holds_calls(cells: set[str], numbers: bool) -> bool:

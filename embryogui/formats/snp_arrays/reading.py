@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -30,10 +28,10 @@ from embryogui.formats.snp_arrays.text import MAX_BYTES, ExportText, locate_expo
 from embryogui.genome.builds import build_from_text
 from embryogui.progress import Progress
 from embryogui.streams import is_gzip, open_bytes, open_raw, too_large
+from embryogui.tables import Stated
 
 # An export up to this size is read whole and kept, as an analysis asks for it several times.
 _KEPT_BYTES = 500_000_000
-_FIRST_ROWS = 300
 
 
 @dataclass(frozen=True)
@@ -46,24 +44,27 @@ class _Export:
     unplaced: int
 
 
-_kept: dict[tuple[Path, int, int], _Export] = {}
+_kept: dict[tuple[Path, int, int, str], _Export] = {}
 
 
-def array_summary(path: Path) -> tuple[tuple[str, ...], Build | None, str] | None:
+def array_summary(path: Path, stated: Stated) -> tuple[tuple[str, ...], Build | None, str] | None:
     """The samples, the build, and which rows play no part. None for a file that is no array export."""
     try:
-        text = locate_export(path)
+        text = locate_export(path, stated)
     except InputError:
         return None
-    if (columns := find_columns(path, text.layout.columns, partial(_first_cells, text))) is None:
+    if (columns := find_columns(path, text.head(), stated)) is None:
         return None
     export = _export(text, columns, (), Progress())
-    return tuple(export.probes), build_from_text(" ".join(text.layout.preamble)), _left_out(export)
+    build = build_from_text(columns.position) or build_from_text(" ".join(text.layout.preamble))
+    return tuple(export.probes), build, _left_out(export)
 
 
-def read_array(path: Path, samples: Sequence[str], *, progress: Progress | None = None) -> list[ArraySample]:
-    text = locate_export(path)
-    if (columns := find_columns(path, text.layout.columns, partial(_first_cells, text))) is None:
+def read_array(
+    path: Path, samples: Sequence[str], *, stated: Stated | None = None, progress: Progress | None = None
+) -> list[ArraySample]:
+    text = locate_export(path, stated or {})
+    if (columns := find_columns(path, text.head(), stated or {})) is None:
         raise InputError(f"{path.name} is not an array export with a chromosome, a position and a call.")
     found = _export(text, columns, samples, progress or Progress()).samples
     if missing := [name for name in samples if name not in found]:
@@ -83,25 +84,10 @@ def _left_out(export: _Export) -> str:
     return ", and ".join(parts)
 
 
-def _first_cells(text: ExportText, headings: list[str]) -> dict[str, set[str]]:
-    """Every table that is added to a case comes here, so it does without the compiled reader."""
-    if text.workbook is not None:
-        return {heading: set(text.workbook.cells[heading][:_FIRST_ROWS]) for heading in headings}
-    lines = next(text.lines(), b"").decode(errors="replace").splitlines()[:_FIRST_ROWS]
-    if text.layout.separator == " ":
-        lines = [" ".join(line.split()) for line in lines]
-    try:
-        rows = list(csv.reader(lines, delimiter=text.layout.separator, skipinitialspace=True))
-    except csv.Error:
-        return {}
-    places = {heading: text.layout.columns.index(heading) for heading in headings}
-    return {heading: {row[at].strip() for row in rows if at < len(row)} for heading, at in places.items()}
-
-
 def _export(text: ExportText, columns: Columns, wanted: Container[str], progress: Progress) -> _Export:
     """With at least the wanted samples, and the first."""
     status = text.path.stat()
-    version = text.path, status.st_size, status.st_mtime_ns
+    version = text.path, status.st_size, status.st_mtime_ns, repr(columns)
     if export := _kept.get(version):
         return export
     _kept.clear()

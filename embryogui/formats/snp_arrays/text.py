@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import codecs
+import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from embryogui.errors import InputError
-from embryogui.formats.snp_arrays.columns import EXPECTED
+from embryogui.formats.snp_arrays.columns import EXPECTED, ROLES
 from embryogui.streams import first_bytes, open_bytes
-from embryogui.tables import Layout, Table, locate_table, read_table
+from embryogui.tables import Layout, Stated, Table, locate_table, read_table
 
 # A Final Report of 96 samples on an array of 700,000 probes has 2.8 GB.
 MAX_BYTES = 4_000_000_000
 _PIECE = 1 << 22
+_FIRST_ROWS = 300
 _LONGEST_LINE = 1 << 20
 _LINE_END = re.compile(rb"\r\n|\r|\n")
 
@@ -25,6 +27,22 @@ class ExportText:
     path: Path
     layout: Layout
     workbook: Table | None = None
+
+    def head(self) -> Table:
+        """The first rows. Every table that is added to a case comes here, so it does without the compiled reader."""
+        headings, separator = self.layout.columns, self.layout.separator
+        try:
+            lines = next(self.lines(), b"").decode(errors="replace").splitlines()[:_FIRST_ROWS]
+            if separator == " ":
+                lines = [" ".join(line.split()) for line in lines]
+            rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        except (csv.Error, InputError):
+            rows = []
+        cells = {
+            heading: [row[at].strip() if at < len(row) else "" for row in rows]
+            for at, heading in enumerate(headings)
+        }
+        return Table(self.path.name, cells, list(range(len(rows))))
 
     def lines(self) -> Iterator[bytes]:
         """The rows, many whole lines at a time."""
@@ -60,8 +78,9 @@ class ExportText:
                 yield decoder.decode(piece).encode() if wide else piece
 
 
-def locate_export(path: Path) -> ExportText:
-    if layout := locate_table(path, EXPECTED):
+def locate_export(path: Path, stated: Stated) -> ExportText:
+    headings = [*EXPECTED, *(heading for role, heading in stated.items() if role in ROLES and heading)]
+    if layout := locate_table(path, headings):
         return ExportText(path, layout)
-    table = read_table(path, EXPECTED)
+    table = read_table(path, headings)
     return ExportText(path, Layout("\t", 0, tuple(table.columns), table.preamble), table)

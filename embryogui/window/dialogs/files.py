@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from embryogui.analysis.input_files import record_files, with_checksum
+from embryogui.analysis.jobs import Job
 from embryogui.case.case import Case
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.shell import choosers
+from embryogui.shell.matching import ask_columns, or_question
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Dialog
+from embryogui.tables import Stated, UnclearColumns
 from embryogui.window.dialogs.roles_table import RolesTable
 
 
@@ -37,6 +40,38 @@ class RolesDialog(Dialog):
         self.resize(1280, 600)
 
 
+def read_files(
+    state: ProjectState,
+    parent: QWidget,
+    title: str,
+    paths: Sequence[Path],
+    known: Sequence[DataFile],
+    done: Callable[[tuple[list[DataFile], list[Path]]], object],
+    failed: Callable[[str], object] | None = None,
+    started: Callable[[Job], object] | None = None,
+) -> None:
+    """``record_files`` on a worker, again after each table whose columns the user has had to match."""
+    answers: dict[tuple[str, ...], Stated] = {}
+
+    def read() -> None:
+        work = partial(record_files, paths, state.workspace.registry, known, answers=dict(answers))
+        job = state.runner.submit(title, or_question(work), were_read, failed, owner=parent)
+        if started:
+            started(job)
+
+    def were_read(found: tuple[list[DataFile], list[Path]] | UnclearColumns) -> None:
+        if isinstance(found, UnclearColumns):
+            ask_columns(parent, found, partial(answered, tuple(found.table.columns)))
+        else:
+            done(found)
+
+    def answered(headings: tuple[str, ...], stated: Stated) -> None:
+        answers[headings] = stated
+        read()
+
+    read()
+
+
 def add_files(state: ProjectState, parent: QWidget, paths: Sequence[Path] = ()) -> None:
     if state.locked:
         state.runner.tell(state.locked)
@@ -51,8 +86,7 @@ def add_files(state: ProjectState, parent: QWidget, paths: Sequence[Path] = ()) 
         names = ", ".join(file.name for file in files[:3]) + " and more" * (len(files) > 3)
         RolesDialog(state, parent, state.project.case(case.id), files, f"Added {names}", others).open()
 
-    work = partial(record_files, paths, state.workspace.registry, case.files)
-    state.runner.submit(f"Reading files: {case.code}", work, confirm_roles, owner=parent)
+    read_files(state, parent, f"Reading files: {case.code}", paths, case.files, confirm_roles)
 
 
 def reassign_samples(state: ProjectState, parent: QWidget, file: DataFile) -> None:

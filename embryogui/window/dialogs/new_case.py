@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
-from embryogui.analysis.input_files import record_files
 from embryogui.analysis.jobs import Job
 from embryogui.case.case import Case
 from embryogui.case.embryos import Cycle
@@ -24,6 +22,7 @@ from embryogui.shell.widgets import Dialog, boxed, button, column, label, row
 from embryogui.window.dialogs.conditions import ConditionForm
 from embryogui.window.dialogs.couple import CoupleForm
 from embryogui.window.dialogs.embryos import EmbryoGrid
+from embryogui.window.dialogs.files import read_files
 from embryogui.window.dialogs.roles_table import RolesTable
 
 _STEPS = ("The couple", "The embryos", "The files", "Whose is each sample?")
@@ -111,8 +110,7 @@ class NewCase(Dialog):
     def _read(self, paths: Sequence[Path]) -> None:
         if paths:
             self.problem.say("")
-            work = partial(record_files, paths, self._state.workspace.registry, ())
-            self._reading.append(self._state.runner.submit("", work, self._were_read, self.fail, owner=self))
+            read_files(self._state, self, "", paths, (), self._were_read, self.fail, self._reading.append)
 
     def _were_read(self, found: tuple[list[DataFile], list[Path]]) -> None:
         files, others = found

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from embryogui.analysis.hooks import Command, Contents, Tab, hookimpl
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from pathlib import Path
 
     from embryogui.analysis.contract import Check, Library
@@ -32,10 +33,10 @@ def commands() -> list[Command]:
 
 
 @hookimpl
-def inspect_file(path: Path) -> Contents | None:
+def inspect_file(path: Path, stated: Mapping[str, str]) -> Contents | None:
     from embryogui_plugins.aneuploidy.files.counts import inspect_counts
 
-    return inspect_counts(path)
+    return inspect_counts(path, stated)
 
 
 @hookimpl

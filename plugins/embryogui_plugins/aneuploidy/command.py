@@ -11,8 +11,9 @@ from embryogui.analysis.input_files import identify, named_reference
 from embryogui.analysis.sample_sheet import SHEET_COLUMNS, case_from_sheet, not_used
 from embryogui.case import DataFile, Disclosure, Sample, Tube, having, parse_variant
 from embryogui.errors import InputError
+from embryogui.formats import ARRAY_ROLES
 from embryogui.progress import Progress
-from embryogui.tables import column_option
+from embryogui.tables import Stated, column_option
 from embryogui_plugins.aneuploidy.analysis import Aneuploidy
 from embryogui_plugins.aneuploidy.files.counts import ROLES, account_for
 from embryogui_plugins.aneuploidy.inputs import (
@@ -40,7 +41,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--reference", type=Path, metavar="FASTA", help="for CRAM, and for GC content")
     parser.add_argument("--mask", action="append", default=[], metavar="CHR:POS", help="an enriched amplicon")
     parser.add_argument("--show-sex", action="store_true", help="give the sex of every sample")
-    column_option(parser, ROLES | SHEET_COLUMNS)
+    column_option(parser, ROLES | ARRAY_ROLES | SHEET_COLUMNS)
     for name, field in Limits.model_fields.items():
         words = f"{field.title}; default {field.default}".replace("%", "%%")
         parser.add_argument(
@@ -55,8 +56,8 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     stated = dict(options.column)
     tables = [account_for(path, stated) for path in options.counts]
     files = [file for file, _ in tables]
-    files += [_identified(path, "alignments") for path in options.alignments]
-    files += [_identified(path, "vcf", "bcf", "array") for path in options.genotypes]
+    files += [_identified(path, stated, "alignments") for path in options.alignments]
+    files += [_identified(path, stated, "vcf", "bcf", "array") for path in options.genotypes]
     reference, library, analysis = named_reference(options.reference), MemoryLibrary(), Aneuploidy()
     if options.panel:
         build = options.build or files[0].build
@@ -80,7 +81,6 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         amplicons=[(variant.chrom, variant.position) for variant in masked],
         panel=next(iter(library.documents(PANELS)), None),
         reference=reference,
-        columns={file.id: stated for file, _ in tables},
     )
     result = analysis.run(inputs, progress)
     disclosure = Disclosure(sex=options.show_sex)
@@ -100,8 +100,8 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     )
 
 
-def _identified(path: Path, *kinds: str) -> DataFile:
-    if (file := identify(path)).kind not in kinds:
+def _identified(path: Path, stated: Stated, *kinds: str) -> DataFile:
+    if (file := identify(path, stated=stated)).kind not in kinds:
         wanted = "a BAM or CRAM file" if "alignments" in kinds else "a VCF or an array export"
         raise InputError(f"{path.name} is not {wanted}.")
     return file

@@ -44,7 +44,6 @@ def gather(view: CaseView) -> Inputs:
         parents=tuple(parents),
         outside_results=tuple(outside_results),
         files=tuple(sorted((file for file in case.files if file.id in used), key=lambda file: file.sha256)),
-        columns={file: stated for file, stated in settings.columns.items() if file in used},
         build=case.build,
         settings=settings.limits,
         amplicons=tuple(sorted(variants)) if sequenced else (),

@@ -57,8 +57,6 @@ class Settings(Limits):
     )
     panel: str = ""
     outside_results: tuple[OutsideResult, ...] = ()
-    # By file id, the headings that the user matched in a table of counts.
-    columns: dict[str, dict[str, str]] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _one_result_for_a_biopsy(self) -> Self:
@@ -101,7 +99,6 @@ class Inputs(Value):
     parents: tuple[Tube, ...] = ()
     outside_results: tuple[PlacedResult, ...] = ()
     files: tuple[DataFile, ...] = ()
-    columns: dict[str, dict[str, str]] = Field(default_factory=dict)
     build: Build | None = None
     settings: Limits = Limits()
     amplicons: tuple[tuple[str, int], ...] = ()

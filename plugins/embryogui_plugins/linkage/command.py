@@ -11,6 +11,7 @@ from embryogui.analysis.input_files import identify, named_reference
 from embryogui.analysis.sample_sheet import SHEET_COLUMNS, case_from_sheet, not_used
 from embryogui.case import Condition, Disclosure, Inheritance, Origin, Parent, Variant, having, parse_variant
 from embryogui.errors import InputError
+from embryogui.formats import ARRAY_ROLES
 from embryogui.progress import Progress
 from embryogui.tables import column_option
 from embryogui_plugins.linkage.analysis import Linkage
@@ -32,7 +33,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         help="VCF, BCF, BAM, CRAM or array exports",
     )
     add("--samples", type=Path, required=True, metavar="SHEET", help="the sample sheet")
-    column_option(parser, SHEET_COLUMNS)
+    column_option(parser, ARRAY_ROLES | SHEET_COLUMNS)
     add("--inheritance", type=str.upper, choices=get_args(Inheritance), required=True)
     add(
         "--variant",
@@ -77,7 +78,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         min_markers=options.min_markers,
         compare=options.compare,
     )
-    files = [identify(path) for path in dict.fromkeys(options.genotypes)]
+    files = [identify(path, stated=dict(options.column)) for path in dict.fromkeys(options.genotypes)]
     case = case_from_sheet(
         files, options.samples, options.build, [condition], dict(options.column)
     ).with_settings(NAME, settings)

@@ -116,21 +116,17 @@ def test_one_option_serves_the_counts_and_the_sample_sheet(cli, bins, tmp_path):
 
 
 def test_the_columns_are_matched_in_the_window_and_kept_for_the_analysis(workstation, bins, tmp_path):
-    from embryogui.case.assigning import Assignment, assign
-
     tab = workstation.start(Case.for_couple("A-1"), ["aneuploidy"]).tab("Aneuploidy")
     workstation.choose(saved(bins.rename(columns=GERMAN), tmp_path / "bins.tsv"))
-    workstation.click("Counts with other headings…", tab)
-    workstation.click("Add")
-    assert "Choose the columns" in workstation.texts(workstation.dialog)
+    workstation.click("Add files…", tab)
+    workstation.click("Use these columns")
+    assert "needs a column called “chrom”" in workstation.texts(workstation.dialog)
     for role, heading in GERMAN.items():
         workstation.pick(workstation.dialog.choices[role], heading)
-    workstation.click("Add")
+    workstation.click("Use these columns")
+    workstation.click("Confirm")
     (file,) = workstation.case.files
     assert list(file.samples) == SAMPLES
-    workstation.state.edit(
-        "Roles", lambda case: assign(case, [Assignment(file=file, sample="E1", role="embryo")])
-    )
     workstation.click("Run", workstation.tab("Aneuploidy"))
     workstation.settle()
     assert tab.host.stored("aneuploidy")[1].embryos[0].karyotype.status == "aneuploid"
@@ -167,8 +163,31 @@ def test_annotations_with_those_names_keep_their_roles(bins, tmp_path):
     table = table.assign(map=share, id=table.index, residual=share - 0.5, **{"GC (%)": 100 * share})
     counts = inspect_counts(path := saved(table, tmp_path / "bins.tsv")) and read_counts(path)
     assert list(counts.samples) == SAMPLES and np.allclose([counts.mappability, counts.gc], share)
-    with pytest.raises(InputError, match=r"brackets.*Start \(kb\)"):
-        read_counts(saved(bins.rename(columns={"start": "Start (kb)"}), path))
+    with pytest.raises(InputError, match=r"brackets.*Start \(cM\)"):
+        read_counts(saved(bins.rename(columns={"start": "Start (cM)"}), path))
+
+
+def test_positions_in_kb_and_mb_are_converted_and_summaries_are_no_samples(bins, tmp_path):
+    plain = read_counts(saved(bins, tmp_path / "plain.tsv"))
+    table = bins.assign(start=bins.start / 1e3, end=bins.end / 1e6, Total=bins[SAMPLES].sum(axis=1))
+    table = table.assign(Mean=table.Total / 4).rename(columns={"start": "Start (kb)", "end": "End [Mb]"})
+    counts = read_counts(path := saved(table, tmp_path / "bins.tsv"))
+    assert list(counts.samples) == SAMPLES and counts.same_bins(plain)
+    assert inspect_counts(path).left_out and not inspect_counts(tmp_path / "plain.tsv").left_out
+
+
+@pytest.mark.parametrize("level", [np.mean, np.median])
+def test_corrected_counts_that_were_brought_to_one_level_are_refused(bins, tmp_path, level):
+    corrected = bins[SAMPLES].mul(np.linspace(0.95, 1.05, len(bins)), axis=0)
+    assert read_counts(saved(bins.assign(**corrected), tmp_path / "bins.tsv")).reads.size
+    with pytest.raises(InputError, match="scaled counts"):
+        read_counts(saved(bins.assign(**(700 * corrected / corrected.apply(level))), tmp_path / "bins.tsv"))
+
+
+def test_a_long_table_that_lists_no_bins_is_not_taken_for_counts(tmp_path):
+    rows = [f"S{number},{number % 22 + 1},{number * 7}" for number in range(500)]
+    (path := tmp_path / "list.csv").write_text("\n".join(["tube,embryo,reads", *rows]))
+    assert inspect_counts(path) is None
 
 
 def test_the_sheet_with_raw_counts_is_read_unless_there_are_two(bins, tmp_path):

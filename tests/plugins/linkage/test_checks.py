@@ -130,6 +130,18 @@ def test_one_data_set_under_two_names_is_caught(study):
     ]
 
 
+def test_siblings_with_the_same_genotypes_and_fixed_likelihoods_are_no_copies(study):
+    family = study()
+    sites = family.family.genotypes
+    copies = np.rint(2 * sites.alt_reads[family.row("E1")] / sites.depth[family.row("E1")].clip(1)).astype(
+        int
+    )
+    for name in ("E1", "E2"):
+        sites.ref_reads[family.row(name)] = np.array([20, 9, 0])[copies]
+        sites.alt_reads[family.row(name)] = np.array([0, 9, 20])[copies]
+    assert not any("duplicate" in names(embryo.flags) for embryo in family.calls().values())
+
+
 def test_parents_whose_tubes_were_exchanged_are_caught_on_x(study):
     regions = (Region("20", 1_500_000, 3_500_000), Region("X", 100_000_000, 100_500_000))
     family = study(regions=regions)

@@ -4,10 +4,11 @@ import math
 
 import pytest
 
+from embryogui.formats import Source
 from embryogui.formats.vcf import text as vcf_text
 from embryogui.progress import Progress
 from embryogui_plugins.prs.scores.files import read_score
-from embryogui_plugins.prs.scoring.people import Genome, Options, Track, score_genomes
+from embryogui_plugins.prs.scoring.people import Genome, Options, score_genomes
 
 from .files import HEAD, score_file, vcf_file
 
@@ -26,7 +27,7 @@ def copies(tmp_path):
             names = "ABCDE"[: len(records[0].split()) - 4]
             lines = [f"1 {at} . {ref} {alt} . . {rest}" for at, ref, alt, rest in cells]
             path = vcf_file(folder, lines, " ".join(names))
-            genomes += [Genome((Track(path, "vcf", name),), keep=True) for name in names]
+            genomes += [Genome((Source(path, "vcf", name),), keep=True) for name in names]
         (tallies,) = score_genomes([score], genomes, Options(absent=absent), Progress())
         return [None if math.isnan(tally.doses[0]) else tally.doses[0] for tally in tallies]
 

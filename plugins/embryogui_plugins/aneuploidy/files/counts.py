@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -29,16 +30,16 @@ from embryogui.tables import (
     Table,
     expected,
     find_columns,
-    guess_roles,
     key,
     locate_table,
     read_table,
     require_roles,
 )
-from embryogui_plugins.aneuploidy.files.read_columns import read_columns
+from embryogui_plugins.aneuploidy.files.read_columns import FEWEST_BINS, read_columns
 from embryogui_plugins.aneuploidy.files.wiggle import is_wiggle, read_wiggle
 
 MAX_SAMPLES = 1000
+_MOST_CHROMOSOMES = 20
 # The genome in bins of 1 kb, as DRAGEN counts it, is 3.1 million rows.
 LIMIT = Limit(megabytes=300, rows=3_200_000)
 _CHROM = ("chrom", "chr", "chromosome", "seqnames", "contig")
@@ -62,11 +63,12 @@ _OTHER = (
     "use",
     "column 1",
     "improper pairs",
+    *("total", "sum", "mean", "average", "median", "sd"),
 )
 ROLES = {
     "chrom": Role("Chromosome", _CHROM, BUILD),
-    "start": Role("Start of the bin", _START, BASES),
-    "end": Role("End of the bin", _END, BASES),
+    "start": Role("Start of the bin", _START, f"{BASES}|[km]bp?"),
+    "end": Role("End of the bin", _END, f"{BASES}|[km]bp?"),
     "bin": Role("Or the bin, as chr1:1-1000000", _BIN, BASES),
     "gc": Role("GC content", _GC, SHARE),
     "mappability": Role("Mappability", _MAPPABILITY, SHARE),
@@ -77,20 +79,43 @@ _NOT_SAMPLES = {key(name) for name in (*_EXPECTED, *_MAPPABILITY, *_OTHER)}
 _GENERIC = ("count", "counts", "reads", "readcount", "readcounts")
 
 
-def inspect_counts(path: Path) -> Contents | None:
-    if not is_wiggle(path):
-        try:
-            layout = locate_table(path, _EXPECTED)
-            headings = {_bare(name) for name in (layout or read_bins(path)).columns}
-        except SeveralSheets:
-            raise
-        except InputError:
-            return None
-        has = [any(key(name) in headings for name in names) for names in (_CHROM, _START, _BIN)]
-        if not ((has[0] and has[1]) or has[2]):
-            return None
-    counts = read_counts(path)
-    return Contents("counts", counts.samples, counts.build)
+def inspect_counts(path: Path, stated: Stated | None = None) -> Contents | None:
+    if not stated and not is_wiggle(path) and not _may_be_counts(path):
+        return None
+    counts, left_out = _counts(path, read_bins(path, stated), stated, None)
+    # What is left out is not quoted, as a run's table may name other patients.
+    unread = "some rows or columns hold no counts on chromosomes 1 to 22, X or Y" if left_out else ""
+    return Contents("counts", counts.samples, counts.build, unread)
+
+
+def _may_be_counts(path: Path) -> bool:
+    """By its headings or, where they are not known, by a long column of chromosomes or bins."""
+    try:
+        layout = locate_table(path, _EXPECTED)
+        if layout and _names_the_bins(layout.columns):
+            return True
+        if layout and len(layout.columns) < 2:
+            return False
+        table = read_bins(path)
+    except SeveralSheets:
+        raise
+    except InputError:
+        return False
+    long = len(table) >= FEWEST_BINS
+    return _names_the_bins(table.columns) or (long and any(map(_are_places, table.cells.values())))
+
+
+def _names_the_bins(columns: Sequence[str]) -> bool:
+    headings = {_bare(name) for name in columns}
+    chrom, start, region = (any(key(name) in headings for name in names) for names in (_CHROM, _START, _BIN))
+    return (chrom and start) or region
+
+
+def _are_places(texts: Sequence[str]) -> bool:
+    """Most chromosomes, each in a run of rows. A sheet's embryo numbers also lie between 1 and 22."""
+    chromosomes = [chromosome_number(re.split("[:_ ]", text)[0]) for text in texts]
+    runs = [chrom for chrom, _ in groupby(chromosomes) if chrom]
+    return len(runs) == len(set(runs)) >= _MOST_CHROMOSOMES and 2 * chromosomes.count(0) < len(texts)
 
 
 def table_file(path: Path, stated: Stated | None = None) -> DataFile:
@@ -100,7 +125,7 @@ def table_file(path: Path, stated: Stated | None = None) -> DataFile:
 def account_for(path: Path, stated: Stated | None) -> tuple[DataFile, list[str]]:
     """The file's record, and what of it is not read."""
     counts, left_out = _counts(path, read_bins(path, stated), stated, None)
-    return data_file(path, Contents("counts", counts.samples, counts.build)), left_out
+    return data_file(path, Contents("counts", counts.samples, counts.build), stated), left_out
 
 
 def read_counts(path: Path, progress: Progress | None = None, stated: Stated | None = None) -> Counts:
@@ -118,11 +143,6 @@ def read_bins(path: Path, stated: Stated | None = None, progress: Progress | Non
         read_columns(sheet, _samples(sheet, found), place, np.arange(len(sheet)), None)
 
     return read_table(path, headings, progress=progress, limit=LIMIT, needs=needs)
-
-
-def guess_columns(table: Table) -> tuple[dict[str, str], dict[str, str]]:
-    """For the matching step: the columns that are clear, and the doubts about others."""
-    return guess_roles(_without_namesakes(table, {}), ROLES)
 
 
 def _bare(heading: str) -> str:
@@ -247,13 +267,9 @@ def _places(
     names = table.parsed(chrom_column, lambda text: chromosome_number(re.sub(r"[.,]0+$", "", text)))
     if None in names:
         raise table.error(names.index(None), chrom_column, "must name a chromosome")
-    start, end_column = table.numbers(start_column, whole=True), found.get("end")
+    start, end_column = _bases(table, start_column), found.get("end")
     steps = np.diff(np.unique(start))
-    end = (
-        table.numbers(end_column, whole=True)
-        if end_column
-        else start + (np.median(steps) if len(steps) else MB)
-    )
+    end = _bases(table, end_column) if end_column else start + (np.median(steps) if len(steps) else MB)
     for name, wrong in (
         (start_column, ~(start >= 0)),
         (end_column or start_column, ~(end > start) | (end > 3e8)),
@@ -263,6 +279,12 @@ def _places(
                 int(wrong.argmax()), name, "is not a position in bases, with the end after the start"
             )
     return np.array(names, np.int64), start.astype(np.int64), end.astype(np.int64)
+
+
+def _bases(table: Table, column: str) -> NDArray[np.float64]:
+    if unit := re.search(r"[(\[]([km])bp?[)\]]", column, re.IGNORECASE):
+        return np.rint(table.numbers(column) * {"k": 1000, "m": MB}[unit[1].lower()])
+    return table.numbers(column, whole=True)
 
 
 def _region(text: str) -> tuple[int, int, int]:

@@ -23,6 +23,8 @@ SMALL_VALUE = 30
 LEAST_SCATTER = 0.15
 # Scatter is not judged on fewer bins with reads.
 FEWEST_BINS = 100
+# A share. Counting alone makes two totals of a million reads differ by ten times as much.
+_SAME_LEVEL = 1e-4
 _REMEDY = (
     "Give the number of reads in each bin, or add the BAM files instead: CNVkit and mosdepth write depths, not "
     "counts. From QDNAseq, use exportBins on the read counts, with logTransform=FALSE."
@@ -52,7 +54,8 @@ def read_columns(
                 f"{table.name}, column “{column}”: these values, of about {np.median(values):.3g}, are not read "
                 f"counts. They look like logarithms, ratios, depths or copy numbers. {_REMEDY}"
             )
-    if _are_per_million(totals[totals > 0], corrected) or any(map(_are_scaled_up, filled)):
+    scaled = _are_per_million(totals[totals > 0], corrected) or any(map(_are_scaled_up, filled))
+    if scaled or (corrected and _are_levelled(np.nan_to_num(reads))):
         raise InputError(
             f"{table.name} holds scaled counts, such as counts per million, which hide a sample with too few "
             f"reads. {_REMEDY}"
@@ -95,6 +98,15 @@ def _are_per_million(totals: NDArray[np.float64], fractions: bool) -> bool:
     """Whole counts may come near a million by chance in one sample, and reach it exactly by downsampling."""
     off = np.abs(totals - 1e6)
     return bool(len(off) and (off < 200).all() and (fractions or (len(off) > 1 and off.any())))
+
+
+def _are_levelled(reads: NDArray[np.float64]) -> bool:
+    """Whether all were brought to one total or median, which no two libraries share by chance."""
+    samples = [values for values in reads if 2 * np.count_nonzero(values) > max(len(values), FEWEST_BINS)]
+    if len(samples) < 2:
+        return False
+    levels = np.array([(each.sum(), np.median(each), np.median(each[each > 0])) for each in samples])
+    return bool((np.ptp(levels, axis=0) < _SAME_LEVEL * levels[0]).any())
 
 
 def _are_scaled_up(values: NDArray[np.float64]) -> bool:

@@ -53,7 +53,7 @@ def read_genotyping(inputs: Inputs, build: Build, progress: Progress) -> Genotyp
         if file.kind == "array" and (own := [sample for sample in samples if sample.file == file.id]):
             progress.step(0, f"Reading {file.name}")
             names = [sample.name for sample in own]
-            read = read_array(Path(file.path), names, progress=progress)
+            read = read_array(Path(file.path), names, stated=dict(file.columns), progress=progress)
             found.arrays |= {sample.id: array for sample, array in zip(own, read, strict=True)}
     # An array's calls may be in A and B, which match only another array's.
     for kinds in (("array",), VCF_KINDS):
@@ -85,7 +85,7 @@ class _Family:
         self._files = {file.id: file for file in inputs.files}
         samples = [sample for tube in parents + biopsies for sample in tube.samples]
         self._rows: Mapping[str, int] = {sample.id: row for row, sample in enumerate(samples)}
-        sources = [Source(Path(self._files[s.file].path), self._files[s.file].kind, s.name) for s in samples]
+        sources = [Source.of(self._files[s.file], s.name) for s in samples]
         self._sites = read_genotypes(sources, progress=progress).sites
 
     def compare(self, found: Genotyping, build: Build, progress: Progress) -> None:

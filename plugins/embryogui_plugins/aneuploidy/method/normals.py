@@ -40,7 +40,6 @@ def make_panel(
         limits,
         reference_of(build),
         progress.part(0, 0.8),
-        {file.id: columns or {} for file in files},
     )
     if len(runs) != 1:
         raise InputError("These files have different bins. Make a panel from one kind of file.")

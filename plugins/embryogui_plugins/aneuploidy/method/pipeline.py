@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from embryogui.case import Build, DataFile, Message, having
@@ -11,7 +11,6 @@ from embryogui.errors import InputError
 from embryogui.formats import open_fasta
 from embryogui.genome import agreed_build
 from embryogui.progress import Progress
-from embryogui.tables import Stated
 from embryogui_plugins.aneuploidy import messages
 from embryogui_plugins.aneuploidy.files.counts import read_counts
 from embryogui_plugins.aneuploidy.files.gc_content import with_fasta_gc
@@ -80,14 +79,13 @@ def read_runs(
     limits: Limits,
     reference: DataFile | None,
     progress: Progress,
-    columns: Mapping[str, Stated],
 ) -> list[Run]:
     """All alignments are one run, and so are all tables that have the same bins."""
     runs: list[Run] = []
     path = Path(reference.path) if reference else None
     for file in (file for file in files if file.kind == "counts"):
         progress.step(0, f"Reading {file.name}")
-        counts = read_counts(Path(file.path), progress, columns.get(file.id)).replace(build=build)
+        counts = read_counts(Path(file.path), progress, dict(file.columns)).replace(build=build)
         keys = [(file.id, name) for name in counts.samples]
         if (same := next((run for run in runs if run[0].same_bins(counts)), None)) is not None:
             runs = [run for run in runs if run is not same]
@@ -112,7 +110,7 @@ def _by_depth(inputs: Inputs, build: Build, progress: Progress) -> dict[str, Mea
     panel = Counts.model_validate_json(inputs.panel.read()) if inputs.panel else None
     found: dict[Key, Measurement] = {}
     for counts, keys, duplicates in read_runs(
-        inputs.files, build, inputs.settings, inputs.reference, progress.part(0, 0.7), inputs.columns
+        inputs.files, build, inputs.settings, inputs.reference, progress.part(0, 0.7)
     ):
         progress.step(0.7, "Calling copy number")
         measurements = call_run(

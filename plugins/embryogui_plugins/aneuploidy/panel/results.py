@@ -21,7 +21,6 @@ from embryogui.shell.widgets import boxed, button, column, label, row, turn_off
 from embryogui_plugins.aneuploidy.figures import chromosome_edges
 from embryogui_plugins.aneuploidy.inputs import NAME, Inputs, Settings
 from embryogui_plugins.aneuploidy.panel.dialogs import OutsideDialog, ReferenceDialog
-from embryogui_plugins.aneuploidy.panel.matching import add_counts
 from embryogui_plugins.aneuploidy.report import Presenter
 from embryogui_plugins.aneuploidy.results import EmbryoResult, Result
 
@@ -43,8 +42,7 @@ class AneuploidyPanel(AnalysisPanel):
         self._outside = button("Outside results…", lambda: OutsideDialog(self, host).open())
         self._reference = button("Reference…", lambda: ReferenceDialog(self, host).open())
         self._export = button("Export…", self._export_results)
-        self._counts = button("Counts with other headings…", lambda: add_counts(self, host))
-        for each in (self._counts, self._outside, self._reference, self._export):
+        for each in (self._outside, self._reference, self._export):
             self.bar.actions_row.addWidget(each)
 
     def build(self) -> QWidget:

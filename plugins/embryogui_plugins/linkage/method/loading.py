@@ -79,10 +79,7 @@ def load(inputs: Inputs, progress: Progress) -> Loaded:
     if not any(tube.role in PARENTS for tube in tubes):
         raise InputError("Linkage needs the sample of at least one parent, and both are excluded.")
     files = {file.id: file for file in inputs.files}
-    sources = [
-        [Source(Path(files[each.file].path), files[each.file].kind, each.name) for each in tube.samples]
-        for tube in tubes
-    ]
+    sources = [[Source.of(files[each.file], each.name) for each in tube.samples] for tube in tubes]
     # Alignments beside a tube's other file are counted where they would be alone, and do not narrow the rest.
     kinds = {source.kind for own in sources for source in own if source.kind != "alignments"}
     if any(all(source.kind == "alignments" for source in own) for own in sources):

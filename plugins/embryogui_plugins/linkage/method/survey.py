@@ -24,6 +24,8 @@ from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.method.loading import Loaded
 from embryogui_plugins.linkage.method.merging import member_of
 
+_GENOTYPES = 3
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -72,7 +74,9 @@ def _copies(loaded: Loaded) -> dict[tuple[int, int], bool]:
     sites = loaded.family.sites
     alike: dict[bytes, list[int]] = {}
     for row, depth in enumerate(sites.depth):
-        if np.count_nonzero(depth) >= parameters.SITES_FOR_COPIES and len(np.unique(depth[depth > 0])) > 1:
+        # Where a file gives each genotype the same likelihoods, siblings' reads are alike as their genotypes are.
+        counted = len(np.unique(np.stack([depth, sites.alt_reads[row]])[:, depth > 0], axis=1).T) > _GENOTYPES
+        if np.count_nonzero(depth) >= parameters.SITES_FOR_COPIES and counted:
             alike.setdefault(sites.ref_reads[row].tobytes() + sites.alt_reads[row].tobytes(), []).append(row)
     return {pair: True for rows in alike.values() for pair in combinations(rows, 2)}
 

@@ -125,7 +125,7 @@ def build(request: Request, progress: Progress) -> Outcome:
         )
     if not genome:
         record.notes.append(
-            "The files do not tell their genome build, so the score states none. Set it (--build)."
+            "The files do not tell their genome build, so the score states none. Give it, and build again."
         )
     return Outcome(built, record.facts, record.notes, record.matching)
 

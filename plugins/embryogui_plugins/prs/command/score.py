@@ -12,6 +12,7 @@ from embryogui.analysis.input_files import named_reference
 from embryogui.analysis.sample_sheet import SHEET_COLUMNS, case_from_sheet, not_used
 from embryogui.case import Case, DataFile, Disclosure, Sample, Tube
 from embryogui.errors import InputError
+from embryogui.formats import ARRAY_ROLES
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block, Paragraph
 from embryogui.tables import column_option
@@ -49,7 +50,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--pcs", type=Path, metavar="TABLE", help="the samples' principal components, on the cohort's axes")
     add("--no-mortality", action="store_true", help="leave death from other causes out of the risks")
     add("--variants", type=Path, metavar="TABLE", help="write the status of every row of every score")
-    column_option(parser, ROLES | SHEET_COLUMNS)
+    column_option(parser, ROLES | ARRAY_ROLES | SHEET_COLUMNS)
 
 
 def _by_sample_name(inputs: Inputs) -> Inputs:
@@ -127,8 +128,8 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     paths = [path for path in dict.fromkeys(paths) if path.suffix not in (".tbi", ".csi")]
     if not paths:
         raise InputError("Give the genotype files themselves; an index is found beside its file.")
-    files = [genotype_file(path) for path in paths]
     stated = dict(options.column)
+    files = [genotype_file(path, stated) for path in paths]
     case = case_from_sheet(files, options.samples, options.build, stated=stated) if options.samples else None
     by_role = _inputs(options, files, case)
     inputs = _by_sample_name(by_role)

@@ -128,7 +128,7 @@ def _read(
         return Family(Genotypes.empty(0), (), (), build), [], {}
     listed = [(tube, sample) for _, tube in tubes for sample in samples[tube.id]]
     rows = {sample.id: row for row, (_, sample) in enumerate(listed)}
-    sources = [Source(Path(files[s.file].path), files[s.file].kind, s.name) for _, s in listed]
+    sources = [Source.of(files[s.file], s.name) for _, s in listed]
     if sources[0].kind == "plink":
         read = _from_plink(sources)
     else:

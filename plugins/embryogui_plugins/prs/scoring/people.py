@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.case import Build, Sex
 from embryogui.errors import InputError
-from embryogui.formats import Dosages, Wanted
+from embryogui.formats import Dosages, Source, Wanted
 from embryogui.genome import PSEUDOAUTOSOMAL
 from embryogui.progress import Progress
 from embryogui_plugins.prs.inputs import Absent
@@ -39,20 +39,12 @@ _FAMILY_SIZE = 30
 _STEP = 200_000
 
 
-class Track(NamedTuple):
-    """One sample of one file."""
-
-    path: Path
-    kind: str
-    sample: str
-
-
 @dataclass(frozen=True)
 class Genome:
     """A person's data. Of several files, the first that has a site speaks for it. ``keep`` asks for the
     dosage of each row."""
 
-    tracks: tuple[Track, ...]
+    tracks: tuple[Source, ...]
     sex: Sex = "unknown"
     population: str = ""
     keep: bool = False
@@ -310,7 +302,7 @@ class _Party:
         self.genomes, self.sums = genomes, [_Sums(index, genomes, options.count_alleles) for index in indexes]
         parts = np.concatenate([inner_loci(index.score, index.longer) for index in indexes])
         self.readers = [
-            Reader(track.path, track.kind, [genome.tracks[number].sample for genome in genomes], parts)
+            Reader(track, [genome.tracks[number].sample for genome in genomes], parts)
             for number, track in enumerate(genomes[0].tracks)
         ]
         self._x = np.zeros((4, len(genomes)))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from embryogui.case import Build, Message
 from embryogui.errors import InputError
+from embryogui.formats import Source
 from embryogui.genome import agreed_build
 from embryogui.progress import Progress
 from embryogui_plugins.prs import messages
@@ -19,7 +20,7 @@ from embryogui_plugins.prs.scores.score import Score, Status
 from embryogui_plugins.prs.scores.shipped import ovarian_score
 from embryogui_plugins.prs.scoring.lean import lean
 from embryogui_plugins.prs.scoring.matching import CALLED, FILLED, LOST, SPAN, SUM, UNFILLED, count_statuses
-from embryogui_plugins.prs.scoring.people import Genome, Options, Tally, Track, score_genomes
+from embryogui_plugins.prs.scoring.people import Genome, Options, Tally, score_genomes
 from embryogui_plugins.prs.scoring.samples import choose_samples
 
 MIN_DEPTH = 5
@@ -49,7 +50,7 @@ def analyse(inputs: Inputs, scores: Sequence[Score], progress: Progress) -> Resu
     genomes = {}
     for subject in inputs.subjects:
         calls = [sample for tube in subject.tubes for sample in chosen.for_calls[tube.id]]
-        if tracks := [Track(Path(files[s.file].path), files[s.file].kind, s.name) for s in calls]:
+        if tracks := [Source.of(files[s.file], s.name) for s in calls]:
             keep = embryos and subject.role in ("father", "mother")
             genomes[subject.id] = Genome(
                 tuple(tracks), subject.sex, settings.ancestry.get(subject.id, ""), keep

@@ -11,6 +11,7 @@ import numpy as np
 
 from embryogui.case import DataFile
 from embryogui.errors import InputError
+from embryogui.formats import Source
 from embryogui.progress import Progress
 from embryogui.tables import Table, read_table
 from embryogui_plugins.prs.inputs import Subject
@@ -107,9 +108,9 @@ def _scored(score: Score, file: DataFile, progress: Progress) -> tuple[Score, di
     """The cohort's frequencies fill missing sites from now on, and rows that it lacks leave the score: its
     mean says nothing of them."""
     from embryogui_plugins.prs.scoring.matching import SUM
-    from embryogui_plugins.prs.scoring.people import Genome, Options, Track, row_variances, score_genomes
+    from embryogui_plugins.prs.scoring.people import Genome, Options, row_variances, score_genomes
 
-    genomes = [Genome((Track(Path(file.path), file.kind, name),)) for name in file.samples]
+    genomes = [Genome((Source.of(file, name),)) for name in file.samples]
     options = Options(file.build, "missing", count_alleles=True)
     counted = score_genomes([score], genomes, options, progress.part(0, 0.5))[0][0].frequency
     assert counted is not None

@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.errors import InputError
-from embryogui.formats import Dosages, Plink, VcfDosages, Wanted, array_genotypes, read_array, uses_bases
+from embryogui.formats import (
+    Dosages,
+    Plink,
+    Source,
+    VcfDosages,
+    Wanted,
+    array_genotypes,
+    read_array,
+    uses_bases,
+)
 from embryogui.progress import Progress
 from embryogui_plugins.prs.scoring.respelling import Phases
 from embryogui_plugins.prs.scoring.spellings import Alleles, in_shortest_spelling
@@ -20,17 +28,17 @@ _CELLS = 4_000_000
 
 @dataclass
 class Reader:
-    """Streams one file. Afterwards ``depth`` holds each sample's [reads, sites] over a sample of its calls.
+    """Streams the ``source``'s file. Afterwards ``depth`` has each sample's [reads, sites] at some of its calls.
 
     ``words`` spells the long alleles of the chunks so far, and ``phases`` has their phase at ``phased_at``.
     """
 
-    path: Path
-    kind: str
+    source: Source
     samples: Sequence[str]
     phased_at: NDArray[np.int64] | None = None
 
     def __post_init__(self) -> None:
+        self.path, self.kind = self.source.path, self.source.kind
         self.depth = np.zeros((2, len(self.samples)))
         self.words: dict[int, str] = {}
         self.phases: Phases = {}
@@ -70,7 +78,7 @@ class Reader:
                 yield Dosages.called(locus[rows], listed.name[rows], ref[rows], alt[rows], dose)
 
     def _array(self, progress: Progress) -> Iterator[Dosages]:
-        samples = read_array(self.path, self.samples, progress=progress)
+        samples = read_array(self.path, self.samples, stated=dict(self.source.columns), progress=progress)
         if not all(uses_bases(sample) or not sample.alleles.any() for sample in samples):
             raise InputError(
                 f"{self.path.name} calls {samples[0].strand.value}, which cannot be matched to a score's bases. "

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from embryogui.case import Build
 from embryogui.errors import InputError
+from embryogui.formats import Source
 from embryogui.genome import agreed_build
 from embryogui.progress import Progress
 from embryogui.tables import Table, is_missing, key
@@ -168,12 +169,12 @@ def _scored(
 ) -> list[tuple[str, Floats, int | None, float | None]]:
     """By the scorer that cases use, so that what is validated is what a patient gets."""
     from embryogui_plugins.prs.scoring.matching import LOST, SUM
-    from embryogui_plugins.prs.scoring.people import Genome, Options, Track, score_genomes
+    from embryogui_plugins.prs.scoring.people import Genome, Options, score_genomes
 
     names = roster.samples.tolist()
     if len(set(names)) < len(names):
         names = [f"{family}_{name}" for family, name in zip(roster.families, names, strict=True)]
-    genomes = [Genome((Track(roster.path, roster.kind, name),)) for name in names]
+    genomes = [Genome((Source(roster.path, roster.kind, name),)) for name in names]
     build = agreed_build(plan.build, {roster.path.name: roster.build}) if plan.build else roster.build
     found: list[tuple[str, Floats, int | None, float | None]] = []
     for score, tallies in zip(

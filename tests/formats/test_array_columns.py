@@ -1,0 +1,76 @@
+"""Array exports whose headings are not the usual ones."""
+
+import numpy as np
+import pytest
+
+from embryogui.analysis.input_files import identify
+from embryogui.case import Case
+from embryogui.formats import Source, read_array, read_genotypes
+from embryogui.formats.snp_arrays.samples import Strand
+from embryogui.tables import UnclearColumns
+
+CALLS = np.random.default_rng(0).choice(["AA", "AG", "GG", "CT"], (300, 2)).tolist()
+POSITIONS = [1000 * (number + 1) for number in range(300)]
+
+
+def export(folder, headings, cells):
+    rows = [["7", *map(str, cells(at, calls))] for at, calls in zip(POSITIONS, CALLS, strict=True)]
+    (path := folder / "array.tsv").write_text("".join("\t".join(row) + "\n" for row in [headings, *rows]))
+    return path
+
+
+def foreign(folder):
+    return export(folder, ["Chromosom", "Lage", "Father", "E1"], lambda at, calls: [at, *calls])
+
+
+def test_unknown_headings_are_asked_about_and_the_answer_stays_with_the_file(tmp_path):
+    with pytest.raises(UnclearColumns, match="no positions") as asked:
+        identify(foreign(tmp_path))
+    assert "--column array_chrom=" in asked.value.on_command_line
+    file = identify(foreign(tmp_path), stated={"array_chrom": "Chromosom", "array_position": "Lage"})
+    assert file.samples == ("Father", "E1")
+    assert read_genotypes([Source.of(file, "E1")]).sites.position.tolist() == POSITIONS
+
+
+def test_positions_of_two_builds_are_a_question_whose_answer_gives_the_build(tmp_path):
+    headings = ["Chr", "Position (GRCh37)", "Position (GRCh38)", "E1"]
+    path = export(tmp_path, headings, lambda at, calls: [at, at + 5, calls[0]])
+    with pytest.raises(UnclearColumns, match="differ"):
+        identify(path)
+    for heading, build, first in ((headings[1], "GRCh37", 1000), (headings[2], "GRCh38", 1005)):
+        file = identify(path, stated={"array_position": heading})
+        assert (file.build, read_genotypes([Source.of(file, "E1")]).sites.position[0]) == (build, first)
+
+
+def test_positions_in_another_unit_are_a_question(tmp_path):
+    path = export(tmp_path, ["Chr", "Position (kb)", "E1"], lambda at, calls: [at // 1000, calls[0]])
+    with pytest.raises(UnclearColumns, match="brackets"):
+        identify(path)
+
+
+@pytest.mark.parametrize(
+    ("headings", "strand"),
+    [
+        (["Genotype (Forward)"], Strand.FORWARD),
+        (["Call [fwd]"], Strand.FORWARD),
+        (["Genotype - Design"], Strand.DESIGN),
+        (["Allele1 (Top)", "Allele2 (Top)"], Strand.TOP),
+        (["Genotype (Plus)"], Strand.PLUS),
+    ],
+)
+def test_a_strand_that_a_heading_names_is_believed_however_it_is_written(tmp_path, headings, strand):
+    path = export(
+        tmp_path, ["Chr", "Position", *headings], lambda at, c: [at, *(c[0] if headings[1:] else c[:1])]
+    )
+    assert read_array(path, ["array"])[0].strand is strand
+
+
+def test_the_window_asks_once_for_files_with_the_same_headings(workstation, tmp_path):
+    (second := tmp_path / "second.tsv").write_text(foreign(tmp_path).read_text().replace("AA", "GG"))
+    tab = workstation.start(Case.for_couple("A-1"), ["aneuploidy"]).tab("Aneuploidy")
+    workstation.choose(foreign(tmp_path), second)
+    workstation.click("Add files…", tab)
+    for role, heading in (("array_chrom", "Chromosom"), ("array_position", "Lage")):
+        workstation.pick(workstation.dialog.choices[role], heading)
+    workstation.click("Use these columns")
+    assert "Confirm the samples" in workstation.dialog.windowTitle()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from embryogui.case.risks import RiskLines
 from embryogui.values import Value
 
 # The core's classes that a couple is asked about. A plugin may add its own.
@@ -44,8 +45,8 @@ class Disclosure(Value):
     results of anyone but the couple and their embryos. ``parentage``: that a sample is not the couple's, and so
     why any sample failed its checks, since one reason that is never given would be known by its absence.
     ``others``: the plugins' classes that may be shown, or None for all. ``unreviewed``: no verdict goes with this
-    output and a doubt may be standing, so a good call under a withheld doubt must not look sound. The defaults
-    are those of the laboratory's own screen.
+    output and a doubt may be standing, so a good call under a withheld doubt must not look sound. ``risks`` says
+    which risk is called low. The defaults are those of the laboratory's own screen.
     """
 
     sex: bool = False
@@ -56,6 +57,7 @@ class Disclosure(Value):
     parentage: bool = True
     others: tuple[str, ...] | None = None
     unreviewed: bool = False
+    risks: RiskLines = RiskLines()
 
     def allows(self, *consent_classes: str) -> bool:
         """Whether all of these may be shown. The empty name stands for what needs no consent."""

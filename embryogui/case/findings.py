@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
-from pydantic import BeforeValidator, ConfigDict, SerializeAsAny
+from pydantic import BeforeValidator, ConfigDict, Field, SerializeAsAny
 
 from embryogui.case.case import Case
 from embryogui.case.conditions import Condition
 from embryogui.case.disclosure import Disclosure
-from embryogui.case.grounds import CARRIERS, MOSAICS, X_LINKED_CARRIERS, Ground
+from embryogui.case.grounds import CARRIERS, LONE_SEGMENTS, MOSAICS, X_LINKED_CARRIERS, Ground
 from embryogui.case.messages import WITHHELD, Message
 from embryogui.case.people import Sex
+from embryogui.case.risks import PROBABLY_AFFECTED, SURELY_AFFECTED, one_in, risk_words
 from embryogui.report.blocks import Cell, Tone
 from embryogui.values import Value
 
@@ -83,7 +84,8 @@ class CarrierFinding(Finding):
     has none or the call is withheld. ``withheld`` is the reason for giving no call, in words for the
     laboratory alone, as it may speak of parentage. ``sample_failed`` says that the sample itself is unsound.
     ``failed_tubes`` are the ids of its tubes that failed a check or were excluded, even if another gave the call,
-    and ``sound_tubes`` of those that passed.
+    and ``sound_tubes`` of those that passed. ``risk`` is the chance that the embryo is affected, and ``would_help``
+    names what could settle an unresolved call.
     """
 
     title = "PGT-M"
@@ -93,6 +95,8 @@ class CarrierFinding(Finding):
     status: CarrierStatus
     paternal: float | None = None
     maternal: float | None = None
+    risk: float | None = Field(default=None, ge=0, le=1)
+    would_help: str = ""
     sex: Sex = "unknown"
     flags: tuple[str, ...] = ()
     withheld: str = ""
@@ -104,28 +108,88 @@ class CarrierFinding(Finding):
     def test(self) -> str:
         return self.condition
 
+    @property
+    def unresolved(self) -> bool:
+        """Inconclusive, or affected with less certainty than discarding an embryo needs."""
+        unsure = self.status == "affected" and self.risk is not None and self.risk < SURELY_AFFECTED
+        return unsure or self.status == "inconclusive"
+
+    @property
+    def probably_affected(self) -> bool:
+        return self.unresolved and not self.withheld and (self.risk or 0) >= PROBABLY_AFFECTED
+
     def cell(self, case: Case, disclosure: Disclosure) -> Cell:
-        if self.withheld and self.status == "inconclusive":
+        return self.cell_among([self], case.condition(self.condition), disclosure)
+
+    def cell_among(self, findings: Iterable[Finding], condition: Condition, disclosure: Disclosure) -> Cell:
+        """``findings`` are all the embryo's, whose risks count together."""
+        if self.withheld and self.unresolved:
             reason = self.withheld if disclosure.parentage else WITHHELD.title
             return Cell(text="No result", tone="caution", detail=reason)
-        return status_cell(self.status, case.condition(self.condition), disclosure)
+        if not self.unresolved:
+            return status_cell(self.status, condition, disclosure)
+        # The size of a risk tells whether the other parent's variant is there.
+        risk = self.risk if disclosure.carrier_status else None
+        lines = disclosure.risks
+        if at_low_risk(findings, lines.limit):
+            figure = f"under {one_in(lines.limit)}" if risk is None else one_in(risk)
+            residual = f"Beside a residual risk of {one_in(lines.residual)}" if lines.residual else ""
+            return Cell(text=f"Low risk: {figure}", tone="info", detail=residual)
+        details = ["" if risk is None else f"Risk {risk_words(risk)}", self.would_help]
+        words = _probable_words(condition) if self.probably_affected else "Inconclusive"
+        return Cell(text=words, tone="caution", detail=". ".join(filter(None, details)))
 
     def grounds(self, case: Case) -> Sequence[Ground]:
+        """Unless the embryo is ``at_low_risk``."""
         condition = case.condition(self.condition)
         name = condition.short_name
+        if self.probably_affected:
+            return [Ground("retest", f"{name}: {_probable_words(condition).lower()}")]
+        if self.unresolved:
+            return [Ground("retest", f"{name}: inconclusive")]
         if self.status == "affected":
             words = "affected" if condition.effect == "disease" else "variant present"
             return [Ground("not_suitable", f"{name}: {words}")]
-        if self.status == "inconclusive":
-            return [Ground("retest", f"{name}: inconclusive")]
+        return [] if self.status == "unaffected" else self._as_a_carrier(case, self.status == "carrier")
+
+    def low_risk_grounds(self, case: Case, limit: float) -> Sequence[Ground]:
+        """For an unresolved call of an embryo that is ``at_low_risk``. It may still be a carrier."""
+        condition = case.condition(self.condition)
+        grounds = [Ground("counselling", f"{condition.short_name}: low risk, prenatal diagnosis advised")]
+        chances = [chance for chance in (self.paternal, self.maternal) if chance is not None]
+        one_untested = condition.inheritance == "AR" and len(chances) < 2
+        if condition.inheritance in ("AR", "XLR") and (one_untested or sum(chances) >= limit):
+            grounds += self._as_a_carrier(case, max(chances, default=0) > PROBABLY_AFFECTED)
+        return grounds
+
+    def _as_a_carrier(self, case: Case, known: bool) -> list[Ground]:
         # A verdict that followed carrier status would tell it to a couple who chose not to know.
-        if self.status == "unaffected" or not case.consent.carrier_status:
+        if not case.consent.carrier_status:
             return []
-        policy = X_LINKED_CARRIERS if condition.chrom == "X" else CARRIERS
-        if self.status == "carrier":
+        condition = case.condition(self.condition)
+        name, policy = condition.short_name, X_LINKED_CARRIERS if condition.chrom == "X" else CARRIERS
+        if known:
             return [Ground(policy, f"{name}: carrier", "carrier_status")]
         # Where carriers are not suitable, another biopsy may still show that this embryo is none.
         return [Ground(policy, f"{name}: carrier status unknown", "carrier_status", at_worst="retest")]
+
+
+def at_low_risk(findings: Iterable[Finding], limit: float) -> bool:
+    """Whether one embryo's risks, summed over its conditions, are under the limit. An unknown risk is not."""
+    risks: dict[str, float] = {}
+    for finding in findings:
+        if isinstance(finding, CarrierFinding):
+            risk = finding.risk
+            if finding.stopped or finding.withheld or finding.status == "affected":
+                risk = 1.0
+            elif risk is None:
+                risk = 1.0 if finding.unresolved else 0.0
+            risks[finding.condition] = max(risk, risks.get(finding.condition, 0.0))
+    return sum(risks.values()) < limit
+
+
+def _probable_words(condition: Condition) -> str:
+    return "Probably affected" if condition.effect == "disease" else "Variant probably present"
 
 
 class CopyNumberEvent(Value):
@@ -146,7 +210,8 @@ class CopyNumberEvent(Value):
 class PloidyFinding(Finding):
     """``description`` never gives away a normal sex; ``sets`` is 1 for haploidy and 3 for triploidy.
 
-    ``tubes`` are the ids of the biopsies that gave the call.
+    ``tubes`` are the ids of the biopsies that gave the call. An aneuploid call with a ``lone_segment`` rests on one
+    part of a chromosome that nothing else confirms, and which another biopsy often does not show.
     """
 
     title = "Chromosomes"
@@ -159,6 +224,7 @@ class PloidyFinding(Finding):
     sex: Sex = "unknown"
     sex_chromosomes_abnormal: bool = False
     description: str = ""
+    lone_segment: bool = False
     tubes: tuple[str, ...] = ()
 
     @property
@@ -171,6 +237,8 @@ class PloidyFinding(Finding):
         return Cell(text=words, tone=_PLOIDY_TONES[self.status], detail=detail)
 
     def grounds(self, case: Case) -> Sequence[Ground]:
+        if self.status == "aneuploid" and self.lone_segment:
+            return [Ground(LONE_SEGMENTS, "One segment gained or lost", self.consent)]
         return {
             "euploid": [],
             "aneuploid": [Ground("not_suitable", "Aneuploid", self.consent)],
@@ -261,10 +329,12 @@ _WORST_FIRST = (
 def worst_by_subject(findings: Iterable[Call]) -> dict[str, Call]:
     """Each embryo's one result of one test, where several plugins may have given one.
 
-    A stop makes a finding no result, unless it speaks against the embryo anyway.
+    A stop makes a finding no result, unless it speaks against the embryo anyway. Probably affected is inconclusive.
     """
     worst: dict[str, Call] = {}
     for finding in findings:
+        if isinstance(finding, CarrierFinding) and finding.unresolved:
+            finding = finding.replace(status="inconclusive")
         if finding.stopped and finding.status not in ("affected", "aneuploid"):
             finding = finding.replace(status="no_result" if finding.kind == "ploidy" else "inconclusive")
         other = worst.setdefault(finding.subject, finding)

@@ -56,5 +56,8 @@ X_LINKED_CARRIERS = PolicyLine(
     "x_linked_carriers", "Carrier of an X-linked condition", ("counselling", "suitable", "not_suitable")
 )
 MOSAICS = PolicyLine("mosaics", "Mosaic", ("counselling", "retest", "not_suitable"))
+LONE_SEGMENTS = PolicyLine(
+    "lone_segments", "One segment gained or lost, and nothing else", ("retest", "not_suitable", "counselling")
+)
 UNTESTED = PolicyLine("untested_ploidy", "Chromosomes not tested", ("counselling", "suitable", "retest"))
-CORE_POLICY = (CARRIERS, X_LINKED_CARRIERS, MOSAICS, UNTESTED)
+CORE_POLICY = (CARRIERS, X_LINKED_CARRIERS, MOSAICS, LONE_SEGMENTS, UNTESTED)

@@ -12,7 +12,7 @@ _MEANINGS: dict[Verdict, str] = {
     "suitable": "The tests found no reason against transfer.",
     "counselling": "Transfer is possible. Talk it through with your genetic counsellor first.",
     "untested": "No cells were taken from these embryos, so nothing is known of their genes or chromosomes.",
-    "retest": "The tests gave no clear answer. Another biopsy may give one.",
+    "retest": "The tests gave no clear answer. Another biopsy or a further test may give one.",
     "not_suitable": "The tests found a reason against transfer.",
     "review": "The laboratory has still to review a result.",
     "pending": "The laboratory has not finished its analysis.",

@@ -180,7 +180,11 @@ class Overview:
 
     def _cell(self, finding: Finding) -> Cell:
         try:
-            cell = finding.cell(self.case, self.disclosure)
+            if isinstance(finding, CarrierFinding):
+                together = [finding, *self.verdicts.findings_of(finding.subject)]
+                cell = finding.cell_among(together, self.case.condition(finding.condition), self.disclosure)
+            else:
+                cell = finding.cell(self.case, self.disclosure)
         except Exception as error:
             log_failure(error)
             return Cell(text="Cannot be shown", tone="caution", detail="Its plugin met a fault")

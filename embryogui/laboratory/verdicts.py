@@ -11,7 +11,7 @@ from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.embryos import Embryo
-from embryogui.case.findings import PLOIDY_TEST, CarrierFinding, Finding, PloidyFinding
+from embryogui.case.findings import PLOIDY_TEST, CarrierFinding, Finding, PloidyFinding, at_low_risk
 from embryogui.case.grounds import UNTESTED, VERDICT_NAMES, Ground, PolicyLine, Verdict, severity
 from embryogui.case.samples import Sample
 from embryogui.errors import InputError
@@ -110,13 +110,24 @@ class Verdicts:
     def reasons_of(self, finding: Finding) -> list[Reason]:
         """What one finding says for or against its embryo. A plugin's fault here must not read as no ground."""
         try:
-            reasons = [self._applied(ground) for ground in finding.grounds(self.case)]
+            reasons = [self._applied(ground) for ground in self._grounds(finding)]
         except Exception as error:
             log_failure(error)
             return [Reason("pending", f"{self._name_of(finding)}: its plugin met a fault")]
         if finding.stopped and not any(severity(each.verdict) >= severity("retest") for each in reasons):
             reasons.append(self._no_result(finding))
         return reasons
+
+    def findings_of(self, subject: str) -> Sequence[Finding]:
+        """Those that count towards the verdict."""
+        return self._findings.get(subject, ())
+
+    def _grounds(self, finding: Finding) -> Sequence[Ground]:
+        limit = self.settings.risks.limit
+        together = [finding, *self.findings_of(finding.subject)]
+        if isinstance(finding, CarrierFinding) and finding.unresolved and at_low_risk(together, limit):
+            return finding.low_risk_grounds(self.case, limit)
+        return finding.grounds(self.case)
 
     def _applied(self, ground: Ground) -> Reason:
         verdict = (
@@ -249,9 +260,11 @@ def policy_words(settings: LaboratorySettings, lines: Sequence[PolicyLine]) -> s
     for line in lines:
         title = line.title[0].lower() + line.title[1:]
         chosen.append(f"{title}, {VERDICT_NAMES[settings.decision(line)].lower()}")
+    if settings.risk_limit:
+        chosen.insert(0, f"a risk under {settings.risk_limit:g}%, suitable after counselling")
     return (
-        "The laboratory's policy: affected or aneuploid, not suitable; inconclusive or no result, to retest; "
-        f"{'; '.join(chosen)}. Predictions and polygenic results play no part."
+        "The laboratory's policy: affected or aneuploid, not suitable; probably affected, inconclusive or no "
+        f"result, to retest; {'; '.join(chosen)}. Predictions and polygenic results play no part."
     )
 
 

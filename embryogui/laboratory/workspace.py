@@ -13,7 +13,6 @@ from embryogui.analysis.registry import Registry
 from embryogui.analysis.results import execute
 from embryogui.analysis.standing import Standing, awaited_kinds, standings
 from embryogui.case.case import Case
-from embryogui.case.disclosure import Disclosure
 from embryogui.errors import InputError
 from embryogui.laboratory.overview import Overview
 from embryogui.laboratory.verdicts import Verdicts
@@ -55,7 +54,7 @@ class Workspace:
     def outgoing_overview(self, case: Case) -> Overview:
         """The overview as it may leave the laboratory."""
         verdicts = self.verdicts(case)
-        return Overview(verdicts, Disclosure.for_couple(case.consent, verdicts.settings.shows_sex))
+        return Overview(verdicts, verdicts.settings.for_couple(case.consent))
 
     def check_files(self, case: Case, progress: Progress) -> set[str]:
         """Notice changed files, and return the ids of missing ones. A missing file undoes no result."""

@@ -6,7 +6,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from embryogui.case.disclosure import Consent, Disclosure
 from embryogui.case.grounds import CORE_POLICY, Decision, PolicyLine
+from embryogui.case.risks import DEFAULT_RISK_LIMIT, RiskLines
 from embryogui.case.samples import DataFile
 from embryogui.values import Value
 
@@ -31,12 +33,24 @@ class LaboratorySettings(Value):
         title="Residual risk of misdiagnosis (%)",
         description="From the laboratory's own validation. Every report prints it, and none is signed without it.",
     )
+    risk_limit: float = Field(
+        default=100 * DEFAULT_RISK_LIMIT,
+        ge=0,
+        le=10,
+        title="Limit of a low risk (%)",
+        description="An unresolved embryo whose risk of being affected is lower is suitable after counselling.",
+    )
     policy: dict[str, Decision] = Field(
         default_factory=lambda: {line.name: line.choices[0] for line in CORE_POLICY}
     )
+    reviewers_see_sex: bool = Field(
+        default=False,
+        title="Show X and Y to reviewers",
+        description="On screen only, so that they can check the profile. Nothing that is exported follows this.",
+    )
     shows_sex: bool = Field(
         default=False,
-        title="Show embryos' sex",
+        title="Show embryos' sex in reports too",
         description="Many countries forbid this. A report also needs the couple's consent.",
     )
     references: tuple[DataFile, ...] = ()
@@ -44,3 +58,16 @@ class LaboratorySettings(Value):
 
     def decision(self, line: PolicyLine) -> Decision:
         return self.policy.get(line.name, line.choices[0])
+
+    @property
+    def risks(self) -> RiskLines:
+        residual = None if self.residual_risk is None else self.residual_risk / 100
+        return RiskLines(limit=self.risk_limit / 100, residual=residual)
+
+    @property
+    def on_screen(self) -> Disclosure:
+        return Disclosure(sex=self.shows_sex or self.reviewers_see_sex, risks=self.risks)
+
+    def for_couple(self, consent: Consent) -> Disclosure:
+        """What may leave the laboratory."""
+        return Disclosure.for_couple(consent, self.shows_sex).replace(risks=self.risks)

@@ -75,7 +75,7 @@ class ProjectState(QObject):
 
     @property
     def disclosure(self) -> Disclosure:
-        return Disclosure(sex=self.settings.shows_sex)
+        return self.settings.on_screen
 
     @property
     def locked(self) -> str:
@@ -85,10 +85,10 @@ class ProjectState(QObject):
     @property
     def export_disclosure(self) -> Disclosure:
         if self.case is None:
-            return self.disclosure
+            return self.disclosure.replace(sex=self.settings.shows_sex)
         # A tab's export has no first page to give the verdict.
         standing = bool(self.verdicts.open_doubts) or any(doubt.accepted for doubt in self.verdicts.doubts)
-        return Disclosure.for_couple(self.case.consent, self.settings.shows_sex).replace(unreviewed=standing)
+        return self.settings.for_couple(self.case.consent).replace(unreviewed=standing)
 
     @property
     def verdicts(self) -> Verdicts:

@@ -119,11 +119,15 @@ class Opener:
         dialog = Dialog(self._window, f"Protect {path.name}", "Create")
         first, second = secret("Passphrase"), secret("The same again")
         plain = QCheckBox("Do not encrypt: anyone who gets this file can read every case")
+        sex = QCheckBox(
+            "Show X and Y to the laboratory's reviewers. Reports and exports still follow consent"
+        )
         plain.toggled.connect(first.setDisabled)
         plain.toggled.connect(second.setDisabled)
 
         def commit() -> bool:
             passphrase, repeated = (None, None) if plain.isChecked() else (first.text(), second.text())
+            reviewers_see_sex = sex.isChecked()
 
             def work(progress: Progress) -> Workspace:
                 from embryogui.project.store import Project
@@ -131,7 +135,10 @@ class Opener:
 
                 if passphrase is not None:
                     check_passphrase(passphrase, str(repeated))
-                return _workspace(Project.create(path, passphrase))
+                project = Project.create(path, passphrase)
+                if reviewers_see_sex:
+                    project.save_settings(project.settings.replace(reviewers_see_sex=True))
+                return _workspace(project)
 
             def done(workspace: Workspace) -> None:
                 dialog.accept()
@@ -142,7 +149,7 @@ class Opener:
             return False
 
         dialog.on_commit = commit
-        dialog.add(first, second, Banner(UNRECOVERABLE, "caution"), plain)
+        dialog.add(first, second, Banner(UNRECOVERABLE, "caution"), plain, sex)
         dialog.open()
         first.setFocus()
 

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from embryogui.analysis.contract import Check
-from embryogui.analysis.hooks import Hooks, hookimpl
+from embryogui.analysis.hooks import Contents, Hooks, hookimpl
 from embryogui.analysis.input_files import data_file, with_checksum
 from embryogui.analysis.jobs import Jobs
 from embryogui.analysis.registry import Registry
@@ -113,7 +113,7 @@ def test_a_finding_that_arrives_later_puts_its_readers_out_of_date(workspace):
 
 def test_a_moved_file_keeps_its_results_and_a_changed_one_does_not(workspace, tmp_path):
     (path := tmp_path / "in.txt").write_text("reads")
-    file = with_checksum(data_file(path, SimpleNamespace(kind="text", samples=(), build=None)))
+    file = with_checksum(data_file(path, Contents("text", ())))
     case = analysed(workspace, dictate(make_case().with_file(file), "carriers", "unaffected"))
     path.rename(moved := tmp_path / "moved.txt")
     assert workspace.check_files(case, Progress()) == {file.id}

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 from pydantic import BeforeValidator, ConfigDict, Field, SerializeAsAny
 
 from embryogui.case.case import Case
-from embryogui.case.conditions import Condition
+from embryogui.case.conditions import Condition, Parent
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.grounds import CARRIERS, LONE_SEGMENTS, MOSAICS, X_LINKED_CARRIERS, Ground
 from embryogui.case.messages import WITHHELD, Message
@@ -192,6 +192,18 @@ def _probable_words(condition: Condition) -> str:
     return "Probably affected" if condition.effect == "disease" else "Variant probably present"
 
 
+class GenotypeFinding(Finding):
+    """What a person's own reads show of one condition. It gives no grounds, and has no column in the overview.
+
+    ``copies`` counts each parent's variant, where the reads leave no doubt: 2 means that they show no other
+    allele, as on a man's X. Where both parents have the same variant, both entries count that one.
+    """
+
+    kind: Literal["genotype"] = "genotype"
+    condition: str
+    copies: dict[Parent, int]
+
+
 class CopyNumberEvent(Value):
     """``copy_number`` is the mean over cells; ``mosaic_level`` (0 to 1) is None where all cells have it.
 
@@ -306,7 +318,14 @@ class UnreadFinding(Finding):
     model_config = ConfigDict(extra="allow")
 
 
-CORE_FINDINGS = (CarrierFinding, PloidyFinding, EuploidChanceFinding, ScoreFinding, NoteFinding)
+CORE_FINDINGS = (
+    CarrierFinding,
+    GenotypeFinding,
+    PloidyFinding,
+    EuploidChanceFinding,
+    ScoreFinding,
+    NoteFinding,
+)
 
 
 def read_finding(stored: Any, types: Sequence[type[Finding]] = CORE_FINDINGS) -> Any:

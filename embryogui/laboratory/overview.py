@@ -15,6 +15,7 @@ from embryogui.case.findings import (
     CarrierFinding,
     EuploidChanceFinding,
     Finding,
+    GenotypeFinding,
     PloidyFinding,
     UnreadFinding,
     worst_by_subject,
@@ -64,7 +65,7 @@ class Overview:
 
     def _add(self, name: str, standing: Standing) -> None:
         for finding in standing.findings:
-            if isinstance(finding, UnreadFinding):
+            if isinstance(finding, UnreadFinding | GenotypeFinding):
                 continue
             test = self._tests[finding.test, standing.research]
             test.sources[name] = standing

@@ -53,6 +53,7 @@ BIOPSIES = [
 # What each finding says, as opposed to how it is worded.
 FIELDS = {
     "carrier": ("status", "paternal", "maternal", "sex", "flags", "sample_failed"),
+    "genotype": ("copies",),
     "ploidy": ("status", "events", "sets", "sex", "sex_chromosomes_abnormal"),
     "euploid_chance": ("probability", "interval"),
     "score": ("z", "z_sd", "percentile"),

@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 
 from embryogui.analysis.contract import Analysis, CaseView
 from embryogui.case import Condition, Disclosure, Message, having
-from embryogui.case.findings import CarrierFinding
+from embryogui.case.findings import CarrierFinding, Finding
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
 from embryogui_plugins.linkage import messages
 from embryogui_plugins.linkage.inputs import NAME, Inputs, gather
+from embryogui_plugins.linkage.own_genotypes import own_genotypes
 from embryogui_plugins.linkage.results import ConditionResult, EmbryoCall, Result
 
 # These say something of the embryo or of a test; every other flag says that the tube cannot be trusted.
@@ -25,7 +26,7 @@ _NOT_THE_SAMPLE = (
 class Linkage(Analysis[Inputs, Result]):
     name, title, order = NAME, "Monogenic testing (PGT-M)", 10
     revision = 2
-    reads, publishes = ("ploidy",), ("carrier",)
+    reads, publishes = ("ploidy",), ("carrier", "genotype")
     inputs_type, result_type = Inputs, Result
 
     def gather(self, view: CaseView) -> Inputs:
@@ -37,13 +38,14 @@ class Linkage(Analysis[Inputs, Result]):
 
         return analyse(inputs, load(inputs, progress.part(0, 0.3)), progress.part(0.3, 1))
 
-    def findings(self, inputs: Inputs, result: Result) -> Sequence[CarrierFinding]:
+    def findings(self, inputs: Inputs, result: Result) -> Sequence[Finding]:
         conditions = {condition.id: condition for condition in inputs.conditions}
-        return [
-            _finding(conditions[found.condition], found, embryo, inputs)
-            for found in result.conditions
-            for embryo in found.embryos
-        ]
+        findings: list[Finding] = []
+        for found in result.conditions:
+            condition = conditions[found.condition]
+            findings += [_finding(condition, found, embryo, inputs) for embryo in found.embryos]
+            findings += own_genotypes(condition, found, inputs)
+        return findings
 
     def unused(self, inputs: Inputs, result: Result) -> Mapping[str, Message]:
         unused: dict[str, Message] = {}

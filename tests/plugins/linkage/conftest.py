@@ -64,8 +64,9 @@ class Study:
         view = CaseView(self.case, findings)
         return gather(view), analyse_simulated(self.family, self.case, findings)
 
-    def findings(self, ploidy=()):
-        return {self.case.name_of(each.subject): each for each in Linkage().findings(*self.analysed(ploidy))}
+    def findings(self, ploidy=(), kind="carrier"):
+        found = Linkage().findings(*self.analysed(ploidy))
+        return {self.case.name_of(each.subject): each for each in found if each.kind == kind}
 
     def calls(self):
         return {self.case.name_of(embryo.embryo): embryo for embryo in self.result().embryos}

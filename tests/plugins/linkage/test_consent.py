@@ -36,6 +36,7 @@ def outputs(family, found=(), **withheld):
             if each.consequence != "remark"
         ]
         for finding in Linkage().findings(inputs, result)
+        if finding.kind == "carrier"
     ]
     return blocks, export, unused, grave
 

@@ -61,7 +61,7 @@ def test_a_case_goes_from_new_cohorts_the_fits_that_name_it_and_the_history(proj
     others = (documents["Other"], documents["Other"].summary["families"])
     for title, chosen in (("Names them", list(gathered.families)), ("Does not", ["Stays-2"])):
         cohort = library.load_chosen([(documents[name], chosen), others])
-        library.fit_and_save(project, title, cohort, STUDY, (), Progress())
+        library.save_fit(project, title, *library.fit_cohort(cohort, STUDY, (), Progress()))
     project.put("other.plugin", "For Findable-renamed", b"")
     project.delete("other.plugin", "For Findable-renamed")
     backups.make(project.database, None)

@@ -33,6 +33,11 @@ def commands() -> Sequence[Command]:
         Command(
             "pedigree draw", "draw families as PDF or SVG, or convert their file", f"{__name__}.command.draw"
         ),
+        Command(
+            "pedigree study",
+            "simulate what a study of a given size could detect",
+            f"{__name__}.command.study",
+        ),
     ]
 
 

@@ -34,7 +34,8 @@ def assess(inputs: Inputs) -> Result:
 
 
 class Pedigree(Analysis[Inputs, Result]):
-    name, title, order, reads = NAME, "Pedigree", 30, ("carrier",)
+    name, title, order = NAME, "Pedigree", 30
+    reads = ("carrier", "genotype", "ploidy")
     inputs_type, result_type = Inputs, Result
     revision = 2
 

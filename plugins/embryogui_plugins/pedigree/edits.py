@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from embryogui.case import Case, Condition, Family, Parent, Partnership, Person, Sex
+from embryogui.case import Case, Condition, Diagnosis, Family, Parent, Partnership, Person, Sex
 from embryogui.errors import InputError
 from embryogui.values import new_id
-from embryogui_plugins.pedigree.chart import is_source
+from embryogui_plugins.pedigree.carriers import is_source
+from embryogui_plugins.pedigree.chart import followed
 from embryogui_plugins.pedigree.layout import MAX_DRAWN
+from embryogui_plugins.pedigree.method.graph import descendants
 from embryogui_plugins.pedigree.method.rules import check_change
+from embryogui_plugins.pedigree.naming import name_for
 
 _OTHER_SEX: dict[Sex, Sex] = {"male": "female", "female": "male", "unknown": "unknown"}
 
@@ -38,9 +41,21 @@ def with_people(case: Case, people: Iterable[Person]) -> Case:
     return with_family(case, case.family.replace(people=tuple(merged.values())))
 
 
+def _diagnosed(case: Case, person: Person, added: Iterable[Diagnosis]) -> Person:
+    """A diagnosis of the very condition that the pedigree follows makes a person affected."""
+    condition = followed(case)
+    own = [each for each in added if condition and each.disease.casefold() == condition.name.casefold()]
+    if not own:
+        return person
+    ages = [age for age in (person.onset_age, *(each.age for each in own)) if age is not None]
+    return person.replace(affected=True, onset_age=min(ages, default=None))
+
+
 def changed(case: Case, person_id: str, **fields: Any) -> Case:
     before = case.family.person(person_id)
     person = before.replace(**fields)
+    if person.affected is None:
+        person = _diagnosed(case, person, set(person.diagnoses) - set(before.diagnoses))
     if person.onset_age is not None and before.onset_age is None and person.affected == before.affected:
         person = person.replace(affected=True)
     if not person.affected and before.affected:
@@ -51,13 +66,26 @@ def changed(case: Case, person_id: str, **fields: Any) -> Case:
         raise InputError(
             f"{person.label} cannot fall ill at {person.onset_age:g} and be only {person.age:g}."
         )
+    if (person.age, person.diagnoses) != (before.age, before.diagnoses) and person.age is not None:
+        for each in person.diagnoses:
+            if int(each.age or 0) > person.age:
+                raise InputError(f"{person.label} cannot have had {each.label} and be only {person.age:g}.")
     return with_people(case, [person])
 
 
 def _newcomer(case: Case, sex: Sex, **fields: Any) -> Person:
-    names = {person.name for person in case.family.people}
-    name = next(name for number in range(1, len(names) + 2) if (name := f"Relative {number}") not in names)
-    return Person(id=fresh_ids(case.family, 1)[0], name=name, sex=sex, **fields)
+    return Person(id=fresh_ids(case.family, 1)[0], sex=sex, **fields)
+
+
+def _named(case: Case, newcomer: Person, relation: str, of: str) -> Case:
+    return case.with_person(newcomer.replace(name=name_for(case, newcomer.id, relation, of)))
+
+
+def possible_parents(family: Family, person: Person, sex: Sex | None = None) -> list[Person]:
+    """Those who were born, are not the person or their descendants, and are not of the other sex."""
+    barred = {person.id, *descendants(family, person.id)}
+    born = (each for each in family.people if each.id not in barred and each.pregnancy == "born")
+    return [each for each in born if sex is None or each.sex in (sex, "unknown")]
 
 
 def partners_of(family: Family, person_id: str) -> list[Person]:
@@ -85,7 +113,8 @@ def with_partnership(case: Case, pair: Partnership, keep: bool = True) -> Case:
 def add_partner(case: Case, person_id: str) -> Case:
     person = case.family.person(person_id)
     partner = _newcomer(case, _OTHER_SEX[person.sex], shift=person.shift)
-    return with_partnership(with_people(case, [partner]), Partnership(first=person_id, second=partner.id))
+    case = with_partnership(with_people(case, [partner]), Partnership(first=person_id, second=partner.id))
+    return _named(case, partner, "partner", person_id)
 
 
 def add_parents(case: Case, person_id: str) -> Case:
@@ -107,6 +136,7 @@ def add_parents(case: Case, person_id: str) -> Case:
             case = with_people(
                 case, [parent, *(case.family.person(t).replace(**{link: parent.id}) for t in twins)]
             )
+            case = _named(case, parent, "parent", person_id)
     return case
 
 
@@ -121,7 +151,8 @@ def add_child(case: Case, person_id: str, sex: Sex = "unknown", partner_id: str 
     own, other = ("father", "mother") if person.sex == "male" else ("mother", "father")
     same_sex = case.family.person(partner_id).sex == person.sex
     links = {"social_parents": (person_id, partner_id)} if same_sex else {other: partner_id}
-    return with_people(case, [_newcomer(case, sex, **{own: person_id}, **links)])
+    child = _newcomer(case, sex, **{own: person_id}, **links)
+    return _named(with_people(case, [child]), child, "child", person_id)
 
 
 def add_sibling(case: Case, person_id: str, sex: Sex = "unknown") -> Case:
@@ -129,9 +160,8 @@ def add_sibling(case: Case, person_id: str, sex: Sex = "unknown") -> Case:
         case = add_parents(case, person_id)
         person = case.family.person(person_id)
     social = person.social_parents if person.adoption == "no" else ()
-    return with_people(
-        case, [_newcomer(case, sex, father=person.father, mother=person.mother, social_parents=social)]
-    )
+    sibling = _newcomer(case, sex, father=person.father, mother=person.mother, social_parents=social)
+    return _named(with_people(case, [sibling]), sibling, "sibling", person_id)
 
 
 def with_twin(case: Case, person_id: str, twin_id: str | None, identical: bool) -> Case:

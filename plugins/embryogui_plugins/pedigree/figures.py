@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
-from embryogui.shell.plots import add_legend, add_plot, faded, plot_font
+from embryogui.shell.plots import add_fixed_plot, add_legend, faded, plot_font
 from embryogui.shell.theme import Theme
 from embryogui_plugins.pedigree.drawing.shapes import Drawing
 from embryogui_plugins.pedigree.model import SIDES, Curve, Model
@@ -74,9 +74,11 @@ def pedigree(layout: Any, data: dict[str, Any], theme: Theme) -> None:
 
 def penetrance(layout: Any, data: dict[str, Any], theme: Theme) -> None:
     model = Model.model_validate(data["model"])
-    plot = add_plot(layout, theme, x="Age (years)", y="Affected by this age (%)")
-    plot.setMouseEnabled(False, False)
-    add_legend(plot, theme)
+    plot = add_fixed_plot(layout, theme, x="Age (years)", y="Affected by this age (%)")
+    # A curve may pass through any corner of the plot, so the legend stands beside it.
+    beside = layout.addViewBox(enableMouse=False, enableMenu=False)
+    beside.setFixedWidth(175)
+    add_legend(plot, theme, offset=(1, 5)).setParentItem(beside)
     ages = np.linspace(0, model.oldest, 400)
     colours = {"maternal": theme.disease, "paternal": theme.normal}
     for side in SIDES[: 1 if data["pooled"] else 2]:
@@ -101,8 +103,7 @@ def penetrance(layout: Any, data: dict[str, Any], theme: Theme) -> None:
 
 
 def convergence(layout: Any, data: dict[str, Any], theme: Theme) -> None:
-    plot = add_plot(layout, theme, x="Step", y="Log-likelihood")
-    plot.setMouseEnabled(False, False)
+    plot = add_fixed_plot(layout, theme, x="Step of the EM algorithm", y="Log-likelihood")
     plot.plot(
         data["trace"], pen=pg.mkPen(theme.accent, width=2), symbol="o", symbolSize=5, symbolBrush=theme.accent
     )

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from embryogui.analysis.contract import CaseView, Document, Library
+from embryogui.analysis.shelf import Packed, Shelf
 from embryogui.case import Family
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.tables import Limit, key, read_text
-from embryogui_plugins.pedigree.chart import with_results
+from embryogui_plugins.pedigree.carriers import with_results
 from embryogui_plugins.pedigree.files.cohort import Cohort
 from embryogui_plugins.pedigree.inputs import COHORTS, FITS, MODELS, is_autosomal_dominant
 from embryogui_plugins.pedigree.method.fitting import fit, with_plain_curves
@@ -21,16 +23,12 @@ from embryogui_plugins.pedigree.method.genotypes import contradicts
 from embryogui_plugins.pedigree.model import Assumptions, Fit, Model
 
 
-def _unused(library: Library, name: str, *collections: str) -> str:
-    """Nothing is ever overwritten: a case may rest on it."""
-    taken = {document.key for collection in collections for document in library.documents(collection)}
-    names = (f"{name} ({number})" if number > 1 else name for number in range(1, len(taken) + 2))
-    return next(each for each in names if each not in taken)
+def _numbered(name: str, number: int) -> str:
+    return name if number == 1 else f"{name} ({number})"
 
 
 def save_cohort(library: Library, name: str, cohort: Cohort) -> str:
     """One family to a line, so that reading it back never holds up the window, and erasing a case drops its line."""
-    name = _unused(library, name, COHORTS)
     lines = (family.model_dump_json(exclude_defaults=True) for family in cohort.families.values())
     summary = {
         "families": list(cohort.families),
@@ -40,8 +38,8 @@ def save_cohort(library: Library, name: str, cohort: Cohort) -> str:
     }
     if cohort.cases:
         summary |= {"from_cases": [cohort.cases[each] for each in cohort.families], "by_line": ["families"]}
-    library.put(COHORTS, name, "\n".join(lines).encode(), summary)
-    return name
+    content = "\n".join(lines).encode()
+    return Shelf(library, COHORTS).add(lambda number: Packed(_numbered(name, number), content, summary))
 
 
 def load_families(document: Document, names: Iterable[str]) -> dict[str, Family]:
@@ -66,10 +64,11 @@ def load_chosen(chosen: Sequence[tuple[Document, Sequence[str]]]) -> Cohort:
 def cohort_of_cases(views: Iterable[CaseView], wanted: str) -> Cohort:
     """The families of the cases that have an autosomal dominant condition of this gene or name."""
     families, cases = {}, {}
-    for case in (view.case for view in views):
+    for view in views:
+        case = view.case
         for condition in filter(is_autosomal_dominant, case.conditions):
             if key(wanted) and key(wanted) in (key(condition.gene), key(condition.name)):
-                people = with_results(case, condition)[0].people
+                people = with_results(view, condition)[0].people
                 # A cohort can be exported, so it keeps no names, dates of birth or other free text.
                 unnamed = (
                     p.replace(name=str(number), identifier="", birth_date=None, diagnoses=(), notes="")
@@ -82,40 +81,64 @@ def cohort_of_cases(views: Iterable[CaseView], wanted: str) -> Cohort:
     return Cohort(families=families, gene=wanted, cases=cases)
 
 
+def model_shelf(library: Library) -> Shelf:
+    """A fit goes by the name of its model. One that gave no model keeps its name to itself."""
+    fits, models = (Shelf(library, home).documents().keys() for home in (FITS, MODELS))
+    return Shelf(library, MODELS, reserved=fits - models)
+
+
+def packed_model(model: Model, number: int) -> Packed:
+    name = _numbered(model.name or "Model", number)
+    return Packed(name, model.replace(name=name).model_dump_json().encode())
+
+
 def save_model(library: Library, model: Model) -> str:
-    name = _unused(library, model.name or "Model", MODELS, FITS)
-    library.put(MODELS, name, model.replace(name=name).model_dump_json().encode())
-    return name
+    return model_shelf(library).add(partial(packed_model, model))
 
 
-def fit_and_save(
-    library: Library,
-    name: str,
-    cohort: Cohort,
-    assumptions: Assumptions,
-    covariates: Sequence[str],
-    progress: Progress,
-) -> str:
+def fit_cohort(
+    cohort: Cohort, assumptions: Assumptions, covariates: Sequence[str], progress: Progress
+) -> tuple[Fit, list[str]]:
+    """Also the cases of the people whom the fit names as contradicting it: it must go when one is erased."""
     cohort.check()
     found = with_plain_curves(fit(cohort.families, assumptions, covariates, progress), cohort.families)
     progress.check()
-    # A fit names the people who contradict it, so it must go when the case of one of them is erased.
     named = [
         case_id
         for title, case_id in cohort.cases.items()
         if any(contradicts(person, assumptions) for person in cohort.families[title].people)
     ]
-    return save_fit(library, name, found, named)
+    return found, named
+
+
+def _packed_fit(name: str, found: Fit, from_cases: Sequence[str]) -> Packed:
+    content = found.replace(model=found.model.replace(name=name)).model_dump_json().encode()
+    return Packed(name, content, {"from_cases": list(from_cases)})
+
+
+def attach_fit(library: Library, name: str, found: Fit, from_cases: Sequence[str]) -> str:
+    """Keeps a fit beside its model, which has just been saved under that name."""
+    return Shelf(library, FITS).replace(_packed_fit(name, found, from_cases))
+
+
+def drop_replaced_fit(library: Library, name: str) -> str:
+    """A fit must not stand for a model that has taken the place of its own."""
+    kept, model = (Shelf(library, home).documents().get(name) for home in (FITS, MODELS))
+    if (
+        kept
+        and model
+        and Fit.model_validate_json(kept.read()).model != Model.model_validate_json(model.read())
+    ):
+        library.delete(FITS, name)
+    return name
 
 
 def save_fit(library: Library, name: str, found: Fit, from_cases: Sequence[str] = ()) -> str:
-    """A fit that does not identify beta, or did not converge, is kept to be read but is no model for a case."""
-    name = _unused(library, name, MODELS, FITS)
-    found = found.replace(model=found.model.replace(name=name))
-    if found.converged and not found.unidentified:
-        save_model(library, found.model)
-    library.put(FITS, name, found.model_dump_json().encode(), {"from_cases": list(from_cases)})
-    return name
+    """A fit that gave no model is kept all the same, to be read."""
+    if found.gives_a_model:
+        return attach_fit(library, save_model(library, found.model.replace(name=name)), found, from_cases)
+    shelf = Shelf(library, FITS, reserved=Shelf(library, MODELS).documents())
+    return shelf.add(lambda number: _packed_fit(_numbered(name, number), found, from_cases))
 
 
 def read_model(path: Path) -> Model:

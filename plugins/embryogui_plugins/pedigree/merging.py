@@ -14,7 +14,7 @@ from embryogui_plugins.pedigree.layout.generations import natural
 _LINKS = ("father", "mother", "carried_by")
 
 
-def _fits(first: Person, second: Person) -> bool:
+def sexes_fit(first: Person, second: Person) -> bool:
     return {first.sex, second.sex} != {"male", "female"}
 
 
@@ -29,7 +29,7 @@ def namesakes(case: Case, family: Family) -> dict[str, str]:
         (p.id, owners[n])
         for p in family.people
         for n in (key(p.id), key(p.name))
-        if n in owners and _fits(p, known[owners[n]])
+        if n in owners and sexes_fit(p, known[owners[n]])
     }
     theirs, ours = Counter(first for first, _ in pairs), Counter(second for _, second in pairs)
     return {first: second for first, second in pairs if theirs[first] == ours[second] == 1}
@@ -44,7 +44,7 @@ def _matched(case: Case, family: Family, stated: Mapping[str, str], apart: Seque
     def match(pairs: list[tuple[str, str]]) -> None:
         for theirs, ours in pairs:
             if theirs not in same and ours not in taken:
-                if not _fits(read[theirs], known[ours]):
+                if not sexes_fit(read[theirs], known[ours]):
                     raise InputError(
                         f"{read[theirs].label} is {read[theirs].sex}, so cannot be {known[ours].label}."
                     )
@@ -56,6 +56,16 @@ def _matched(case: Case, family: Family, stated: Mapping[str, str], apart: Seque
     match(list(stated.items()))
     match(sorted(pair for pair in namesakes(case, family).items() if pair[1] not in apart))
     return same
+
+
+def _filled_in(ours: Person, read: Person) -> Person:
+    named = {key(each.disease) for each in ours.diagnoses}
+    both = {
+        "covariates": read.covariates | ours.covariates,
+        "diagnoses": [*ours.diagnoses, *(each for each in read.diagnoses if key(each.disease) not in named)],
+        "notes": ours.notes if read.notes in ours.notes else f"{ours.notes}\n{read.notes}".strip(),
+    }
+    return read.replace(**ours.model_dump(exclude_defaults=True) | both)
 
 
 def merged(
@@ -89,10 +99,7 @@ def merged(
                 raise InputError(
                     f"The file and the case disagree on whether {ours.label} is affected. Correct one."
                 )
-            kept = ours.model_dump(exclude_defaults=True) | {
-                "covariates": person.covariates | ours.covariates
-            }
-            person = person.replace(**kept)
+            person = _filled_in(ours, person)
         people[person.id] = person
     pairs = [pair.replace(first=ids[pair.first], second=ids[pair.second]) for pair in family.partnerships]
     partnerships = {

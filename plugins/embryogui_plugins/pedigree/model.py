@@ -163,3 +163,8 @@ class Fit(Value):
     warnings: tuple[str, ...] = ()
     contradictions: tuple[str, ...] = ()
     plain: tuple[Curve, ...] = ()
+
+    @property
+    def gives_a_model(self) -> bool:
+        """Whether a case may use it."""
+        return self.converged and not self.unidentified

@@ -3,38 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 
-from embryogui.case import Case, Disclosure, Person, disclosed
+from embryogui.case import Case, Disclosure, Family, Person, disclosed
 from embryogui.report.blocks import Block, Cell, Facts, Figure, Heading, Paragraph, Table
-from embryogui_plugins.pedigree.chart import Chart
-from embryogui_plugins.pedigree.drawing.shapes import PLACE, Drawing
-from embryogui_plugins.pedigree.drawing.symbols import percent
+from embryogui_plugins.pedigree.chart import Chart, drawn_alone
+from embryogui_plugins.pedigree.drawing.labels import percent
+from embryogui_plugins.pedigree.drawing.pages import drawing_blocks
 from embryogui_plugins.pedigree.method.rules import listed
 from embryogui_plugins.pedigree.model import DECADES, MALE, SIDES, Fit, Interval, Model, Side
 from embryogui_plugins.pedigree.results import Result
 
 _FIGURES = "embryogui_plugins.pedigree.figures"
-_PAGE, _SMALLEST, _TALLEST = 720, 0.55, 800
 _PARENT = {"maternal": "mother", "paternal": "father"}
-
-
-def drawing_blocks(drawing: Drawing) -> list[Block]:
-    """A family too wide to be read on one page goes on in strips, which overlap by one symbol."""
-    strips = max(1, math.ceil((drawing.width - PLACE) / (_PAGE / _SMALLEST - PLACE)))
-    width = (drawing.width - PLACE) / strips + PLACE
-    scale = min(1, _PAGE / width, _TALLEST / drawing.height)
-    lefts = [number * (width - PLACE) for number in range(strips)]
-    return [
-        Figure(
-            draw=f"{_FIGURES}:pedigree",
-            data={"drawing": vars(drawing.between(left, left + width)), "left": left, "width": width},
-            height=math.ceil(drawing.height * scale),
-            caption=f"Part {number} of {strips}, from left to right. " * (strips > 1)
-            + " ".join(f"{words}." for words in drawing.key) * (number == strips),
-        )
-        for number, left in enumerate(lefts, 1)
-    ]
 
 
 def _risks(model: Model, side: Side, ages: list[int], linear: float = 0) -> list[Cell]:
@@ -56,6 +38,10 @@ def _reference(model: Model) -> str:
     return f" They are for {', '.join(values)}." if values else ""
 
 
+def _women(model: Model) -> str:
+    return " They are for women." if any(c.name == MALE for c in model.covariates) else ""
+
+
 def _embryo_blocks(chart: Chart, model: Model, disclosure: Disclosure) -> Iterator[Block]:
     ages, rows = _ages(model), []
     male = next((c for c in model.covariates if c.name == MALE), None)
@@ -68,7 +54,7 @@ def _embryo_blocks(chart: Chart, model: Model, disclosure: Disclosure) -> Iterat
     for call in chart.embryos:
         if call.finding and call.finding.status == "affected":
             has = (side for side in SIDES if (getattr(call.finding, side) or 0) > 0.5)
-            carriers.append((call.name, list(has), chart.sex_of(call, disclosure)))
+            carriers.append((call.name, list(has), call.shown_sex(chart.condition, disclosure)))
     if not carriers:
         parents = [v.parent for v in chart.condition.variants] if chart.condition else list(_PARENT.values())
         carriers = [("Any with the variant", [side], "") for side in SIDES if _PARENT[side] in parents]
@@ -119,9 +105,17 @@ def risk_blocks(chart: Chart, result: Result, disclosure: Disclosure) -> list[Bl
 
 def case_blocks(chart: Chart, result: Result, disclosure: Disclosure) -> list[Block]:
     return [
-        *drawing_blocks(chart.drawn(disclosure, result.posteriors)),
+        *drawing_blocks(partial(chart.drawn, disclosure, result.posteriors)),
         *risk_blocks(chart, result, disclosure),
     ]
+
+
+def family_blocks(families: Mapping[str, Family]) -> list[Block]:
+    """Families that belong to no case."""
+    blocks: list[Block] = []
+    for name, family in families.items():
+        blocks += [Heading(text=f"Family {name}"), *drawing_blocks(partial(drawn_alone, family))]
+    return blocks
 
 
 def _assumptions(model: Model) -> Facts:
@@ -142,15 +136,20 @@ def _assumptions(model: Model) -> Facts:
 
 def curves(model: Model, fit: Fit | None = None) -> Figure:
     pooled, plain = bool(fit and fit.unidentified), fit.plain if fit else ()
-    return Figure(
-        draw=f"{_FIGURES}:penetrance",
-        data={"model": model, "plain": plain, "pooled": pooled},
-        height=260,
-        caption=f"Penetrance{' for both parents together' if pooled else ' by transmitting parent'}"
-        f"{', with 95% bands' * bool(model.band)}."
-        + " Dotted: plain Kaplan-Meier curves of known carriers with a known carrier parent, which are biased"
-        " where the affected are tested more often." * bool(plain),
-    )
+    whose = "for both parents together" if pooled else "by transmitting parent"
+    about = f"Chances of onset {whose}, for someone who has the variant and lives that long."
+    words = [about + _women(model) + _reference(model)]
+    if model.band:
+        words.append("Shaded: 95% bands.")
+    if not model.stepped:
+        words.append("Between the published ages, the hazard is taken as constant.")
+    if plain:
+        words.append(
+            "Dotted: plain Kaplan-Meier curves of known carriers with a known carrier parent, which are biased "
+            "where the affected are tested more often."
+        )
+    data = {"model": model, "plain": plain, "pooled": pooled}
+    return Figure(draw=f"{_FIGURES}:penetrance", data=data, height=260, caption=" ".join(words))
 
 
 def _between(interval: Interval, ratio: bool = False) -> str:
@@ -167,13 +166,12 @@ def _p(value: float) -> str:
 def model_blocks(model: Model, fit: Fit | None = None) -> list[Block]:
     ages, pooled = _ages(model), bool(fit and fit.unidentified)
     rows = {"Either parent": SIDES[0]} if pooled else {_PARENT[side].capitalize(): side for side in SIDES}
-    women = " They are for women." * any(c.name == MALE for c in model.covariates)
     blocks: list[Block] = [
         curves(model, fit),
         Table(
             columns=["Variant from", *(f"By {age}" for age in ages)],
             rows=[[name, *_risks(model, side, ages)] for name, side in rows.items()],
-            caption=f"Chances of onset by each age.{women}{_reference(model)}",
+            caption=f"Chances of onset by each age.{_women(model)}{_reference(model)}",
         ),
     ]
     if model.covariates:

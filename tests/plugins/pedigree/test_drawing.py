@@ -1,5 +1,6 @@
 import random
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -8,6 +9,7 @@ from embryogui.case.people import Partnership, Person
 from embryogui.errors import InputError
 from embryogui_plugins.pedigree import edits
 from embryogui_plugins.pedigree.drawing.family import draw
+from embryogui_plugins.pedigree.drawing.pages import drawing_blocks
 from embryogui_plugins.pedigree.files.reading import read_pedigree
 
 from .geometry import assert_true_drawing
@@ -109,7 +111,7 @@ def test_the_key_explains_every_symbol_used(case):
     )
     pair = Partnership(first=case.father, second=case.mother, consanguineous=True, separated=True)
     key = " ".join(draw(edits.with_partnership(case, pair).family).key)
-    words = "affected proband carrier deceased pregnancy loss adopted twins related separated genetic"
+    words = "affected proband positive deceased pregnancy loss adopted twins related separated genetic"
     assert [word for word in words.split() if word not in key] == []
 
 
@@ -127,3 +129,30 @@ def test_the_command_draws_one_family_with_its_names_as_text(cli, tmp_path, pdf_
     )
     assert cli("pedigree", "draw", path, "--out", tmp_path / "a.svg").code == 2
     assert cli("pedigree", "draw", path, "--out", path).code == 2
+
+
+def test_narrow_drawings_are_true_too(data):
+    for name in ("layout_bug_cases.csv", "quickped_habsburg.ped"):
+        for family in read_pedigree(data / "families" / name).families.values():
+            assert_true_drawing(family, draw(family, narrow=True))
+
+
+@pytest.mark.parametrize(("children", "figures"), [(8, 1), (24, 1), (60, 3)])
+def test_a_wide_family_fits_the_page_and_can_be_read(case, children, figures):
+    people = [
+        Person(name=f"Child {n}", father=case.father, mother=case.mother, age=n) for n in range(children)
+    ]
+    blocks = drawing_blocks(partial(draw, edits.with_people(case, people).family, None))
+    strips = [block for block in blocks if block.kind == "figure"]
+    assert len(strips) == figures
+    printed = set()
+    for strip in strips:
+        drawing, left, width = strip.data.values()
+        scale = min(720 / width, strip.height / drawing["height"])
+        assert min(text.size for text in drawing["texts"]) * scale > 8
+        printed |= {text.text for text in drawing["texts"] if left < text.x < left + width}
+    numbers = {}
+    for row in (row for block in blocks if block.kind == "table" for row in block.rows):
+        numbers |= {row[1]: row[0], row[4]: row[3]}
+    assert {numbers.get(person.name, person.name) for person in people} <= printed
+    assert not numbers or numbers[f"Child {children - 1}"] == "II-1"

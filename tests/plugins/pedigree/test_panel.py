@@ -5,7 +5,10 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from embryogui.case.disclosure import Consent
 from embryogui_plugins.pedigree import edits
 from embryogui_plugins.pedigree.files.writing import write_families
-from embryogui_plugins.pedigree.method.simulation import simulate
+from embryogui_plugins.pedigree.inputs import FITS, MODELS
+from embryogui_plugins.pedigree.library import save_fit
+from embryogui_plugins.pedigree.method.fitting import fit
+from embryogui_plugins.pedigree.method.simulation import STUDY, paper_model, simulate
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -20,7 +23,7 @@ def click_person(workstation, canvas, person):
 
 
 def show_view(workstation, panel, index):
-    workstation.qtbot.mouseClick(panel.views, LEFT, pos=panel.views.tabRect(index).center())
+    workstation.qtbot.mouseClick(panel.view_tabs, LEFT, pos=panel.view_tabs.tabRect(index).center())
     workstation.settle()
 
 
@@ -97,18 +100,19 @@ def test_a_cell_is_chosen_from_its_list(workstation, panel, case):
     assert workstation.case.family.person(case.father).affected is True
 
 
-def test_details_refuse_an_own_ancestor_and_record_twins(workstation, panel, case):
+def test_details_refuse_an_impossible_link_and_record_twins(workstation, panel, case):
     workstation.click("Sister")
     workstation.click("Details…")
     dialog = workstation.dialog
-    workstation.pick(dialog.links["Genetic mother"], "Rui")
+    workstation.pick(dialog.links["Genetic mother"], "Maternal aunt")
+    workstation.pick(dialog.links["Twin of"], "Maternal aunt")
     workstation.click("Save")
-    assert "cannot be the genetic mother" in dialog.problem.text()
-    workstation.pick(dialog.links["Genetic mother"], "Relative 2")
-    workstation.pick(dialog.links["Twin of"], "Relative 3")
+    assert "must have the same parents" in dialog.problem.text()
+    workstation.pick(dialog.links["Genetic mother"], "Maternal grandmother")
+    workstation.pick(dialog.links["Twin of"], "Maternal aunt")
     workstation.click("Identical twin")
     workstation.click("Save")
-    assert [p.name for p in workstation.case.family.people if p.identical] == ["Ana", "Relative 3"]
+    assert [p.name for p in workstation.case.family.people if p.identical] == ["Ana", "Maternal aunt"]
     workstation.click("Link partner…")
     workstation.click("Related in a way that the pedigree does not show")
     workstation.click("Save")
@@ -157,10 +161,11 @@ def test_a_cohort_is_fitted_with_no_case_and_its_model_reaches_a_report(
     workstation.choose(tmp_path / "model.json")
     workstation.click("Export model…")
     workstation.click("Import model…")
+    assert panel.cohorts.models.count() == 1 and "79 families" in workstation.texts()
 
     workstation.state.add_case(edits.add_parents(case, case.father))
     show_view(workstation, panel, 1)
-    workstation.pick(panel.model, "Porto (2)")
+    workstation.pick(panel.model, "Porto")
     workstation.settle()
     assert "Risk by age for an embryo" in workstation.texts()
     assert sum(text.text.startswith("P ") for text in panel.editor.canvas.drawing.texts) == 4
@@ -201,3 +206,19 @@ def test_an_erased_case_leaves_the_cohort_on_screen(workstation, panel, case):
     workstation.click("Erase")
     cohort = workstation.tab("Pedigree").cohorts.tree.topLevelItem(0)
     assert (cohort.childCount(), cohort.child(0).text(0)) == (1, "Family C-1")
+
+
+@pytest.mark.parametrize(("answer", "names"), [("Keep both", ["Porto", "Porto (2)"]), ("Replace", ["Porto"])])
+def test_a_model_under_a_taken_name_asks_and_a_replaced_fit_goes(workstation, panel, tmp_path, answer, names):
+    project = workstation.state.project
+    save_fit(project, "Porto", fit(simulate(80, -1.2, 0).families("S2"), STUDY))
+    (path := tmp_path / "model.json").write_text(
+        paper_model(0.5, STUDY).replace(name="Porto").model_dump_json()
+    )
+    show_view(workstation, panel, 2)
+    workstation.choose(path)
+    workstation.click("Import model…")
+    workstation.click(answer)
+    assert [each.key for each in project.documents(MODELS)] == names
+    assert len(project.documents(FITS)) == len(names) - 1
+    assert panel.cohorts.models.currentItem().text() == names[-1] and "80 families" not in workstation.texts()

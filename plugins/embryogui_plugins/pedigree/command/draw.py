@@ -8,10 +8,10 @@ from pathlib import Path
 from embryogui.analysis.contract import Output
 from embryogui.errors import InputError
 from embryogui.progress import Progress
-from embryogui.report.blocks import Block, Heading, Paragraph
+from embryogui.report.blocks import Paragraph
 from embryogui_plugins.pedigree.command import file_arguments, read
-from embryogui_plugins.pedigree.files.exporting import KINDS, drawings, export_families
-from embryogui_plugins.pedigree.report import drawing_blocks
+from embryogui_plugins.pedigree.files.exporting import KINDS, export_families
+from embryogui_plugins.pedigree.report import family_blocks
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,12 +33,6 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     warnings = [*cohort.notes, *cohort.conflicts(), *filter(None, [lost])]
     count = f"{len(cohort.families):,} {'family' if len(cohort.families) == 1 else 'families'}"
 
-    def report() -> list[Block]:
-        pages = drawings(cohort.families, progress).items()
-        return [
-            block for title, drawing in pages for block in (Heading(text=title), *drawing_blocks(drawing))
-        ]
-
     return Output(
         "Pedigree",
         {
@@ -51,5 +45,5 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
             Paragraph(text=text)
             for text in (f"Wrote {count} of {cohort.size:,} people to {options.out}.", *warnings)
         ],
-        report,
+        lambda: family_blocks(cohort.families),
     )

@@ -8,30 +8,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from embryogui.case import Family, Person
-from embryogui_plugins.pedigree.drawing.shapes import LINE, PLACE, RADIUS, Drawing, Point, Shape, Spot, Text
-from embryogui_plugins.pedigree.drawing.symbols import Mark, draw_symbol, label_of
+from embryogui_plugins.pedigree.drawing.captions import caption_by_number, caption_in_full, roman
+from embryogui_plugins.pedigree.drawing.shapes import (
+    FONT,
+    LINE,
+    NARROW_FONT,
+    NARROW_PLACE,
+    PLACE,
+    RADIUS,
+    Drawing,
+    Point,
+    Shape,
+    Spot,
+    Text,
+)
+from embryogui_plugins.pedigree.drawing.symbols import Mark, draw_symbol
 from embryogui_plugins.pedigree.layout import lay_out
 from embryogui_plugins.pedigree.layout.generations import Brood, Couple, Symbol
 
 _LEFT, _TOP, _LANE, _DROP, _FORK, _CLEAR = 84, 34, 9, 22, 18, 5
-_NUMERALS = (
-    (100, "C"),
-    (90, "XC"),
-    (50, "L"),
-    (40, "XL"),
-    (10, "X"),
-    (9, "IX"),
-    (5, "V"),
-    (4, "IV"),
-    (1, "I"),
-)
-
-
-def _roman(number: int) -> str:
-    letters = ""
-    for value, numeral in _NUMERALS:
-        letters, number = letters + numeral * (number // value), number % value
-    return letters
 
 
 def _x(symbol: Symbol) -> float:
@@ -128,43 +123,61 @@ def _is_genetic(child: Person, brood: Brood, people: Mapping[str, Person]) -> bo
     )
 
 
+def _marks_in(family: Family, marks: Mapping[str, Mark], parted: set[Symbol]) -> dict[str, Mark]:
+    """Everyone's, with what only the whole family shows."""
+    found = dict.fromkeys((person.id for person in family.people), Mark()) | dict(marks)
+    for carrier in filter(None, {family.gestational_carrier, *(p.carried_by for p in family.people)}):
+        found[carrier] = found[carrier].replace(gestational=True)
+    for twin in (symbol.person for symbol in parted):
+        words = f"{'MZ twin' if twin.identical else 'Twin'} {twin.twins}"
+        found[twin.id] = found[twin.id].replace(lines=(*found[twin.id].lines, words))
+    return found
+
+
 class _Pen:
-    def __init__(self, family: Family, marks: Mapping[str, Mark]) -> None:
+    def __init__(self, family: Family, marks: Mapping[str, Mark], narrow: bool) -> None:
         self.drawing, self._people = Drawing(), {person.id: person for person in family.people}
         layout = lay_out(family, [each for each, mark in marks.items() if mark.embryo])
-        carriers = {family.gestational_carrier, *(person.carried_by for person in family.people)}
-        plain, below = Mark(), defaultdict(list)
-        for brood in layout.broods:
-            below[brood.parents[0].row].append(brood)
-        self._labels = {
-            s: label_of(s.person, marks.get(s.person.id, plain), s.repeat) for s in layout.symbols
-        }
-        for twin in (parted := _parted_twins(layout.broods)):
-            self._labels[twin].append(f"{'MZ twin' if twin.person.identical else 'Twin'} {twin.person.twins}")
+        parted = _parted_twins(layout.broods)
+        self._marks = _marks_in(family, marks, parted)
         if parted:
             self.drawing.explain("Twins who are drawn apart share a number, with MZ if identical")
+        caption = caption_by_number if narrow else caption_in_full
+        self._labels = caption(self.drawing, layout, self._marks)
+        self._line = NARROW_FONT if narrow else LINE
+        if narrow:
+            for symbol in layout.symbols:
+                symbol.x *= NARROW_PLACE / PLACE
+        below = defaultdict(list)
+        for brood in layout.broods:
+            below[brood.parents[0].row].append(brood)
         self._rows: list[float] = [_TOP]
         for number, row in enumerate(layout.rows):
             y, sibships = self._rows[-1], _sibships(below[number], parted)
-            floor = y + RADIUS + 12 + LINE * max(2, *(len(self._labels[s]) for chain in row for s in chain))
+            lines = max(len(self._labels[symbol]) for chain in row for symbol in chain)
+            floor = y + RADIUS + 12 + max(2 * LINE, self._line * lines)
             first_bar = floor + (34 if any(brood.others for brood in below[number]) else 8)
             self._rows.append(first_bar + _LANE * max((s.lane for s in sibships), default=0) + _DROP + RADIUS)
             for sibship in sibships:
                 self._sibship(sibship, sibships, floor, first_bar)
-            self.drawing.texts.append(Text(_roman(number + 1), 18, y + 4, "muted"))
+            self.drawing.texts.append(
+                Text(roman(number + 1), 24, y + 4, "muted", NARROW_FONT if narrow else FONT)
+            )
             self.drawing.height = floor
             for chain in row:
-                place = len(self.drawing.spots)
-                for symbol in chain:
-                    person, mark = symbol.person, marks.get(symbol.person.id, plain)
-                    mark = mark.replace(gestational=True) if person.id in carriers else mark
-                    draw_symbol(self.drawing, person, mark, _x(symbol), y, self._labels[symbol])
-                    self.drawing.spots.append(Spot(person.id, _x(symbol), y, symbol.repeat, place))
+                self._chain(chain, y)
         for couple in layout.couples:
             self._couple(couple)
-        if any(symbol.repeat for symbol in layout.symbols):
-            self.drawing.explain("Repeated: the same person, shown again beside a partner or child")
         self.drawing.width = max(map(_x, layout.symbols), default=0) + PLACE / 2 + 8
+
+    def _chain(self, chain: list[Symbol], y: float) -> None:
+        place = len(self.drawing.spots)
+        for symbol in chain:
+            person, x = symbol.person, _x(symbol)
+            draw_symbol(self.drawing, person, self._marks[person.id], x, y, self._line)
+            for number, (text, colour, size) in enumerate(self._labels[symbol], 1):
+                self.drawing.texts.append(Text(text, x, y + RADIUS + 5 + self._line * number, colour, size))
+            self.drawing.spots.append(Spot(person.id, x, y, symbol.repeat, place))
 
     def _wire(self, *points: Point, dashed: bool = False) -> None:
         self.drawing.wires.append(Shape(points, dashed=dashed))
@@ -185,7 +198,7 @@ class _Pen:
     def _under(self, symbol: Symbol) -> float:
         """Where a line from one person starts: below their label."""
         lines = len(self._labels[symbol])
-        return self._rows[symbol.row] + RADIUS + (lines and 10 + LINE * lines)
+        return self._rows[symbol.row] + RADIUS + (lines and 10 + self._line * lines)
 
     def _sibship(self, sibship: _Sibship, row: list[_Sibship], floor: float, first_bar: float) -> None:
         brood, (left, right) = sibship.brood, sibship.span
@@ -220,5 +233,5 @@ class _Pen:
             self._wire(*slant, dashed=link != "genetic")
 
 
-def draw(family: Family, marks: Mapping[str, Mark] | None = None) -> Drawing:
-    return _Pen(family, marks or {}).drawing
+def draw(family: Family, marks: Mapping[str, Mark] | None = None, narrow: bool = False) -> Drawing:
+    return _Pen(family, marks or {}, narrow).drawing

@@ -12,6 +12,9 @@ PLACE = 96
 RADIUS = 15
 LINE = 13
 FONT = 11
+# A narrow drawing is printed small, so its few words are large.
+NARROW_PLACE = 64
+NARROW_FONT = 20
 
 
 class Shape(NamedTuple):
@@ -48,7 +51,10 @@ class Spot(NamedTuple):
 
 @dataclass
 class Drawing:
-    """``wires`` join people, and are drawn first. ``key`` explains the marks that occur."""
+    """``wires`` join people, and are drawn first. ``key`` explains the marks that occur.
+
+    A narrow drawing only numbers its symbols. ``people`` then has the number, the name and the facts of each.
+    """
 
     width: float = 0
     height: float = 0
@@ -57,6 +63,8 @@ class Drawing:
     texts: list[Text] = field(default_factory=list)
     spots: list[Spot] = field(default_factory=list)
     key: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    people: list[tuple[str, str, str]] = field(default_factory=list)
 
     def explain(self, words: str) -> None:
         if words not in self.key:

@@ -1,54 +1,27 @@
-"""One person's symbol and label, after the NSGC's standard (Bennett et al. 2022)."""
+"""One person's symbol, after the NSGC's standard (Bennett et al. 2022)."""
 
 from __future__ import annotations
 
 import math
-import textwrap
-import unicodedata
+from typing import Literal
 
 from embryogui.case import Person
 from embryogui.values import Value
-from embryogui_plugins.pedigree.drawing.shapes import LINE, RADIUS, Colour, Drawing, Point, Shape, Text
+from embryogui_plugins.pedigree.drawing.shapes import RADIUS, Colour, Drawing, Point, Shape, Text
 
+# What a person's results mean for them. One who is recorded as affected is filled, whatever their results.
+Genotype = Literal["carrier", "unresolved", "predisposed", "affected"]
 _LOSSES = ("miscarriage", "termination", "ectopic")
-_LETTERS_IN_A_LINE = 14
 
 
 class Mark(Value):
     """What a drawing adds to a person: lines of text, and the chances of the variant on each parent's copy."""
 
     lines: tuple[str, ...] = ()
+    genotype: Genotype | None = None
     chances: tuple[float, float] | None = None
     embryo: bool = False
     gestational: bool = False
-
-
-def _wrapped(text: str, most: int) -> list[str]:
-    wide = sum(unicodedata.east_asian_width(c) == "W" or c.isupper() for c in text) > len(text) / 2
-    width = _LETTERS_IN_A_LINE if not wide else 11 if text.isascii() else 7
-    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    lines = [text] if len(text) <= width else textwrap.wrap(text, width)
-    return lines if len(lines) <= most else [*lines[: most - 1], lines[most - 1][: width - 1] + "…"]
-
-
-def percent(chance: float) -> str:
-    """Never rounded to certainty."""
-    return "<1%" if chance < 0.005 else ">99%" if chance > 0.995 else f"{chance:.0%}"
-
-
-def label_of(person: Person, mark: Mark, repeat: bool) -> list[str]:
-    lines = _wrapped(person.name or person.identifier, 2)
-    if repeat:
-        return [*lines, "(repeated)"]
-    facts = [
-        {"stillbirth": "SB", "ectopic": "ECT"}.get(person.pregnancy, ""),
-        "" if person.age is None else f"{'d. ' * person.deceased}{int(person.age)} y",
-        f"dx {int(person.onset_age)}" if person.affected and person.onset_age is not None else "",
-    ]
-    lines += [", ".join(filter(None, facts)), *(line for text in mark.lines for line in _wrapped(text, 4))]
-    if mark.chances:
-        lines.append(f"P {percent(mark.chances[0])} M {percent(mark.chances[1])}")
-    return [line for line in lines if line]
 
 
 def _outline(person: Person, x: float, y: float) -> tuple[tuple[Point, ...], bool]:
@@ -70,7 +43,30 @@ def _half_width(person: Person, down: float) -> float:
     ]
 
 
-def draw_symbol(drawing: Drawing, person: Person, mark: Mark, x: float, y: float, label: list[str]) -> None:
+def _fill(drawing: Drawing, person: Person, mark: Mark, x: float, y: float) -> Colour:
+    """Draws the outline and what fills it, and returns the colour of its middle."""
+    points, circle = _outline(person, x, y)
+    filled = person.affected or mark.genotype == "affected"
+    drawing.shapes.append(Shape(points, fill="ink" if filled else "paper", round=circle))
+    if mark.embryo and filled:
+        drawing.explain("Filled embryo: has the genotype that causes the condition or the risk")
+    elif person.affected:
+        drawing.explain("Filled: affected")
+    elif filled:
+        drawing.explain("Filled, “by genotype”: has no working copy of the gene; symptoms are not recorded")
+    elif mark.genotype == "predisposed":
+        drawing.explain("Upright line: has the genotype of the condition, and is not recorded as affected")
+        ends = [down for _, down in points]
+        drawing.shapes.append(Shape(((x, min(ends)), (x, max(ends))), width=2))
+    elif mark.genotype == "carrier" or (person.carrier and mark.genotype is None):
+        drawing.explain("Striped: carrier, with one copy" if mark.genotype else "Striped: tested positive")
+        for down in (-10, -5, 0, 5, 10):
+            reach = _half_width(person, down)
+            drawing.shapes.append(Shape(((x - reach, y + down), (x + reach, y + down)), width=1))
+    return "ink" if filled else "paper"
+
+
+def draw_symbol(drawing: Drawing, person: Person, mark: Mark, x: float, y: float, letter_size: int) -> None:
     add, explain, r = drawing.shapes.append, drawing.explain, RADIUS
     if mark.chances:
         explain(
@@ -81,29 +77,19 @@ def draw_symbol(drawing: Drawing, person: Person, mark: Mark, x: float, y: float
             edge = x + side * (r + 7)
             half = ((x, y - r - 5), (edge, y - r - 5), (edge, y + r + 5), (x, y + r + 5))
             add(Shape(half, None, colour, opacity=0.85 * chance))
-    points, circle = _outline(person, x, y)
-    add(Shape(points, fill="ink" if person.affected else "paper", round=circle))
-    if person.affected:
-        explain(
-            "Filled embryo: has the genotype that causes the condition or the risk"
-            if mark.embryo
-            else "Filled: affected"
-        )
-    elif person.carrier:
-        explain("Striped: carrier of the variant")
-        for down in (-10, -5, 0, 5, 10):
-            reach = _half_width(person, down)
-            add(Shape(((x - reach, y + down), (x + reach, y + down)), width=1))
+    middle = _fill(drawing, person, mark, x, y)
     letters = {
         "E": mark.embryo and "embryo",
         "P": person.pregnancy == "ongoing" and "pregnancy",
         "D": person.donor and "gamete donor",
         "G": mark.gestational and "gestational carrier",
+        "?": mark.genotype == "unresolved" and "has a variant, and may be a carrier or affected",
     }
     if shown := {letter: meaning for letter, meaning in letters.items() if meaning}:
-        if person.carrier and not person.affected:
-            add(Shape(((x - 8, y - 8), (x + 8, y + 8)), None, "paper", round=True))
-        drawing.texts.append(Text("".join(shown), x, y + 4.5, "paper" if person.affected else "ink", 13))
+        if person.pregnancy not in _LOSSES:
+            add(Shape(((x - 8, y - 8), (x + 8, y + 8)), None, middle, round=True))
+        ink: Colour = "paper" if middle == "ink" else "ink"
+        drawing.texts.append(Text("".join(shown), x, y + 0.35 * letter_size, ink, letter_size))
         for letter, meaning in shown.items():
             explain(f"{letter} inside: {meaning}")
     if person.pregnancy in _LOSSES:
@@ -122,11 +108,3 @@ def draw_symbol(drawing: Drawing, person: Person, mark: Mark, x: float, y: float
         add(Shape(((tip[0] - 13, tip[1] + 10), tip)))
         add(Shape((tip, (tip[0] - 7, tip[1] + 2), (tip[0] - 4, tip[1] + 6)), fill="ink"))
         drawing.texts.append(Text("P", tip[0] - 17, tip[1] + 12, size=9))
-    if person.affected and person.onset_age is not None:
-        explain("dx: age at onset")
-    names = len(_wrapped(person.name or person.identifier, 2))
-    for number, line in enumerate(label):
-        size = 10 if len(line) > _LETTERS_IN_A_LINE - 2 and number >= names else 11
-        drawing.texts.append(
-            Text(line, x, y + r + 5 + LINE * (number + 1), "ink" if number < names else "muted", size)
-        )

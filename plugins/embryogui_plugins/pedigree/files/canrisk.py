@@ -5,19 +5,21 @@ from __future__ import annotations
 import csv
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from embryogui.errors import InputError
 from embryogui.tables import Table, key, parse_number, rows_left_out
 from embryogui_plugins.pedigree.files.cohort import Cohort
 from embryogui_plugins.pedigree.files.sheets import from_table
 
-_CANCERS = {
-    "breast": ("BC1", "1stBrCa", "1BrCa"),
-    "second breast": ("BC2", "2ndBrCa", "2BrCa"),
-    "ovarian": ("OC", "OvCa"),
-    "prostate": ("PRO", "ProCa"),
-    "pancreatic": ("PAN", "PanCa"),
-}
+# Each cancer, with the headings of the age at its diagnosis. Breast cancer may come twice.
+_CANCERS = (
+    ("Breast cancer", ("BC1", "1stBrCa", "1BrCa")),
+    ("Breast cancer", ("BC2", "2ndBrCa", "2BrCa")),
+    ("Ovarian cancer", ("OC", "OvCa")),
+    ("Prostate cancer", ("PRO", "ProCa")),
+    ("Pancreatic cancer", ("PAN", "PanCa")),
+)
 _ROLES = {"family": "FamID", "name": "Name", "proband": "Target", "id": "IndivID", "father": "FathID"} | {
     "mother": "MothID",
     "sex": "Sex",
@@ -39,6 +41,12 @@ _FEWEST_CELLS = 12
 def _age(text: str) -> float:
     """0 for none, and -1 for the AU of an unknown age."""
     return -1 if text.upper() == "AU" else parse_number(text)
+
+
+def _diagnoses(ages: Sequence[float | None]) -> str:
+    """As a table's cell has them, from the age at each of the cancers."""
+    had = ((cancer, age) for (cancer, _), age in zip(_CANCERS, ages, strict=True) if age)
+    return "; ".join(f"{cancer} at {age:g}" if age > 0 else cancer for cancer, age in had)
 
 
 def _tests(table: Table) -> dict[str, list[str]]:
@@ -144,16 +152,17 @@ def read_canrisk(text: str, name: str, gene: str = "") -> Cohort:
     chosen = next((each for each in found if key(each) == key(gene)), "") or max(
         found, key=found.__getitem__, default=""
     )
-    cells: dict[str, list[str]] = {role: [] for role in (*_ROLES, "age", "affected", "onset_age", "carrier")}
+    cells: dict[str, list[str]] = {
+        role: [] for role in (*_ROLES, "age", "affected", "onset_age", "carrier", "diagnoses")
+    }
     for table, results in zip(tables, tests, strict=True):
         for role, heading in _ROLES.items():
             cells[role] += table.texts(table.require(heading))
         cells["age"] += [str(age or "") for age in table.parsed(table.require("Age"), _age)]
-        for ages in zip(
-            *(table.parsed(table.find(*names), _age) for names in _CANCERS.values()), strict=True
-        ):
+        for ages in zip(*(table.parsed(table.find(*names), _age) for _, names in _CANCERS), strict=True):
             cells["affected"].append("yes" if any(ages) else "no")
             cells["onset_age"].append(str(min((age for age in ages if age and age > 0), default="")))
+            cells["diagnoses"].append(_diagnoses(ages))
         cells["carrier"] += [
             {"P": "yes", "HET": "yes", "HOM": "yes", "N": "no"}.get(result, "")
             for result in results.get(chosen, [""] * len(table))

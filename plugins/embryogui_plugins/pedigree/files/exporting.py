@@ -15,7 +15,7 @@ from embryogui_plugins.pedigree.files.writing import write_families
 KINDS = "PDF drawing (*.pdf);;SVG drawing (*.svg);;PED file (*.ped);;CSV (*.csv);;Excel workbook (*.xlsx)"
 
 
-def drawings(families: Mapping[str, Family], progress: Progress) -> dict[str, Drawing]:
+def _drawings(families: Mapping[str, Family], progress: Progress) -> dict[str, Drawing]:
     drawn = {}
     for number, (name, family) in enumerate(families.items()):
         progress.step(number / len(families), "Drawing")
@@ -29,5 +29,5 @@ def export_families(
     """Returns what the file cannot hold. ``drawn`` stands in for the families' plain drawings."""
     if path.suffix.lower() not in (".pdf", ".svg"):
         return write_families(path, families)
-    write_drawings(path, drawn or drawings(families, progress))
+    write_drawings(path, drawn or _drawings(families, progress))
     return ""

@@ -1,8 +1,9 @@
-"""GEDCOM 5.5 and 7 files: names, sexes, births, deaths, couples, children and adoptions."""
+"""GEDCOM 5.5 and 7 files: names, sexes, births, deaths, couples, children, adoptions and notes."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -11,7 +12,7 @@ from embryogui.errors import InputError
 from embryogui.tables import parse_date, rows_left_out
 from embryogui_plugins.pedigree.files.cohort import Cohort, Fields, assemble
 
-_LINE = re.compile(r"\s*(\d+)\s+(?:(@[^@]+@)\s+)?(\w+)\s*(.*)")
+_LINE = re.compile(r"\s*(\d+)\s+(?:(@[^@]+@)\s+)?(\w+)\s?(.*)")
 _BY_BIRTH = ("", "birth", "natural", "biological")
 _ADOPTIVE = ("adopted", "foster")
 # For each parent of a family: their tag, and the tag in which many programs say how a child is related to them.
@@ -20,8 +21,11 @@ _PARENTS = {"father": ("HUSB", "_FREL"), "mother": ("WIFE", "_MREL")}
 
 @dataclass
 class _Record:
+    """``value`` is its own id, or else what follows its tag. ``words`` always are the latter, as written."""
+
     tag: str
     value: str = ""
+    words: str = ""
     parts: list[_Record] = field(default_factory=list)
 
     def all(self, tag: str) -> list[_Record]:
@@ -39,7 +43,7 @@ def _records(text: str, name: str) -> tuple[_Record, tuple[str, ...]]:
     for number, line in enumerate(text.splitlines(), 1):
         if match := _LINE.match(line):
             del open_records[int(match[1]) + 1 :]
-            record = _Record(match[3].upper(), (match[2] or match[4]).strip().strip("@"))
+            record = _Record(match[3].upper(), (match[2] or match[4]).strip().strip("@"), match[4])
             open_records[-1].parts.append(record)
             open_records.append(record)
         elif line.strip():
@@ -47,7 +51,22 @@ def _records(text: str, name: str) -> tuple[_Record, tuple[str, ...]]:
     return open_records[0], rows_left_out(name, others)
 
 
-def _person(record: _Record) -> Fields:
+def _notes(record: _Record, shared: Mapping[str, _Record]) -> str:
+    """A note is written in place or points to a shared one. CONT starts a new line of it, and CONC goes on."""
+    notes = []
+    for pointer in record.all("NOTE") + record.all("SNOTE"):
+        note = shared.get(pointer.value, pointer) if pointer.words.startswith("@") else pointer
+        text = note.words
+        for part in note.parts:
+            if part.tag in ("CONT", "CONC"):
+                text += f"\n{part.words}" if part.tag == "CONT" else part.words
+        notes.append(text.strip())
+    if cause := record.text("DEAT", "CAUS"):
+        notes.append(f"Cause of death: {cause}")
+    return "\n".join(filter(None, notes))
+
+
+def _person(record: _Record, shared_notes: Mapping[str, _Record]) -> Fields:
     name = " ".join(record.text("NAME").replace("/", " ").split())
     person: Fields = {
         "id": record.value,
@@ -56,6 +75,7 @@ def _person(record: _Record) -> Fields:
         or record.value,
         "sex": {"M": "male", "F": "female"}.get(record.text("SEX")[:1].upper(), "unknown"),
         "deceased": any(death.value.upper() != "N" for death in record.all("DEAT") + record.all("BURI")),
+        "notes": _notes(record, shared_notes),
     }
     dates = {}
     for event in ("BIRT", "DEAT"):
@@ -134,7 +154,8 @@ def read_gedcom(text: str, name: str) -> Cohort:
     records = {record.value: record for record in file.all("INDI")}
     if len(records) < len(file.all("INDI")):
         raise InputError(f"{name} gives two people the same ID. Export it again.")
-    people = {each: _person(record) for each, record in records.items()}
+    shared_notes = {note.value: note for note in file.all("NOTE") + file.all("SNOTE")}
+    people = {each: _person(record, shared_notes) for each, record in records.items()}
     families = {family.value: family for family in file.all("FAM")}
     couples, notes = [], ["GEDCOM files hold no disease status or test results.", *left_out]
     parents: dict[str, dict[str, Fields]] = {}

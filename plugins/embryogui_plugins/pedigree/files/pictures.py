@@ -10,6 +10,7 @@ from pathlib import Path
 
 from embryogui.errors import InputError
 from embryogui.saving import save_bytes
+from embryogui_plugins.pedigree.drawing.labels import plain
 from embryogui_plugins.pedigree.drawing.shapes import LINE, Drawing, Shape
 from embryogui_resources import resource
 
@@ -39,10 +40,11 @@ def _element(shape: Shape) -> str:
 
 def to_svg(title: str, drawing: Drawing) -> str:
     width = max(drawing.width, 480)
-    key = textwrap.wrap("".join(f"{words}. " for words in drawing.key), min(int(width / 5.8), 170))
+    paragraphs = [" ".join(f"{plain(words)}." for words in drawing.key), *drawing.notes]
+    key = [line for each in paragraphs for line in textwrap.wrap(each, min(int(width / 5.8), 170))]
     height = drawing.height + 50 + LINE * len(key)
     scale = min(1, _WIDEST / width)
-    heading = escape("".join(filter(str.isprintable, title)))
+    heading = escape(plain(title))
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width * scale:.0f}" height="{height * scale:.0f}" '
         f'viewBox="0 0 {width:.0f} {height:.0f}" font-family="{_FONTS}">',

@@ -29,6 +29,7 @@ from embryogui.tables import (
 )
 from embryogui_plugins.pedigree.files import codes
 from embryogui_plugins.pedigree.files.cohort import MAX_PEOPLE, Cohort, Fields, assemble
+from embryogui_plugins.pedigree.files.diagnoses import parse_diagnoses
 from embryogui_plugins.pedigree.method.rules import listed
 
 # Each role's title, and the headings that it goes by.
@@ -47,6 +48,8 @@ _ROLES = {
     "carrier": ("Test result", "genotype test testresult carrier mgene geno carrierstatus genetictest mutation"),
     "proband": ("Proband", "proband isproband index indexcase"),
     "name": ("Name", "name fullname label"),
+    "diagnoses": ("Diagnoses", "diagnoses diagnosis"),
+    "notes": ("Notes", "notes note comments comment remarks"),
     "deceased": ("Deceased", "deceased dead died"),
     "twins": ("Twin set", "twins twin twinset dztwin dztwins dz fraternaltwins"),
     "identical": ("Identical twin set", "identicaltwins mztwin mztwins mz"),
@@ -109,7 +112,9 @@ def _ages(table: Table, column: str | None) -> list[float | None]:
 
 def _covariates(table: Table, columns: Mapping[str, str]) -> Iterator[tuple[str, list[float | None]]]:
     """Every other column of numbers, of yes and no, or of a few words, which are compared with the first."""
-    for column in [each for each in table.columns if each not in columns.values()][:_MOST_COVARIATES]:
+    # One diagnosis for each person is also something to adjust for.
+    taken = [column for column in columns.values() if key(column) != "diagnosis"]
+    for column in [each for each in table.columns if each not in taken][:_MOST_COVARIATES]:
         if column.startswith("Column "):
             continue
         with suppress(InputError):
@@ -253,6 +258,8 @@ def _facts(table: Table, columns: Mapping[str, str], ped: bool) -> dict[str, lis
         "affected": affected,
         "age": ages,
         "onset_age": onsets,
+        "diagnoses": [each or None for each in table.parsed(column("diagnoses"), parse_diagnoses)],
+        "notes": table.parsed(column("notes"), str),
         "carrier": codes.results(table, column("carrier")),
         **{role: table.flags(column(role)) for role in ("proband", "donor")},
         "deceased": table.choices(column("deceased"), YES_NO | {"dead": True, "alive": False}),

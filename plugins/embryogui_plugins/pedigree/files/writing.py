@@ -8,11 +8,12 @@ from pathlib import Path
 from embryogui.case import Family, Person
 from embryogui.saving import save_bytes
 from embryogui.tables import CellValue, write_table
+from embryogui_plugins.pedigree.files.diagnoses import diagnoses_text
 
 _COLUMNS = (
     *("family", "id", "name", "father", "mother", "sex", "age", "affected", "age_at_onset", "genotype"),
     *("proband", "deceased", "twins", "identical_twins", "pregnancy", "adoption", "donor"),
-    *("social_parent_1", "social_parent_2", "carried_by"),
+    *("social_parent_1", "social_parent_2", "carried_by", "diagnoses", "notes"),
 )
 
 
@@ -44,6 +45,7 @@ def write_families(path: Path, families: Mapping[str, Family]) -> str:
         holds = {
             "ages": ("age", "onset_age"),
             "test results": ("carrier",),
+            "diagnoses and notes": ("diagnoses", "notes"),
             "covariates": ("covariates",),
             "probands and deaths": ("proband", "deceased"),
             "twins": ("twins",),
@@ -85,4 +87,5 @@ def _row(family: str, p: Person, codes: Mapping[str | None, str]) -> list[CellVa
         ),
         *(yes[p.proband], yes[p.deceased], p.twins, p.twins if p.identical else None),
         *(p.pregnancy, p.adoption, yes[p.donor], *social[:2], codes.get(p.carried_by)),
+        *(diagnoses_text(p.diagnoses), p.notes),
     ]

@@ -9,12 +9,14 @@ from __future__ import annotations
 import datetime
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import networkx as nx
+
 from embryogui.case import Family, Person
-from embryogui_plugins.pedigree.method.graph import depths, family_graph
+from embryogui_plugins.pedigree.method.graph import depths, family_graph, genetic_graph
 
 Link = Literal["genetic", "social", "gestational"]
 Parents = tuple[str, ...]
@@ -74,25 +76,34 @@ def _descent(person: Person, people: dict[str, Person]) -> tuple[Parents, Others
 
 
 class _Levels:
-    """Union-find that knows each member's row relative to its set."""
+    """A forest over people and unions, whose edges say how many rows apart their ends are."""
 
-    def __init__(self) -> None:
-        self._above: dict[Hashable, tuple[Hashable, int]] = {}
-
-    def find(self, node: Hashable) -> tuple[Hashable, int]:
-        root, offset = node, 0
-        while root in self._above:
-            root, step = self._above[root]
-            offset += step
-        if root != node:
-            self._above[node] = root, offset
-        return root, offset
+    def __init__(self, nodes: Iterable[Hashable]) -> None:
+        self._forest, self._trees = nx.DiGraph(), nx.utils.UnionFind()
+        self._forest.add_nodes_from(nodes)
 
     def tie(self, node: Hashable, anchor: Hashable, below: int) -> None:
         """Put the node that many rows below the anchor, unless their rows are already settled."""
-        (root, offset), (anchor_root, anchor_offset) = self.find(node), self.find(anchor)
-        if root != anchor_root:
-            self._above[root] = anchor_root, anchor_offset + below - offset
+        if self._trees[node] != self._trees[anchor]:
+            self._trees.union(node, anchor)
+            self._forest.add_weighted_edges_from([(anchor, node, below), (node, anchor, -below)])
+
+    def is_below(self, node: Hashable, anchor: Hashable) -> bool:
+        if self._trees[node] != self._trees[anchor]:
+            return False
+        return bool(nx.path_weight(self._forest, nx.shortest_path(self._forest, anchor, node), "weight") > 0)
+
+    def rows(self) -> dict[Hashable, int]:
+        """Each tree starts in the top row."""
+        rows: dict[Hashable, int] = {}
+        for tree in nx.weakly_connected_components(self._forest):
+            root = next(iter(tree))
+            offsets = {root: 0}
+            for anchor, node in nx.bfs_edges(self._forest, root):
+                offsets[node] = offsets[anchor] + self._forest[anchor][node]["weight"]
+            top = min(offsets.values())
+            rows |= {node: offset - top for node, offset in offsets.items()}
+        return rows
 
 
 def natural(text: str) -> tuple[Any, ...]:
@@ -121,12 +132,9 @@ def _birth_order(people: Sequence[Person], last: Sequence[str]) -> dict[str, tup
     }
 
 
-def _ancestors(people: dict[str, Person], depth: dict[str, int]) -> dict[str | None, int]:
-    """Each person with their genetic ancestors, as the bits of a number."""
-    found: dict[str | None, int] = {None: 0}
-    for bit, each in enumerate(depth):
-        found[each] = 1 << bit | found[people[each].father] | found[people[each].mother]
-    return found
+def _are_related(genetic: Any, first: str, second: str) -> bool:
+    """Whether they share an ancestor, or one is the other's."""
+    return not {first, *nx.ancestors(genetic, first)}.isdisjoint({second, *nx.ancestors(genetic, second)})
 
 
 def in_generations(family: Family, last: Sequence[str] = ()) -> Layout:
@@ -146,24 +154,21 @@ def in_generations(family: Family, last: Sequence[str] = ()) -> Layout:
         unions,
         key=lambda u: (not unions[u], max(map(depth.__getitem__, u)), sorted(map(rank.__getitem__, u))),
     )
-    levels = _Levels()
+    levels = _Levels([*people, *ordered])
     for union in ordered:
         for children in unions[union].values():
             for child in children:
                 levels.tie(child, union, 1)
     for union in ordered:
         # Partners of two generations meet in the row of the younger.
-        for each in sorted(union, key=lambda each: (-levels.find(each)[1], rank[each])):
+        ranked = sorted(union, key=rank.__getitem__)
+        for each in reversed(ranked) if levels.is_below(ranked[-1], ranked[0]) else ranked:
             levels.tie(union, each, 0)
     for union in ordered:
         for others in unions[union]:
             for each, _ in others:
                 levels.tie(each, union, 0)
-    places = {node: levels.find(node) for node in (*people, *ordered)}
-    tops: dict[Hashable, int] = {}
-    for root, offset in places.values():
-        tops[root] = min(offset, tops.get(root, offset))
-    rows = {node: offset - tops[root] for node, (root, offset) in places.items()}
+    rows = levels.rows()
 
     layout = Layout([], [], [])
 
@@ -183,14 +188,14 @@ def in_generations(family: Family, last: Sequence[str] = ()) -> Layout:
 
     shown: defaultdict[str, list[Symbol]] = defaultdict(list)
     own = {each: add(each, rows[each], False) for each in people}
-    ancestors = _ancestors(people, depth)
+    genetic = genetic_graph(family)
     for union in ordered:
         row = rows[union]
         partners = [free(union[0], row, any_side=len(union) == 1)]
         if len(union) == 2:
             partners.append(free(union[1], row, partners[0].chain))
             _join(*partners)
-            pair, related = stated.get(union), bool(ancestors[union[0]] & ancestors[union[1]])
+            pair, related = stated.get(union), _are_related(genetic, *union)
             layout.couples.append(
                 Couple(
                     tuple(partners),

@@ -12,11 +12,30 @@ from embryogui_plugins.pedigree.method.sum_product import Floats
 
 
 def family_graph(family: Family) -> Any:
-    """A ``DiGraph`` from parents of every kind to their children. Each node has its ``person``."""
+    """A ``DiGraph`` from parents of every kind to their children."""
     graph = nx.DiGraph()
-    graph.add_nodes_from((person.id, {"person": person}) for person in family.people)
+    graph.add_nodes_from(person.id for person in family.people)
     graph.add_edges_from((parent, person.id) for person in family.people for parent in person.links)
     return graph
+
+
+def genetic_graph(family: Family) -> Any:
+    """A ``DiGraph`` from genetic parents to their children."""
+    graph = nx.DiGraph()
+    graph.add_nodes_from(person.id for person in family.people)
+    graph.add_edges_from((parent, p.id) for p in family.people for parent in (p.father, p.mother) if parent)
+    return graph
+
+
+def descendants(family: Family, person_id: str) -> set[str]:
+    """Through parents of every kind."""
+    return set(nx.descendants(family_graph(family), person_id))
+
+
+def loop_of_descent(family: Family) -> list[str]:
+    """People of whom each is a parent of the next, and the last of the first. Empty in a sound family."""
+    graph = family_graph(family)
+    return [] if nx.is_directed_acyclic_graph(graph) else [parent for parent, _ in nx.find_cycle(graph)]
 
 
 def depths(graph: Any) -> dict[str, int]:

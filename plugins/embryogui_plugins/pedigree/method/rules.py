@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from graphlib import CycleError, TopologicalSorter
 
 from embryogui.case import Family, Person
 from embryogui.errors import InputError
+from embryogui_plugins.pedigree.method.graph import loop_of_descent
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:
@@ -19,11 +19,9 @@ def check_descent(family: Family) -> None:
         if person.father and person.father == person.mother:
             both = family.person(person.father).label
             raise InputError(f"{both} cannot be both the father and the mother of {person.label}.")
-    try:
-        TopologicalSorter({person.id: person.links for person in family.people}).prepare()
-    except CycleError as error:
-        loop = [family.person(each).label for each in error.args[1]]
-        raise InputError(f"{loop[0]} would be their own ancestor ({' → '.join(loop[:12])}).") from None
+    if loop := loop_of_descent(family):
+        names = [family.person(each).label for each in (*loop, loop[0])[:12]]
+        raise InputError(f"{names[0]} would be their own ancestor ({' → '.join(names)}).")
 
 
 def conflicts(family: Family) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, Qt
@@ -17,6 +17,7 @@ from embryogui.shell import choosers
 from embryogui.shell.blocks_view import BlocksView
 from embryogui.shell.forms import form_rows
 from embryogui.shell.host import Host
+from embryogui.shell.shelving import shelve
 from embryogui.shell.theme import Theme
 from embryogui.shell.widgets import Dialog, EmptyState, boxed, button, column, confirm, label, row, turn_off
 from embryogui_plugins.pedigree import library
@@ -180,6 +181,8 @@ class Cohorts(QWidget):
 
     def _select_model(self, name: str) -> None:
         self.refresh()
+        # A model that was replaced keeps its row, and must be shown afresh.
+        self.models.setCurrentRow(-1)
         self.models.setCurrentItem(self.models.findItems(name, Qt.MatchFlag.MatchExactly)[0])
 
     def _show_model(self, name: str) -> None:
@@ -200,15 +203,19 @@ class Cohorts(QWidget):
         self.host.submit("", work, show, key="pedigree library", for_case=False, owner=self)
 
     def _ask_fit(self) -> None:
-        chosen, stored = self.ticked(), self.host.library
+        chosen = self.ticked()
 
         def start(name: str, assumptions: Assumptions, covariates: list[str]) -> None:
-            def work(progress: Progress) -> str:
-                return library.fit_and_save(
-                    stored, name, library.load_chosen(chosen), assumptions, covariates, progress
-                )
+            def work(progress: Progress) -> tuple[Fit, list[str]]:
+                return library.fit_cohort(library.load_chosen(chosen), assumptions, covariates, progress)
 
-            self.host.submit(f"Fitting {name}", work, self._select_model, for_case=False, owner=self)
+            self.host.submit(
+                f"Fitting {name}",
+                work,
+                lambda found: self._save_fit(name, *found),
+                for_case=False,
+                owner=self,
+            )
 
         covariates = list(
             dict.fromkeys(name for document, _ in chosen for name in document.summary["covariates"])
@@ -242,9 +249,27 @@ class Cohorts(QWidget):
         dialog.open()
 
     def _save(self, model: Model) -> None:
-        name = library.save_model(self.host.library, model)
-        self.host.reload()
-        self._select_model(name)
+        self._shelve(model, partial(library.drop_replaced_fit, self.host.library))
+
+    def _save_fit(self, name: str, found: Fit, from_cases: Sequence[str]) -> None:
+        stored = self.host.library
+        if found.gives_a_model:
+            self._shelve(
+                found.model.replace(name=name), lambda key: library.attach_fit(stored, key, found, from_cases)
+            )
+        else:
+            self._write(partial(library.save_fit, stored, found=found, from_cases=from_cases), name)
+
+    def _shelve(self, model: Model, with_its_fit: Callable[[str], str]) -> None:
+        shelf = library.model_shelf(self.host.library)
+        shelve(
+            self, self.host, shelf, partial(library.packed_model, model), partial(self._write, with_its_fit)
+        )
+
+    def _write(self, write: Callable[[str], str], name: str) -> None:
+        self.host.submit(
+            "Saving to the project", lambda _: write(name), self._select_model, for_case=False, owner=self
+        )
 
     def _import_model(self) -> None:
         if path := choosers.choose_file(self, "Import a penetrance model", "Model (*.json);;All files (*)"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Callable
 from functools import partial
 
@@ -9,6 +10,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu, QSplitter, QTabWidget, QWidget
 
+from embryogui.analysis.contract import CaseView
 from embryogui.case import Case, Parent, Person, Sex
 from embryogui.errors import InputError
 from embryogui.shell.forms import Choice, form_rows
@@ -18,6 +20,7 @@ from embryogui.shell.theme import Theme
 from embryogui.shell.widgets import Banner, Dialog, boxed, button, column, label, row, tooltip, turn_off
 from embryogui.tables import key
 from embryogui_plugins.pedigree import edits
+from embryogui_plugins.pedigree.carriers import reads_in_words
 from embryogui_plugins.pedigree.chart import NAME, Settings, followed
 from embryogui_plugins.pedigree.drawing.shapes import Drawing
 from embryogui_plugins.pedigree.files.sheets import HEADINGS
@@ -27,6 +30,8 @@ from embryogui_plugins.pedigree.panel.person_dialogs import PartnerDialog, Perso
 from embryogui_plugins.pedigree.report import kinship_table
 
 _PARENTS: tuple[Parent, ...] = ("father", "mother")
+# Letters. The table and the details have every note in full.
+_LONGEST_NOTES = 200
 _HINT = (
     "Click a person, then add their relatives. Drag to move, double-click for details, right-click for keys."
 )
@@ -38,6 +43,7 @@ class Editor(QWidget):
         self.host, self.canvas, self.table = host, Canvas(theme, movable=True), PeopleTable(host)
         self.kinship, self.side, self._key = TableView(), QTabWidget(), label("", "muted")
         self._case: Case | None = None
+        self._reads: dict[str, str] = {}
         self._related: object = None
         main = [
             self._action("Partner", "P", partial(self._add, "a partner", edits.add_partner)),
@@ -62,6 +68,7 @@ class Editor(QWidget):
             parent: button(f"The {parent}'s variant", partial(self._tie, parent)) for parent in _PARENTS
         }
         self.loose = Banner("", "caution", *self._ties.values())
+        self.problem = Banner()
         self._covariate = button("Add a covariate…", self._ask_covariate)
         self.side.setDocumentMode(True)
         self.side.addTab(boxed(column(self.table, row(self._covariate, None))), "People")
@@ -77,7 +84,7 @@ class Editor(QWidget):
         )
         tools.addWidget(button("Fit", self.canvas.fit))
         tools.setSpacing(4)
-        self.setLayout(column(tools, self.loose, split, grow=split))
+        self.setLayout(column(tools, self.problem, self.loose, split, grow=split))
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.canvas.customContextMenuRequested.connect(self._menu)
         self._key.setToolTip(tooltip(_HINT))
@@ -110,11 +117,13 @@ class Editor(QWidget):
         people = self.host.case.family.people if self.host.case else ()
         return next((person for person in people if person.id == self.canvas.selected), None)
 
-    def show_case(self, case: Case) -> None:
-        if case is self._case:
+    def show_case(self, view: CaseView) -> None:
+        case, condition = view.case, followed(view.case)
+        reads = reads_in_words(view, condition) if condition else {}
+        if case is self._case and reads == self._reads:
             return
-        self._case, condition = case, followed(case)
-        self.table.show_case(case)
+        self._case, self._reads = case, reads
+        self.table.show_case(case, reads)
         loose = sum(person.carrier is not None for person in case.family.people) if condition else 0
         self.loose.say(
             f"{loose} of the test results are tied to no variant, so are not used. If they are for "
@@ -134,12 +143,13 @@ class Editor(QWidget):
         self.select(self.canvas.selected if still_there else case.patient)
 
     def show_drawing(self, drawing: Drawing, fresh: bool) -> None:
+        self.problem.say("")
         self.canvas.show_drawing(drawing, fresh)
-        self._key.setText(
-            " ".join(f"{words}." for words in drawing.key)
-            if drawing.key and self.table.rowCount() > 2
-            else _HINT
-        )
+        notes = textwrap.shorten(" ".join(drawing.notes), _LONGEST_NOTES, placeholder=" …")
+        words = [*(f"{each}." for each in drawing.key), notes]
+        if self.table.rowCount() <= 2 or not any(words):
+            words.append(_HINT)
+        self._key.setText(" ".join(filter(None, words)))
 
     def select(self, subject: str) -> None:
         if subject != self.canvas.selected:

@@ -21,7 +21,7 @@ from embryogui_plugins.pedigree.files.cohort import Cohort
 from embryogui_plugins.pedigree.files.reading import codes_as_ped, open_pedigree
 from embryogui_plugins.pedigree.files.sheets import ROLES, from_table, guess_columns
 from embryogui_plugins.pedigree.library import save_cohort
-from embryogui_plugins.pedigree.merging import merged, namesakes
+from embryogui_plugins.pedigree.merging import merged, namesakes, sexes_fit
 from embryogui_plugins.pedigree.method.rules import conflicts
 from embryogui_plugins.pedigree.panel.person_dialogs import named
 
@@ -34,13 +34,16 @@ class IntoCase(Dialog):
         (family,) = cohort.families.values()
         self._host, self._family = host, family
         guesses = {ours: theirs for theirs, ours in namesakes(case, family).items()}
-        people = {None: "Not in this file"} | named(list(family.people))
+        names = named(list(family.people))
         sampled = {sample.subject for sample in case.samples}
         # Parents and grandparents follow from the couple; anyone else with a sample must be pointed out.
         ancestors = {each for person in case.couple for each in person.links}
         others = [p for p in case.family.people if p.id in sampled - ancestors and p not in case.couple]
         asked = [*case.couple, *others[:8]]
-        self.who = {person.id: Choice(people, guesses.get(person.id)) for person in asked}
+        self.who = {}
+        for person in asked:
+            offered = {each.id: names[each.id] for each in family.people if sexes_fit(each, person)}
+            self.who[person.id] = Choice({None: "Not in this file"} | offered, guesses.get(person.id))
         self._variants = [(c, variant.parent) for c in case.conditions for variant in c.variants]
         titles = {
             number: f"{c.label}, the {parent}'s variant" for number, (c, parent) in enumerate(self._variants)

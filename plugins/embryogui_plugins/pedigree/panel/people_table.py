@@ -7,17 +7,19 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QHeaderView, QStyledItemDelegate, QWidget
 
-from embryogui.case import MAX_AGE, Case, Condition, Parent, Person
+from embryogui.case import Case, Condition, Parent, Person
 from embryogui.errors import InputError
 from embryogui.shell.grids import PasteGrid
 from embryogui.shell.host import Host
 from embryogui.tables import is_missing, parse_number
 from embryogui_plugins.pedigree import edits
-from embryogui_plugins.pedigree.chart import NAME, Settings, followed, tested
+from embryogui_plugins.pedigree.carriers import typed_result
+from embryogui_plugins.pedigree.chart import NAME, Settings, followed
 from embryogui_plugins.pedigree.files import codes
+from embryogui_plugins.pedigree.files.diagnoses import diagnoses_text, parse_age, parse_diagnoses
 
 _SEXES = {"unknown": "", "male": "Male", "female": "Female"}
 _YES_NO = {None: "", True: "Yes", False: "No"}
@@ -41,12 +43,6 @@ def _meaning(words: Mapping[str, Any], text: str) -> Any:
     return words.get(text.lower())
 
 
-def _age(text: str) -> float | None:
-    if text and not 0 <= parse_number(text) <= MAX_AGE:
-        raise ValueError(f"is not an age from 0 to {MAX_AGE}")
-    return parse_number(text) if text else None
-
-
 def _number(value: float | None) -> str:
     return "" if value is None else f"{value:.6g}"
 
@@ -59,7 +55,7 @@ def _result_column(case: Case, condition: Condition, parent: Parent) -> Column:
     return Column(
         f"{parent.capitalize()}'s variant" if len(condition.variants) > 1 else "Test",
         112 if len(condition.variants) > 1 else 72,
-        lambda p: _RESULTS[tested(case, condition, p.id, parent)],
+        lambda p: _RESULTS[typed_result(case, condition, p.id, parent)],
         lambda case, person, text: edits.with_result(
             case, condition, parent, person, _meaning(codes.RESULTS, text)
         ),
@@ -77,7 +73,7 @@ def _covariate_column(name: str) -> Column:
     return Column(name, 84, lambda p: _number(p.covariates.get(name)), write)
 
 
-def _columns(case: Case) -> list[Column]:
+def _columns(case: Case, reads: Mapping[str, str]) -> list[Column]:
     samples: dict[str, list[str]] = {}
     for sample in case.samples:
         samples.setdefault(sample.subject, []).append(sample.name)
@@ -86,6 +82,8 @@ def _columns(case: Case) -> list[Column]:
     else:
         write = _field("carrier", partial(_meaning, codes.RESULTS))
         results = [Column("Test", 72, lambda p: _RESULTS[p.carrier], write, tuple(_RESULTS.values()))]
+    if reads:
+        results.append(Column("Own sample", 110, lambda p: reads.get(p.id, "")))
     named = (
         *case.settings_of(NAME, Settings).covariates,
         *(n for p in case.family.people for n in p.covariates),
@@ -93,13 +91,15 @@ def _columns(case: Case) -> list[Column]:
     sex = _field("sex", lambda text: _meaning(codes.SEXES, text) or "unknown")
     affected = _field("affected", partial(_meaning, {"yes": True, "no": False} | codes.STATUSES))
     return [
-        Column("Name", 112, lambda p: p.name, _field("name", str)),
+        Column("Name", 150, lambda p: p.name, _field("name", str)),
         Column("Sex", 60, lambda p: _SEXES[p.sex], sex, tuple(_SEXES.values())),
-        Column("Age", 42, lambda p: _number(p.age), _field("age", _age)),
+        Column("Age", 42, lambda p: _number(p.age), _field("age", parse_age)),
         Column("Affected", 67, lambda p: _YES_NO[p.affected], affected, tuple(_YES_NO.values())),
-        Column("Onset", 51, lambda p: _number(p.onset_age), _field("onset_age", _age)),
+        Column("Onset", 51, lambda p: _number(p.onset_age), _field("onset_age", parse_age)),
         *results,
         *map(_covariate_column, dict.fromkeys(named)),
+        Column("Diagnoses", 190, lambda p: diagnoses_text(p.diagnoses), _field("diagnoses", parse_diagnoses)),
+        Column("Notes", 190, lambda p: p.notes, _field("notes", str)),
         Column("Sample", 70, lambda p: ", ".join(dict.fromkeys(samples.get(p.id, ())))),
     ]
 
@@ -127,6 +127,7 @@ class PeopleTable(PasteGrid):
         self._host, self.columns = host, list[Column]()
         self._ids: list[str] = []
         self._shown: list[list[str]] = []
+        self._reads: Mapping[str, str] = {}
         self.setAccessibleName("People")
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -140,8 +141,10 @@ class PeopleTable(PasteGrid):
         if row >= 0:
             self.chosen.emit(self._ids[row])
 
-    def show_case(self, case: Case) -> None:
-        columns, blocked = _columns(case), self.blockSignals(True)
+    def show_case(self, case: Case, reads: Mapping[str, str]) -> None:
+        """``reads`` says what each sampled person's own reads show."""
+        self._reads = reads
+        columns, blocked = _columns(case, reads), self.blockSignals(True)
         if [c.title for c in columns] != [c.title for c in self.columns]:
             self.setColumnCount(0)
             self.setColumnCount(len(columns))
@@ -149,11 +152,9 @@ class PeopleTable(PasteGrid):
             for index, column in enumerate(columns):
                 self.setColumnWidth(index, column.width)
         self.columns, self._ids = columns, [person.id for person in case.family.people]
-        self._shown = [[column.read(person) for column in columns] for person in case.family.people]
+        self._shown = [[column.read(person).strip() for column in columns] for person in case.family.people]
         self.set_texts(self._shown)
-        for row in range(len(self._ids)):
-            if item := self.item(row, len(columns) - 1):
-                item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
+        self.lock_columns([index for index, column in enumerate(columns) if column.write is None])
         self.blockSignals(blocked)
 
     def select(self, person: str) -> None:
@@ -178,4 +179,4 @@ class PeopleTable(PasteGrid):
 
         self._host.edit("Edited the pedigree's table", change)
         if self._host.case:
-            self.show_case(self._host.case)
+            self.show_case(self._host.case, self._reads)

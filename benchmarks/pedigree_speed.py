@@ -10,9 +10,11 @@ import warnings
 from itertools import combinations, pairwise
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 from lifelines import CoxPHFitter
+from networkx.algorithms.approximation import treewidth_min_degree
 
 from embryogui.case.case import Case
 from embryogui.case.people import Person
@@ -23,7 +25,9 @@ from embryogui_plugins.pedigree.files.reading import read_pedigree
 from embryogui_plugins.pedigree.files.writing import write_families
 from embryogui_plugins.pedigree.layout import lay_out
 from embryogui_plugins.pedigree.method.fitting import Study, fit
+from embryogui_plugins.pedigree.method.graph import genetic_graph
 from embryogui_plugins.pedigree.method.simulation import STUDY, simulate
+from embryogui_plugins.pedigree.method.sum_product import _eliminate
 
 
 def timed(work, repeats=1):
@@ -73,6 +77,15 @@ def grown(size, seed):
     return [step.family for step in steps]
 
 
+def elimination(families):
+    graphs = [genetic_graph(family) for family in families.values()]
+    everyone = nx.convert_node_labels_to_integers(nx.disjoint_union_all(graphs))
+    trios = [(child, *parents) for child, parents in everyone.pred.items() if parents]
+    ours, _ = timed(lambda: _eliminate(len(everyone), trios), 5)
+    theirs, _ = timed(lambda: [treewidth_min_degree(nx.moral_graph(graph)) for graph in graphs], 5)
+    print(f"  order of elimination: ours {ours}, networkx {theirs}")
+
+
 def fitting():
     families = simulate(400, -0.6, 0).families("S1")
     spent, found = timed(lambda: fit(families, STUDY), 5)
@@ -80,6 +93,7 @@ def fitting():
     for accelerated in (True, False):
         spent, beta = timed(lambda accelerated=accelerated: with_lifelines(families, accelerated))
         print(f"  lifelines as M-step, estimate alone, {accelerated=}: {spent}, beta {beta:.4f}")
+    elimination(families)
     with tempfile.TemporaryDirectory() as folder:
         for count in (400, 2800, 28_000):
             write_families(path := Path(folder) / "families.csv", simulate(count, -0.6, 0).families("S1"))

@@ -107,7 +107,7 @@ def with_partnership(case: Case, pair: Partnership, keep: bool = True) -> Case:
             "They are the case's couple or have a child, so their line stays. Mark them as separated."
         )
     others = [each for each in case.family.partnerships if {each.first, each.second} != ends]
-    return case.replace(family=case.family.replace(partnerships=others + [pair] * keep))
+    return case.replace(family=case.family.replace(partnerships=[*others, pair] if keep else others))
 
 
 def add_partner(case: Case, person_id: str) -> Case:

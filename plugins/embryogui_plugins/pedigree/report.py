@@ -65,11 +65,12 @@ def _embryo_blocks(chart: Chart, model: Model, disclosure: Disclosure) -> Iterat
                 rows.append([title, _PARENT[sides[0]].capitalize(), *_risks(model, sides[0], ages, linear)])
             else:
                 rows.append([title, "Both parents", *["Not known"] * len(ages)])
+    interval = ", with its 95% interval" if model.band else ""
     yield Heading(text="Risk by age for an embryo that has the variant")
     yield Table(
         columns=["Embryo", "Variant from", *(f"By {age}" for age in ages)],
         rows=rows,
-        caption=f"The chance of onset by each age{', with its 95% interval' * bool(model.band)}, if the person lives "
+        caption=f"The chance of onset by each age{interval}, if the person lives "
         f"that long. The figures are averages over the model's families.{_reference(model)}",
     )
 
@@ -129,8 +130,9 @@ def _assumptions(model: Model) -> Facts:
             f"{given.missed_carrier_rate:g} missed carriers, {given.false_carrier_rate:g} false carriers",
         ),
         ("Phenocopy rate", f"{given.phenocopy_rate:g}"),
-        ("Probands' onset in the fit", ("Left out", "Kept")[given.keep_probands] * model.stepped),
     ]
+    if model.stepped:
+        items.append(("Probands' onset in the fit", "Kept" if given.keep_probands else "Left out"))
     return Facts(items=[item for item in items if item[1]])
 
 

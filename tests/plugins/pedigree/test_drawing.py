@@ -151,8 +151,6 @@ def test_a_wide_family_fits_the_page_and_can_be_read(case, children, figures):
         scale = min(720 / width, strip.height / drawing["height"])
         assert min(text.size for text in drawing["texts"]) * scale > 8
         printed |= {text.text for text in drawing["texts"] if left < text.x < left + width}
-    numbers = {}
-    for row in (row for block in blocks if block.kind == "table" for row in block.rows):
-        numbers |= {row[1]: row[0], row[4]: row[3]}
+    numbers = {name: number for block in blocks if block.kind == "table" for number, name, _ in block.rows}
     assert {numbers.get(person.name, person.name) for person in people} <= printed
     assert not numbers or numbers[f"Child {children - 1}"] == "II-1"

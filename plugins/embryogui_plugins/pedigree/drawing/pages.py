@@ -26,7 +26,7 @@ def drawing_blocks(draw: Callable[[bool], Drawing]) -> list[Block]:
         count = max(1, math.ceil((drawing.width - PLACE) / (widest - PLACE)))
         blocks = _strips(drawing, count, FONT / NARROW_FONT)
     if people := [person for person in drawing.people if any(person[1:])]:
-        blocks.append(_table(people))
+        blocks.append(Table(columns=["Symbol", "Name", "Details"], rows=people, widths=[1, 3, 7]))
     return [*blocks, *(Paragraph(text=note, tone="muted") for note in drawing.notes)]
 
 
@@ -53,14 +53,3 @@ def _strips(drawing: Drawing, count: int, largest: float) -> list[Block]:
             )
         )
     return figures
-
-
-def _table(people: list[tuple[str, str, str]]) -> Table:
-    """Two people to a row, read down the left half first."""
-    half = math.ceil(len(people) / 2)
-    pairs = zip(people[:half], [*people[half:], ("", "", "")], strict=False)
-    return Table(
-        columns=["Symbol", "Name", "Details"] * 2,
-        rows=[[*left, *right] for left, right in pairs],
-        widths=[1, 1.7, 3] * 2,
-    )

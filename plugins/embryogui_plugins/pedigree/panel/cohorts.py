@@ -121,9 +121,9 @@ class Cohorts(QWidget):
 
     def _enable(self) -> None:
         locked = self.host.locked
-        turn_off(self._fit, locked or "Tick the families to fit." * (not self.ticked()))
-        turn_off(self._drop, locked or "Choose a cohort." * (self.tree.currentItem() is None))
-        turn_off(self._into, locked or "Open a case first." * (self.host.case is None))
+        turn_off(self._fit, locked or ("" if self.ticked() else "Tick the families to fit."))
+        turn_off(self._drop, locked or ("" if self._current() else "Choose a cohort."))
+        turn_off(self._into, locked or ("" if self.host.case else "Open a case first."))
         for each in self._writers:
             turn_off(each, locked)
 
@@ -197,7 +197,7 @@ class Cohorts(QWidget):
 
         def show(blocks: list[Block]) -> None:
             self.view.show_blocks(blocks)
-            turn_off(self._export, "This fit gave no model that a case could use." * (model is None))
+            turn_off(self._export, "" if model else "This fit gave no model that a case could use.")
             self.pages.setCurrentIndex(2)
 
         self.host.submit("", work, show, key="pedigree library", for_case=False, owner=self)

@@ -134,10 +134,8 @@ class Editor(QWidget):
         )
         for parent, tie in self._ties.items():
             tie.setVisible(bool(condition and condition.variant_of(parent)))
-        turn_off(
-            self._tidy,
-            self.host.locked or "No symbol has been dragged." * all(not p.shift for p in case.family.people),
-        )
+        dragged = any(person.shift for person in case.family.people)
+        turn_off(self._tidy, self.host.locked or ("" if dragged else "No symbol has been dragged."))
         turn_off(self._covariate, self.host.locked)
         still_there = self.person or any(embryo.id == self.canvas.selected for embryo in case.embryos)
         self.select(self.canvas.selected if still_there else case.patient)

@@ -50,6 +50,7 @@ def _panels(layout: Any, outcomes: Sequence[Outcome], field: str, y: str, theme:
         names = [SCENARIO_NAMES[scenario].removesuffix(" tested").replace(" ", "\n") for scenario in panel]
         plot.getAxis("bottom").setTicks([list(enumerate(names))])
         plot.getAxis("bottom").setHeight(52)
+        plot.getAxis("left").setTickDensity(2)
         for place, own in enumerate(panel.values()):
             if len(own) > 1:
                 _violin(plot, place, own, theme)

@@ -64,7 +64,7 @@ def _assumptions(outcome: Outcome) -> list[str]:
         f"Power is the share of studies with p below {LEVEL}. From {design.replicates:,} studies it is uncertain by up "
         f"to {1 / math.sqrt(design.replicates):.0%} either way.",
         f"The detectable hazard ratio is the one that would be found with {POWER:.0%} power, if the estimate were "
-        "normal with the SD shown. The SD grows a little with the effect, so simulate that ratio to confirm it.",
+        "normal with the SD shown. The SD grows with the effect, so a larger one is found less often: simulate it to see.",
         f"Some tested: {affected:.0%} of the affected and {others:.0%} of the rest. Tests err in "
         f"{STUDY.missed_carrier_rate:.1%}. Parent known: a plain Cox fit that is told who has the variant and "
         "from whom, which no real study can better.",

@@ -272,7 +272,7 @@ def test_the_worst_finding_wins_and_a_stop_is_no_result(order):
     ]
     view = CaseView(case, findings[::order])
     drawn = Pedigree().gather(view).chart
-    assert [drawn.words_for(call, Disclosure()) for call in drawn.embryos[:3]] == [
+    assert [call.variant_lines(drawn.condition, Disclosure())[0] for call in drawn.embryos[:3]] == [
         "Affected",
         "No result",
         "Not tested",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from embryogui.case import Condition, Disclosure, Sex, having
-from embryogui.case.findings import CarrierFinding, Finding, PloidyFinding, status_words
+from embryogui.case.findings import CarrierFinding, Finding, PloidyFinding
 from embryogui.values import Value
 
 SEE_OVERVIEW = "(see overview)"
@@ -21,12 +21,16 @@ def _has_a_doubt(finding: Finding, disclosure: Disclosure) -> bool:
 
 
 class Call(Value):
-    """``finding`` is the embryo's PGT-M result for the condition that the drawing follows."""
+    """``finding`` is the embryo's PGT-M result for the condition that the drawing follows.
+
+    ``all_conditions`` has its results for every condition, whose risks count together.
+    """
 
     id: str
     name: str
     sex: Sex
     finding: CarrierFinding | None
+    all_conditions: tuple[CarrierFinding, ...] = ()
     ploidy: PloidyFinding | None = None
 
     def shown_sex(self, condition: Condition | None, disclosure: Disclosure) -> Sex:
@@ -47,7 +51,7 @@ class Call(Value):
             return ["No result"]
         if self.finding.status == "affected":
             return ["Affected" if condition.effect == "disease" else "Variant present"]
-        words = status_words(self.finding.status, condition, disclosure.carrier_status)
+        words = self.finding.cell_among([self.finding, *self.all_conditions], condition, disclosure).text
         return [words, SEE_OVERVIEW] if _has_a_doubt(self.finding, disclosure) else [words]
 
     def chromosome_lines(self, disclosure: Disclosure) -> list[str]:

@@ -78,9 +78,8 @@ class Chart(Value):
         case, condition = view.case, followed(view.case)
         family, results = with_results(view, condition)
         awaited = condition is not None and "carrier" in view.awaited
-        calls = {}
-        if condition and not awaited:
-            calls = worst_by_subject(f for f in view.found(CarrierFinding) if f.condition == condition.id)
+        carriers = () if awaited else view.found(CarrierFinding)
+        calls = worst_by_subject(f for f in carriers if condition and f.condition == condition.id)
         ploidies = {} if "ploidy" in view.awaited else worst_by_subject(view.found(PloidyFinding))
         return cls(
             family=family.replace(people=[_aged(person, case.opened) for person in family.people]),
@@ -91,7 +90,14 @@ class Chart(Value):
             mother=case.mother,
             condition=condition and condition.replace(statuses=(), direct_tests=()),
             embryos=tuple(
-                Call(id=e.id, name=e.name, sex=e.sex, finding=calls.get(e.id), ploidy=ploidies.get(e.id))
+                Call(
+                    id=e.id,
+                    name=e.name,
+                    sex=e.sex,
+                    finding=calls.get(e.id),
+                    all_conditions=tuple(f for f in carriers if f.subject == e.id),
+                    ploidy=ploidies.get(e.id),
+                )
                 for e in case.embryos
             ),
             awaited=awaited,

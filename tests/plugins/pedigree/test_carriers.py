@@ -205,3 +205,12 @@ def test_a_stale_stopped_or_doubted_call_never_reads_as_sound(case):
     assert words(ploidies(case, messages=[stop])).endswith("No PGT-A result")
     assert words(ploidies(case, messages=[doubt])).endswith("Euploid (see overview)")
     assert words([*ploidies(case), failed]).endswith("No result Euploid (see overview)")
+
+
+def test_an_unresolved_embryo_has_the_overviews_words(case):
+    embryo = case.embryos[0].id
+    low = CarrierFinding(subject=embryo, condition=case.conditions[0].id, status="inconclusive", risk=0.006)
+    assert words_under(drawn(case, [low]), embryo) == "E1 Low risk: 1 in 160"
+    assert words_under(drawn(case, [low, low.replace(condition="other")]), embryo) == "E1 Inconclusive"
+    drawing = drawn(case, [low.replace(status="affected", risk=0.95)])
+    assert (words_under(drawing, embryo), symbol_of(drawing, embryo)) == ("E1 Probably affected", "open")

@@ -109,11 +109,12 @@ class Outcome(Value):
         return Summary.of(self.estimates[scenario])
 
     def detectable_beta(self, scenario: Scenario) -> float | None:
-        """The size of beta that is found with ``POWER``, were its estimate normal with the simulated SD.
+        """The beta of the simulated sign that is found with ``POWER``, were its estimate normal with the simulated SD.
 
         None where over one study in twenty gave no estimate, since the SD of the rest would flatter the design.
         """
         found = self.summary(scenario)
         if found.sd is None or found.identified < 0.95 * self.design.replicates:
             return None
-        return (_NORMAL.inv_cdf(1 - LEVEL / 2) + _NORMAL.inv_cdf(POWER)) * found.sd
+        size = (_NORMAL.inv_cdf(1 - LEVEL / 2) + _NORMAL.inv_cdf(POWER)) * found.sd
+        return size if self.design.beta > 0 else -size

@@ -9,7 +9,7 @@ from embryogui.report.blocks import Block, Bullets, Cell, Figure, Heading, Parag
 from embryogui_plugins.pedigree.method.simulation import SCENARIOS, STUDY
 from embryogui_plugins.pedigree.study.design import LEVEL, POWER, SCENARIO_NAMES, Outcome, Scenario
 
-_FIGURES = "embryogui_plugins.pedigree.study.figures"
+_FIGURES = "embryogui_plugins.pedigree.figures.study"
 TITLE = "Simulation study of the parent-of-origin effect"
 _NONE = "–"
 
@@ -37,7 +37,7 @@ def _row(outcome: Outcome, scenario: Scenario) -> list[str | Cell]:
     return [
         SCENARIO_NAMES[scenario],
         f"{found.power:.0%}",
-        _NONE if detectable is None else f"{math.exp(-detectable):.2f} or {math.exp(detectable):.2f}",
+        _NONE if detectable is None else f"about {math.exp(detectable):.2g}",
         _NONE if found.mean is None else f"{found.mean:.3f} ± {found.mean_error:.3f}",
         _NONE if found.sd is None else f"{found.sd:.3f}",
         f"{found.coverage:.1%}",
@@ -64,7 +64,8 @@ def _assumptions(outcome: Outcome) -> list[str]:
         f"Power is the share of studies with p below {LEVEL}. From {design.replicates:,} studies it is uncertain by up "
         f"to {1 / math.sqrt(design.replicates):.0%} either way.",
         f"The detectable hazard ratio is the one that would be found with {POWER:.0%} power, if the estimate were "
-        "normal with the SD shown. The SD grows with the effect, so a larger one is found less often: simulate it to see.",
+        "normal with the SD shown. The SD changes with the effect, so this is only a guide: simulate that "
+        "ratio to see.",
         f"Some tested: {affected:.0%} of the affected and {others:.0%} of the rest. Tests err in "
         f"{STUDY.missed_carrier_rate:.1%}. Parent known: a plain Cox fit that is told who has the variant and "
         "from whom, which no real study can better.",

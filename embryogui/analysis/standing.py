@@ -25,7 +25,7 @@ class Standing:
     """``obstacle`` says why it cannot run now, if it cannot; it is then ``broken`` unless it merely lacks data.
 
     ``findings`` are the stored ones, whether up to date or not, and ``kinds`` are those that it publishes.
-    ``indications`` are the kinds of indication that it tests.
+    ``indications`` are the kinds of indication that it tests, and ``reads`` the kinds of finding that it takes.
     """
 
     title: str
@@ -35,6 +35,7 @@ class Standing:
     record: ResultRecord | None = None
     findings: tuple[Finding, ...] = ()
     indications: frozenset[str] = frozenset()
+    reads: frozenset[str] = frozenset()
     inputs: Value | None = None
     obstacle: NotReady | None = None
     broken: bool = False
@@ -88,6 +89,7 @@ def _stored(analysis: Analysis[Any, Any], record: ResultRecord | None) -> Standi
         analysis.gives_grounds,
         frozenset(analysis.kinds_published),
         indications=frozenset(each.kind for each in analysis.indication_types),
+        reads=frozenset(analysis.reads),
     )
     if record is None:
         return standing

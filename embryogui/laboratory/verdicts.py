@@ -93,14 +93,21 @@ class Verdicts:
 
     def doubted_in(self, analysis: str, disclosure: Disclosure) -> list[Embryo]:
         """The embryos whose call is under a doubt that nobody has overruled, as far as the overview tells."""
-        blocking = self.open_doubts
+        blocking, sources = self.open_doubts, self._calls_shown_by(analysis)
         doubted: set[str] = set()
         for doubt in self.doubts:
             shown = doubt.answer is None and disclosure.allows(*doubt.message.consent)
-            if doubt.analysis == analysis and (doubt.accepted or doubt in blocking or shown):
+            if doubt.analysis in sources and (doubt.accepted or doubt in blocking or shown):
                 doubted.update(doubt.embryos)
         embryos = (embryo for embryo in self.case.embryos if embryo.id in doubted)
         return [embryo for embryo in embryos if self.of(embryo).verdict in ("review", "retest")]
+
+    def _calls_shown_by(self, analysis: str) -> set[str]:
+        """An analysis that makes no calls of its own, such as the pedigree, repeats those that it reads."""
+        own = self.standings.get(analysis)
+        if own is None or own.gives_grounds:
+            return {analysis}
+        return {analysis, *(name for name, other in self.standings.items() if other.kinds & own.reads)}
 
     def caveat(self, analysis: str, disclosure: Disclosure) -> str:
         """For wherever an analysis shows its own calls, which know nothing of the answers to doubts."""

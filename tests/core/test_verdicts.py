@@ -26,6 +26,7 @@ from support import (
     PLUGINS,
     Carriers,
     Ploidy,
+    Scores,
     add_signers,
     analysed,
     answered,
@@ -198,6 +199,16 @@ def test_a_section_names_each_call_that_the_first_page_has_in_doubt(workspace):
     case = answered(case, workspace.verdicts(case).doubts[2], False)
     text = as_text(CaseReport(workspace, case, Progress()).report([]).blocks).replace("\n", " ")
     assert text.count("do not stand for") == text.count("do not stand for E1, E2. ") == 1
+
+
+def test_an_analysis_that_repeats_a_doubted_call_says_that_it_does_not_stand(workspace):
+    class Drawing(Scores):
+        name, reads = "drawing", ("ploidy",)
+
+    workspace = installed(workspace, dictated=plugin(Ploidy(), Scores(), Drawing()))
+    found = workspace.verdicts(analysed(workspace, pgt_a("euploid", "euploid+doubt")))
+    assert "do not stand for E2." in found.caveat("drawing", Disclosure())
+    assert not found.caveat("scores", Disclosure())
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The ROC curve, the area under it, and its interval. Rows whose prediction is NaN are left out."""
+"""The ROC curve, the area under it, and its interval. ``y`` is 1 or 0."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def _placements(logits: Floats, y: Floats, weights: Floats) -> tuple[Floats, Flo
 
 
 def auc(logits: Floats, y: Floats, weights: Floats | None = None) -> float:
-    """Ties count half. NaN where one outcome is absent."""
+    """Ties count half, and rows whose prediction is NaN are left out. NaN where one outcome is absent."""
     known = ~np.isnan(logits)
     good, bad, _ = _placements(
         logits[known], y[known], np.ones(known.sum()) if weights is None else weights[known]
@@ -40,21 +40,40 @@ def _influence(logits: Floats, y: Floats) -> Floats:
     return influence
 
 
-def auc_interval(
-    logits: Floats, y: Floats, patients: NDArray[np.intp], minus: Floats | None = None
-) -> Estimate:
-    """The AUC, or its excess over that of ``minus``, with errors summed within patients (Obuchowski 1997)."""
+def auc_and_error(
+    logits: Floats, y: Floats, clusters: NDArray[np.intp] | None = None, minus: Floats | None = None
+) -> tuple[float, float]:
+    """The AUC, or its excess over that of ``minus``, and DeLong's standard error. No prediction may be NaN.
+
+    With ``clusters``, such as patients, errors are summed within each (Obuchowski 1997).
+    """
     area, influence = auc(logits, y), _influence(logits, y)
     if minus is not None:
         area, influence = area - auc(minus, y), influence - _influence(minus, y)
-    count = len(np.unique(patients))
-    margin = (
-        Z95 * float(np.linalg.norm(np.bincount(patients, influence))) * (count / max(count - 1, 1)) ** 0.5
-    )
-    return area, max(area - margin, 0 if minus is None else -1), min(area + margin, 1)
+    if clusters is None:
+        clusters = np.arange(len(y))
+    for outcome in (0, 1):
+        count = len(np.unique(clusters[y == outcome]))
+        influence[y == outcome] *= (count / max(count - 1, 1)) ** 0.5
+    return area, float(np.linalg.norm(np.bincount(clusters, influence)))
+
+
+def auc_interval(
+    logits: Floats, y: Floats, patients: NDArray[np.intp], minus: Floats | None = None
+) -> Estimate:
+    """``auc_and_error`` as a 95% interval."""
+    area, error = auc_and_error(logits, y, patients, minus)
+    return area, max(area - Z95 * error, 0 if minus is None else -1), min(area + Z95 * error, 1)
 
 
 def roc(logits: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
     """False and true positive rates when everything from each cut-off up is called positive, and the cut-offs."""
     good, bad, _ = _placements(logits, y, np.ones(len(y)))
     return bad[::-1].cumsum() / bad.sum(), good[::-1].cumsum() / good.sum(), np.unique(logits.round(10))[::-1]
+
+
+def roc_to_draw(logits: Floats, y: Floats) -> tuple[list[float], list[float]]:
+    """The false and true positive rates at no more than 150 cut-offs, from (0, 0) to (1, 1)."""
+    false, true, _ = roc(logits, y)
+    shown = np.unique(np.linspace(0, len(true) - 1, 150).astype(int))
+    return [0, *false[shown].round(4).tolist()], [0, *true[shown].round(4).tolist()]

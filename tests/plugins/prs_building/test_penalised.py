@@ -7,7 +7,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from embryogui.progress import Cancelled, Progress
-from embryogui_plugins.prs.building.association import NullModel, expit
+from embryogui.statistics import expit
+from embryogui_plugins.prs.building.association import NullModel
 from embryogui_plugins.prs.building.build import build
 from embryogui_plugins.prs.building.methods.descent import Regression, threshold
 from embryogui_plugins.prs.building.methods.penalised import rare_penalty, windows

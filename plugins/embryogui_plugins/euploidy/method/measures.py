@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui.statistics import Floats, auc, auc_interval, expit, roc
+from embryogui.statistics import Floats, auc, auc_interval, expit, roc_to_draw
 from embryogui_plugins.euploidy.method.study import Performance
 
 _BINS = 60
@@ -21,13 +21,11 @@ def performance(logits: Floats, y: Floats, patients: NDArray[np.intp], cut_off: 
         "Positive predictive value": euploid[called],
         "Negative predictive value": ~euploid[~called],
     }
-    false, true, _ = roc(logits, y)
-    shown = np.unique(np.linspace(0, len(true) - 1, 150).astype(int))
     return Performance(
         embryos=len(y),
         auc=auc_interval(logits, y, patients),
         rates={name: float(hits.mean()) if hits.size else None for name, hits in shares.items()},
-        roc=([0, *false[shown].round(4).tolist()], [0, *true[shown].round(4).tolist()]),
+        roc=roc_to_draw(logits, y),
     )
 
 

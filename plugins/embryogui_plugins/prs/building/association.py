@@ -1,4 +1,4 @@
-"""Logistic regression, folds, and each SNP's own association with case status."""
+"""Covariates, folds, and each SNP's own association with case status."""
 
 from __future__ import annotations
 
@@ -10,26 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.progress import Progress
+from embryogui.statistics import auc, expit, fit_logistic
 from embryogui_plugins.prs.building.files.cohort import UNIT, Cohort, Index, Singles
 from embryogui_plugins.prs.scores.score import Floats
 
 Flags = NDArray[np.bool_]
-
-
-def expit(x: NDArray[Any]) -> NDArray[Any]:
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * x))
-
-
-def logistic(design: Floats, case: Flags) -> tuple[Floats, Floats]:
-    """Coefficients and their covariance by Newton's method, for a design [term, person]."""
-    beta = np.zeros(len(design))
-    for _ in range(30):
-        p = expit(beta @ design)
-        covariance = np.linalg.inv((design * (p * (1 - p))) @ design.T + 1e-9 * np.eye(len(beta)))
-        beta += (step := covariance @ (design @ (case - p)))
-        if np.abs(step).max() < 1e-9:
-            break
-    return beta, covariance
 
 
 def basis(covariates: Floats) -> Floats:
@@ -40,19 +25,13 @@ def basis(covariates: Floats) -> Floats:
     return np.asarray(rows[sizes > 1e-6 * sizes[0]])
 
 
-def beaten(values: NDArray[Any], others: NDArray[Any]) -> Floats:
-    """For each value, the share of the others that are lower, with ties as halves."""
-    ordered = np.sort(others)
-    return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) / (2 * len(others))
-
-
 def adjusted_aucs(scores: NDArray[Any], case: Flags, covariates: Floats) -> Floats:
     """The AUC of each row of scores, less the part of it that the covariates explain."""
     if len(covariates):
         span, size = basis(covariates), np.abs(scores).max(axis=1, keepdims=True)
         scores = scores - scores @ span.T @ span
         scores *= np.abs(scores).max(axis=1, keepdims=True) > 1e-5 * size
-    return np.array([beaten(np.sort(row[case]), row[~case]).mean() for row in scores])
+    return np.array([auc(row, 1.0 * case) for row in scores])
 
 
 def make_folds(case: Flags, count: int, seed: int) -> list[Flags]:
@@ -78,7 +57,7 @@ class NullModel:
     @classmethod
     def fit(cls, case: Flags, covariates: Floats, trained: Flags) -> NullModel:
         design = basis(covariates) * np.sqrt(len(case))
-        eta = (logistic(design[:, trained], case[trained])[0] @ design).clip(-15, 15)
+        eta = (fit_logistic(design[:, trained].T, case[trained], firth=False).beta @ design).clip(-15, 15)
         weight = expit(eta) * expit(-eta) * trained
         sizes, turns = np.linalg.eigh((design * weight) @ design.T)
         kept = sizes > 1e-7 * sizes[-1]

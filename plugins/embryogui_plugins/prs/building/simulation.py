@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui_plugins.prs.building.association import Flags, expit
+from embryogui.statistics import expit
+from embryogui_plugins.prs.building.association import Flags
 
 
 def simulate(people: int, snps: int, seed: int, causal: int = 8) -> tuple[NDArray[np.int8], Flags]:

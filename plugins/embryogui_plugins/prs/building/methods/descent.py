@@ -15,7 +15,8 @@ import numpy as np
 
 from embryogui.compiled import compiled
 from embryogui.progress import Progress
-from embryogui_plugins.prs.building.association import NullModel, expit
+from embryogui.statistics import expit
+from embryogui_plugins.prs.building.association import NullModel
 from embryogui_plugins.prs.building.files.cohort import UNIT, Bytes, Singles
 from embryogui_plugins.prs.scores.score import Floats
 

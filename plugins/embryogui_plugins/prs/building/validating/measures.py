@@ -9,12 +9,12 @@ from statistics import NormalDist
 
 import numpy as np
 
+from embryogui.statistics import Z95, auc_and_error, fit_logistic, roc_to_draw
 from embryogui.values import Value
-from embryogui_plugins.prs.building.association import Flags, basis, beaten, logistic
-from embryogui_plugins.prs.building.files.sumstats import p_of, z_of
+from embryogui_plugins.prs.building.association import Flags, basis
+from embryogui_plugins.prs.building.files.sumstats import p_of
 from embryogui_plugins.prs.scores.score import Floats
 
-Z95 = z_of(0.05)
 # The paper's percentiles.
 EDGES = (0, 5, 10, 20, 40, 60, 80, 90, 95, 100)
 MIDDLE = EDGES.index(40)
@@ -53,29 +53,20 @@ class Heterogeneity(Value):
     i2: float
 
 
-def _auc_and_se(case: Flags, score: Floats, less: Floats | None = None) -> tuple[float, float]:
-    """DeLong's: the AUC is the mean of the cases' placements among the controls, and the reverse."""
-    placements = [beaten(score[who], score[~who]) for who in (case, ~case)]
-    if less is not None:
-        placements = [
-            own - beaten(less[who], less[~who]) for own, who in zip(placements, (case, ~case), strict=True)
-        ]
-    return float(placements[0].mean()), math.sqrt(sum(each.var(ddof=1) / len(each) for each in placements))
-
-
 def auc(case: Flags, score: Floats) -> Estimate:
-    value, se = _auc_and_se(case, score)
+    value, se = auc_and_error(score, 1.0 * case)
     return Estimate(value=value, low=max(0, value - Z95 * se), high=min(1, value + Z95 * se), se=se)
 
 
 def auc_difference_p(case: Flags, one: Floats, other: Floats) -> float:
-    difference, se = _auc_and_se(case, one, other)
+    difference, se = auc_and_error(one, 1.0 * case, minus=other)
     return p_of(difference / se) if se > 0 else float(difference == 0)
 
 
 def odds_ratios(case: Flags, terms: Floats, covariates: Floats) -> list[Estimate | None]:
-    beta, covariance = logistic(np.vstack([terms, basis(covariates) * math.sqrt(len(case))]), case)
-    return [Estimate.ratio(beta[i], math.sqrt(max(covariance[i, i], 0))) for i in range(len(terms))]
+    design = np.vstack([terms, basis(covariates) * math.sqrt(len(case))])
+    fit = fit_logistic(design.T, case, firth=False)
+    return [Estimate.ratio(fit.beta[i], math.sqrt(max(fit.inverse[i, i], 0))) for i in range(len(terms))]
 
 
 def expected_ratio(odds_ratio: float, start: float, end: float) -> float:
@@ -129,7 +120,5 @@ def heterogeneity(ratios: Sequence[Estimate]) -> Heterogeneity | None:
 
 
 def roc_curve(case: Flags, score: Floats) -> list[tuple[float, float]]:
-    """The shares of controls and of cases above each of about a hundred cuts."""
-    cuts = np.unique(np.percentile(score, np.arange(101), method="nearest"))[::-1]
-    shares = (1 - np.sort(score[who]).searchsorted(cuts, "right") / who.sum() for who in (~case, case))
-    return [*zip(*(each.round(4).tolist() for each in shares), strict=True), (1, 1)]
+    """The shares of controls and of cases above each cut."""
+    return list(zip(*roc_to_draw(score, 1.0 * case), strict=True))

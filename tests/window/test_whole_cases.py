@@ -114,7 +114,7 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
     station.click("Parents")
     assert len(station.case.family.people) == people + 2
     form = station.tab("Euploidy").form
-    station.type(form.lines["female_age"], "37")
+    station.type(form.fields.lines["female_age"], "37")
     form.grid.paste(
         "Embryo\tGrade\n" + "\n".join(f"{embryo.name}\t{embryo.grade}" for embryo in demo.embryos)
     )

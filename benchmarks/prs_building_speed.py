@@ -14,9 +14,20 @@ import numpy as np
 import pandas as pd
 from bed_reader import open_bed
 from prs_building_cohorts import STUDIES, glmnet, prepared, study, timed
+from sklearn.metrics import roc_auc_score
+
+from embryogui_plugins.prs.scores.files import read_score
 
 PRS = Path(__file__).resolve().parents[2] / "shared/data/prs"
 PANEL = PRS / "genotypes/1000G_eur_chr22.bed"
+SIZE = {"people": 10_000, "snps": 3300, "per_chromosome": 3300}
+LASSO_STUDIES = {
+    "10,000 × 3,300; 30 causal": SIZE | {"causal": 30, "h2": 0.1, "seed": 21},
+    "10,000 × 3,300; 300 causal": SIZE | {"causal": 300, "h2": 0.3, "seed": 22},
+    "10,000 × 3,300; 1,500 causal, little LD": SIZE
+    | {"causal": 1500, "h2": 0.4, "seed": 23, "per_chromosome": 150},
+    "10,000 × 30,000; 100 causal": STUDIES["10,000 × 30,000; 100 causal"],
+}
 PRSCS = """
 import sys, time, numpy, mcmc_gtb
 table = dict(numpy.load(sys.argv[1] + ".npz")); blocks = [table[f"arr_{i}"] for i in range(3)]
@@ -32,10 +43,18 @@ def show(title, *words):
 
 
 def lasso():
-    for name in (name for name in STUDIES if name.startswith("10,000")):
-        folder = prepared(work, name)
-        print(name, "cv.glmnet {:.1f} s, {:.1f} s of CPU".format(*glmnet(folder)[:2]))
+    """With each fit's AUC in 10,000 new people. Many small effects cost us most, as λ must go low."""
+    for name, design in LASSO_STUDIES.items():
+        folder = study(work / f"study{design['seed']}", **design)
+        wall, cpu, weights = glmnet(folder)
+        print(name, f"cv.glmnet {wall:.1f} s, {cpu:.1f} s of CPU")
         show(name, "--method", "lasso", "--genotypes", folder / "train.bed")
+        bed, score = open_bed(folder / "test.bed"), read_score(work / "score.txt")
+        x, locus = bed.read(), (bed.chromosome.astype(np.int64) << 32) + bed.bp_position
+        sums = x[:, locus.searchsorted(score.locus)] @ score.weight, x @ weights
+        print(
+            name, "AUC {:.4f}, cv.glmnet's {:.4f}".format(*(roc_auc_score(bed.pheno == "2", s) for s in sums))
+        )
 
 
 def s4():

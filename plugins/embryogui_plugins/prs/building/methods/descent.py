@@ -3,7 +3,7 @@
 Effects are on the z scale: θ = β/SE, with the SE of the SNP's own score test. The loss is the negative log
 likelihood plus, for each SNP, λ|θ| - κθ²/2, which for κ > 0 stays level beyond |θ| = λ/κ.
 
-Each block of SNPs keeps its Hessian under the null model, so a pass costs two matrix products a block and
+Each block of SNPs keeps its Hessian under the null model, so a pass reads each genotype once or twice and
 the descent itself never touches a person. The gradient is exact, and so the answer is too.
 """
 
@@ -20,7 +20,7 @@ from embryogui_plugins.prs.building.association import NullModel
 from embryogui_plugins.prs.building.files.cohort import UNIT, Bytes, Singles
 from embryogui_plugins.prs.scores.score import Floats
 
-_BLOCK = 192
+_BLOCK = 64
 _SWEEPS = 12
 _MOST_PASSES = 300
 
@@ -60,6 +60,64 @@ def _descend(
                 break
 
 
+# These three read genotypes as bytes. Making floats of them for BLAS would cost more than the arithmetic.
+
+
+@compiled(fastmath=True)
+def _products(codes: Bytes, rows: Singles) -> Singles:
+    """``rows @ codes.T``: [row, SNP] from [SNP, person] and [row, person]."""
+    products = np.empty((len(rows), len(codes)), np.float32)
+    for snp in range(len(codes)):
+        for row in range(len(rows)):
+            total = np.float32(0)
+            for person in range(codes.shape[1]):
+                total += np.float32(codes[snp, person]) * rows[row, person]
+            products[row, snp] = total
+    return products
+
+
+@compiled(fastmath=True)
+def _move(
+    codes: Bytes,
+    change: Singles,
+    shared: Singles,
+    design: Singles,
+    weight: Singles,
+    moved: Singles,
+    working: Singles,
+) -> None:
+    """Add ``change @ codes - shared @ design`` to each fit's ``moved``, and take it, weighted, off its ``working``."""
+    step = np.empty(codes.shape[1], np.float32)
+    for fit in range(len(change)):
+        changed = np.flatnonzero(change[fit])
+        if len(changed) == 0:
+            continue
+        step[:] = 0
+        for snp in changed:
+            size = change[fit, snp]
+            for person in range(len(step)):
+                step[person] += size * np.float32(codes[snp, person])
+        for covariate in range(len(design)):
+            size = shared[fit, covariate]
+            for person in range(len(step)):
+                step[person] -= size * design[covariate, person]
+        for person in range(len(step)):
+            moved[fit, person] += step[person]
+            working[fit, person] -= step[person] * weight[person]
+
+
+@compiled(fastmath=True)
+def _adjust(codes: Bytes, share: Singles, design: Singles, root: Singles, out: Singles) -> None:
+    """Write ``(codes - share @ design) * root`` into ``out``."""
+    for snp in range(len(codes)):
+        for person in range(len(root)):
+            out[snp, person] = np.float32(codes[snp, person]) * root[person]
+        for covariate in range(len(design)):
+            size = share[snp, covariate]
+            for person in range(len(root)):
+                out[snp, person] -= size * design[covariate, person] * root[person]
+
+
 @dataclass(frozen=True)
 class Fits:
     """``theta`` is [fit, SNP], and ``eta`` [fit, person] the log odds, held-out people's too."""
@@ -80,25 +138,18 @@ class Regression:
         self._codes, self._heavier, self._null, self._progress = codes, heavier, null, progress
         self._scale = se / np.float32(UNIT)
         self._blocks: list[tuple[slice, Singles, Singles]] = []
-        self._scratch = np.empty((_BLOCK, codes.shape[1]), np.float32)
-        weighted, root = (null.design * null.weight).T, np.sqrt(null.weight)
+        weighted, root = null.design * null.weight, np.sqrt(null.weight)
+        # The same memory serves each block: a fresh array costs more than the arithmetic on it.
+        scratch = np.empty((_BLOCK, codes.shape[1]), np.float32)
         for start in range(0, len(codes), _BLOCK):
             progress.check()
             rows = slice(start, start + _BLOCK)
-            x = self._unpacked(rows)
             # The covariates' share of each SNP, which moves with it at no penalty.
-            share = x @ weighted
-            for own, part in zip(x, share, strict=True):
-                own -= np.dot(part, null.design)
-            x *= root
+            share = _products(codes[rows], weighted).T.copy()
+            x = scratch[: len(share)]
+            _adjust(codes[rows], share, null.design, root, x)
             gram = x @ x.T * np.outer(self._scale[rows], self._scale[rows])
             self._blocks.append((rows, share, gram))
-
-    def _unpacked(self, rows: slice) -> Singles:
-        """Into the same memory each time: a fresh array costs more than the arithmetic on it."""
-        x = self._scratch[: len(self._codes[rows])]
-        x[:] = self._codes[rows]
-        return x
 
     def fit(self, lams: Floats, kappas: Floats, start: Fits | None = None, tolerance: float = 0.02) -> Fits:
         """One fit for each λ and κ. Each ends once a pass moves it by under ``tolerance`` for each SNP."""
@@ -117,17 +168,12 @@ class Regression:
             shrunk = lams[live] / stiff[:, 0], kappas[live] / stiff[:, 0]
             for rows, share, gram in self._blocks:
                 self._progress.check()
-                x, new = self._unpacked(rows), own[:, rows].copy()
-                gradient = np.ascontiguousarray((x @ working.T).T) * self._scale[rows]
+                codes, new = self._codes[rows], own[:, rows].copy()
+                gradient = _products(codes, working) * self._scale[rows]
                 _descend(gram, gradient, new, self._heavier[rows], *shrunk, tolerance / 2)
                 change = (new - own[:, rows]) * self._scale[rows]
-                if len(changed := np.flatnonzero(change.any(axis=0))):
-                    own[:, rows] = new
-                    step = change[:, changed] @ x[changed] if 3 * len(changed) < len(x) else change @ x
-                    step -= np.dot(change @ share, null.design)
-                    moved += step
-                    step *= null.weight
-                    working -= step
+                own[:, rows] = new
+                _move(codes, change, change @ share, null.design, null.weight, moved, working)
             eta[live] += moved
             before, p = p, expit(eta[live])
             size = np.square(moved) @ null.weight

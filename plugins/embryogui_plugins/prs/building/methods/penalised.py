@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -22,6 +22,7 @@ from embryogui_plugins.prs.scores.score import Floats
 WINDOW, OVERLAP = 5_500_000, 500_000
 # Genotypes held at once by one fold, at a byte each.
 MOST_GENOTYPES = 4_000_000_000
+_KEPT_GENOTYPES = 400_000_000
 _QUICK_GENOTYPES = 25_000_000
 
 
@@ -173,8 +174,18 @@ def _kappas(method: str, settings: Settings) -> list[float]:
     return [each for each in KAPPAS[method] if abs(each) < abs(kappa)] + [kappa]
 
 
+def _in_memory(cohort: Cohort, snps: Index, progress: Progress) -> Cohort:
+    """Each fold reads the genotypes again for each range of λ, so a cohort that is not large is read once."""
+    if len(cohort) * len(snps) > _KEPT_GENOTYPES:
+        return cohort
+    codes, row_of = cohort.read(snps, progress), np.zeros(len(cohort.variants), np.intp)
+    row_of[snps] = np.arange(len(snps))
+    return replace(cohort, fetch=lambda rows, _: codes[row_of[rows]])
+
+
 def penalised_weights(method: str, study: Study, settings: Settings, progress: Progress) -> Weights:
-    cohort, snps = study.cohort, study.cohort.autosomal()
+    snps = study.cohort.autosomal()
+    cohort = _in_memory(study.cohort, snps, progress)
     # In a small study the luck of the folds moves the best λ, and more rounds cost little.
     rounds = range(min(3, max(1, _QUICK_GENOTYPES // (len(cohort) * len(snps)))))
     splits = (

@@ -78,7 +78,7 @@ def form(folder):
     page.tabs.show_tab("Euploidy")
     while page.tabs.panel is None:
         application.processEvents()
-    line, times = page.tabs.panel.form.lines["female_age"], []
+    line, times = page.tabs.panel.form.fields.lines["female_age"], []
     for age in [*range(31, 45)] * 5:
         begun = time.perf_counter()
         line.selectAll()

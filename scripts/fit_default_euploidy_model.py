@@ -18,7 +18,9 @@ from embryogui_resources import resource
 def main(table, out=None):
     columns = {"outcome": "euploid", "patient": "patient_id", "cycle": "cycle_id"}
     cohort = from_table(read_table(table), columns, exactly=["female_age", "icm", "te"])
-    model = train(cohort, Plan("Default (McCoy 2023)", select=False, age="above"), None, Progress()).replace(
+    model = train(
+        cohort, Plan("Default (McCoy 2023)", select=False, age="above", base=None), None, Progress()
+    ).replace(
         outcome="Euploid by PGT-A; mosaics count as not euploid",
         source="Fitted to the blastocysts of McCoy et al. 2023, doi:10.1186/s13073-023-01231-1.",
         limits="One laboratory's grading, at ages 30 to 45, with no external validation. Its form was chosen on the "

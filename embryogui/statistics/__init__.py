@@ -1,6 +1,14 @@
 """Logistic fits, the AUC and its interval."""
 
-from embryogui.statistics.logistic import Fit, Floats, by_cluster, clustered_covariance, expit, fit_logistic
+from embryogui.statistics.logistic import (
+    Fit,
+    Floats,
+    Prior,
+    by_cluster,
+    clustered_covariance,
+    expit,
+    fit_logistic,
+)
 from embryogui.statistics.ranking import Z95, Estimate, auc, auc_and_error, auc_interval, roc, roc_to_draw
 
 __all__ = [
@@ -8,6 +16,7 @@ __all__ = [
     "Estimate",
     "Fit",
     "Floats",
+    "Prior",
     "auc",
     "auc_and_error",
     "auc_interval",

@@ -27,6 +27,14 @@ class Fit:
     firth: bool
 
 
+@dataclass(frozen=True)
+class Prior:
+    """Normal beliefs about the coefficients: each of ``rows @ beta`` is its ``mean``, with an SD of 1."""
+
+    rows: Floats
+    mean: Floats
+
+
 def expit(logit: Any) -> Any:
     """The chance for these log odds. Single precision stays single, and does not overflow."""
     return 1 / (1 + np.exp(-np.clip(logit, -80, 80)))
@@ -41,24 +49,30 @@ def fit_logistic(
     tolerance: float = 1e-9,
     *,
     firth: bool = True,
+    prior: Prior | None = None,
 ) -> Fit:
     """``x`` is [row, term]: a column of ones, and other columns of about unit SD.
 
     Where a column separates the outcomes, Firth's method is used. Without ``firth``, that column's coefficient and
-    variance come out huge instead, and the other columns keep their plain estimates.
+    variance come out huge instead, and the other columns keep their plain estimates. A ``prior`` needs neither.
     """
+    firth = firth and prior is None
+    size = x.shape[1]
+    prior = prior or Prior(np.zeros((0, size)), np.zeros(0))
+    precision = prior.rows.T @ prior.rows + _RIDGE * np.eye(size)
+    pull = prior.rows.T @ prior.mean
 
     def step_from(beta: Floats, penalised: bool) -> tuple[Floats, Floats]:
         p = expit(x @ beta + offset)
         root = x * np.sqrt(weights * p * (1 - p))[:, None]
-        inverse = np.linalg.inv(root.T @ root + _RIDGE * np.eye(len(beta)))
+        inverse = np.linalg.inv(root.T @ root + precision)
         residual = weights * (y - p)
         if penalised:
             residual += np.sum(root @ inverse * root, 1) * (0.5 - p)
-        step = inverse @ (x.T @ residual - _RIDGE * beta)
+        step = inverse @ (x.T @ residual + pull - precision @ beta)
         return step * _LONGEST_STEP / max(np.abs(step).max(), _LONGEST_STEP), inverse
 
-    beta = np.zeros(x.shape[1]) if start is None else start.copy()
+    beta = np.zeros(size) if start is None else start.copy()
     for _ in range(_STEPS_UNLESS_SEPARATED if firth else _MOST_STEPS):
         step, inverse = step_from(beta, penalised=False)
         beta += step
@@ -68,7 +82,7 @@ def fit_logistic(
             break
     if not firth:
         return Fit(beta, inverse, firth=False)
-    beta = np.zeros(x.shape[1])
+    beta = np.zeros(size)
     for _ in range(_MOST_STEPS):
         step, inverse = step_from(beta, penalised=True)
         beta += step
@@ -83,12 +97,12 @@ def by_cluster(values: Floats, clusters: NDArray[np.intp], count: int = 0) -> Fl
 
 
 def clustered_covariance(
-    fit: Fit, x: Floats, y: Floats, offset: Floats, clusters: NDArray[np.intp]
+    fit: Fit, scores: Floats, weights: Floats | float = 1.0, prior: Prior | None = None
 ) -> Floats:
-    """The sandwich with no small-sample factor, as R's ``robcov``.
+    """The sandwich with no small-sample factor, as R's ``robcov``. ``scores`` is each cluster's sum of x(y - p).
 
     Under separation the residuals vanish and the sandwich with them, so the model's own variance is added.
     """
-    scores = by_cluster(x * (y - expit(x @ fit.beta + offset))[:, None], clusters) @ fit.inverse
-    covariance: Floats = scores.T @ scores + fit.inverse * fit.firth
+    spread = (scores.T * weights) @ scores + (prior.rows.T @ prior.rows if prior else 0)
+    covariance: Floats = fit.inverse @ spread @ fit.inverse + fit.inverse * fit.firth
     return covariance

@@ -46,6 +46,8 @@ class Euploidy(Analysis[Inputs, Result]):
     title = "Chance of being euploid"
     inputs_type, result_type = Inputs, Result
     reads, publishes = ("ploidy",), ("euploid_chance",)
+    # A prediction is no test: it enters the overview and the report only when the user adds it.
+    research = True
     order = 40
     revision = 2
 

@@ -27,7 +27,8 @@ def with_demo(case: Case) -> Case:
         "cleaved": "11",
         "blastocysts": "8",
     }
-    return case.with_settings("euploidy", Typed(texts={case.cycles[0].id: counts}))
+    case = case.with_settings("euploidy", Typed(texts={case.cycles[0].id: counts}))
+    return case.replace(research=(*case.research, "euploidy"))
 
 
 def checks() -> list[Check]:
@@ -39,7 +40,7 @@ def checks() -> list[Check]:
         np.array([1.0, 0, 1, 0]),
         np.array([30.0, 70, 55, 45]),
     )
-    slope = float(fit_logistic(x, y, counts, np.zeros(4)).beta[1])
+    slope = float(fit_logistic(x, y, counts).beta[1])
     return [
         Check(
             "Chance for a 4AC embryo at age 40",

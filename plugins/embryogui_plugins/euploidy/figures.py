@@ -1,128 +1,161 @@
-"""The nomogram, and a model's validation curves."""
+"""The nomogram, and the figures of a model's validation."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from embryogui.shell.plots import add_fixed_plot, add_legend, add_text, faded
+from embryogui.shell.plots import add_fixed_plot, add_text, faded
 from embryogui.shell.theme import Theme
 from embryogui_plugins.euploidy.method.model import Model
-from embryogui_plugins.euploidy.method.nomogram import Nomogram, round_steps
-from embryogui_plugins.euploidy.method.study import Study
+from embryogui_plugins.euploidy.method.nomogram import Nomogram, Rule, round_steps
+from embryogui_plugins.euploidy.method.study import SPLIT, Study
 
-_CHANCES = np.array([0.5, 0.1, 0.3, 0.7, 0.9, 0.2, 0.4, 0.6, 0.8, 0.05, 0.95, 0.02, 0.98, 0.01])
+# In points of the nomogram: where the titles start, and about the width of a character of a label.
+_LEFT, _CHARACTER = -42.0, 1.3
 
 
 class NomogramPlot:
-    """The rules are drawn once; ``mark`` only moves an embryo's marks."""
+    """The rules are drawn once; ``mark`` only moves an embryo's marks. ``rows`` counts the rules."""
 
     def __init__(self, layout: Any, model: Model, theme: Theme) -> None:
-        self._nomogram, self._theme = Nomogram(model), theme
+        self._nomogram = nomogram = Nomogram(model)
+        self._theme, self.rows = theme, 0
         self._plot = plot = add_fixed_plot(layout, theme)
         plot.hideAxis("left")
         plot.hideAxis("bottom")
-        self._total = total = sum(self._nomogram.widths.values()) or 100
-        self._last = last = len(model.variables) + 2
-        self._rule(0, "Points", 100, ((x, f"{x:g}") for x in range(0, 101, 10)))
-        for place, variable in enumerate(model.variables, 1):
-            self._rule(
-                place, variable.label, self._nomogram.widths[variable.key], self._nomogram.ticks(variable)
-            )
-        self._rule(
-            last - 1, "Total points", 100, ((100 * x / total, f"{x:g}") for x in round_steps(0, total, 12))
-        )
-        places = zip(100 * self._nomogram.total_for(_CHANCES) / total, _CHANCES, strict=True)
-        self._rule(
-            last, "Chance of being euploid", 100, ((x, f"{p:.0%}") for x, p in places if 0 <= x <= 100)
-        )
+        if nomogram.rules:
+            self._scale("Points", [(x, f"{x:g}") for x in range(0, 101, 10)], 100)
+            for rule in nomogram.rules:
+                self._predictor(rule)
+            most = nomogram.most_points
+            self._scale("Total points", [(x, f"{x:g}") for x in round_steps(0, most, 12)], most)
+            self._scale("Chance of being euploid", nomogram.chance_ticks(), most)
         self._link = plot.plot(pen=pg.mkPen(theme.disease, style=Qt.PenStyle.DashLine))
         self._marks = pg.ScatterPlotItem(size=8, pen=None, brush=theme.disease)
         plot.addItem(self._marks)
-        plot.setRange(xRange=(-33, 104), yRange=(-last - 0.5, 0.75), padding=0)
+        plot.setRange(xRange=(_LEFT, 106), yRange=(0.5 - self.rows, 0.75), padding=0)
 
-    def _rule(self, place: int, title: str, length: float, ticks: Iterable[tuple[float, str]]) -> None:
-        """Earlier ticks win where two labels would touch."""
-        theme, kept = self._theme, list[tuple[float, str]]()
+    def _scale(self, title: str, ticks: Sequence[tuple[float, str]], most: float) -> None:
+        """A rule of the full width, from 0 to ``most``."""
+        self._rule(title, (0, 100), _with_room([(100 * x / most, words) for x, words in ticks]))
+
+    def _predictor(self, rule: Rule) -> None:
+        """Both ends are always labelled: on a rule too short for that, beside it."""
+        left, right = rule.ticks[:2]
+        ticks = _with_room(rule.ticks)
+        if right not in ticks:
+            ticks = [(left[0], ""), (right[0], "")]
+            for x, words, anchor in ((*left, 1), (*right, 0)):
+                add_text(self._plot, words[:20], x, 0.06 - self.rows, self._theme.text, (anchor, 0.5), 10)
+        self._rule(rule.variable.label, (left[0], right[0]), ticks)
+
+    def _rule(self, title: str, ends: tuple[float, float], ticks: Sequence[tuple[float, str]]) -> None:
+        theme, y = self._theme, -self.rows
+        self.rows += 1
         for x, words in ticks:
-            if all(abs(x - other) > 0.65 * (len(words) + len(text)) + 0.8 for other, text in kept):
-                kept.append((x, words))
-                add_text(self._plot, words, x, -place + 0.06, theme.text, (0.5, 1), 10)
-        xs = [0, length, *np.repeat([x for x, _ in kept], 2)]
-        ys = [-place, -place, *[-place, -place + 0.12] * len(kept)]
+            add_text(self._plot, words, x, y + 0.02, theme.text, (0.5, 1), 10)
+        xs = [*ends, *np.repeat([x for x, _ in ticks], 2)]
+        ys = [y, y, *[y, y + 0.12] * len(ticks)]
         self._plot.plot(xs, ys, connect="pairs", pen=pg.mkPen(theme.muted))
-        add_text(self._plot, title[:28], -33, -place + 0.1, theme.text, (0, 0.5))
+        add_text(self._plot, title[:28], _LEFT, y + 0.1, theme.text, (0, 0.5))
 
     def mark(self, values: Mapping[str, float]) -> None:
-        variables = self._nomogram.model.variables
-        marks = [
-            (float(self._nomogram.points(v.key, np.array([values[v.key]]))[0]), -place)
-            for place, v in enumerate(variables, 1)
-            if v.key in values
-        ]
-        ends = []
-        if marks and len(marks) == len(variables):
-            total = 100 * sum(x for x, _ in marks) / self._total
-            ends = [(total, 1 - self._last), (total, -self._last)]
+        nomogram = self._nomogram
+        known = {v.key: values[v.key] for v in nomogram.model.variables if v.key in values}
+        points = {name: float(nomogram.points(name, np.array([value]))[0]) for name, value in known.items()}
+        marks, ends = [], []
+        for place, rule in enumerate(nomogram.rules, 1):
+            variable = rule.variable
+            if (
+                variable.key in known
+                and rule.low <= np.clip(known[variable.key], variable.low, variable.high) <= rule.high
+            ):
+                marks.append((points[variable.key], -place))
+        if marks and len(known) == len(nomogram.model.variables):
+            total = 100 * sum(points.values()) / nomogram.most_points
+            ends = [(total, 2 - self.rows), (total, 1 - self.rows)]
         shown, link = (
-            np.clip(np.reshape(points, (-1, 2)), [-3, -np.inf], [103, np.inf])
-            for points in (marks + ends, ends)
+            np.clip(np.reshape(places, (-1, 2)), [-3, -np.inf], [103, np.inf])
+            for places in (marks + ends, ends)
         )
         self._marks.setData(shown[:, 0], shown[:, 1])
         self._link.setData(link[:, 0], link[:, 1])
+
+
+def _with_room(ticks: Sequence[tuple[float, str]]) -> list[tuple[float, str]]:
+    """Earlier ticks win where two labels would touch."""
+    kept: list[tuple[float, str]] = []
+    for x, words in ticks:
+        if all(abs(x - other) > _CHARACTER * (len(words) + len(text) + 1.5) / 2 for other, text in kept):
+            kept.append((x, words))
+    return kept
 
 
 def draw_nomogram(layout: Any, data: Any, theme: Theme) -> None:
     NomogramPlot(layout, Model.model_validate(data["model"]), theme).mark(data["values"])
 
 
+def _curves(layout: Any, theme: Theme, place: int, x: str, y: str, curves: Mapping[str, Any]) -> Any:
+    """Two curves, with their legend beneath the plot, where it covers neither."""
+    plot = add_fixed_plot(layout, theme, x=x, y=y, row=0, col=place)
+    legend = pg.LegendItem(labelTextColor=theme.text, labelTextSize="11px", verticalSpacing=-6)
+    layout.addItem(legend, row=1, col=place)
+    layout.layout.setAlignment(legend, Qt.AlignmentFlag.AlignHCenter)
+    pens = (pg.mkPen(theme.muted, width=2, style=Qt.PenStyle.DashLine), pg.mkPen(theme.normal, width=2))
+    for (name, curve), pen in zip(curves.items(), pens, strict=True):
+        legend.addItem(plot.plot(*curve, pen=pen), name)
+    return plot
+
+
 def draw_study(layout: Any, data: Any, theme: Theme) -> None:
-    study, benefit = Study.model_validate(data), data["net_benefit"]
-
-    def panel(
-        x: str, y: str, corner: tuple[int, int], curves: Mapping[str, Any], diagonal: bool = True
-    ) -> Any:
-        plot = add_fixed_plot(layout, theme, x=x, y=y)
-        add_legend(plot, theme, corner)
-        styles = (Qt.PenStyle.DashLine, Qt.PenStyle.SolidLine)
-        for (name, curve), colour, style in zip(
-            curves.items(), (theme.muted, theme.normal), styles, strict=False
-        ):
-            plot.plot(*curve, pen=pg.mkPen(colour, width=2, style=style), name=name)
-        if diagonal:
-            plot.plot([0, 1], [0, 1], pen=theme.line)
-        return plot
-
+    study = Study.model_validate(data)
+    squares = []
     if study.paper:
-        panel(
-            "1 − specificity",
-            "Sensitivity",
-            (-1, -1),
-            {name: each.roc for name, each in study.paper.cohorts.items()},
-        )
+        curves = {SPLIT[name]: each.roc for name, each in study.paper.cohorts.items()}
+        squares.append(_curves(layout, theme, 0, "1 − specificity", "Sensitivity", curves))
     if found := study.calibration:
         curves = {
-            "Apparent": (found.predicted, found.apparent),
-            "Corrected": (found.predicted, found.corrected),
+            "As fitted": (found.predicted, found.apparent),
+            "On new patients": (found.predicted, found.corrected),
         }
-        panel("Predicted chance", "Share euploid", (1, 1), curves)
+        squares.append(_curves(layout, theme, len(squares), "Predicted chance", "Share euploid", curves))
+    for plot in squares:
+        plot.plot([0, 1], [0, 1], pen=theme.line)
+    benefit = study.net_benefit
     curves = {
-        "All embryos": (benefit["threshold"], benefit["all"]),
-        "By the model": (benefit["threshold"], benefit["model"]),
+        "Choosing every embryo": (benefit["threshold"], benefit["all"]),
+        "Choosing by the model": (benefit["threshold"], benefit["model"]),
     }
-    panel("Threshold chance", "Net benefit", (-1, 1), curves, diagonal=False).setYRange(
-        -0.03, 1.25 * max(*benefit["model"], 0.05)
-    )
+    plot = _curves(layout, theme, len(squares), "Least chance accepted", "Net benefit per embryo", curves)
+    plot.setYRange(-0.03, 1.05 * max(*benefit["model"], 0.05))
+
+
+def draw_importance(layout: Any, data: Any, theme: Theme) -> None:
+    candidates = data["candidates"]
+    plot = add_fixed_plot(layout, theme, x="Importance in gradient boosting (the highest is 100)")
+    for place, (name, importance) in enumerate(candidates):
+        kept = name in data["kept"]
+        colour = theme.normal if kept else faded(theme.muted, 0.45)
+        plot.addItem(
+            pg.BarGraphItem(x0=0, y=-place, width=importance, height=0.7, brush=colour, pen=pg.mkPen(None))
+        )
+        words = f"{importance:.0f}, in the model" if kept else f"{importance:.0f}"
+        add_text(plot, words, importance, -place, theme.text, (0, 0.5), 10)
+    plot.getAxis("left").setTicks([[(-place, name[:28]) for place, (name, _) in enumerate(candidates)]])
+    plot.getAxis("left").setWidth(190)
+    plot.getAxis("bottom").setTicks([[(x, str(x)) for x in range(0, 101, 20)]])
+    plot.setRange(xRange=(-1.5, 122), yRange=(0.4 - len(candidates), 0.6), padding=0)
 
 
 def draw_correlations(layout: Any, data: Any, theme: Theme) -> None:
     """The lower triangle, with each row numbered so that the columns need no words."""
     matrix, count = np.array(data["correlations"]), len(data["labels"])
-    plot = add_fixed_plot(layout, theme)
+    plot = add_fixed_plot(layout, theme, x="Candidate, by its number on the left")
     rows, columns = np.tril_indices(count, -1)
     brushes = [faded(theme.normal if r > 0 else theme.disease, 0.7 * abs(r)) for r in matrix[rows, columns]]
     plot.addItem(pg.BarGraphItem(x=columns, y=-rows, width=1, height=1, brushes=brushes, pen=theme.line))

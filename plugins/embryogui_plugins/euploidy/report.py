@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from embryogui.report.blocks import Block, Cell, Facts, Figure, Heading, Paragraph, Table
+from embryogui_plugins.euploidy.method.ages import rising_ages
 from embryogui_plugins.euploidy.method.model import Model
+from embryogui_plugins.euploidy.method.nomogram import Nomogram
 from embryogui_plugins.euploidy.method.prediction import Prediction, at_least_one
 
 if TYPE_CHECKING:
@@ -53,18 +55,39 @@ def cycle_words(predictions: Sequence[Prediction]) -> str:
     )
 
 
-def about(model: Model) -> Facts:
-    facts = {"Model": model.title, "Outcome": model.outcome, "Source": model.source, "Data": model.size}
-    return Facts(items=[*facts.items(), ("Limits", model.limits or "None stated")])
+def rise_with_age(model: Model) -> str:
+    """The warning for a model that was typed in, imported or trained by release 1.0.0, where it needs one."""
+    if rising := [variable.label.lower() for variable in rising_ages(model)]:
+        return f"In this model the chance rises with the {' and the '.join(rising)} somewhere. Train or check it again."
+    return ""
 
 
-def nomogram(model: Model, values: Mapping[str, float] | None = None, marked: str = "") -> Figure:
-    return Figure(
+def about(model: Model) -> Iterator[Block]:
+    if warning := rise_with_age(model):
+        yield Paragraph(text=warning, tone="caution")
+    facts = {"Model": model.title, "Outcome": model.outcome, "Source": model.source, "Trained on": model.size}
+    yield Facts(items=[*facts.items(), ("Limits", model.limits or "None stated")])
+
+
+def without_a_rule(model: Model) -> str:
+    idle = ", ".join(variable.label for variable in Nomogram(model).idle)
+    return f"Not drawn, as adding no points: {idle}." if idle else ""
+
+
+def nomogram(model: Model, values: Mapping[str, float] | None = None, marked: str = "") -> Iterator[Block]:
+    if not (rules := Nomogram(model).rules):
+        yield Paragraph(text="This model gives every embryo the same chance, so it has no nomogram.")
+        return
+    sentences = (
+        "Read each value's points on the top rule, add them up, and read the chance under the total.",
+        f"The marks are those of {marked}." if marked else "",
+        without_a_rule(model),
+    )
+    yield Figure(
         draw=f"{FIGURES}:draw_nomogram",
         data={"model": model.replace(study=None), "values": values or {}},
-        height=min(34 * (len(model.variables) + 3) + 20, 880),
-        caption="Read each value's points on the top rule, add them up, and read the chance under the total."
-        + f" The marks are those of {marked}." * bool(marked),
+        height=min(34 * (len(rules) + 3) + 20, 880),
+        caption=" ".join(filter(None, sentences)),
     )
 
 
@@ -97,4 +120,4 @@ def section(inputs: Inputs, result: Result) -> list[Block]:
         ]
     best = next((embryo for embryo in embryos if result.predictions[embryo.id].p is not None), None)
     marked = nomogram(inputs.model, best.values, best.name) if best else nomogram(inputs.model)
-    return [*blocks, Heading(text="Nomogram"), marked, Heading(text="The model"), about(inputs.model)]
+    return [*blocks, Heading(text="Nomogram"), *marked, Heading(text="The model"), *about(inputs.model)]

@@ -4,7 +4,7 @@ from math import exp
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QComboBox
 
 from embryogui.analysis.contract import CaseView
 from embryogui.case.disclosure import Disclosure
@@ -14,7 +14,7 @@ from embryogui.report.text import as_text
 from embryogui_plugins.euploidy import library
 from embryogui_plugins.euploidy.analysis import Euploidy
 from embryogui_plugins.euploidy.method.cohort import from_cases
-from embryogui_plugins.euploidy.method.model import default_model
+from embryogui_plugins.euploidy.method.model import Term, Variable, default_model
 from support import make_case
 
 from .cohorts import like_the_paper
@@ -112,20 +112,28 @@ def test_the_form_answers_as_it_is_typed_and_pasted_into(workstation, qtbot):
         ("E9", "4XY"),
     ]
     assert all(words in form.problems.text() for words in ("E9: Grade", "age is missing"))
-    qtbot.keyClicks(form.lines["female_age"], "40")
+    qtbot.keyClicks(form.fields.lines["female_age"], "40")
     assert [cells[2] for cells in form.grid.texts()] == [
         f"{published(40, -1, 0):.0%}",
         f"{published(40, 0, 1):.0%}",
         "No prediction",
     ]
-    workstation.type(form.lines["oocytes"], "10")
-    workstation.type(form.lines["mii"], "12")
+    assert not form.fields.lines["oocytes"].isVisible()
+    workstation.click("Not used by this model, kept for training")
+    workstation.type(form.fields.lines["oocytes"], "10")
+    workstation.type(form.fields.lines["mii"], "12")
     assert "too many for 10" in form.problems.text()
-    workstation.type(form.lines["mii"], "8")
-    assert form.lines["mii_rate"].placeholderText() == "80"
+    workstation.type(form.fields.lines["mii"], "8")
+    assert form.fields.lines["mii_rate"].placeholderText() == "80"
     workstation.click("Save the result")
+    assert not [title for title in workstation.tab("Overview").table.table.columns if "euploid" in title]
+    workstation.tab("Euploidy")
+    workstation.click("Add to the overview and the report")
     table = workstation.tab("Overview").table.table
-    assert table.rows[0][table.columns.index("Chance of being euploid")].text == f"{published(40, -1, 0):.0%}"
+    assert (
+        table.rows[0][table.columns.index("Chance of being euploid (research)")].text
+        == f"{published(40, -1, 0):.0%}"
+    )
 
 
 def test_a_model_is_trained_compared_used_printed_and_exported(workstation, tmp_path, pdf_text, cli):
@@ -144,10 +152,10 @@ def test_a_model_is_trained_compared_used_printed_and_exported(workstation, tmp_
     assert library.current(workstation.state.project) == model.title
     workstation.choose(tmp_path / "model.pdf")
     workstation.click("Print its report…")
-    assert all(
-        words in pdf_text(tmp_path / "model.pdf")
-        for words in ("Sensitivity", "After 500 resamples", "Kruskal")
-    )
+    text = pdf_text(tmp_path / "model.pdf")
+    assert all(words in text for words in ("Sensitivity", "500 resamples", "Kruskal", "gradient-boosting"))
+    assert (text.count("AUC"), "the paper" in text.lower()) == (1, False)
+    assert re.findall(r"\d[\d,]* embryos of \d|\(\d[\d,]* embryos|On \d", text) == ["1,511 embryos of 4"]
     workstation.choose(tmp_path / "model.json")
     workstation.click("Export…")
     workstation.click("Import…")
@@ -205,3 +213,30 @@ def test_with_no_case_open_the_tab_shows_the_models(workstation):
     panel.show_view("Models and training")
     workstation.state.add_case(graded_case())
     assert workstation.tab("Euploidy").form.isVisible()
+
+
+def test_the_models_fields_come_first_and_words_are_chosen(workstation, qtbot):
+    yes_no = {"low": 0, "high": 1, "levels": {"No": 0, "Yes": 1}}
+    keys = ("chromosomal_abnormality", "uneven_cleavage")
+    model = default_model().replace(
+        name="Two answers",
+        intercept=0,
+        covariance=None,
+        variables=[Variable(key=key, label=key, **yes_no) for key in keys],
+        terms=[Term(name=key, variable=key, coefficient=-1) for key in keys],
+    )
+    form = workstation.start(graded_case(), ["euploidy"]).tab("Euploidy").form
+    library.shelf(workstation.state.project).add(library.versions(model))
+    workstation.state.reload()
+    workstation.pick(form.model, model.title)
+    assert not form.fields.lines["female_age"].isVisible()
+    assert form.grid.horizontalHeaderItem(5).text() == "Uneven cleavage"
+    workstation.settle()
+    karyotype = form.fields.choices["chromosomal_abnormality"]
+    assert karyotype.isVisible()
+    workstation.pick(karyotype, "Yes")
+    workstation.click_cell(form.grid, 1, 5)
+    qtbot.keyClick(form.grid, Qt.Key.Key_F2)
+    workstation.pick(form.grid.findChild(QComboBox), "Yes")
+    assert [cells[2] for cells in form.grid.texts()] == ["No prediction", "12%", "No prediction"]
+    assert workstation.state.standings["euploidy"].inputs.embryos[1].values == dict.fromkeys(keys, 1)

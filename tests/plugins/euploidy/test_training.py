@@ -15,25 +15,6 @@ from embryogui_plugins.euploidy.method.nomogram import Nomogram
 from .cohorts import TRUE_EFFECTS, like_the_paper
 
 
-@pytest.fixture
-def fit(cli, tmp_path):
-    def run(frame, *options, outcome="Result", patient="Patient"):
-        frame.to_csv(tmp_path / "cohort.csv", index=False)
-        return cli(
-            "euploidy",
-            "fit",
-            tmp_path / "cohort.csv",
-            "--outcome",
-            outcome,
-            "--patient",
-            patient,
-            "--json",
-            *options,
-        )
-
-    return run
-
-
 def test_the_script_refits_the_shipped_default_and_both_equal_rms(shared, tmp_path):
     script = runpy.run_path(str(Path(__file__).parents[3] / "scripts" / "fit_default_euploidy_model.py"))
     script["main"](shared / "euploidy/mccoy_blastocysts.csv", tmp_path / "model.json")
@@ -105,7 +86,9 @@ def test_of_two_collinear_predictors_one_stays_and_a_giveaway_is_left_out(fit):
 def test_grades_in_a_laboratorys_own_numbers_are_fitted_but_never_taken_for_the_defaults(fit):
     lettered = like_the_paper(600, seed=2)
     numbered = lettered.assign(ICM=lettered.ICM.map(ord) - 64, TE=lettered.TE.map(ord) - 64)
-    assert fit(numbered).json["coefficients"]["TE"] == pytest.approx(fit(lettered).json["coefficients"]["TE"])
+    own, standard = (fit(each, "--predictors", "ICM,TE").json for each in (numbered, lettered))
+    assert own["coefficients"]["TE"] == pytest.approx(standard["coefficients"]["TE"])
+    assert fit(numbered).json["coefficients"]["TE"] < 0
     assert "No embryo has all that the model needs" in fit(numbered, "--recalibrate").err
 
 

@@ -23,7 +23,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--patient", required=True, metavar="COLUMN")
     how = parser.add_mutually_exclusive_group()
-    how.add_argument("--predictors", metavar="A,B", help="fit exactly these columns, with no selection")
+    how.add_argument(
+        "--predictors", metavar="A,B", help="fit exactly these columns, with no selection and no shrinkage"
+    )
     how.add_argument(
         "--paper-only", action="store_true", help="select among the paper's predictors, and no other columns"
     )
@@ -61,6 +63,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         name=options.name or options.table.stem,
         select=not exactly,
         age="straight" if exactly else "bent",
+        base=None if exactly else default_model(),
         thorough=bool(options.report or options.out),
         seed=abs(options.seed),
     )

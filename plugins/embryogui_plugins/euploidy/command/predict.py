@@ -54,7 +54,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     summary: list[Block] = [
         Table(columns=["Row", "Embryo", "Chance of being euploid", "95% interval", "Remarks"], rows=rows),
         Paragraph(text=report.CAUTION, tone="caution"),
-        report.about(model),
+        *report.about(model),
     ]
     listed = [{"p": each.p, "interval": each.interval, "remarks": each.remarks} for each in predictions]
     found = {"rows": listed, "model": model.title, "outcome": model.outcome}
@@ -62,6 +62,6 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         "Chance of being euploid",
         found,
         summary,
-        lambda: [*summary, report.nomogram(model)],
+        lambda: [*summary, *report.nomogram(model)],
         lambda _: table.left_out,
     )

@@ -63,11 +63,16 @@ class Cohort:
     names: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
-    def logits_of(self, model: Model) -> Floats:
-        """Another model's log odds. A column of the same name counts only if it is coded in the same way."""
+    def shared_with(self, model: Model) -> list[str]:
+        """The model's variables that are here too. A column of the same name must be coded in the same way."""
         codings = {variable.key: (variable.standard, variable.levels) for variable in self.candidates}
-        alike = [v.key for v in model.variables if codings.get(v.key) == (v.standard, v.levels)]
-        return model.logits({name: self.values[name] for name in alike}, len(self.euploid))[0]
+        return [v.key for v in model.variables if codings.get(v.key) == (v.standard, v.levels)]
+
+    def logits_of(self, model: Model) -> Floats:
+        """Another model's log odds."""
+        return model.logits({name: self.values[name] for name in self.shared_with(model)}, len(self.euploid))[
+            0
+        ]
 
 
 def _cohort(

@@ -24,7 +24,12 @@ _BOOSTED_ROWS = 10_000
 
 
 def paper_steps(
-    cohort: Cohort, variables: Sequence[Variable], procedure: Procedure, seed: int, progress: Progress
+    cohort: Cohort,
+    variables: Sequence[Variable],
+    procedure: Procedure,
+    full: Outcome,
+    seed: int,
+    progress: Progress,
 ) -> PaperSteps | None:
     """None where a cohort of the split lacks one of the outcomes."""
     in_training = np.random.default_rng(seed).permutation(procedure.count) % 4 > 0
@@ -41,11 +46,7 @@ def paper_steps(
         baseline=[_compared(v, cohort.values.get(v.key, y), training) for v in (*variables, euploid)],
         labels=[variable.label for variable in variables],
         correlations=frame.corr().fillna(0).round(3).to_numpy().tolist(),
-        screened=list(
-            _screened(
-                variables, procedure, outcome, training, _importance(frame[training], y[training], progress)
-            )
-        ),
+        screened=list(_screened(variables, procedure, full, _importance(frame, y, progress))),
         cut_off=float(expit(cut_off)),
         cohorts={
             name: performance(outcome.logits[r], y[r], cohort.patients[r], cut_off)
@@ -65,9 +66,7 @@ def _compared(variable: Variable, values: Floats, training: Mask) -> tuple[str, 
         return variable.label, first, second, "ANOVA", float(stats.f_oneway(*groups).pvalue)
     counts = np.array([[np.sum(group == code) for code in codes] for group in groups])
     first, second = (
-        ", ".join(
-            f"{variable.words(code)} {n} ({n / row.sum():.0%})" for code, n in zip(codes, row, strict=True)
-        )
+        ", ".join(f"{variable.words(code)}: {n / row.sum():.0%}" for code, n in zip(codes, row, strict=True))
         for row in counts
     )
     if len(codes) > 2 and variable.standard:
@@ -90,23 +89,30 @@ def _importance(frame: pd.DataFrame, y: Floats, progress: Progress) -> Floats:
     return gains
 
 
+def _fate(name: str, p: float, procedure: Procedure, full: Outcome) -> str:
+    if name in full.chosen:
+        return "Kept"
+    if name in procedure.variables_of(full.joint):
+        return "Adds nothing to the others"
+    return "Not significant" if p >= SIGNIFICANT else "Repeats another"
+
+
 def _screened(
-    variables: Sequence[Variable], procedure: Procedure, outcome: Outcome, training: Mask, importance: Floats
+    variables: Sequence[Variable], procedure: Procedure, full: Outcome, importance: Floats
 ) -> Iterator[Screened]:
-    p = outcome.p or procedure.screen(1.0 * (np.bincount(procedure.patients, training) > 0))
+    """On all patients, as the model is."""
+    p = procedure.screen(np.ones(procedure.count))
     for variable, gain in zip(variables, importance.tolist(), strict=True):
         first = procedure.places[variable.key][0]
-        rows = training & procedure.known[:, first]
-        ones = np.ones(rows.sum())
-        slope = fit_logistic(procedure.x[rows][:, [0, first]], procedure.y[rows], ones, 0 * ones).beta[1]
-        dropped = "Not significant" if p[variable.key] >= SIGNIFICANT else "Collinear"
+        rows = procedure.known[:, first]
+        slope = fit_logistic(procedure.x[rows][:, [0, first]], procedure.y[rows]).beta[1]
         yield Screened(
             label=variable.label,
             odds_ratio=None
             if procedure.terms[first - 1].level is not None
             else float(np.exp(min(slope / procedure.scale[first], 50))),
             p=p[variable.key],
-            vif=outcome.vif.get(variable.key),
+            vif=full.vif.get(variable.key),
             importance=gain,
-            fate="Kept" if variable.key in outcome.chosen else dropped,
+            fate=_fate(variable.key, p[variable.key], procedure, full),
         )

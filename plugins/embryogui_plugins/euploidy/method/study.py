@@ -5,9 +5,12 @@ from __future__ import annotations
 from embryogui.statistics import Estimate
 from embryogui.values import Value
 
+# The two parts of the 3:1 split, as stored and in words.
+SPLIT = {"Training": "Trial's own patients", "Validation": "Patients set aside"}
+
 
 class Screened(Value):
-    """One candidate, in the training patients. ``importance`` is scaled to a highest of 100."""
+    """One candidate, and what became of it. ``importance`` is scaled to a highest of 100."""
 
     label: str
     odds_ratio: float | None
@@ -62,6 +65,7 @@ class Study(Value):
     notes: list[str]
     apparent_auc: float
     validated_auc: float
+    validated_interval: tuple[float, float] | None = None
     within_cycle: float | None
     calibration: Calibration | None = None
     net_benefit: dict[str, list[float]]

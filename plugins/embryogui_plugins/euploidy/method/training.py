@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from embryogui.errors import InputError
 from embryogui.progress import Progress
-from embryogui.statistics import Floats, auc, clustered_covariance
-from embryogui_plugins.euploidy.files.columns import RARE
+from embryogui.statistics import Z95, Floats, auc, auc_and_error
+from embryogui_plugins.euploidy.method.ages import Ageing
+from embryogui_plugins.euploidy.method.candidates import AgeShape, terms_of, usable
 from embryogui_plugins.euploidy.method.cohort import Cohort
 from embryogui_plugins.euploidy.method.measures import net_benefit, within_cycles
-from embryogui_plugins.euploidy.method.model import MAX_TERMS, Model, Term, Variable
-from embryogui_plugins.euploidy.method.predictors import GRADES
+from embryogui_plugins.euploidy.method.model import MAX_TERMS, Model, Term, default_model
 from embryogui_plugins.euploidy.method.procedure import Outcome, Procedure
 from embryogui_plugins.euploidy.method.study import Study
 from embryogui_plugins.euploidy.method.validation import bootstrap, compare, cross_validate
@@ -23,9 +21,6 @@ from embryogui_plugins.euploidy.method.validation import bootstrap, compare, cro
 FEWEST_EVENTS, FEWEST_PATIENTS = 10, 8
 # Below this many of the rarer outcome, a new model seldom beats a recalibrated one.
 SMALL_CLINIC = 100
-AGE_KNOT = 35.0
-_MOST_MISSING = 0.25
-_GIVEAWAY_AUC = 0.93
 _LIMITS = "It has been validated only on this laboratory's own patients."
 
 
@@ -33,12 +28,13 @@ _LIMITS = "It has been validated only on this laboratory's own patients."
 class Plan:
     """``select``: screen the candidates, or fit them all. ``thorough``: add the bootstrap and the paper's tables.
 
-    The effect of ``age`` is one line, or bends at 35, or starts only above 35.
+    The fit is shrunk towards ``base``. With none it is the plain fit.
     """
 
     name: str
     select: bool = True
-    age: Literal["straight", "bent", "above"] = "bent"
+    age: AgeShape = "bent"
+    base: Model | None = field(default_factory=default_model)
     thorough: bool = True
     seed: int = 1
 
@@ -56,59 +52,6 @@ def _require_enough(euploid: Floats, patients: int, terms: int = 0) -> None:
         )
 
 
-def _usable(cohort: Cohort, plan: Plan, notes: list[str]) -> Iterator[Variable]:
-    for variable in cohort.candidates:
-        values = cohort.values[variable.key]
-        missing, (codes, counts) = (
-            np.isnan(values).mean(),
-            np.unique(values[~np.isnan(values)], return_counts=True),
-        )
-        problem = ""
-        if len(codes) < 2:
-            problem = "it has the same value for every embryo, or none"
-        elif plan.select and missing > _MOST_MISSING:
-            problem = f"it is missing for {missing:.0%} of the embryos"
-        elif (
-            plan.select
-            and not variable.standard
-            and abs(auc(values, cohort.euploid) - 0.5) > _GIVEAWAY_AUC - 0.5
-        ):
-            problem = "it all but gives the outcome away, as something known only after testing would"
-        if problem and not plan.select:
-            raise InputError(f"“{variable.label}” cannot be a predictor: {problem}.")
-        if problem:
-            notes.append(f"“{variable.label}” was left out: {problem}.")
-            continue
-        rare = [variable.words(code) for code, count in zip(codes, counts, strict=True) if count < RARE]
-        if variable.levels and rare:
-            notes.append(
-                f"{variable.label} {' and '.join(rare)}: under {RARE} embryos, so the effect rests on the other grades."
-            )
-        if merged := [word for word, code in variable.levels.items() if code == 0][1:]:
-            notes.append(
-                f"{variable.label}: the rare values {', '.join(merged[:8])} were counted with the commonest."
-            )
-        yield variable.replace(low=float(codes[0]), high=float(codes[-1]))
-
-
-def _terms(cohort: Cohort, variable: Variable, plan: Plan) -> list[Term]:
-    name, values = cohort.names.get(variable.key, variable.key), cohort.values[variable.key]
-    if variable.levels and not variable.standard and variable.levels != GRADES and variable.high > 1:
-        return [
-            Term(name=f"{name}={w}", variable=variable.key, level=code)
-            for w, code in variable.levels.items()
-            if code
-        ]
-    terms = [Term(name=name, variable=variable.key)]
-    if (
-        plan.age != "straight"
-        and variable.key == "female_age"
-        and min(np.sum(values < AGE_KNOT), np.sum(values > AGE_KNOT)) >= 3 * RARE
-    ):
-        terms.append(Term(name=f"{name}>{AGE_KNOT:g}", variable=variable.key, knot=AGE_KNOT))
-    return terms[-1:] if plan.age == "above" else terms
-
-
 def _require_independent(procedure: Procedure) -> None:
     x = procedure.x[procedure.known.all(1)]
     sizes, directions = np.linalg.eigh(x.T @ x / len(x))
@@ -119,16 +62,6 @@ def _require_independent(procedure: Procedure) -> None:
             if abs(part) > 1e-4
         ]
         raise InputError(f"These predictors say the same thing: {', '.join(names)}. Leave one of them out.")
-
-
-def _estimates(procedure: Procedure, full: Outcome) -> tuple[Floats, Floats]:
-    """Coefficients and their clustered covariance, in the variables' own units."""
-    rows, back = ~np.isnan(full.logits), procedure.unscaling(full.columns)
-    x = procedure.x[rows][:, full.columns]
-    covariance = clustered_covariance(
-        full.fit, x, procedure.y[rows], procedure.offset[rows], procedure.patients[rows]
-    )
-    return back @ full.fit.beta, back @ covariance @ back.T
 
 
 def _study(
@@ -155,15 +88,18 @@ def _study(
         )
     validated, repeats, ranks = cross_validate(procedure, plan.seed, progress.part(0, 0.1))
     ranking = [found for each in repeats if (found := within_cycles(each, y, cohort.cycles)) is not None]
-    held_out = repeats.mean(0)
+    held_out, mean_rank = repeats.mean(0), ranks.mean(0)
+    judged = ~np.isnan(mean_rank)
+    margin = Z95 * auc_and_error(mean_rank[judged], y[judged], cohort.patients[judged])[1]
     study = Study(
         notes=notes,
         apparent_auc=auc(full.logits, y),
         validated_auc=validated,
+        validated_interval=(max(validated - margin, 0), min(validated + margin, 1)),
         within_cycle=float(np.mean(ranking)) if ranking else None,
         calibration=bootstrap(procedure, full, plan.seed, progress.part(0.1, 1)) if plan.thorough else None,
         net_benefit=net_benefit(held_out, y),
-        comparison=compare(procedure, held_out, ranks.mean(0), cohort.logits_of(current), current.title)
+        comparison=compare(procedure, held_out, mean_rank, cohort.logits_of(current), current.title)
         if current
         else None,
     )
@@ -174,38 +110,54 @@ def train(cohort: Cohort, plan: Plan, current: Model | None, progress: Progress)
     """The model is fitted to every patient; the split and the resamples judge the way in which it was made."""
     _require_enough(cohort.euploid, len(np.unique(cohort.patients)))
     notes = list(cohort.notes)
-    variables = list(_usable(cohort, plan, notes))
-    terms = [term for variable in variables for term in _terms(cohort, variable, plan)]
+    variables = usable(cohort, plan.select, notes)
+    terms = [term for variable in variables for term in terms_of(cohort, variable, plan.age)]
     if not 0 < len(terms) <= MAX_TERMS:
         limit = f"Training needs from 1 to {MAX_TERMS} terms"
         raise InputError(f"{limit}, and {cohort.source} gives {len(terms)}. {' '.join(notes)}".strip())
-    procedure = Procedure(cohort, terms, plan.select)
+    ageing = Ageing(variables, terms, cohort.values).steps
+    procedure = Procedure(cohort, terms, plan.select, ageing=ageing, base=plan.base)
     if not plan.select:
         complete = procedure.known.all(1)
         _require_enough(cohort.euploid[complete], len(np.unique(cohort.patients[complete])), len(terms))
+    if plan.base is None:
         _require_independent(procedure)
     full = procedure.on_everyone()
     if not full.chosen:
         notes.append(
             "No predictor passed the screen, so this model gives every embryo the same chance. Do not use it."
         )
-    if events(cohort.euploid) < max(SMALL_CLINIC, 10 * len(terms)):
+    if rose := [variable.label for variable in variables if variable.key in full.joint.rose]:
         notes.append(
-            f"{events(cohort.euploid)} embryos of the rarer outcome are few for {len(terms)} candidate terms: expect "
-            "overfitting. Recalibrating the default model is usually safer at this size."
+            f"{', '.join(rose)}: these embryos alone would have made the chance rise with age somewhere, so it was "
+            "held level there. That is usually luck, but check that the outcome means euploid."
         )
+    if events(cohort.euploid) < max(SMALL_CLINIC, 10 * len(terms)):
+        few = (
+            f"{events(cohort.euploid)} embryos of the rarer outcome are few for {len(terms)} candidate terms"
+        )
+        if plan.base:
+            notes.append(
+                f"{few}, so the model leans on “{plan.base.title}”, and other effects are kept small."
+            )
+        else:
+            notes.append(
+                f"{few}: expect overfitting. Recalibrating the default model is usually safer at this size."
+            )
     study, size = _study(cohort, procedure, full, current, plan, notes, progress.part(0, 0.7))
     if plan.thorough:
         from embryogui_plugins.euploidy.method.paper_steps import paper_steps
 
         study = study.replace(
-            paper=paper_steps(cohort, variables, procedure, plan.seed, progress.part(0.7, 1))
+            paper=paper_steps(cohort, variables, procedure, full, plan.seed, progress.part(0.7, 1))
         )
-    beta, covariance = _estimates(procedure, full)
+    beta, covariance = procedure.estimates(full)
+    source = f"Trained on {cohort.source}, by the method of Liu et al. 2022"
+    source += f", and shrunk towards “{plan.base.title}”." if plan.base and procedure.shared else "."
     return Model(
         name=plan.name,
         outcome=cohort.outcome,
-        source=f"Trained on {cohort.source}, by the method of Liu et al. 2022.",
+        source=source,
         size=size,
         limits=_LIMITS,
         variables=tuple(variable for variable in variables if variable.key in full.chosen),
@@ -228,10 +180,10 @@ def recalibrate(cohort: Cohort, plan: Plan, base: Model, current: Model, progres
         raise InputError(f"No embryo has all that the model needs: {needed}.")
     _require_enough(cohort.euploid[rows], len(np.unique(cohort.patients[rows])))
     sloped = events(cohort.euploid[rows]) >= SMALL_CLINIC
-    terms = [Term(name="slope", variable="")] * sloped
+    terms = [Term(name="slope", variable="")] if sloped else []
     procedure = Procedure(replace(cohort, values={"": logits}), terms, select=False, offset=logits)
     full = procedure.on_everyone()
-    beta, covariance = _estimates(procedure, full)
+    beta, covariance = procedure.estimates(full)
     slope = 1 + float(beta[1]) if sloped else 1.0
     fitted = (
         f"a slope of {slope:.2f}" if sloped else "no change of slope, for which there are too few embryos"

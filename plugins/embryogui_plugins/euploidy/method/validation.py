@@ -36,8 +36,8 @@ def _slope(logits: Floats, y: Floats) -> float:
     known = ~np.isnan(logits)
     if np.ptp(logits[known]) < 1e-9:
         return np.nan
-    x, ones = np.column_stack([np.ones(known.sum()), logits[known]]), np.ones(known.sum())
-    return float(fit_logistic(x, y[known], ones, 0 * ones, np.array([0.0, 1.0]), 1e-2).beta[1])
+    x = np.column_stack([np.ones(known.sum()), logits[known]])
+    return float(fit_logistic(x, y[known], start=np.array([0.0, 1.0]), tolerance=1e-2).beta[1])
 
 
 def bootstrap(procedure: Procedure, full: Outcome, seed: int, progress: Progress) -> Calibration:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QGridLayout, QHeaderView, QLineEdit, QWidget
+from PySide6.QtWidgets import QHeaderView, QWidget
 
 from embryogui.case import Case
 from embryogui.case.embryos import Cycle, Embryo
@@ -21,7 +21,6 @@ from embryogui.shell.widgets import (
     label,
     row,
     scrolled,
-    tooltip,
 )
 from embryogui_plugins.euploidy import library, report
 from embryogui_plugins.euploidy.analysis import predict_case
@@ -29,11 +28,11 @@ from embryogui_plugins.euploidy.entries import Typed, own_field, read_cycle
 from embryogui_plugins.euploidy.figures import NomogramPlot
 from embryogui_plugins.euploidy.inputs import inputs_for
 from embryogui_plugins.euploidy.method.model import Model
-from embryogui_plugins.euploidy.method.predictors import COUNTS, OF_CYCLE, OF_EMBRYO, OF_GRADE, RATES
+from embryogui_plugins.euploidy.method.predictors import OF_EMBRYO
+from embryogui_plugins.euploidy.panel.fields import ChosenCell, CycleFields
 
 _RESULTS = ("Chance of euploid", "95% interval", "Rank")
-_USED = "● "
-_CYCLE_FIELDS = (*(p for p in OF_CYCLE if not p.is_rate), *COUNTS, *(p for p in OF_CYCLE if p.is_rate))
+_MOST_REMARKS = 4
 
 
 class CaseForm(QWidget):
@@ -44,20 +43,11 @@ class CaseForm(QWidget):
         self._shown: object = None
         self._fields: list[str] = []
         self._marks: list[dict[str, float]] = []
-        self._remarks: list[str] = []
         self.cycle, self.model = Choice({}), Choice({})
         self.model.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.lines = {each.key: QLineEdit() for each in _CYCLE_FIELDS}
-        self._titles = {each.key: label(wrap=False) for each in _CYCLE_FIELDS}
-        fields = QGridLayout()
-        fields.setVerticalSpacing(4)
-        for place, each in enumerate(_CYCLE_FIELDS):
-            line = self.lines[each.key]
-            line.setAccessibleName(each.label)
-            line.textEdited.connect(self._preview)
-            line.editingFinished.connect(self._save)
-            fields.addWidget(self._titles[each.key], place, 0)
-            fields.addWidget(line, place, 1)
+        self.fields = CycleFields()
+        self.fields.typed.connect(self._preview)
+        self.fields.edited.connect(self._save)
         self.grid = PasteGrid([], keyed=True)
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.grid.horizontalHeader().setStretchLastSection(True)
@@ -71,9 +61,10 @@ class CaseForm(QWidget):
             label("", "muted"),
             FigureView(),
         )
-        self.nomogram.setFixedHeight(190)
-        hint = label("● marks what the model uses. Grey values are worked out, unless you type one.", "muted")
-        side = scrolled(card(form_rows(("Cycle", self.cycle), ("Model", self.model)), hint, fields, None))
+        hint = label("Grey values are worked out, unless you type one.", "muted")
+        side = scrolled(
+            card(form_rows(("Cycle", self.cycle), ("Model", self.model)), hint, self.fields, None)
+        )
         side.setFixedWidth(335)
         self._add = button("Add embryos…", lambda: host.remedy("embryos"))
         right = scrolled(
@@ -108,9 +99,7 @@ class CaseForm(QWidget):
         self._use(models.get(typed.model) or models[current])
         if self._shown != (shown := (cycle, typed, self._model)):
             self._shown = shown
-            for name, line in self.lines.items():
-                if line.text().strip() != (text := typed.texts.get(cycle.id, {}).get(name, "")):
-                    line.setText(text)
+            self.fields.set_texts(typed.texts.get(cycle.id, {}))
             self.grid.set_texts(
                 [
                     [
@@ -125,7 +114,13 @@ class CaseForm(QWidget):
                 ]
             )
             self.grid.lock_columns([0, 2, 3, 4])
-        for widget in (self.grid, self.model, self._add, *self.lines.values()):
+        for widget in (
+            self.grid,
+            self.model,
+            self._add,
+            *self.fields.lines.values(),
+            *self.fields.choices.values(),
+        ):
             widget.setEnabled(not host.locked)
         self._preview()
 
@@ -134,28 +129,40 @@ class CaseForm(QWidget):
             return
         self._model = model
         used = {variable.key for variable in model.variables if variable.standard}
-        used |= {count for name in used & RATES.keys() for count in RATES[name]}
-        for each in _CYCLE_FIELDS:
-            self._titles[each.key].setText(_USED * (each.key in used) + each.label)
-        own = {own_field(v): _USED + v.label for v in model.variables if not v.standard}
-        titles = {each.key: _USED * (each.key in used) + each.label for each in OF_EMBRYO} | own
-        self._fields = list(titles)
-        grade = _USED * any(part.key in used for part in OF_GRADE) + "Grade"
-        self.grid.setColumnCount(5 + len(titles))
-        self.grid.setHorizontalHeaderLabels(["Embryo", grade, *_RESULTS, *titles.values()])
-        for place in range(self.grid.columnCount()):
-            self.grid.setColumnWidth(place, max(64, self.grid.horizontalHeader().sectionSizeHint(place) - 4))
+        self.fields.put_first(used)
+        self._arrange_grid(model, used)
         self.nomogram.ci.clear()
-        self.nomogram.setFixedHeight(27 * (len(model.variables) + 3) + 20)
         self._plot = NomogramPlot(self.nomogram.ci, model, current_theme())
-        self._about.setText(
-            f"{report.CAUTION} Outcome: {model.outcome}. {model.source} {model.size}. {model.limits}"
+        self.nomogram.setFixedHeight(27 * self._plot.rows + 20)
+        sentences = (
+            report.without_a_rule(model),
+            report.CAUTION,
+            f"Outcome: {model.outcome}. {model.source} {model.size}. {model.limits}",
         )
+        self._about.setText(" ".join(filter(None, sentences)))
+
+    def _arrange_grid(self, model: Model, used: set[str]) -> None:
+        """After the answers come the embryo's fields that the model uses, and then the others."""
+        columns = {each.key: (each.label, each.levels) for each in OF_EMBRYO if each.key in used}
+        columns |= {own_field(v): (v.label, v.levels) for v in model.variables if not v.standard}
+        columns |= {
+            each.key: (f"{each.label}\n(not used)", each.levels) for each in OF_EMBRYO if each.key not in used
+        }
+        self._fields = list(columns)
+        titles = ["Embryo", "Grade", *_RESULTS, *(title for title, _ in columns.values())]
+        self.grid.setColumnCount(len(titles))
+        self.grid.setHorizontalHeaderLabels(titles)
+        for place, (_, words) in enumerate(columns.values(), len(titles) - len(columns)):
+            self.grid.setItemDelegateForColumn(
+                place, ChosenCell(self.grid, words) if words else self.grid.itemDelegate()
+            )
+        for place in range(len(titles)):
+            self.grid.setColumnWidth(place, max(64, self.grid.horizontalHeader().sectionSizeHint(place) - 4))
 
     def _applied(self, case: Case) -> Case:
         """The case with all that the form now holds. A pasted row with a new name is a new embryo."""
         cycle, typed = self._cycle_of(case), case.settings_of("euploidy", Typed)
-        texts = typed.texts | {cycle.id: {name: line.text().strip() for name, line in self.lines.items()}}
+        texts = typed.texts | {cycle.id: self.fields.texts()}
         known = {embryo.name: embryo for embryo in cycle.embryos}
         embryos = []
         for name, grade, _, _, _, *others in filter(lambda cells: cells[0], self.grid.texts()):
@@ -184,12 +191,7 @@ class CaseForm(QWidget):
         case = self._applied(view.case)
         cycle = self._cycle_of(case)
         reading = read_cycle(case, cycle, case.settings_of("euploidy", Typed).texts.get(cycle.id, {}))
-        for each in _CYCLE_FIELDS:
-            worked_out = reading.values.get(each.key)
-            self.lines[each.key].setPlaceholderText(
-                "/".join(each.levels) if worked_out is None else f"{worked_out:.3g}"
-            )
-            self.lines[each.key].setToolTip(tooltip(reading.problems.get(each.key, "/".join(each.levels))))
+        self.fields.show_reading(reading)
         inputs = inputs_for(replace(view, case=case), self._model)
         found = predict_case(inputs).predictions
         entries = [entry for entry in inputs.embryos if entry.cycle == cycle.id]
@@ -214,11 +216,15 @@ class CaseForm(QWidget):
             for remark in found[entry.id].remarks:
                 remarks.setdefault(remark, []).append(entry.name)
         notes = [
-            remark + f" ({', '.join(names)})" * (len(names) < len(entries))
+            f"{remark} ({', '.join(names)})" if len(names) < len(entries) else remark
             for remark, names in remarks.items()
         ]
-        listed = (impossible + notes)[:4]
-        self.problems.say(". ".join(listed) + "." * bool(listed), "bad" if impossible else "caution")
+        if rising := report.rise_with_age(self._model):
+            notes.insert(0, rising.removesuffix("."))
+        listed = impossible + notes
+        if len(listed) > _MOST_REMARKS:
+            listed[_MOST_REMARKS:] = [f"And {len(listed) - _MOST_REMARKS} more"]
+        self.problems.say(" ".join(f"{each}." for each in listed), "bad" if impossible else "caution")
         self._mark()
 
     def _mark(self) -> None:

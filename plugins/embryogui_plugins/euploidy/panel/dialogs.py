@@ -12,10 +12,11 @@ from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.grids import PasteGrid
 from embryogui.shell.host import Host
 from embryogui.shell.matching import MatchColumns
-from embryogui.shell.widgets import Dialog, column, label, row
+from embryogui.shell.widgets import Dialog, label
 from embryogui.tables import Table, parse_number
 from embryogui_plugins.euploidy import library
 from embryogui_plugins.euploidy.files.columns import ROLES, guess_columns
+from embryogui_plugins.euploidy.method.candidates import AGE_KNOT
 from embryogui_plugins.euploidy.method.cohort import (
     CYCLE,
     MOSAICS,
@@ -28,11 +29,11 @@ from embryogui_plugins.euploidy.method.cohort import (
 )
 from embryogui_plugins.euploidy.method.model import Model, Term, Variable, default_model
 from embryogui_plugins.euploidy.method.predictors import PREDICTORS
-from embryogui_plugins.euploidy.method.training import AGE_KNOT, SMALL_CLINIC, Plan, recalibrate, train
+from embryogui_plugins.euploidy.method.training import SMALL_CLINIC, Plan, recalibrate, train
 
 Maker = Callable[[Progress], Model]
 _METHODS = {
-    "select": "Train, selecting predictors as the paper does",
+    "select": "Train, keeping the predictors that matter",
     "all": "Train with every predictor",
     "recalibrate": "Validate and recalibrate the default (for a small clinic)",
 }
@@ -44,20 +45,15 @@ class Options(QWidget):
         self._host, self.name = host, QLineEdit("Our laboratory")
         self.method = Choice(_METHODS, "recalibrate" if small else "select")
         self.mosaics = Choice({value: words.capitalize() for value, words in MOSAICS.items()})
-        self.curve = QCheckBox(f"Let the effect of age bend at {AGE_KNOT:g}")
-        self.curve.setChecked(True)
-        left = form_rows(("Model's name", self.name), ("Method", self.method))
-        self.setLayout(row(left, column(self.mosaics, self.curve), grow=left))
+        self.setLayout(
+            form_rows(("Model's name", self.name), ("Method", self.method), ("Mosaics", self.mosaics))
+        )
 
     def maker(self, cohort: Callable[[Mosaics, Progress], Cohort]) -> Maker:
         if not self.name.text().strip():
             raise InputError("Give the model a name.")
         method, mosaics, shelf = self.method.value(), self.mosaics.value(), self._host.library
-        plan = Plan(
-            self.name.text().strip(),
-            select=method == "select",
-            age="bent" if self.curve.isChecked() else "straight",
-        )
+        plan = Plan(self.name.text().strip(), select=method == "select")
         current = library.models(shelf)[library.current(shelf)]
 
         def make(progress: Progress) -> Model:

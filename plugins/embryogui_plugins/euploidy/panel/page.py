@@ -12,6 +12,7 @@ from embryogui_plugins.euploidy.panel.models import Models
 class EuploidyPanel(AnalysisPanel):
     analysis = "euploidy"
     verb = "Save the result"
+    research = True
     purpose = "Open one to predict for its embryos. Models can be trained without one."
 
     def build_views(self) -> Sequence[View]:

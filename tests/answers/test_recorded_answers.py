@@ -87,13 +87,13 @@ def cases(folder, project, registry):
             sibling = Person(name="Sibling", father=case.father, mother=case.mother, age=50, affected=False)
             settings = PedigreeSettings(models={condition.id: model})
             case = case.with_person(sibling).with_settings("pedigree", settings)
-        yield case
+        yield case.replace(research=("euploidy",))
     family, _ = family_around(ovarian_score("GRCh38"), 4, 5)
     case = simulated_case(folder / "polygenic", family, registry)
     ancestry = dict.fromkeys((case.father, case.mother), "European")
     screening = ScreeningSettings(disease=presets()["Breast cancer"], family_history="mother=A")
     case = case.with_settings("prs", ScoreSettings(ancestry=ancestry)).with_settings("pes", screening)
-    yield case.replace(research=("prs", "pes"))
+    yield case.replace(research=("prs", "pes", "euploidy"))
 
 
 def answer(workspace, case, name):

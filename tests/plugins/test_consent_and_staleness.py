@@ -53,7 +53,7 @@ def family_case(inheritance="AD", chrom="1", donor=False):
     case = dictate(dictate(case, "ploidy", "euploid", "euploid", "euploid"), "scores", "90", "90")
     case = case.with_settings("pedigree", chart.Settings(models={condition.id: "Model"}))
     case = case.with_settings("euploidy", Typed(texts={case.cycles[0].id: {"female_age": "38"}}))
-    return case.with_settings("pes", SCREENING).replace(research=("scores", "pes"))
+    return case.with_settings("pes", SCREENING).replace(research=("scores", "pes", "euploidy"))
 
 
 def granny(case):

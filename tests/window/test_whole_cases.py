@@ -118,6 +118,7 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
     form.grid.paste(
         "Embryo\tGrade\n" + "\n".join(f"{embryo.name}\t{embryo.grade}" for embryo in demo.embryos)
     )
+    station.click("Add to the overview and the report")
     scores = station.tab("Polygenic scores")
     station.click("Add to the overview and the report", scores)
     station.click("Run all")

@@ -11,6 +11,9 @@ from embryogui_plugins.euploidy.method.model import Model, Term
 from embryogui_plugins.euploidy.method.study import SPLIT, Comparison, PaperSteps, Study
 from embryogui_plugins.euploidy.report import FIGURES, about, nomogram
 
+# A sound model this far under 0.5 suggests that 1 stands for aneuploid, and a new one would beat it for that alone.
+_BACKWARDS_AUC = 0.45
+
 
 def _p(value: float | None) -> str:
     return "–" if value is None else "<0.001" if value < 0.001 else f"{value:.3f}"
@@ -59,6 +62,9 @@ def coefficient_table(model: Model) -> Table:
 
 
 def verdict(comparison: Comparison) -> Paragraph:
+    if comparison.auc[0] < _BACKWARDS_AUC:
+        text = f"“{comparison.current}” ranks these embryos backwards. Check that the outcome means euploid."
+        return Paragraph(text=text, tone="bad")
     difference, low, high = comparison.difference
     error = "smaller" if comparison.brier[1] < comparison.brier[0] else "no smaller"
     words = "better" if low > 0 else "worse" if high < -0.005 else "about as well"
@@ -107,7 +113,7 @@ def _on_new_patients(study: Study) -> Facts:
             (
                 "Calibration slope",
                 f"{found.slope:.2f}, from {found.resamples} resamples of patients. At 1 the chances can be taken as "
-                "they stand; below it, high ones are too high and low ones too low.",
+                "they stand; below it they are too extreme, and above it too cautious.",
             )
         )
     return Facts(items=facts)

@@ -86,6 +86,14 @@ def test_an_interaction_with_age_that_cannot_be_followed_is_refused_or_left_out(
     assert any("“age_x_score” was left out" in note for note in fit(frame).json["notes"])
 
 
+def test_a_rare_band_of_age_keeps_its_place(fit):
+    frame = with_columns_of_age(humped(1)).astype({"age_group": str})
+    frame.loc[:5, "age_group"] = "44+"
+    frame.loc[:5, "Result"] = 1
+    found = fit(frame, "--predictors", "age_group").json["coefficients"]
+    assert found["age_group=44+"] <= found.get("age_group=>38", 0) + 1e-9
+
+
 def test_columns_that_only_sound_like_an_age_are_free_to_rise(fit):
     frame = humped(1, slope=0.5).rename(columns={"age": "stage_dosage"})
     assert fit(frame, "--predictors", "stage_dosage").json["coefficients"]["stage_dosage"] > 0.1
@@ -99,6 +107,15 @@ def test_the_real_embryos_give_a_model_that_makes_sense(shared, fit, tmp_path):
     assert all(float(row[-1].lstrip("<")) < 0.05 for row in coefficient_table(model).rows[1:])
     ages = [words for _, words in sorted(Nomogram(model).rules[0].ticks)]
     assert ages == ["45", "44", "42", "40", "38", "36", "30–35"]
+
+
+def test_an_outcome_coded_the_wrong_way_round_gets_no_praise(fit, tmp_path):
+    frame = like_the_paper(150, seed=3)[["Patient", "Result", "Female age", "ICM", "TE"]]
+    assert (
+        fit(frame.assign(Result=1 * (frame.Result != "Euploid")), "--out", tmp_path / "model.json").code == 0
+    )
+    verdict = validation_report(parse_model((tmp_path / "model.json").read_text(), ""))[0]
+    assert verdict.tone == "bad" and "backwards" in verdict.text
 
 
 def test_a_prior_gives_the_penalised_maximum():

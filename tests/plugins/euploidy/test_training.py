@@ -103,6 +103,12 @@ def test_separation_gives_firths_estimate(fit):
 @pytest.mark.parametrize(
     ("spoil", "options", "message"),
     [
+        (lambda f: f[["Patient", "Result"]].assign(x=1), (), "needs from 1 to 100 terms"),
+        (
+            lambda f: f.assign(age_band=f["Infertility type"]),
+            ("--predictors", "age_band"),
+            "it is unclear how",
+        ),
         (lambda f: f.head(15), (), "too few embryos"),
         (
             lambda f: f.assign(twice=2 * f.AFC),

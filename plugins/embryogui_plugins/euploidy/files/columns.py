@@ -25,6 +25,7 @@ from embryogui.tables import (
     key,
     parse_number,
 )
+from embryogui_plugins.euploidy.method.ages import is_age
 from embryogui_plugins.euploidy.method.model import Model, Variable
 from embryogui_plugins.euploidy.method.predictors import (
     FIELDS,
@@ -196,7 +197,7 @@ def read_own(table: Table, column: str, variable: Variable) -> Floats:
 def own_variable(table: Table, column: str) -> Variable:
     """Numbers as they are, yes and no as 1 and 0, A to D as steps; other words are categories.
 
-    The commonest category is the reference, and rare ones join it.
+    The commonest category is the reference, and rare ones join it, unless they are bands of age.
     """
     counts = Counter(text for text in table.texts(column) if not is_missing(text))
     spelled = {key(text): text for text, _ in reversed(counts.most_common())}
@@ -212,7 +213,11 @@ def own_variable(table: Table, column: str) -> Variable:
         else:
             sizes = Counter(map(key, counts.elements()))
             order = sorted(sizes, key=lambda word: (-sizes[word], word))
-            levels = {spelled[word]: float(place * (sizes[word] >= RARE)) for place, word in enumerate(order)}
+            fewest = 1 if is_age(column) else RARE
+            levels = {
+                spelled[word]: float(place if sizes[word] >= fewest else 0)
+                for place, word in enumerate(order)
+            }
     return Variable(key=column, label=column, low=0, high=0, standard=False, levels=levels)
 
 

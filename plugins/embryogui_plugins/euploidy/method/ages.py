@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from embryogui_plugins.euploidy.method.model import Model, Term, Variable
 
 _AGE = re.compile(r"(\b|maternal|paternal|male|donor|oocyte|egg)age(?!n[ct])|\bama\b")
 _NOT_A_PARENTS = re.compile(r"embryo|blastocyst|gestation")
-_YOUNGER = re.compile(r"(?i)<|≤|under|below|young|less|up to")
-_OLDER = re.compile(r"(?i)>|≥|\+|over|above|old")
+_YOUNGER = re.compile(r"<|≤|under|below|young|less|up to|\bl[te]\b")
+_OLDER = re.compile(r">|≥|\+|over|above|old|advanced")
 _PRODUCT = re.compile(r"[*×:]|\b(x|by|times|interaction)\b")
 # Columns that were worked out in a spreadsheet are exact but for rounding, as a share of their SD.
 _ROUNDING = 0.02
@@ -23,25 +23,32 @@ def _words(heading: str) -> str:
     return re.sub(r"[_\d]+|(?<=[a-z])(?=[A-Z])", " ", heading).lower()
 
 
-def is_age(variable: Variable) -> bool:
-    """Either provider's age, or a column whose heading says that it is made from an age."""
-    words = _words(variable.key)
+def is_age(heading: str) -> bool:
+    """Whether a variable's key is either provider's age, or says that its column is made from an age."""
+    words = _words(heading)
     return bool(_AGE.search(words)) and not _NOT_A_PARENTS.search(words)
+
+
+def _is_named_as_product(variable: Variable) -> bool:
+    return bool(_PRODUCT.search(_words(variable.key)))
 
 
 def _band_middle(band: str) -> float:
     """Where a category such as “<35”, “35-37” or “old” stands among the others."""
     years = [float(number) for number in re.findall(r"\d+", band)]
     middle = sum(years) / len(years) if years else 0
-    return middle + 0.5 * bool(_OLDER.search(band)) - 0.5 * bool(_YOUNGER.search(band))
+    return middle + 0.5 * bool(_OLDER.search(_words(band))) - 0.5 * bool(_YOUNGER.search(_words(band)))
 
 
-def _young_to_old(variable: Variable, values: Floats) -> Floats:
-    """Its values in order of age, judged by its own words."""
+def _young_to_old(variable: Variable, values: Floats) -> Floats | None:
+    """Its values in order of age, judged by its own words. None where they do not tell."""
     seen = np.unique(values[~np.isnan(values)])
-    if variable.levels and any(_band_middle(word) for word in variable.levels):
-        return np.array(sorted(seen, key=lambda code: _band_middle(variable.words(code))))
-    return seen[::-1] if _YOUNGER.search(variable.key) else seen
+    if _is_named_as_product(variable):
+        return None
+    if not variable.levels or "Yes" in variable.levels:
+        return seen[::-1] if _YOUNGER.search(_words(variable.key)) else seen
+    middles = [_band_middle(variable.words(code)) for code in seen]
+    return seen[np.argsort(middles)] if len(set(middles)) == len(middles) else None
 
 
 def _following(values: Floats, ages: Floats) -> Floats | None:
@@ -72,7 +79,7 @@ def _slopes_of_product(values: Floats, ages: Floats, other: Floats) -> Floats | 
 class Ageing:
     """``steps`` is [step, term]: how the terms change from an age to the next. No step may raise the log odds.
 
-    ``unclear`` are the columns that are headed as an age times something, where the factors are not among the others.
+    ``unclear`` are the columns that are made from an age in a way that cannot be worked out.
     """
 
     def __init__(
@@ -81,38 +88,38 @@ class Ageing:
         self._variables, self._terms, self._values = variables, terms, values
         self.unclear: list[Variable] = []
         # Plain ages come first, so that the columns made from them find them.
-        ages = sorted(filter(is_age, variables), key=lambda v: (not v.standard, self._named_product(v)))
+        ages = [variable for variable in variables if is_age(variable.key)]
+        ages.sort(key=lambda each: (not each.standard, _is_named_as_product(each), bool(each.levels)))
+        # The values of each age that is a number, from young to old.
         self._orders: dict[str, Floats] = {}
         steps = [step for variable in ages for step in self._steps_of(variable)]
-        self.steps: Floats = np.unique(np.reshape(steps, (-1, len(terms))).round(9), axis=0)
-
-    @staticmethod
-    def _named_product(variable: Variable) -> bool:
-        return bool(_PRODUCT.search(_words(variable.key)))
+        self.steps: Floats = np.array(steps).reshape(len(steps), len(terms))
 
     def _along(self, key: str, order: Floats) -> Floats:
         """[step, term] for one variable, for each unit that it moves."""
         rows = np.column_stack([t.of(order) if t.variable == key else 0 * order for t in self._terms])
-        steps: Floats = np.diff(rows, axis=0) / np.abs(np.diff(order))[:, None]
-        return steps
+        steps = np.diff(rows, axis=0) / np.abs(np.diff(order))[:, None]
+        return np.unique(steps.round(9), axis=0)
 
-    def _steps_of(self, variable: Variable) -> Iterator[Floats]:
+    def _steps_of(self, variable: Variable) -> list[Floats]:
         key, values = variable.key, self._values[variable.key]
+        order: Floats | None
         if variable.standard:
             # A model is also used beyond the ages that it saw.
             knots = [term.knot for term in self._terms if term.variable == key and term.knot is not None]
             order = np.array([0, *knots, 100.0])
-        elif (followed := self._order_by_another_age(values)) is not None:
-            order = followed
-        elif steps := self._steps_of_product(variable):
-            yield from steps
-            return
         else:
+            order = self._order_by_another_age(values)
+        if order is None:
+            if steps := self._steps_of_product(variable):
+                return steps
             order = _young_to_old(variable, values)
-            if self._named_product(variable):
-                self.unclear.append(variable)
-        self._orders[key] = order
-        yield from self._along(key, order)
+        if order is None:
+            self.unclear.append(variable)
+            return []
+        if not variable.levels:
+            self._orders[key] = order
+        return list(self._along(key, order))
 
     def _order_by_another_age(self, values: Floats) -> Floats | None:
         for key, order in self._orders.items():
@@ -139,6 +146,6 @@ def rising_ages(model: Model) -> list[Variable]:
     return [
         variable
         for variable in model.variables
-        if variable.standard and is_age(variable)
+        if variable.standard and is_age(variable.key)
         if np.diff(model.effect(variable.key, np.linspace(variable.low, variable.high, 200))).max() > 1e-9
     ]

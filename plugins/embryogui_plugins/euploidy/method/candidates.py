@@ -20,6 +20,10 @@ AgeShape = Literal["straight", "bent", "above"]
 AGE_KNOT = 35.0
 _MOST_MISSING = 0.25
 _GIVEAWAY_AUC = 0.93
+_UNCLEAR_AGE = (
+    "it seems to be made from an age, and it is unclear how, so the chance might rise with age. Add the age itself "
+    "and, for an age times something else, that column too"
+)
 
 
 def usable(cohort: Cohort, select: bool, notes: list[str]) -> list[Variable]:
@@ -40,10 +44,7 @@ def usable(cohort: Cohort, select: bool, notes: list[str]) -> list[Variable]:
             notes.extend(_rare_values(cohort, variable))
     terms = [term for variable in variables for term in terms_of(cohort, variable, "straight")]
     for variable in Ageing(variables, terms, cohort.values).unclear:
-        reject(
-            variable,
-            "it looks like an age times something else, and those two are not both among the predictors",
-        )
+        reject(variable, _UNCLEAR_AGE)
         variables.remove(variable)
     return variables
 

@@ -161,7 +161,7 @@ def _candidates(model: Model, steps: PaperSteps) -> Iterator[Block]:
         },
         height=min(70 + 20 * len(steps.screened), 860),
         caption="How much each candidate helped a gradient-boosting model. It selects nothing: it flatters a "
-        "candidate with many different values, even one that is pure noise.",
+        "candidate with many different values.",
     )
     yield Table(
         columns=["Candidate", "Odds ratio alone", "p alone", "Overlap (VIF)", "What became of it"],

@@ -82,7 +82,10 @@ def _importance(frame: pd.DataFrame, y: Floats, progress: Progress) -> Floats:
     if frame.empty:
         return np.zeros(0)
     rows = np.random.default_rng(0).permutation(len(y))[:_BOOSTED_ROWS]
-    boosted = GradientBoostingClassifier(n_estimators=60, min_samples_leaf=10, subsample=0.7, random_state=0)
+    # Deeper trees learn each patient by her values, and then rank noise above true predictors.
+    boosted = GradientBoostingClassifier(
+        n_estimators=60, max_depth=1, min_samples_leaf=10, subsample=0.7, random_state=0
+    )
     x = frame.fillna(frame.median()).fillna(0).to_numpy()
     boosted.fit(x[rows], y[rows], monitor=lambda done, *_: progress.step(done / 60, "Gradient boosting"))
     gains: Floats = 100 * boosted.feature_importances_ / (boosted.feature_importances_.max() or 1)

@@ -86,6 +86,10 @@ class Host:
     def run(self, analysis: str) -> None:
         self._state.run(analysis)
 
+    def run_all(self) -> None:
+        """Run whatever is missing or out of date."""
+        self._state.run_all()
+
     def running(self, analysis: str) -> bool:
         return self._state.running(analysis)
 

@@ -23,6 +23,8 @@ from embryogui_plugins.prs.scores.score import Score, ScoreInfo
 from embryogui_plugins.prs.scoring.matching import FILLED, SUM
 from embryogui_plugins.prs.scoring.people import Tally
 
+# Of each kind. A mis-mapped site errs alike in all siblings, so it takes many scores to measure the coverage.
+SCORES = 100
 SOURCES = {
     "child": {},
     "child, 3 embryos": {"embryos": 3},
@@ -66,9 +68,9 @@ def phase_parents(family, plan, seed):
         sites.phase[row] = (sites.simple_calls()[row] == 1) * (1 + (founders[2 * row + 1] ^ switched))
 
 
-def study(source, depth, seed):
+def study(source, depth, seed, chromosomes=range(19, 23)):
     """[truth, estimate, SD; score, embryo], and how many sound embryos were withheld."""
-    plan = design(range(19, 23), 500, depth=depth, **SOURCES[source])
+    plan = design(chromosomes, 500, depth=depth, **SOURCES[source])
     simulated, rng = simulate_family(plan, seed), np.random.default_rng(seed)
     if source == "phased parents":
         phase_parents(simulated, plan, seed)
@@ -77,7 +79,7 @@ def study(source, depth, seed):
     family = Family(sites, members, tuple(m.row for m in members if m.role == "embryo"), "GRCh37")
     assessments = check_samples(family, Progress())
     sound = tuple(n for n in family.embryos if not assessments[n].trouble)
-    usable = [well_mapped(simulated, seed)] * 20 + [True] * 20
+    usable = [well_mapped(simulated, seed)] * SCORES + [True] * SCORES
     scores, rows = zip(*(random_score(simulated, rng, 0.02, each) for each in usable), strict=True)
     calls = sites.simple_calls()[:2].astype(np.float32)
     parents = [
@@ -97,7 +99,7 @@ def summary(studies):
         [(each[:2] - each[:2].mean(axis=2, keepdims=True)).reshape(2, -1) for each in studies]
     )
     errors = np.concatenate([((each[1] - each[0]) / each[2]).ravel() for each in studies])
-    return f"{np.corrcoef(centred)[0, 1]:.3f} | {np.sqrt(np.mean(errors**2)):.2f} | {np.mean(abs(errors) < 1.96):.0%}"
+    return f"{np.corrcoef(centred)[0, 1]:.3f} | {np.sqrt(np.mean(errors**2)):.2f} | {np.mean(abs(errors) < 1.96):.1%}"
 
 
 def genome(folder):
@@ -133,8 +135,8 @@ if __name__ == "__main__":
         genome(Path(sys.argv[2]))
     for source in SOURCES if len(sys.argv) == 1 else ():
         for depth in (0.1, 0.5, 2):
-            studies, withheld = zip(*(study(source, depth, seed) for seed in (11, 12)), strict=True)
+            studies, withheld = zip(*(study(source, depth, seed) for seed in (11, 12, 13, 14)), strict=True)
             halves = " | ".join(
-                summary([each[:, half] for each in studies]) for half in (slice(20), slice(20, 40))
+                summary([each[:, half] for each in studies]) for half in (slice(SCORES), slice(SCORES, None))
             )
             print(f"| {source} | {depth}x | {halves} | {sum(withheld)} |", flush=True)

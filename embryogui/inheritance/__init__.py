@@ -12,15 +12,17 @@ from embryogui.inheritance.checks import (
 from embryogui.inheritance.composition import ALLELES, EGG, GRANDPARENTS, SPERM, expected_composition
 from embryogui.inheritance.locus import Direct, Locus, Site, Status, Unit
 from embryogui.inheritance.model import Inheritance, map_positions, marker_sites
-from embryogui.inheritance.noise import Floats, observation_codes
+from embryogui.inheritance.noise import ALL_HETEROZYGOUS, SHARES, Floats, observation_codes
 from embryogui.inheritance.same_tube import compare_files
 from embryogui.inheritance.simulation import Design, SimulatedFamily, simulate_family
 from embryogui.inheritance.site_prior import plain_prior
 
 __all__ = [
     "ALLELES",
+    "ALL_HETEROZYGOUS",
     "EGG",
     "GRANDPARENTS",
+    "SHARES",
     "SPERM",
     "Assessment",
     "Chain",

@@ -1,5 +1,8 @@
 """Embryos' scores against the simulated truth, and what a case makes of them."""
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -51,6 +54,14 @@ def test_shallow_embryos_follow_the_truth_and_unsound_ones_get_no_score(cli, tmp
     within = [(each - each.mean(axis=1, keepdims=True)).ravel() for each in (sums, np.array(truth))]
     assert np.corrcoef(within)[0, 1] > 0.95
     assert 0.6 < np.sqrt(np.mean(((sums - truth) / sds) ** 2)) < 1.4
+
+
+@pytest.mark.parametrize(("source", "depth"), [("phased parents", 2), ("child, 3 embryos", 0.5)])
+def test_the_sd_allows_for_sites_that_mis_map(source, depth):
+    benchmark = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/prs_scoring_embryos.py"))
+    (truth, estimate, sd), _ = benchmark["study"](source, depth, 1, [21])
+    errors = ((estimate - truth) / sd)[benchmark["SCORES"] :]
+    assert np.sqrt(np.mean(errors**2)) == pytest.approx(1, abs=0.15)
 
 
 def test_the_variance_of_an_unsure_crossover_equals_enumeration():

@@ -33,6 +33,7 @@ from embryogui.inheritance import (
     plain_prior,
 )
 from embryogui.progress import Progress
+from embryogui_plugins.prs.embryos.mismapping import odds_of_one_share, with_own_shares
 from embryogui_plugins.prs.embryos.neighbours import CLASSES, sharpen
 from embryogui_plugins.prs.scores.score import Floats, Score, Status
 from embryogui_plugins.prs.scoring import matching
@@ -44,6 +45,11 @@ _READ_MARKERS_PER_MB = 25
 _MIN_MARKERS = 3000
 _CHECKED_SITES, _CHECKED_READS = 30_000, 4000
 _LEVELS = 32
+# Multiplies the log odds of a haplotype. The family model weighs its sites down, which is right for a call but made
+# SDs a seventh too wide. In simulated families the errors are also least near this value.
+_SURER = 1.25
+# The chances of 0, 1 and 2 copies of an ALT of unknown frequency p, whose density is taken as 2(1 - p).
+_UNKNOWN_COPIES = (1 / 2, 1 / 3, 1 / 6)
 # [configuration, sperm's haplotype × egg's, copies of ALT].
 _COPIES = np.eye(3, dtype=np.float32)[
     np.stack([ALLELES[:, sperm] + ALLELES[:, 2 + egg] for sperm, egg in product((0, 1), repeat=2)], axis=1)
@@ -128,7 +134,7 @@ def score_embryos(
             where = np.searchsorted(needed, at[rows])
             values = np.where(of_alt[rows, None], score.values(rows), score.values(rows)[:, ::-1])
             usual = np.where(of_alt[rows], score.frequency[rows], 1 - score.frequency[rows])
-            found.append((rows, _moments(chances[where], values, usual, paths[:, :, where])))
+            found.append((rows, _moments(with_own_shares(chances[where]), values, usual, paths[:, :, where])))
         finished.append(len(sites))
         return found
 
@@ -205,10 +211,13 @@ def _extend(
     gap = np.maximum(np.maximum(known[0] - morgans, morgans - known[-1]), 0)
 
     def path(number: int, meiosis: Any, at: Any = slice(None)) -> NDArray[np.float32]:
-        inside = np.interp(morgans[at], known, model.path(number, meiosis))
+        one = model.path(number, meiosis).clip(0, 1)
+        surer = one**_SURER / (one**_SURER + (1 - one) ** _SURER)
+        inside = np.interp(morgans[at], known, surer)
         return np.asarray(0.5 + (inside - 0.5) * np.exp(-2 * meiosis.rate * gap[at]), np.float32)
 
     belief = np.tile(np.log(plain_prior(False)), (len(sites), 1))
+    artefact_odds, read = np.ones((len(sites), 2), np.float32), []
     for number, (fitted, here) in enumerate(zip(model.parts, further.parts, strict=True)):
         progress.step(0)
         if number in model.silent or not len(seen := here.observations.sites):
@@ -226,13 +235,23 @@ def _extend(
             for bit, one in zip(bits, ones, strict=True):
                 own *= (one if bit else 1 - one)[:, None]
             likelihood += own
+        if number < len(family.members):
+            read.append(part)
+        else:
+            # A phased file phases whatever looks heterozygous, so it says nothing of which sites are sound.
+            neutral = likelihood[:, :16].mean(axis=1, keepdims=True)
+            artefact_odds[seen] *= neutral / likelihood[:, 16:]
         belief[seen] += np.log(likelihood)
     further_chances = np.exp(belief - belief.max(axis=1, keepdims=True))
-    further_chances /= further_chances.sum(axis=1, keepdims=True)
     # At a marker the model knows more: which copy had dropped out there.
     _, mine, theirs = np.intersect1d(sites.locus, model.genotypes.locus, True, return_indices=True)
     further_chances[mine] = model.site_chances(theirs, plain=True)
-    sharpen(further_chances, sites.locus, plain_prior(False))
+    artefact_odds[:, 1] *= odds_of_one_share(read, len(sites))
+    further_chances[:, 16:] *= artefact_odds
+    further_chances /= further_chances.sum(axis=1, keepdims=True)
+    # With both parents phased, a neighbour would only repeat the same doubt as if it were new evidence.
+    if len(model.members) < len(family.members) + 2:
+        sharpen(further_chances, sites.locus, plain_prior(False))
     return further_chances, np.array([[path(n, meiosis) for meiosis in (SPERM, EGG)] for n in family.embryos])
 
 
@@ -242,9 +261,10 @@ def _moments(chances: NDArray[Any], values: Floats, frequency: Floats, paths: ND
     Given the haplotypes, sites are independent. A doubtful crossover moves a whole run of them together.
     A site that mis-maps in everyone says nothing, so there ALT has its ``frequency`` in the population.
     """
-    p = np.nan_to_num(frequency, nan=matching.TYPICAL_FREQUENCY)
-    unread = chances[:, 16:].sum(axis=1, keepdims=True) * np.stack([(1 - p) ** 2, 2 * p * (1 - p), p**2], 1)
-    copies = (chances[:, :16] @ _COPIES.reshape(16, -1)).reshape(-1, 4, 3) + unread[:, None]
+    copies = (chances[:, :16] @ _COPIES.reshape(16, -1)).reshape(-1, 4, 3)
+    unread = np.stack([(1 - frequency) ** 2, 2 * frequency * (1 - frequency), frequency**2], 1)
+    unread[np.isnan(frequency)] = _UNKNOWN_COPIES
+    copies += (chances[:, 16:].sum(axis=1, keepdims=True) * unread)[:, None]
     means = np.einsum("rsc,rc->sr", copies, values)
     variances = np.maximum(np.einsum("rsc,rc->sr", copies, values**2) - means**2, 0)
     found = np.zeros((2, len(paths)))

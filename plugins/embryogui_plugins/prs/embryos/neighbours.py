@@ -33,7 +33,7 @@ _FITTED_SITES = 4000
 
 
 def sharpen(chances: NDArray[np.float32], locus: NDArray[np.int64], plain: NDArray[Any]) -> None:
-    """Replace, in ``chances`` [site, configuration], the ``plain`` prior by one learnt from the neighbours."""
+    """Replace, in ``chances`` [site, configuration], the ``plain`` prior of each phase by the neighbours'."""
     for pair, own in CLASSES.items():
         # Both parents also look heterozygous at a site that mis-maps in everyone.
         columns = np.append(own, _ALL_HETEROZYGOUS)
@@ -51,7 +51,7 @@ def sharpen(chances: NDArray[np.float32], locus: NDArray[np.int64], plain: NDArr
             key=lambda each: _chain(sound[few], artefact[few], share, gaps[few], *each)[0],
         )
         prior = _chain(sound, artefact, share, gaps, reach, exceptions)[1]
-        posterior = np.column_stack([(1 - share) * prior * sound, share * artefact])
+        posterior = np.column_stack([plain[own].sum() * prior * sound, plain[_ALL_HETEROZYGOUS] * artefact])
         chances[np.ix_(sites, columns)] = posterior * (mass[sites] / posterior.sum(axis=1))[:, None]
 
 

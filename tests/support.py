@@ -128,7 +128,9 @@ class Scores(_Dictating):
 
     def findings(self, inputs, result):
         return [
-            ScoreFinding(subject=embryo, score="S", trait="Trait", z=2.3, percentile=float(percentile))
+            ScoreFinding(
+                subject=embryo, score="S", trait="Test condition", z=2.3, percentile=float(percentile)
+            )
             for embryo, percentile in result.statuses.items()
         ]
 

@@ -1,5 +1,6 @@
 """What a case holds, as typed immutable values. Nothing here reads or writes a file."""
 
+from embryogui.case.absolute_risk import AbsoluteRisk, risk_percent
 from embryogui.case.assigning import Assignment, assign
 from embryogui.case.case import Case
 from embryogui.case.conditions import (
@@ -33,6 +34,7 @@ __all__ = [
     "PARENTS",
     "ROLE_NAMES",
     "WITHHELD",
+    "AbsoluteRisk",
     "Assignment",
     "Build",
     "Case",
@@ -64,6 +66,7 @@ __all__ = [
     "names_in",
     "only_cycle",
     "parse_variant",
+    "risk_percent",
     "role_of",
     "role_of_person",
     "tubes_of",

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field, SerializeAsAny
 
+from embryogui.case.absolute_risk import AbsoluteRisk
 from embryogui.case.case import Case
 from embryogui.case.conditions import Condition, Parent
 from embryogui.case.disclosure import Disclosure
@@ -273,7 +274,10 @@ class EuploidChanceFinding(Finding):
 
 
 class ScoreFinding(Finding):
-    """A person's or an embryo's polygenic score, in standard deviations of its reference population."""
+    """A person's or an embryo's polygenic score, in standard deviations of its reference population.
+
+    ``per_sd`` is the score's odds ratio there, and ``own_ancestry`` says that this is the family's stated one.
+    """
 
     kind: Literal["score"] = "score"
     score: str
@@ -282,6 +286,9 @@ class ScoreFinding(Finding):
     z_sd: float = 0.0
     percentile: float | None = None
     withheld: str = ""
+    per_sd: float | None = None
+    own_ancestry: bool = False
+    risk: AbsoluteRisk = AbsoluteRisk()
 
     @property
     def heading(self) -> str:
@@ -294,7 +301,11 @@ class ScoreFinding(Finding):
     def cell(self, case: Case, disclosure: Disclosure) -> Cell:
         if self.percentile is None:
             return Cell(text="No score", tone="muted")
-        return Cell(text=f"Percentile {min(max(self.percentile, 1), 99):.0f}")
+        rank = f"Percentile {min(max(self.percentile, 1), 99):.0f}"
+        risk = self.risk.disclosed(disclosure)
+        if risk.total is None:
+            return Cell(text=rank, detail="No risk: its section says why" if risk.reason else "")
+        return Cell(text=f"Risk {risk.words}", detail=rank)
 
 
 class NoteFinding(Finding):

@@ -23,12 +23,12 @@ from embryogui.inheritance.simulation import Design, simulate_family
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.store import Project
+from embryogui.risk import presets
 from embryogui_plugins.pedigree.chart import Settings as PedigreeSettings
 from embryogui_plugins.pedigree.library import save_fit
 from embryogui_plugins.pedigree.method import simulation as cohorts
 from embryogui_plugins.pedigree.method.fitting import fit
 from embryogui_plugins.pes.settings import Settings as ScreeningSettings
-from embryogui_plugins.pes.settings import presets
 from embryogui_plugins.prs.examples import family_around
 from embryogui_plugins.prs.inputs import Settings as ScoreSettings
 from embryogui_plugins.prs.scores.shipped import ovarian_score
@@ -56,7 +56,7 @@ FIELDS = {
     "genotype": ("copies",),
     "ploidy": ("status", "events", "sets", "sex", "sex_chromosomes_abnormal"),
     "euploid_chance": ("probability", "interval"),
-    "score": ("z", "z_sd", "percentile"),
+    "score": ("z", "z_sd", "percentile", "risk"),
 }
 
 
@@ -101,7 +101,7 @@ def answer(workspace, case, name):
     if name == "pedigree":
         return {case.name_of(person): chances for person, chances in result.posteriors.items()}
     if name == "pes":
-        return result.model_dump(include={"gain", "by_strategy", "embryo_risks"})
+        return result.model_dump(include={"gain", "by_strategy"})
     found = {}
     for finding in workspace.project.records(case.id)[name].findings:
         found[case.name_of(finding.subject)] = finding.model_dump(include=set(FIELDS[finding.kind]))

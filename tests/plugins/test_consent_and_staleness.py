@@ -19,6 +19,7 @@ from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.store import Project
 from embryogui.report.text import as_text
+from embryogui.risk import Disease
 from embryogui_plugins.euploidy.analysis import Euploidy
 from embryogui_plugins.euploidy.entries import Typed
 from embryogui_plugins.euploidy.method.cohort import from_cases
@@ -28,7 +29,7 @@ from embryogui_plugins.pedigree.library import save_model
 from embryogui_plugins.pedigree.method.simulation import paper_model
 from embryogui_plugins.pedigree.model import Assumptions, Covariate
 from embryogui_plugins.pes.inputs import transferable
-from embryogui_plugins.pes.settings import Disease, Settings
+from embryogui_plugins.pes.settings import Settings
 from support import PLUGINS, dictate, make_case
 
 NAMES = ("pedigree", "euploidy", "pes")
@@ -110,9 +111,9 @@ FACTS = {
         lambda c: edits.changed(c, granny(c), affected=True, onset_age=44, age=47, deceased=True),
     ),
     "relative's typed status": (
-        with_history(family_case(), "mother=U;sibling=U"),
+        with_history(family_case(), "mother=U;paternal_grandmother=U"),
         Consent(relatives=False),
-        lambda c: with_history(c, "mother=U;sibling=A"),
+        lambda c: with_history(c, "mother=U;paternal_grandmother=A"),
     ),
     "relative's result": (
         family_case(),
@@ -207,7 +208,8 @@ def test_edits_that_cannot_change_a_result_leave_it_current_and_show_at_once(wor
     ("edit", "outdated"),
     [
         (lambda c: edits.changed(c, granny(c), age=40), {"pedigree"}),
-        (lambda c: edits.changed(c, granny(c), affected=True), {"pedigree", "pes"}),
+        (lambda c: edits.changed(c, granny(c), affected=True), {"pedigree"}),
+        (lambda c: edits.changed(c, c.father, affected=True), {"pedigree", "pes"}),
         (lambda c: edits.with_result(c, c.conditions[0], "mother", granny(c), True), {"pedigree"}),
         (lambda c: c.with_embryo(c.embryos[3].replace(grade="3CC")), {"euploidy"}),
         (lambda c: c.with_embryo(Embryo(name="E5", grade="4AA")), {"euploidy", "pes"}),

@@ -12,11 +12,11 @@ from embryogui.report.blocks import Block
 from embryogui_plugins.pes import report
 from embryogui_plugins.pes.inputs import Inputs, gather
 from embryogui_plugins.pes.results import Result
-from embryogui_plugins.pes.settings import Settings
+from embryogui_plugins.pes.settings import NAME, Settings
 
 
 class Screening(Analysis[Inputs, Result]):
-    name = "pes"
+    name = NAME
     title = "Polygenic embryo screening"
     inputs_type, result_type = Inputs, Result
     reads = ("carrier", "ploidy", "score")

@@ -6,16 +6,16 @@ from math import asin, pi
 
 from embryogui.analysis.contract import Check
 from embryogui.case import Case
+from embryogui.risk import presets
 from embryogui_plugins.pes.method.scenario import Scenario
-from embryogui_plugins.pes.settings import Disease, Other, Settings, presets
+from embryogui_plugins.pes.settings import Other, Settings
 
 
 def with_demo(case: Case) -> Case:
     """The disease is that of the demo's polygenic score, so that the family's own scores are used."""
-    source = "Illustrative values for the demo."
-    disease = Disease(name="Ovarian cancer", sex="female", prevalence=0.012, h2=0.4, r2=0.015, source=source)
+    disease = presets()["Ovarian cancer"]
     other = Other(disease=presets()["Breast cancer"], correlation=0.25)
-    settings = Settings(disease=disease, family_history="mother=U;maternal_grandmother=A", others=(other,))
+    settings = Settings(disease=disease, family_history="maternal_grandmother=A", others=(other,))
     return case.with_settings("pes", settings).replace(research=(*case.research, "pes"))
 
 

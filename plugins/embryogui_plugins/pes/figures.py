@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import sqrt
 from statistics import NormalDist
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from embryogui.shell.plots import add_fixed_plot, add_legend, add_text, faded
+from embryogui.shell.plots import add_fixed_plot, add_text, faded
 from embryogui.shell.theme import Theme
 from embryogui_plugins.pes.report import percent
 from embryogui_plugins.pes.results import Curve, Gain
@@ -21,6 +22,16 @@ _AXES = {
     "r2": ("Score's r², as used", 1),
 }
 _STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
+
+
+def _add_key(layout: Any, theme: Theme, names: Sequence[str], column: int) -> None:
+    """In a column of its own beside the plots, where it can cover no curve."""
+    box = layout.addViewBox(row=0, col=column, enableMouse=False, enableMenu=False)
+    box.setFixedWidth(100)
+    key = pg.LegendItem(offset=(0, 1), labelTextColor=theme.text, labelTextSize="11px", verticalSpacing=-6)
+    key.setParentItem(box)
+    for name, colour, style in zip(names, theme.series, _STYLES, strict=False):
+        key.addItem(pg.PlotDataItem(pen=pg.mkPen(colour, width=2, style=style)), name)
 
 
 class Icons:
@@ -39,7 +50,7 @@ class Icons:
                 plot.addItem(each)
 
     def show(self, gain: Gain) -> None:
-        total, across, size = (100, 20, 10.0) if gain.baseline >= 0.1 else (1000, 50, 3.6)
+        total, across, size = (100, 20, 10.0) if gain.baseline >= 0.1 else (1000, 50, 2.8)
         y, x = np.divmod(np.arange(total), across)
         for plot, (well, ill), risk, title in zip(
             self._plots,
@@ -63,17 +74,14 @@ class Curves:
         self._items: dict[str, tuple[Any, ...]] = {}
         for name, (title, _) in _AXES.items():
             plot = add_fixed_plot(layout, theme, x=title, y="Relative reduction (%)" * (name == "embryos"))
-            if name == "cut_off":
-                add_legend(plot, theme, (4, 1))
             lines, dots = [], []
-            for words, colour, style, symbol in zip(
-                ("Lowest risk", "Exclusion"), theme.series, _STYLES, "os", strict=False
-            ):
-                lines.append(plot.plot(pen=pg.mkPen(colour, width=2, style=style), name=words))
+            for colour, style, symbol in zip(theme.series, _STYLES, "os", strict=False):
+                lines.append(plot.plot(pen=pg.mkPen(colour, width=2, style=style)))
                 dots.append(pg.ScatterPlotItem(size=6, symbol=symbol, pen=theme.text, brush=colour))
                 plot.addItem(dots[-1])
             plot.addItem(now := pg.InfiniteLine(pen=theme.muted))
             self._items[name] = plot, lines, dots, now
+        _add_key(layout, theme, ("Lowest risk", "Exclusion"), len(_AXES))
 
     def show(self, curves: dict[str, Curve]) -> None:
         highest = max(max(curve.lrp) for curve in curves.values())
@@ -135,8 +143,7 @@ def draw_paper(layout: Any, data: Any, theme: Theme) -> None:
             plot = add_fixed_plot(
                 layout, theme, title=title, x=words, y=measure * (not across), row=place, col=across
             )
-            if (place, across) == (0, 0 if data["absolute"] else len(data[strategy]) - 1):
-                add_legend(plot, theme, (-2, 1))
-            for r2, values, colour, style in zip(data["shares"], curves, theme.series, _STYLES, strict=False):
-                plot.plot(data[axis], values, pen=pg.mkPen(colour, width=2, style=style), name=f"r² {r2:g}")
+            for values, colour, style in zip(curves, theme.series, _STYLES, strict=False):
+                plot.plot(data[axis], values, pen=pg.mkPen(colour, width=2, style=style))
             plot.setYRange(0, top * 1.1)
+    _add_key(layout, theme, [f"r² {r2:g}" for r2 in data["shares"]], len(data["lowest"]))

@@ -17,6 +17,13 @@ LEFT_OUT = {
         "remark",
     ),
 }
+WITHOUT_VARIANT = MessageKind(
+    "without_variant",
+    "Without the variant",
+    "The gain from screening is for embryos without the {genes} variant. Its history leaves out whoever may have that "
+    "variant, so its risks can be lower than the embryos' own, which weigh them too.",
+    "remark",
+)
 NOT_DISCLOSED = MessageKind(
     "not_disclosed",
     "Withheld",

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from statistics import NormalDist
 
-from embryogui.case import Disclosure
+from embryogui.case import AbsoluteRisk, Disclosure
 from embryogui.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table
+from embryogui.risk import parse_history, risk_table
 from embryogui_plugins.pes import messages
 from embryogui_plugins.pes.inputs import CONSENT_CLASSES, Inputs
-from embryogui_plugins.pes.method.scenario import STRATEGIES, parse_history
+from embryogui_plugins.pes.method.scenario import STRATEGIES
 from embryogui_plugins.pes.results import Gain, Result
-from embryogui_plugins.pes.settings import shipped
+from embryogui_plugins.pes.settings import ancestries
 
 FIGURES = "embryogui_plugins.pes.figures"
 SOCIETIES = (
@@ -21,8 +21,8 @@ SOCIETIES = (
 _LIMITS = (
     "These are predictions of a model (Lencz et al. 2021, eLife 10:e64716), which no outcome in children has tested.",
     "They are a best case: scores are less accurate within families, in other ancestries and in later generations.",
-    "The model has many variants of small effect. It leaves out rare variants, shared environment and age at onset: "
-    "a young relative who is unaffected counts as unaffected for life.",
+    "The gain's model has many variants of small effect. It leaves out rare variants, shared environment and age at "
+    "onset: a relative who is unaffected counts as unaffected for life.",
     "Choosing against one disease can raise the risk of another; setting embryos aside makes a birth less likely.",
 )
 
@@ -49,8 +49,11 @@ def child(inputs: Inputs) -> str:
 def headline(inputs: Inputs, result: Result) -> str:
     scenario, gain = inputs.scenario, result.gain
     how = "the lowest score is chosen" if scenario.strategy == "lrp" else "high scores are set aside"
+    name = inputs.settings.disease.name
+    if inputs.genes:
+        name += f" without the {' or '.join(inputs.genes)} variant"
     return (
-        f"{inputs.settings.disease.name}: {child(inputs)}'s lifetime risk is {percent(gain.baseline)} with no "
+        f"{name}: {child(inputs)}'s lifetime risk is {percent(gain.baseline)} with no "
         f"screening, and {percent(gain.risk)} if {how} among {scenario.embryos} embryo{'s' * (scenario.embryos != 1)}."
     )
 
@@ -84,7 +87,27 @@ def history_words(history: str) -> str:
 
 
 def left_out(inputs: Inputs) -> list[str]:
-    return [messages.LEFT_OUT[name]().text() for name in inputs.left_out]
+    remarks = [messages.LEFT_OUT[name]() for name in inputs.left_out]
+    if inputs.genes:
+        remarks.append(messages.WITHOUT_VARIANT(genes=" or ".join(inputs.genes)))
+    return [remark.text() for remark in remarks]
+
+
+def _accuracy(inputs: Inputs) -> str:
+    settings = inputs.settings
+    if inputs.per_sd:
+        origin = f"the odds ratio of {inputs.score}, {inputs.per_sd:.3g} per SD"
+    else:
+        origin = f"the disease's r² of {settings.disease.r2:g}"
+    if inputs.score and not inputs.per_sd:
+        origin += f" ({inputs.score} has no odds ratio of its own here)"
+    ancestry = f"for ancestry like {settings.ancestry} ({ancestries()['source']})"
+    if inputs.own_ancestry:
+        ancestry = "in the parents' stated ancestry"
+    return (
+        f"r² {inputs.scenario.r2:.3g}, from {origin}, {ancestry}, with a within-family factor of "
+        f"{settings.within_family:g}"
+    )
 
 
 def assumptions(inputs: Inputs) -> Facts:
@@ -107,14 +130,10 @@ def assumptions(inputs: Inputs) -> Facts:
         items=[
             (
                 "Disease",
-                f"Lifetime risk {percent(disease.prevalence)}, r² {disease.r2:g}, {heritability}",
+                f"Lifetime risk {percent(disease.prevalence)}, {heritability}",
             ),
             ("Source", disease.source or "Typed in"),
-            (
-                "Accuracy used",
-                f"r² {scenario.r2:.3g}, for ancestry like {settings.ancestry} ({shipped()['ancestry_source']}) and a "
-                f"within-family factor of {settings.within_family:g}",
-            ),
+            ("Accuracy used", _accuracy(inputs)),
             ("Strategy", STRATEGIES[scenario.strategy] + cut_off),
             ("Embryos", f"{marked(str(scenario.embryos), 'embryos')}; {births}"),
             (
@@ -130,25 +149,22 @@ def assumptions(inputs: Inputs) -> Facts:
     )
 
 
-def embryo_table(inputs: Inputs, result: Result) -> Table:
-    risks = sorted(zip(inputs.embryos, result.embryo_risks, strict=True), key=lambda pair: pair[0].place)
-    rows = [
-        [embryo.name, "No score", "–", "–"]
-        if embryo.z is None or risk is None
-        else [
-            embryo.name,
-            percent(risk),
-            f"{min(max(100 * NormalDist().cdf(embryo.z), 1), 99):.0f}",
-            f"{embryo.z:+.2f} ± {embryo.z_sd:.2f}",
-        ]
-        for embryo, risk in risks
-    ]
-    return Table(
-        columns=["Embryo", f"Lifetime risk for {child(inputs)}", "Percentile", "Score (SD)"],
-        rows=rows,
-        caption=f"From the score {inputs.score}, given the family history. It leaves out single-gene "
-        "variants: a low risk here never softens a PGT-M result.",
+def embryo_risks(inputs: Inputs, disclosure: Disclosure) -> list[Block]:
+    risks = []
+    for embryo in sorted(inputs.embryos, key=lambda embryo: embryo.place):
+        risk = embryo.risk.disclosed(disclosure)
+        if embryo.z is None:
+            risk = AbsoluteRisk(reason="It has no percentile. Polygenic scores says why.")
+        elif risk.total is None and not risk.reason:
+            risk = AbsoluteRisk(
+                reason="No risk is given: it needs the score's odds ratio, which validation measures."
+            )
+        risks.append((embryo.name, risk))
+    source = (
+        f"These are the risks that Polygenic scores gives with {inputs.score}, from each embryo's variant, its score "
+        "and the family's history. A low risk never softens a PGT-M result."
     )
+    return [*risk_table(risks, "Embryo"), Paragraph(text=source, tone="muted")]
 
 
 def others_table(inputs: Inputs, result: Result) -> Table:
@@ -203,7 +219,7 @@ def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> Sequence[
         curves(result),
     ]
     if inputs.embryos:
-        blocks += [Heading(text="Each embryo"), embryo_table(inputs, result)]
+        blocks += [Heading(text="Each embryo"), *embryo_risks(inputs, disclosure)]
     if result.others:
         blocks += [Heading(text="Other diseases"), others_table(inputs, result)]
     return [

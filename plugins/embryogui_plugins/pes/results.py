@@ -51,5 +51,4 @@ class Result(Value):
     by_strategy: dict[str, Gain]
     plausible: list[Gain]
     curves: dict[str, Curve]
-    embryo_risks: list[float | None]
     others: list[OtherDisease]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field, field_validator
 
-from embryogui.analysis.contract import Library
+from embryogui.risk import Disease, History, presets
 from embryogui.values import Value
 from embryogui_plugins.pes.method.scenario import (
     BIRTHS,
@@ -16,38 +16,17 @@ from embryogui_plugins.pes.method.scenario import (
     Births,
     Count,
     Fraction,
-    History,
     Percentile,
-    Prevalence,
     Rate,
     Strategy,
-    Variance,
-    within_heritability,
 )
 from embryogui_resources import resource
 
-PRESETS = "pes.presets"
+NAME = "pes"
 
 
 def _labels(labels: Any) -> dict[str, Any]:
     return {"labels": labels}
-
-
-class Disease(Value):
-    """Where only one sex can have it, ``prevalence`` is of that sex."""
-
-    name: str = Field(min_length=1, title="Name")
-    sex: Literal["any", "female", "male"] = Field(
-        default="any",
-        title="Affects",
-        json_schema_extra=_labels({"any": "Both sexes", "female": "Females", "male": "Males"}),
-    )
-    prevalence: Prevalence = Field(title="Lifetime risk", description="In the population: 0.05, or 5%.")
-    h2: Variance | None = Field(default=None, title="Heritability h²", description="Of liability.")
-    r2: Variance = Field(title="Score's r²", description="The share of liability that the score explains.")
-    source: str = Field(default="", title="Source")
-
-    _r2 = field_validator("r2")(within_heritability)
 
 
 class Other(Value):
@@ -56,19 +35,17 @@ class Other(Value):
 
 
 @cache
-def shipped() -> dict[str, Any]:
-    presets: dict[str, Any] = json.loads(resource("pes", "presets.json").read_text(encoding="utf-8"))
-    return presets
-
-
-def presets(library: Library | None = None) -> dict[str, Disease]:
-    """The shipped diseases, and the project's own, which win where the names are the same."""
-    own = [document.summary for document in library.documents(PRESETS)] if library else []
-    return {each["name"]: Disease.model_validate(each) for each in [*shipped()["diseases"], *own]}
+def ancestries() -> dict[str, Any]:
+    """The ``factors`` that multiply r² in each ancestry, and their ``source``."""
+    found: dict[str, Any] = json.loads(resource("pes", "ancestries.json").read_text(encoding="utf-8"))
+    return found
 
 
 class Settings(Value):
-    """A value left as None comes from the case. An empty ``score`` uses none of the case's scores."""
+    """A value left as None comes from the case. An empty ``score`` uses none of the case's scores.
+
+    Once saved, ``disease`` and ``family_history`` are also the core's ``Stated``, which the embryos' risks follow.
+    """
 
     disease: Disease = Field(default_factory=lambda: presets()["Type 2 diabetes"])
     strategy: Strategy = Field(default="lrp", title="Strategy", json_schema_extra=_labels(STRATEGIES))
@@ -100,11 +77,11 @@ class Settings(Value):
     @field_validator("ancestry")
     @classmethod
     def _known_ancestry(cls, name: str) -> str:
-        if name not in shipped()["ancestry_factors"]:
-            raise ValueError(f"Choose one of: {', '.join(shipped()['ancestry_factors'])}.")
+        if name not in ancestries()["factors"]:
+            raise ValueError(f"Choose one of: {', '.join(ancestries()['factors'])}.")
         return name
 
     @property
     def accuracy(self) -> float:
-        """What multiplies a disease's r²."""
-        return float(shipped()["ancestry_factors"][self.ancestry]) * self.within_family
+        """What multiplies an r² that was measured in people of British ancestry."""
+        return float(ancestries()["factors"][self.ancestry]) * self.within_family

@@ -11,6 +11,8 @@ from embryogui.progress import Progress
 from embryogui.report.blocks import Block
 from embryogui_plugins.prs.inputs import ABSENT_WORDS, NAME, Inputs, gather
 from embryogui_plugins.prs.results import Result, Scored
+from embryogui_plugins.prs.risk.report import absolute_risk
+from embryogui_plugins.prs.scores.score import ScoreInfo
 
 
 class PolygenicScores(Analysis[Inputs, Result]):
@@ -28,11 +30,7 @@ class PolygenicScores(Analysis[Inputs, Result]):
         return analyse(inputs, scores_of(inputs), progress)
 
     def findings(self, inputs: Inputs, result: Result) -> Sequence[ScoreFinding]:
-        return [
-            _published(each, score.info.id, score.info.trait)
-            for score in result.scores
-            for each in score.people
-        ]
+        return [_published(each, score.info, inputs) for score in result.scores for each in score.people]
 
     def unused(self, inputs: Inputs, result: Result) -> Mapping[str, Message]:
         return result.unused
@@ -50,16 +48,19 @@ class PolygenicScores(Analysis[Inputs, Result]):
         return report(inputs, result, disclosure)
 
 
-def _published(scored: Scored, score: str, trait: str) -> ScoreFinding:
+def _published(scored: Scored, info: ScoreInfo, inputs: Inputs) -> ScoreFinding:
     """``withheld`` has only words that need no consent."""
     reasons = [scored.reason] if scored.reason and scored.percentile is None else []
     public = disclosed(reasons, Disclosure(ploidy=False, parentage=False))
     return ScoreFinding(
         subject=scored.subject,
-        score=score,
-        trait=trait,
+        score=info.id,
+        trait=info.trait,
         z=scored.z,
         z_sd=scored.z_sd,
         percentile=scored.percentile,
         withheld=" ".join(reason.text() for reason in public),
+        per_sd=scored.per_sd,
+        own_ancestry=scored.population in inputs.settings.ancestry.values(),
+        risk=absolute_risk(scored, info, inputs),
     )

@@ -10,11 +10,9 @@ from pydantic import Field
 from embryogui.analysis.contract import CaseView, Document, Library
 from embryogui.case import (
     GENOTYPE_KINDS,
-    PARENTS,
     ROLE_NAMES,
     Build,
     Case,
-    Condition,
     DataFile,
     Message,
     Person,
@@ -25,11 +23,14 @@ from embryogui.case import (
     role_of_person,
     tubes_of,
 )
-from embryogui.case.findings import CarrierFinding, PloidyFinding, worst_by_subject
+from embryogui.case.findings import CarrierFinding, PloidyFinding
 from embryogui.errors import InputError, NotReady
+from embryogui.risk import gene_of
 from embryogui.values import ONLY_SHOWN, Value
 from embryogui_plugins.prs import messages
+from embryogui_plugins.prs.risk.family import Family, family_for
 from embryogui_plugins.prs.risk.rates import DEATH, Rates, all_rates
+from embryogui_plugins.prs.risk.variants import RECESSIVE, Variant, variants_of
 from embryogui_plugins.prs.scores.library import SCORES
 from embryogui_plugins.prs.scores.shipped import OVARIAN, ovarian_info
 
@@ -41,17 +42,6 @@ ABSENT_WORDS: dict[Absent, str] = {
     "reference": "Reference: the whole genome was read",
     "missing": "Unknown: they may not have been read",
 }
-# In kb, on GRCh37 and GRCh38, for a condition that names no gene.
-_GENE_SPANS = {
-    "BRCA1": ("17", (41_190, 41_280), (43_040, 43_130)),
-    "BRCA2": ("13", (32_885, 32_980), (32_310, 32_405)),
-}
-# fmt: off
-_CANCER_GENES = (
-    "APC", "ATM", "BARD1", "BRCA1", "BRCA2", "BRIP1", "CDH1", "CHEK2", "EPCAM", "HOXB13", "MLH1", "MSH2",
-    "MSH6", "MUTYH", "NF1", "PALB2", "PMS2", "PTEN", "RAD51C", "RAD51D", "STK11", "TP53",
-)
-# fmt: on
 
 
 class Settings(Value):
@@ -66,14 +56,6 @@ class Settings(Value):
     mortality: bool = Field(default=True, title="Allow for death from other causes")
     ancestry: dict[str, str] = Field(default_factory=dict)
     components: dict[str, tuple[float, ...]] = Field(default_factory=dict)
-
-
-class Variant(Value):
-    """A PGT-M gene in which the subject has a variant, or (not ``sure``) is not cleared of one."""
-
-    gene: str
-    sure: bool
-    cancer: bool
 
 
 class Subject(Value):
@@ -105,6 +87,8 @@ class Inputs(Value):
     subjects: tuple[Subject, ...]
     documents: tuple[Document, ...] = ()
     rates: tuple[Rates, ...] = ()
+    # By a score's ID.
+    families: dict[str, Family] = Field(default_factory=dict)
     settings: Settings = Settings()
     reference: Annotated[DataFile | None, ONLY_SHOWN] = None
     # Whether a risk curve would show which healthy embryos are carriers.
@@ -135,41 +119,52 @@ def gather(view: CaseView) -> Inputs:
     if not settings.scores:
         raise NotReady("Tick at least one score.")
     documents = documents_for(view.library, settings.scores, case.build)
-    traits = [*(each.summary["trait"] for each in documents), ovarian_info().trait, "breast cancer"]
-    rates = tuple(r for r in all_rates(view.library) if r.disease == DEATH or any(map(r.is_of, traits)))
-    genes = {table.gene for table in rates}
-    conditions = [each for each in case.conditions if _is_cancer(each, case) or _gene(each, case) in genes]
-    subjects = subjects_of(view, sorted(conditions, key=lambda each: (_gene(each, case), each.id)))
-    used = {sample.file for subject in subjects for tube in subject.tubes for sample in tube.samples}
+    traits = {OVARIAN: ovarian_info().trait} | {
+        each.summary["id"]: each.summary["trait"] for each in documents
+    }
+    traits = {name: traits[name] for name in settings.scores}
+    genes = {gene_of(condition, case) for condition in case.conditions}
+    rates = [
+        table
+        for table in all_rates(view.library)
+        if table.disease == DEATH or table.gene in genes or any(map(table.is_of, traits.values()))
+    ]
+    subjects = subjects_of(view)
     scored = sorted(subject.id for subject in subjects)
+    families = {name: family_for(trait, view, rates, scored) for name, trait in traits.items()}
+    bearing = {gene for family in families.values() for gene in family.genes}
+    subjects = tuple(each.replace(variants=variants_of(each.id, view, bearing)) for each in subjects)
+    recessive = [gene_of(each, case) for each in case.conditions if each.inheritance in RECESSIVE]
+    used = {sample.file for subject in subjects for tube in subject.tubes for sample in tube.samples}
     return Inputs(
         build=case.build,
         files=tuple(sorted((file for file in case.files if file.id in used), key=lambda file: file.sha256)),
         subjects=subjects,
         documents=tuple(documents),
         rates=rates,
+        families=families,
         settings=settings.replace(
             ancestry={who: settings.ancestry[who] for who in scored if who in settings.ancestry},
             components={who: settings.components[who] for who in scored if who in settings.components},
         ),
         reference=view.reference() if any(case.file(file).kind != "plink" for file in used) else None,
-        recessive=any(each.inheritance in ("AR", "XLR") for each in conditions),
+        recessive=not bearing.isdisjoint(recessive),
     )
 
 
-def subjects_of(view: CaseView, conditions: Sequence[Condition] = ()) -> tuple[Subject, ...]:
-    """The father, the mother, other people, then the embryos. ``conditions`` are those that bear on a risk."""
+def subjects_of(view: CaseView) -> tuple[Subject, ...]:
+    """The father, the mother, other people, then the embryos."""
     case = view.case
     tubes: dict[str, list[Tube]] = {}
     for tube in sorted((_as_used(tube, case) for tube in tubes_of(case, *KINDS)), key=_by_data):
         if tube.role not in ("polar_body_1", "polar_body_2"):
             tubes.setdefault(tube.subject, []).append(tube)
     people = sorted(case.family.people, key=lambda each: (each.id != case.father, each.id != case.mother))
-    subjects = [_person(each, tubes[each.id], case, conditions) for each in people if each.id in tubes]
+    subjects = [_person(each, tubes[each.id], case) for each in people if each.id in tubes]
     for embryo in case.embryos:
         if embryo.id in tubes:
             subject = Subject(id=embryo.id, name=embryo.name, role="embryo", tubes=tuple(tubes[embryo.id]))
-            subjects.append(_with_findings(subject, view, conditions))
+            subjects.append(_with_findings(subject, view))
 
     def rank(subject: Subject) -> tuple[object, ...]:
         return (
@@ -196,13 +191,8 @@ def _as_used(tube: Tube, case: Case) -> Tube:
     return tube.replace(samples=sorted(tube.samples, key=rank), sex="unknown")
 
 
-def _person(person: Person, tubes: Sequence[Tube], case: Case, conditions: Sequence[Condition]) -> Subject:
+def _person(person: Person, tubes: Sequence[Tube], case: Case) -> Subject:
     role = role_of_person(case, person.id)
-    variants = [
-        Variant(gene=_gene(each, case), sure=role in PARENTS, cancer=_is_cancer(each, case))
-        for each in conditions
-        if role not in PARENTS or any(variant.parent == role for variant in each.variants)
-    ]
     sex: Sex = "male" if role.endswith("father") else "female" if role.endswith("mother") else person.sex
     return Subject(
         id=person.id,
@@ -211,7 +201,6 @@ def _person(person: Person, tubes: Sequence[Tube], case: Case, conditions: Seque
         role=role,
         sex=sex,
         tubes=tuple(tubes),
-        variants=tuple(variants),
     )
 
 
@@ -229,30 +218,8 @@ def _printed_name(person: Person, role: Role, case: Case) -> str:
     return "Donor" if person.donor else person.label
 
 
-def _gene(condition: Condition, case: Case) -> str:
-    at = condition.variants[0].position / 1000
-    for gene, (chrom, *spans) in _GENE_SPANS.items():
-        start, end = spans[case.build == "GRCh38"]
-        if chrom == condition.chrom and start <= at <= end:
-            return gene
-    return condition.gene.strip().upper() or f"{condition.chrom}:{condition.variants[0].position:,}"
-
-
-def _is_cancer(condition: Condition, case: Case) -> bool:
-    return condition.effect == "cancer_risk" or _gene(condition, case) in _CANCER_GENES
-
-
-def _with_findings(embryo: Subject, view: CaseView, conditions: Sequence[Condition]) -> Subject:
+def _with_findings(embryo: Subject, view: CaseView) -> Subject:
     calls = [each for each in view.found(CarrierFinding) if each.subject == embryo.id]
-    variants = []
-    for condition in conditions:
-        worst = worst_by_subject(each for each in calls if each.condition == condition.id).get(embryo.id)
-        status = worst.status if worst else "inconclusive"
-        if status != "unaffected":
-            sure = status == ("carrier" if condition.inheritance == "AR" else "affected")
-            variants.append(
-                Variant(gene=_gene(condition, view.case), sure=sure, cancer=_is_cancer(condition, view.case))
-            )
     ploidies = [each for each in view.found(PloidyFinding) if each.subject == embryo.id]
     withheld = None
     if any(each.sets != 2 and each.status == "aneuploid" for each in ploidies):
@@ -262,4 +229,4 @@ def _with_findings(embryo: Subject, view: CaseView, conditions: Sequence[Conditi
     elif any(each.sets != 2 for each in ploidies):
         withheld = messages.NOT_ONE_OF_EACH()
     aneuploid = any(each.status == "aneuploid" for each in ploidies)
-    return embryo.replace(variants=tuple(variants), withheld=withheld, aneuploid=aneuploid)
+    return embryo.replace(withheld=withheld, aneuploid=aneuploid)

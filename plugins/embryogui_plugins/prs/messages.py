@@ -17,6 +17,14 @@ def _remark(name: str, title: str, template: str) -> MessageKind:
     return MessageKind(name, title, template, "remark")
 
 
+def _no_risk(name: str, because: str) -> MessageKind:
+    return _remark(name, "No risk", f"No risk is given: {because}")
+
+
+def _history(name: str, template: str) -> MessageKind:
+    return _remark(name, "Family history", template)
+
+
 FAILED_LINKAGE_CHECKS = _failed("failed_linkage_checks", "Its sample did not pass linkage's checks.")
 FAILED_AMPLIFICATION = _failed("failed_amplification", "Its sample has too few sound data.")
 CONTAMINATED = _failed("maternal_contamination", "Its sample is contaminated with the mother's DNA.")
@@ -58,7 +66,7 @@ SHALLOW = _remark(
 LITTLE_COVERED = _remark(
     "little_covered",
     "No percentile",
-    "The data settle {percent}% of the score's variance; a percentile needs {needed:.0%}.",
+    "The data settle too little of the score's variance: a percentile needs {needed:.0%}.",
 )
 NO_REFERENCE = _remark(
     "no_reference", "No percentile", "The score has no reference population, so only its sum is given."
@@ -79,18 +87,54 @@ FAR_OUTSIDE = _remark(
 )
 
 # Which of these an embryo gets follows its variants. Where that tells carrier status, the report gives none of them.
-RISK_AWAITS_RESULT = _remark(
-    "risk_awaits_result", "No risk", "No risk is given: it depends on the result for {genes}."
+RISK_AWAITS_RESULT = _no_risk("risk_awaits_result", "it depends on a result for {genes} that is not settled.")
+NO_RATES_WITH_VARIANT = _no_risk(
+    "no_rates_with_variant", "there are no rates of this disease for people with this result for {genes}."
 )
-EFFECT_WITH_VARIANT_UNKNOWN = _remark(
-    "effect_with_variant_unknown",
-    "No risk",
-    "No risk is given: the score's effect with a {gene} variant is unknown here.",
+EFFECT_WITH_VARIANT_UNKNOWN = _no_risk(
+    "effect_with_variant_unknown", "the score's effect with a {gene} variant is unknown here."
 )
-EFFECT_IN_ANCESTRY_UNKNOWN = _remark(
+EFFECT_IN_ANCESTRY_UNKNOWN = _no_risk(
     "effect_in_ancestry_unknown",
-    "No risk",
-    "No risk is given: the score's effect in this ancestry is unknown.",
+    "the score's odds ratio in this ancestry is unknown. Validation measures it.",
+)
+NO_RATES = _no_risk(
+    "no_rates",
+    "the score's trait has neither rates by age in the library nor a preset under Polygenic screening.",
+)
+HAS_THE_DISEASE = _no_risk("has_the_disease", "this disease has been diagnosed already.")
+NO_HERITABILITY = _no_risk(
+    "no_heritability",
+    "a relative is affected, and the disease's heritability is not known. Give it in a preset.",
+)
+BEYOND_HERITABILITY = _no_risk(
+    "beyond_heritability", "the score's odds ratio explains more than the disease's heritability. Check both."
+)
+HISTORY_DOES_NOT_FIT = _no_risk(
+    "history_does_not_fit",
+    "the family's history is too large or too unusual to weigh. Check its diagnoses.",
+)
+
+TYPED_HISTORY = _history("typed_history", "It includes what was typed under Polygenic screening.")
+RELATIVES_LEFT_OUT = _history(
+    "relatives_left_out",
+    "As the consent asks, nothing about relatives or donors is used. An affected relative would raise these risks.",
+)
+CARRIERS_LEFT_OUT = _history(
+    "carriers_left_out",
+    "Those who have or may have the {gene} variant are left out, as its effect is unknown here.",
+)
+AFFECTED_WITH_WHAT = _history(
+    "affected_with_what",
+    "The pedigree marks someone as affected, but not with which disease, so that is not counted. Name the diagnosis "
+    "in the pedigree.",
+)
+OTHER_DIAGNOSES = MessageKind(
+    "other_diagnoses",
+    "Family history",
+    "Not counted, as of another disease or sex: {diagnoses}.",
+    "remark",
+    ("relatives",),
 )
 
 CALLS_INSTEAD = _remark(

@@ -7,14 +7,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from embryogui.case import CHROMOSOMES, PARENTS, WITHHELD, Disclosure, disclosed
-from embryogui.report.blocks import Block, Bullets, Cell, Facts, Figure, Heading, Paragraph, Table
+from embryogui.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table
+from embryogui.risk import listed
 from embryogui_plugins.prs import messages
 from embryogui_plugins.prs.inputs import Inputs
-from embryogui_plugins.prs.results import Curve, Matching, Result, Scored, ScoreResult, variants_read
+from embryogui_plugins.prs.results import Matching, Result, Scored, ScoreResult, variants_read
 from embryogui_plugins.prs.risk.model import percentile
-from embryogui_plugins.prs.risk.percentiles import MIN_COVERED, curve_of
-from embryogui_plugins.prs.risk.rates import LAST_AGE, rates_for
-from embryogui_plugins.prs.scores.score import STATUS_WORDS, Score
+from embryogui_plugins.prs.risk.percentiles import MIN_COVERED
+from embryogui_plugins.prs.risk.report import absolute_risk, consent_for, curve_figures, risk_blocks
+from embryogui_plugins.prs.scores.score import STATUS_WORDS, Score, ScoreInfo
 
 RESEARCH = (
     "Polygenic scores are research. They are not validated for choosing embryos, and professional societies "
@@ -24,6 +25,10 @@ QUESTION = (
     "A VCF lists variants only. Are the sites that it leaves out reference, because the whole genome was read, "
     "or unknown? Until that is answered they count as unknown."
 )
+APPROXIMATE_CAUTION = (
+    "These percentiles and risks are approximate. The reference was worked out from allele frequencies, as if the "
+    "variants were independent, and was not measured in people."
+)
 _FIGURES = "embryogui_plugins.prs.figures.scores"
 _RECORDS_NAMED = 3
 _MAX_DRAWN = 30
@@ -31,7 +36,7 @@ _MAX_DRAWN = 30
 
 def shown(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> list[tuple[str, Scored]]:
     """Those who may be shown, each by today's name, with only what may be said of them."""
-    scored = {each.subject: _as_disclosed(each, inputs, disclosure) for each in score.people}
+    scored = {each.subject: _as_disclosed(each, score.info, inputs, disclosure) for each in score.people}
     embryos = [each for each in scored.values() if each.role == "embryo"]
     if embryos and all(each.reason == WITHHELD() for each in embryos):
         # A parent whose sample does not fit has no score, and would be known by that.
@@ -41,16 +46,11 @@ def shown(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> list[tu
     ]
 
 
-def _as_disclosed(scored: Scored, inputs: Inputs, disclosure: Disclosure) -> Scored:
+def _as_disclosed(scored: Scored, info: ScoreInfo, inputs: Inputs, disclosure: Disclosure) -> Scored:
     if scored.reason:
         scored = scored.replace(reason=next(iter(disclosed([scored.reason], disclosure)), None))
-    if (
-        scored.role == "embryo"
-        and scored.z is not None
-        and inputs.recessive
-        and not disclosure.carrier_status
-    ):
-        return scored.replace(curve=None, odds_ratio=None, reason=None)
+    if scored.z is not None and not disclosure.allows(*consent_for(scored, info, inputs)):
+        return scored.replace(curve=None, odds_ratio=None, in_carriers=False, reason=None)
     return scored
 
 
@@ -58,50 +58,53 @@ def _rank(z: float) -> str:
     return f"{min(max(percentile(z), 1), 99):.0f}"
 
 
-def percent(risk: float) -> str:
-    return f"{100 * risk:.{0 if risk >= 0.1 else 1 if risk >= 0.001 else 2}f}%"
-
-
 def score_table(people: Sequence[tuple[str, Scored]]) -> Table:
-    ranked = any(each.z is not None for _, each in people)
-    risks = any(each.curve for _, each in people)
-    rows = []
-    for name, each in people:
-        sum_text = "No score" if each.sum is None else f"{each.sum:.4g}"
-        row = {
-            "Sample": Cell(text=name),
-            "Percentile (95% range)": Cell(text="None", tone="muted"),
-            "Odds ratio": Cell(text=f"{each.odds_ratio:.2f}" if each.odds_ratio else "–"),
-            f"Risk by {LAST_AGE}": Cell(text="–"),
-            "Sum": Cell(text=sum_text + (f" ± {each.sd:.2g}" if each.sd else "")),
-            "Covered": Cell(
-                text="–" if each.covered is None else f"{math.floor(100 * each.covered + 1e-9)}%"
-            ),
-        }
-        if each.z is not None:
-            low, high = (_rank(each.z + side * 1.96 * each.z_sd) for side in (-1, 1))
-            row["Percentile (95% range)"] = Cell(
-                text=_rank(each.z) + (f" ({low}–{high})" if low != high else "")
-            )
-        if curve := each.curve:
-            terms = [f"if {curve.sex}"] * (curve.sex != "both" and each.role not in ("father", "mother"))
-            terms += [f"with the {curve.gene} variant"] * bool(curve.gene)
-            row[f"Risk by {LAST_AGE}"] = Cell(text=f"{percent(curve.risk[-1])} {', '.join(terms)}".strip())
-        rows.append(
-            [
-                cell
-                for cell, wanted in zip(row.values(), (1, ranked, ranked, risks, 1, 1), strict=True)
-                if wanted
-            ]
-        )
-    columns = ["Sample", *["Percentile (95% range)", "Odds ratio"] * ranked, *[f"Risk by {LAST_AGE}"] * risks]
-    caption = "Odds ratios are against the middle fifth of the population. " * ranked
-    caption += "“Covered” is the share of the score's variance that the data settle; ± is one SD."
-    return Table(columns=[*columns, "Sum", "Covered"], rows=rows, caption=caption)
+    """Columns that nobody has a value in are left out."""
+    columns: dict[str, list[str]] = {
+        "Sample": [name for name, _ in people],
+        "Percentile (95% range)": [_percentile(each) for _, each in people],
+        "Odds ratio": [_ratio(each) if not each.in_carriers else "" for _, each in people],
+        "Hazard ratio": [_ratio(each) if each.in_carriers else "" for _, each in people],
+        "Sum": [_sum(each) for _, each in people],
+        "Covered": [_covered(each) for _, each in people],
+    }
+    columns = {title: cells for title, cells in columns.items() if any(cells)}
+    caption = "“Covered” is the share of the score's variance that the data settle; ± is one SD."
+    if "Hazard ratio" in columns:
+        caption = f"A hazard ratio is against the middle fifth of the variant's carriers. {caption}"
+    if "Odds ratio" in columns:
+        caption = f"An odds ratio is against the middle fifth of the population. {caption}"
+    rows = [[cell or "–" for cell in row] for row in zip(*columns.values(), strict=True)]
+    return Table(columns=list(columns), rows=rows, caption=caption)
 
 
-def _names(names: Sequence[str]) -> str:
-    return ", ".join(names[:12]) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")
+def _percentile(scored: Scored) -> str:
+    if scored.z is None:
+        return ""
+    low, high = (_rank(scored.z + side * 1.96 * scored.z_sd) for side in (-1, 1))
+    return _rank(scored.z) if low == high else f"{_rank(scored.z)} ({low}–{high})"
+
+
+def _ratio(scored: Scored) -> str:
+    return f"{scored.odds_ratio:.2f}" if scored.odds_ratio else ""
+
+
+def _sum(scored: Scored) -> str:
+    if scored.sum is None:
+        return "No score"
+    return f"{scored.sum:.4g} ± {scored.sd:.2g}" if scored.sd else f"{scored.sum:.4g}"
+
+
+def _covered(scored: Scored) -> str:
+    return "" if scored.covered is None else f"{math.floor(100 * scored.covered + 1e-9)}%"
+
+
+def exported_table(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> Table:
+    people = shown(inputs, score, disclosure)
+    table = score_table(people)
+    risks = [absolute_risk(each, score.info, inputs).disclosed(disclosure) for _, each in people]
+    rows = [[*row, risk.reason or risk.words] for row, risk in zip(table.rows, risks, strict=True)]
+    return table.replace(columns=[*table.columns, "Risk"], rows=rows)
 
 
 def nearby_question(records: Sequence[str]) -> str:
@@ -119,14 +122,14 @@ def answer(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> list[B
     people, info = shown(inputs, score, disclosure), score.info
     reasons: dict[str, list[str]] = {}
     for name, each in people:
-        if each.reason:
+        if each.reason and each.z is None:
             reasons.setdefault(each.reason.text(disclosure), []).append(name)
     aneuploid = {subject.id for subject in inputs.subjects if subject.aneuploid}
     for remark in disclosed([messages.ANEUPLOID()], disclosure):
         reasons[remark.text()] = [
             name for name, each in people if each.subject in aneuploid and each.sum is not None
         ]
-    notes = [f"{_names(names)}: {reason}" for reason, names in reasons.items() if names]
+    notes = [f"{listed(names)}: {reason}" for reason, names in reasons.items() if names]
     matched = variants_read([each for _, each in shown_matchings(inputs, score, disclosure)])
     text = f"{matched:,} of the score's {info.variants:,} variants were found."
     nearby = [record for _, each in shown_matchings(inputs, score, disclosure) for record in each.nearby]
@@ -136,32 +139,13 @@ def answer(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> list[B
         text += f" Compared with: {'; '.join(named)}."
         if not inputs.settings.ancestry and not inputs.settings.components:
             text += " No ancestry is stated; percentiles are wrong for people of another."
-    return [
-        Heading(text=info.label),
-        *[Paragraph(text=QUESTION, tone="caution")] * score.question,
-        Paragraph(text=text),
-        score_table(people),
-        *([Bullets(items=notes)] if notes else []),
-    ]
-
-
-def leaves_out(curve: Curve, inputs: Inputs) -> str:
-    text = (
-        f"{curve.disease} in {curve.group}: {percent(curve.average[-1])} by {LAST_AGE} on average, with a ratio of "
-        f"{curve.per_sd:g} per SD. Rates: {curve.source}. It leaves out every other cancer and disease, family "
-        "history, other genes, way of life and preventive surgery"
-    )
-    text += (
-        ". It allows for death from other causes." if curve.mortality else ", and death from other causes."
-    )
-    others = [
-        r.disease for r in inputs.rates if curve.gene and r.gene == curve.gene and r.disease != curve.disease
-    ]
-    for disease in dict.fromkeys(others):
-        if rates := rates_for(inputs.rates, disease, curve.gene):
-            risk = curve_of(rates, 1, 0, 0, inputs.rates if curve.mortality else ()).average[-1]
-            text += f" Their risk of {disease.lower()}, {percent(risk)} by {LAST_AGE}, stands whatever this score."
-    return text
+    blocks: list[Block] = [Heading(text=info.label)]
+    if score.question:
+        blocks.append(Paragraph(text=QUESTION, tone="caution"))
+    if any(each.approximate and each.population in name for each in info.references for name in named):
+        blocks.append(Paragraph(text=APPROXIMATE_CAUTION, tone="caution"))
+    blocks += [*risk_blocks(people, info, inputs, disclosure), Paragraph(text=text), score_table(people)]
+    return [*blocks, Bullets(items=notes)] if notes else blocks
 
 
 def figures(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> Iterator[Block]:
@@ -175,20 +159,7 @@ def figures(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> Itera
         yield Figure(
             draw=f"{_FIGURES}:population", data=points, height=130 + 19 * len(people), caption=caption
         )
-    groups: dict[str, list[tuple[str, Curve]]] = {}
-    for name, each in people:
-        if each.curve:
-            groups.setdefault(each.curve.group, []).append((name, each.curve))
-    for group, curves in groups.items():
-        first = curves[0][1]
-        yield risk_figure(f"{first.disease} in {group}", curves, leaves_out(first, inputs))
-
-
-def risk_figure(title: str, curves: Sequence[tuple[str, Curve]], caption: str) -> Figure:
-    data = {"title": title, "average": curves[0][1].average, "curves": [(n, c.risk) for n, c in curves]}
-    return Figure(
-        draw=f"{_FIGURES}:risks", data=data, height=max(250, 90 + 14 * len(curves)), caption=caption
-    )
+    yield from curve_figures(people)
 
 
 def shown_matchings(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> list[tuple[str, Matching]]:
@@ -255,6 +226,9 @@ def method(result: Result, disclosure: Disclosure) -> list[Block]:
         f"fixed frequency and widens the range. No percentile is given below {MIN_COVERED:.0%} covered.",
         "Ranges show doubt about the genotypes alone, not about the score's weights or its fit to this family. "
         "Scores predict less well outside the ancestry that they were built in.",
+        "A risk leaves out every other disease, variants that the case does not name, way of life and preventive "
+        "surgery. A healthy carrier of a recessive condition is taken to have the population's risk, unless that "
+        "gene is known to bear on the disease. No study of births has tested these risks.",
     ]
     if result.phase:
         # The sources leave out a relative whose sample does not fit.

@@ -14,7 +14,8 @@ from embryogui_plugins.prs.scores.score import ScoreInfo, Status
 
 
 class Curve(Value):
-    """``risk`` is cumulative, by each birthday from birth; ``average`` is that of the group as a whole."""
+    """``risk`` is cumulative, by each birthday from birth, or else only at birth and in life. ``average`` is that of
+    the group as a whole. ``population`` and ``with_score`` are as in ``AbsoluteRisk``."""
 
     disease: str
     gene: str
@@ -24,6 +25,13 @@ class Curve(Value):
     mortality: bool
     risk: tuple[float, ...]
     average: tuple[float, ...]
+    population: float | None = None
+    with_score: float | None = None
+
+    @property
+    def last_age(self) -> int | None:
+        """None for a lifetime risk."""
+        return len(self.risk) - 1 if len(self.risk) > 2 else None
 
     @property
     def group(self) -> str:
@@ -33,7 +41,8 @@ class Curve(Value):
 
 class Scored(Value):
     """``covered`` is the share of the score's variance that the data settle. ``reason`` says why the sum, the
-    percentile or the risk is missing."""
+    percentile or the risk is missing. ``per_sd`` is the score's odds ratio in the ``population``. ``odds_ratio`` is
+    this score's against the middle quintile, and a hazard ratio if it is ``in_carriers``."""
 
     subject: str
     role: Role
@@ -45,7 +54,9 @@ class Scored(Value):
     z: float | None = None
     z_sd: float = 0.0
     percentile: float | None = None
+    per_sd: float | None = None
     odds_ratio: float | None = None
+    in_carriers: bool = False
     curve: Curve | None = None
     reason: Message | None = None
 

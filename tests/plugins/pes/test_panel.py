@@ -7,18 +7,23 @@ from embryogui.case.findings import CarrierFinding, PloidyFinding, ScoreFinding
 from embryogui.case.people import Person
 from embryogui.progress import Progress
 from embryogui.report.text import as_text
+from embryogui.risk import presets
 from embryogui_plugins.pes import report
 from embryogui_plugins.pes.inputs import gather
 from embryogui_plugins.pes.method.calculator import calculate
-from embryogui_plugins.pes.settings import Settings, presets
+from embryogui_plugins.pes.settings import Settings
 from support import make_case
 
 
 def family():
     case = make_case(embryos=4)
     case = case.with_person(case.family.person(case.mother).replace(affected=True))
-    case = case.with_person(case.family.person(case.father).replace(affected=False))
-    return case.with_person(Person(sex="female", affected=False, father=case.father, mother=case.mother))
+    case = case.with_person(case.family.person(case.father).replace(affected=False, age=61))
+    for age in (62, 5, None):
+        case = case.with_person(
+            Person(sex="female", affected=False, age=age, father=case.father, mother=case.mother)
+        )
+    return case
 
 
 def test_inputs_come_from_the_case_unless_typed():
@@ -39,7 +44,6 @@ def test_inputs_come_from_the_case_unless_typed():
         None,
     )
     result = calculate(inputs, Progress())
-    assert result.embryo_risks[0] < result.gain.baseline
     assert "other: affected" not in as_text(report.section(inputs, result, Disclosure(relatives=False)))
     assert "other: affected" in as_text(report.section(inputs, result, Disclosure()))
     assert gather(settings.replace(embryos=7), CaseView(case, findings)).scenario.embryos == 7
@@ -98,4 +102,4 @@ def test_presets_are_edited_and_every_figure_of_the_paper_draws(workstation):
     for place, plots in enumerate((6, 6, 8, 6, 8)):
         workstation.pick(panel.figure_name, panel.figure_name.itemText(place))
         workstation.settle()
-        assert len(panel.paper.ci.items) == plots
+        assert len(panel.paper.ci.items) == plots + 1, "and the key"

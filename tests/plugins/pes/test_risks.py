@@ -4,13 +4,14 @@ from math import sqrt
 
 import numpy as np
 import pytest
-from scipy.stats import multivariate_normal, norm
+from scipy.stats import norm
 
+from embryogui.risk import RELATIVES
 from embryogui_plugins.pes.examples import checks
 from embryogui_plugins.pes.method.calculator import gain_of
 from embryogui_plugins.pes.method.parents import parents_for_other_disease
-from embryogui_plugins.pes.method.scenario import RELATIVES, Scenario
-from embryogui_plugins.pes.method.selection import Selection, embryo_risks
+from embryogui_plugins.pes.method.scenario import Scenario
+from embryogui_plugins.pes.method.selection import Selection
 from embryogui_plugins.pes.method.simulation import Simulation
 
 
@@ -81,19 +82,6 @@ def test_combinations_agree_with_simulated_families(values):
     for fraction, expected in ((None, exact.lowest(5)), (0.15, exact.excluding(5, 0.15))):
         _, risk, error = families.run(5, fraction)
         assert abs(risk - expected) < 4 * error < 0.03 * expected
-
-
-def test_an_embryos_risk_is_a_ratio_of_normal_orthants():
-    """Two embryos' scores and the liabilities of the first and of its mother are jointly normal."""
-    k, h2, r2, z = 0.05, 0.6, 0.2, np.array([1.5, -0.5])
-    scores = r2 * np.array([[1, 0.5], [0.5, 1]])
-    cross = r2 * np.array([[1, 0.5], [0.5, 0.5]])
-    mean = cross @ np.linalg.solve(scores, z * sqrt(r2)) - norm.isf(k)
-    covariance = np.array([[1, h2 / 2], [h2 / 2, 1]]) - cross @ np.linalg.solve(scores, cross.T)
-    both = multivariate_normal(cov=covariance, abseps=1e-9, releps=1e-9).cdf(mean)
-    scenario = Scenario(prevalence=k, h2=h2, r2=r2, embryos=2, family_history="mother=A")
-    found = embryo_risks(scenario, [(each, 0) for each in z])[0]
-    assert found == pytest.approx(both / norm.cdf(mean[1] / sqrt(covariance[1, 1])), rel=1e-5)
 
 
 @pytest.mark.parametrize("correlation", [-0.6, 0, 0.8])

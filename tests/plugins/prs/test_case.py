@@ -168,7 +168,7 @@ def test_only_edits_that_could_matter_put_the_result_out_of_date(case):
     cancer = Condition(
         inheritance="AD", effect="cancer_risk", variants=[Variant(parent="mother", chrom="2", position=9)]
     )
-    other = cancer.replace(id="other", effect="disease", gene="CFTR")
+    other = cancer.replace(id="other", effect="disease", gene="CFTR", inheritance="AR")
     case, embryo = case.with_condition(cancer), case.embryos[0]
 
     def mark(edited, *findings):
@@ -185,10 +185,6 @@ def test_only_edits_that_could_matter_put_the_result_out_of_date(case):
                 samples=case.samples[::-1]
             )
         ),
-        mark(
-            case.with_condition(other),
-            CarrierFinding(subject=embryo.id, condition="other", status="affected"),
-        ),
         mark(case, PloidyFinding(subject=embryo.id, status="mosaic")),
     ]
     telling = [
@@ -197,6 +193,11 @@ def test_only_edits_that_could_matter_put_the_result_out_of_date(case):
         mark(case.with_condition(cancer.replace(gene="BRCA1"))),
         mark(case.replace(samples=case.samples[:-1])),
     ]
+    cleared, carrier, affected = (
+        mark(case.with_condition(other), CarrierFinding(subject=embryo.id, condition="other", status=status))
+        for status in ("unaffected", "carrier", "affected")
+    )
+    assert cleared == carrier != affected
     assert harmless == [mark(case)] * len(harmless)
     assert len({mark(case), *telling}) == 1 + len(telling)
     assert "Renamed" in str(output((ANALYSIS.gather(CaseView(renamed)), analysed(case)[1])))

@@ -5,6 +5,7 @@ import gzip
 
 import numpy as np
 import pytest
+from bed_reader import open_bed
 
 from embryogui.errors import InputError
 from embryogui.progress import Progress
@@ -13,7 +14,7 @@ from embryogui_plugins.prs.risk.rates import read_rates
 from embryogui_plugins.prs.scores.shipped import ovarian_score
 from embryogui_plugins.prs.scoring.reference_cohort import read_components, with_cohort
 
-from .files import score_file
+from .files import HEAD, score_file
 
 
 def test_the_papers_16_brca_risks(cli, shared):
@@ -82,3 +83,26 @@ def test_a_cohort_of_genotypes_standardises_a_score(cli, shared, tmp_path):
     found = cli("prs", "score", "--json", "--genotypes", bed, "--score", path, "--cohort", bed).json
     z = [each["z"] for each in found["scores"]["score"]["samples"].values()]
     assert (np.mean(z), np.std(z, ddof=1)) == pytest.approx((0, 1), abs=1e-9)
+
+
+def test_an_approximate_reference_is_near_a_real_cohorts_and_refused_for_a_dense_score(cli, shared, tmp_path):
+    bed = shared / "prs/genotypes/1000G_eur_chr22.bed"
+    bim = [line.split() for line in bed.with_suffix(".bim").read_text().splitlines()]
+    frequencies = np.nanmean(open_bed(bed).read(), axis=0) / 2
+    weights = np.random.default_rng(1).normal(size=len(bim))
+    rows = [f"22 {b[3]} {b[4]} {b[5]} {w} {p}" for b, w, p in zip(bim, weights, frequencies, strict=True)]
+
+    def scored(rows, *words):
+        path = score_file(tmp_path, rows, f"{HEAD} allelefrequency_effect")
+        return cli("prs", "score", "--genotypes", bed, "--score", path, "--approximate", *words)
+
+    z = [each["z"] for each in scored(rows[::100], "--json").json["scores"]["score"]["samples"].values()]
+    assert (np.mean(z), np.std(z)) == pytest.approx((0, 1), abs=0.1)
+    assert "are approximate" in " ".join(scored(rows[::100]).out.split())
+    assert "too close together" in scored(rows).err
+    assert "no allele frequency" in scored([row.rpartition(" ")[0] + " NA" for row in rows[::100]]).err
+
+
+def test_a_carriers_ratio_is_headed_hazard_ratio(cli):
+    assert "Hazard ratio" in cli("prs", "risk", "--gene", "BRCA1").out
+    assert "Hazard ratio" not in cli("prs", "risk").out

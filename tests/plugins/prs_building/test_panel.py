@@ -23,6 +23,9 @@ def test_the_example_is_built_kept_validated_and_exported(workstation, page, tmp
         workstation.click(text, page)
     assert kept(page) == ["simulated", "simulated_lasso", "simulated_stepwise"]
     workstation.click("Build", page)
+    assert len(kept(page)) == 3, "the same score is kept once"
+    workstation.type(page.building.described.editors["trait"], "Another disease")
+    workstation.click("Build", page)
     assert "Added to the library: simulated_2." in workstation.texts(page)
     workstation.choose(tmp_path / "score.txt")
     workstation.click("Export scoring file…", page)

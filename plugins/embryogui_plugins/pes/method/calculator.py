@@ -8,10 +8,11 @@ from itertools import product
 import numpy as np
 
 from embryogui.progress import Progress
+from embryogui.risk import MAX_SHARE
 from embryogui_plugins.pes.inputs import Inputs
 from embryogui_plugins.pes.method.parents import parents_for_other_disease
-from embryogui_plugins.pes.method.scenario import MAX_SHARE, Scenario
-from embryogui_plugins.pes.method.selection import Selection, embryo_risks
+from embryogui_plugins.pes.method.scenario import Scenario
+from embryogui_plugins.pes.method.selection import Selection
 from embryogui_plugins.pes.method.simulation import Simulation
 from embryogui_plugins.pes.results import Curve, Gain, OtherDisease, Result
 
@@ -34,14 +35,11 @@ def calculate(inputs: Inputs, progress: Progress) -> Result:
         "lrp": Gain(baseline=selection.baseline, risk=selection.lowest(n)),
         "hre": Gain(baseline=selection.baseline, risk=selection.excluding(n, fraction)),
     }
-    scores = [(embryo.z, embryo.z_sd) for embryo in inputs.embryos if embryo.z is not None]
-    risks = iter(embryo_risks(scenario, scores) if scores else ())
     return Result(
         gain=by_strategy[scenario.strategy],
         by_strategy=by_strategy,
         plausible=[by_strategy[scenario.strategy], *map(gain_of, _corners(scenario, inputs.settings.spread))],
         curves=_curves(selection, inputs.settings.simulate, progress),
-        embryo_risks=[None if embryo.z is None else next(risks) for embryo in inputs.embryos],
         others=list(_others(inputs)),
     )
 

@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-from embryogui_plugins.pes.method.scenario import SIDES, Scenario, parse_history
+from embryogui.risk import SIDES, parse_history
+from embryogui_plugins.pes.method.scenario import Scenario
 
 Floats = NDArray[np.floating[Any]]
 
@@ -88,7 +89,7 @@ def _from_grandparents(
     return chance
 
 
-def parents_of(scenario: Scenario, fine: float = 1.0, scored_embryos: int = 0) -> Parents:
+def parents_of(scenario: Scenario, fine: float = 1.0) -> Parents:
     """``fine`` above 1 refines every rule. With no history only the score matters, so h² is taken as r²."""
     history, threshold = parse_history(scenario.family_history), -float(ndtri(scenario.prevalence))
     r2 = max(scenario.r2, _TINY)
@@ -103,7 +104,7 @@ def parents_of(scenario: Scenario, fine: float = 1.0, scored_embryos: int = 0) -
     # The curvature, in one parent's g, of the statuses, of the embryo's risk, and of the cut-off.
     siblings = history.get("sibling", "")
     curvature = 0.5 / residual**2 + len(siblings) / 2 / (1 - h2 / 2) + (1 / (1 - h2) + 1 / h2) * bool(history)
-    curvature += max(12, scored_embryos) / 4 * (share / sigma) ** 2 * (len(scores) < 2)
+    curvature += 3 * (share / sigma) ** 2 * (len(scores) < 2)
     steps = {p: _STEP / fine / sqrt(1 / max(v, _TINY) + curvature) for p, v in variances.items()}
     # Steps that are multiples of one unit let the parents' sums fall on one grid.
     unit = min((steps[parent] for parent in SIDES if variances[parent] > _TINY / 2), default=1.0)

@@ -11,7 +11,6 @@ where γ is the cut-off on the scale of t. Both are averaged over the parents.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import cached_property
 from math import ceil, sqrt
 
@@ -111,24 +110,3 @@ class Selection:
         all_above, some_below, _ = _births(self.scenario, embryos, above, below)
         risk = some_below / below * (before + inside) + all_above / above * (onward - inside)
         return float(risk.sum(0) @ bell(x) / bell(x).sum())
-
-
-def embryo_risks(scenario: Scenario, scores: Sequence[tuple[float, float]]) -> list[float]:
-    """Each embryo's risk from its own score (z, and that z's SD), given the family.
-
-    The siblings' scores tell how much of the parents' genetic value is in the score, and so how much is not.
-    """
-    p = parents_of(scenario, scored_embryos=len(scores))
-    z, sd = np.array(scores).T * p.sigma * sqrt(2)
-    noise = p.sigma**2 / len(scores)
-    gap = (z.mean() - p.score) / sqrt(p.score_sd**2 + noise)
-    pull = p.score_sd**2 / (p.score_sd**2 + noise)
-    score, fit = p.score + pull * (z.mean() - p.score), np.exp(-0.5 * (gap**2 - np.min(gap**2)))
-    if p.weights.ndim == 2:
-        score, fit = score[:, None], fit[:, None]
-    weights = p.weights * fit / np.sum(p.weights * fit)
-    spreads = np.sqrt(p.residual**2 + pull * noise + sd**2)
-    return [
-        float(np.sum(weights * ndtr((own + p.genetic - score - p.threshold) / spread)))
-        for own, spread in zip(z, spreads, strict=True)
-    ]

@@ -7,8 +7,9 @@ from math import sqrt
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from embryogui.risk import SIDES, parse_history
 from embryogui_plugins.pes.method.parents import Floats
-from embryogui_plugins.pes.method.scenario import SIDES, Scenario, parse_history
+from embryogui_plugins.pes.method.scenario import Scenario
 
 
 class Simulation:

@@ -9,13 +9,23 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from embryogui.case.findings import ScoreFinding
 from embryogui.errors import InputError
+from embryogui.risk import (
+    MAX_RELATIVES,
+    PRESETS,
+    RELATIVES,
+    Disease,
+    history_text,
+    is_of,
+    parse_history,
+    presets,
+)
 from embryogui.shell.forms import Choice, ValueForm, form_rows
 from embryogui.shell.host import Host
 from embryogui.shell.widgets import Dialog, Fold, boxed, button, column, label, row, turn_off
-from embryogui_plugins.pes.inputs import Inputs, pedigree_history
-from embryogui_plugins.pes.method.scenario import MAX_RELATIVES, RELATIVES, history_text, parse_history
+from embryogui_plugins.pes.family import pedigree_history
+from embryogui_plugins.pes.inputs import Inputs
 from embryogui_plugins.pes.report import history_words
-from embryogui_plugins.pes.settings import PRESETS, Disease, Settings, presets, shipped
+from embryogui_plugins.pes.settings import NAME, Settings, ancestries
 
 _STATUSES = {"": "Not known", "A": "Affected", "U": "Unaffected"}
 
@@ -35,7 +45,12 @@ class HistoryDialog(Dialog):
             **{name: boxed(row(*pair)) for name, pair in self.groups.items()},
         }
         copy = button("Copy from the pedigree", lambda: self._show(pedigree))
-        turn_off(copy, "" if pedigree else "The pedigree gives no close relative's status.")
+        turn_off(
+            copy,
+            ""
+            if pedigree
+            else "The pedigree gives no close relative who is affected, or old enough to tell.",
+        )
         note = label(
             "Relatives are the embryo's. Leave out anyone too young to tell, or of a sex that cannot have it.",
             "muted",
@@ -66,9 +81,7 @@ class InputForm(QWidget):
         self._history: str | None = None
         self._used_history = ""
         self.preset, self.score = Choice({}), Choice({})
-        self.ancestry = Choice(
-            {name: f"{name} (r² × {f:g})" for name, f in shipped()["ancestry_factors"].items()}
-        )
+        self.ancestry = Choice({name: f"{name} (r² × {f:g})" for name, f in ancestries()["factors"].items()})
         self.disease = ValueForm(
             Disease, {name: str(Disease.model_fields[name].title) for name in ("prevalence", "r2", "h2")}
         )
@@ -108,24 +121,27 @@ class InputForm(QWidget):
             signal.connect(self.changed)
 
     def offer(self) -> None:
-        """List the project's presets and the case's scores."""
-        host = self._host
-        self.preset.set_choices({None: "Edited"} | {name: name for name in presets(host.library)})
-        scores = {}
-        if view := host.view:
-            scores = {f.score: f"{f.trait} ({f.score})" for f in view.found(ScoreFinding)}
+        """List the project's presets."""
+        self.preset.set_choices({None: "Edited"} | {name: name for name in presets(self._host.library)})
+        turn_off(self._keep, self._host.locked)
+
+    def _offer_scores(self, disease: Disease, chosen: str | None) -> None:
+        """A score serves only its own disease. One that was chosen stays listed, so that it is not dropped unseen."""
+        view = self._host.view
+        found = view.found(ScoreFinding) if view else ()
+        scores = {each.score: each.score for each in found if is_of(each.trait, disease.name)}
+        if chosen:
+            scores.setdefault(chosen, f"{chosen} (not at hand)")
+        self.score.set_choices({None: "The first for this disease", "": "None", **scores})
+        self.score.set_value(chosen)
         awaited = view is not None and "score" in view.awaited
-        if view and awaited and (saved := view.case.settings_of("pes", Settings).score):
-            scores.setdefault(saved, f"{saved} (out of date)")
-        self.score.set_choices({None: "The one of this name", "": "None", **scores})
-        turn_off(self.score, "" if scores or awaited else "The case has no polygenic scores.")
-        turn_off(self._keep, host.locked)
+        turn_off(self.score, "" if scores or awaited else "The case has no score for this disease.")
 
     def set_settings(self, settings: Settings) -> None:
         self.plan.reset(settings)
         self._set_disease(settings.disease)
         self.ancestry.set_value(settings.ancestry)
-        self.score.set_value(settings.score)
+        self._offer_scores(settings.disease, settings.score)
         self._history = settings.family_history
 
     def _set_disease(self, disease: Disease) -> None:
@@ -150,6 +166,7 @@ class InputForm(QWidget):
             disease.name if presets(self._host.library).get(disease.name) == disease else None
         )
         self._source.setText(disease.source)
+        self._offer_scores(disease, self.score.value())
         chosen = {
             "ancestry": self.ancestry.value(),
             "score": self.score.value(),
@@ -165,10 +182,21 @@ class InputForm(QWidget):
             self.plan.editors[name].setPlaceholderText(
                 "Not known" if value is None else f"{value:.3g}{origin}"
             )
+        from_score = (
+            f"r² is {inputs.scenario.r2:.3g}, from the odds ratio of {inputs.score}." if inputs.per_sd else ""
+        )
+        turn_off(self.disease.editors["r2"], from_score)
+        turn_off(
+            self.ancestry,
+            "The score's odds ratio is that of the parents' ancestry." if inputs.own_ancestry else "",
+        )
+        self._source.setText(f"{from_score} {inputs.settings.disease.source}".strip())
         self._used_history = inputs.scenario.family_history
         origin = " (from the pedigree)" * ("family_history" in inputs.from_case)
         self._history_words.setText(
-            history_words(self._used_history) + origin if self._used_history else "No family history is used."
+            history_words(self._used_history) + origin
+            if self._used_history
+            else "The gain uses no family history."
         )
 
     def _take_preset(self) -> None:
@@ -194,8 +222,11 @@ class InputForm(QWidget):
         self._host.tell(f"Saved the preset “{disease.name}” in this project.")
 
     def _edit_history(self) -> None:
-        case = self._host.case
-        pedigree = pedigree_history(case, self._base) if case else ""
+        pedigree = ""
+        if case := self._host.case:
+            # To copy it is to say that its "affected" means this disease.
+            case = case.replace(conditions=()).with_settings(NAME, Settings(disease=self._base))
+            pedigree = pedigree_history(case, self._base)
         HistoryDialog(self, self._history or self._used_history, pedigree, self._use_history).open()
 
     def _use_history(self, history: str | None) -> None:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QTabWidget, QWidget
 
+from embryogui.case.findings import ScoreFinding
 from embryogui.errors import InputError
 from embryogui.report.blocks import Block, Figure, Paragraph
+from embryogui.risk import disease_of, presets
 from embryogui.shell.blocks_view import BlocksView
 from embryogui.shell.forms import Choice
 from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
-from embryogui.shell.panel import Panel, RunBar
+from embryogui.shell.panel import AnalysisPanel, View
 from embryogui.shell.plots import FigureView
 from embryogui.shell.widgets import Banner, boxed, button, card, column, label, row, scrolled, turn_off
 from embryogui.tables import parse_number
@@ -24,27 +27,27 @@ from embryogui_plugins.pes.method.calculator import calculate, highest_r2
 from embryogui_plugins.pes.method.paper import FIGURES, paper_figure
 from embryogui_plugins.pes.panel.form import InputForm
 from embryogui_plugins.pes.results import Result
-from embryogui_plugins.pes.settings import Other, Settings, presets
+from embryogui_plugins.pes.settings import NAME, Other, Settings
 
-_VIEWS = ("Result", "Liability and assumptions", "Each embryo", "Other diseases", "The paper's figures")
+_VIEWS = ("Result", "Liability and assumptions", "Each embryo", "Other diseases", "Published figures")
 
 
-class ScreeningPanel(Panel):
+class ScreeningPanel(AnalysisPanel):
+    analysis, verb, research = NAME, "Save to the case", True
+
     def __init__(self, host: Host) -> None:
-        super().__init__(host)
         self.shown: tuple[Inputs, Result] | None = None
-        self._wanted: Inputs | None = None
+        self._asked: Inputs | None = None
         self._busy = False
         self._loaded: object = None
         self._others: tuple[Other, ...] = ()
-        self.form, self.problem, self.headline = InputForm(host), Banner(), label("", "heading")
-        self.bar = RunBar(host, "pes", research=True)
-        self.bar.run_button.hide()
-        self._save, self._export = (
-            button("Save to the case", self._store, primary=True),
-            button("Export this calculation…", self._print),
-        )
-        self.bar.actions_row.insertWidget(0, self._save)
+        # The id of the case whose calculation is to be stored once its scores have been run again.
+        self._saving_for = ""
+        super().__init__(host)
+
+    def build_views(self) -> Sequence[View]:
+        self.form, self.problem, self.headline = InputForm(self.host), Banner(), label("", "heading")
+        self._export = button("Export this calculation…", self._print)
         self.bar.actions_row.addWidget(self._export)
         self.views = QTabWidget()
         self._liability, self._embryos = BlocksView(), BlocksView()
@@ -56,8 +59,9 @@ class ScreeningPanel(Panel):
         side.setFixedWidth(385)
         right = column(self.problem, self.views, grow=self.views)
         both = row(side, right, grow=right)
-        self.setLayout(column(self.bar, Banner(report.SOCIETIES, "caution"), both, margin=10, grow=both))
         self.form.changed.connect(self._recalculate)
+        page = boxed(column(Banner(report.SOCIETIES, "caution"), both, grow=both))
+        return [View("Calculator", page, self._load, about="calculator")]
 
     def _result_view(self) -> QWidget:
         icons, curves, self.table = FigureView(), FigureView(), TableView(fit=True)
@@ -95,22 +99,34 @@ class ScreeningPanel(Panel):
     def _paper_view(self) -> QWidget:
         self.figure_name, self.paper = Choice({name: name for name in FIGURES}), FigureView()
         self.figure_name.activated.connect(self._draw)
-        note = label(
-            "As in Lencz et al. 2021: every embryo is born. Top, exclusion; bottom, lowest risk.", "muted"
-        )
+        note = label("As in Lencz et al. 2021: every embryo is born. K is the lifetime risk.", "muted")
         return card(row(self.figure_name, note, grow=note), self.paper, grow=self.paper)
 
-    def refresh(self) -> None:
+    def _load(self) -> None:
         host, case = self.host, self.host.case
-        self.bar.refresh()
         self.form.offer()
         self.other.set_choices({name: name for name in presets(host.library)})
-        saved = case.settings_of("pes", Settings) if case else Settings()
+        saved = self._saved()
         if self._loaded != (case and case.id, saved):
             self._loaded, self._others = (case and case.id, saved), saved.others
             self.simulate.setChecked(saved.simulate)
             self.form.set_settings(saved)
         self._recalculate()
+        if case and case.id == self._saving_for and self._asked:
+            self._saving_for = ""
+            if host.standing(NAME).state != "current" and not host.running(NAME):
+                host.run(NAME)
+
+    def _saved(self) -> Settings:
+        """A case with no calculation yet starts from the disease of its first score that has a preset."""
+        view = self.host.view
+        if view is None:
+            return Settings()
+        if NAME in view.case.settings:
+            return view.case.settings_of(NAME, Settings)
+        diseases = (disease_of(each.trait, view.case, view.library) for each in view.found(ScoreFinding))
+        disease = next(filter(None, diseases), None)
+        return Settings(disease=disease) if disease else Settings()
 
     def _slide(self, editor: QLineEdit, unit: float, place: int) -> None:
         editor.setText(f"{place * unit:g}")
@@ -120,7 +136,7 @@ class ScreeningPanel(Panel):
         host = self.host
         try:
             settings = self.form.settings().replace(others=self._others, simulate=self.simulate.isChecked())
-            self._wanted = inputs = gather(settings, host.view)
+            self._asked = inputs = gather(settings, host.view)
         except InputError as error:
             self._fail(str(error))
             return
@@ -137,20 +153,21 @@ class ScreeningPanel(Panel):
             slider.setMaximum(end)
             slider.setValue(round(place))
             slider.blockSignals(False)
+        turn_off(self.sliders["r2"], "r² is the score's own." if inputs.per_sd else "")
         self._start()
 
     def _fail(self, message: str) -> None:
         """An earlier answer must not stand beside inputs that it does not belong to."""
-        self._wanted = self.shown = None
+        self._asked = self.shown = None
         self.problem.say(message, "bad")
         self.views.widget(0).widget().hide()  # type: ignore[union-attr]
         self._draw()
-        for each in (self._save, self._export):
-            turn_off(each, message)
+        self.refresh_bar()
+        turn_off(self._export, message)
 
     def _start(self) -> None:
         """One calculation at a time: a drag then shows every answer that there is time for."""
-        inputs = self._wanted
+        inputs = self._asked
         if self._busy or inputs is None or (self.shown and self.shown[0] == inputs):
             self._offer_saving()
             return
@@ -159,7 +176,7 @@ class ScreeningPanel(Panel):
             self._busy = False
             if isinstance(result, str):
                 self._fail(result)
-            elif self._wanted is not None:
+            elif self._asked is not None:
                 self.shown = inputs, result
                 self._draw()
                 self._start()
@@ -167,19 +184,17 @@ class ScreeningPanel(Panel):
         self._busy = True
         self.host.submit("", partial(calculate, inputs), finish, finish, for_case=False, owner=self)
 
+    def why_not_run(self) -> str:
+        if self._asked is None:
+            return self.problem.text()
+        standing = self.host.standing(NAME)
+        return "It is saved." if standing.state == "current" and standing.inputs == self._asked else ""
+
     def _offer_saving(self) -> None:
-        host = self.host
-        if self._wanted:
-            standing = host.standing("pes") if host.case else None
-            saved = standing and standing.state == "current" and standing.inputs == self._wanted
-            turn_off(
-                self._save,
-                host.locked or ("Open a case first." if not standing else "It is saved." if saved else ""),
-            )
-            turn_off(
-                self._export,
-                "" if self.shown and self.shown[0] == self._wanted else "It is being calculated.",
-            )
+        self.refresh_bar()
+        if self._asked:
+            ready = self.shown and self.shown[0] == self._asked
+            turn_off(self._export, "" if ready else "It is being calculated.")
 
     def _draw(self) -> None:
         view = self.views.currentIndex()
@@ -209,8 +224,12 @@ class ScreeningPanel(Panel):
         if view == 1:
             return [report.liability(inputs), report.assumptions(inputs)]
         if view == 2:
-            needs = "Score the embryos under Polygenic scores, then choose that score on the left."
-            return [report.embryo_table(inputs, result) if inputs.embryos else Paragraph(text=needs)]
+            needs = "Score the embryos for this disease under Polygenic scores."
+            return (
+                report.embryo_risks(inputs, self.host.disclosure)
+                if inputs.embryos
+                else [Paragraph(text=needs)]
+            )
         needs = (
             "Add a disease, with its genetic correlation to the one on the left, to see both side by side."
         )
@@ -230,12 +249,21 @@ class ScreeningPanel(Panel):
         self._others = ()
         self._recalculate()
 
-    def _store(self) -> None:
-        inputs = self._wanted
-        if inputs and self.host.edit(
-            "Saved the polygenic screening inputs", lambda c: c.with_settings("pes", inputs.settings)
+    def run_analysis(self) -> None:
+        host, inputs = self.host, self._asked
+        if not inputs or not host.edit(
+            "Saved the polygenic screening inputs", lambda case: case.with_settings(NAME, inputs.settings)
         ):
-            self.host.run("pes")
+            return
+        if host.view and "score" in host.view.awaited and inputs.score:
+            # The embryos' risks follow the history that was just saved.
+            self._saving_for = host.view.case.id
+            host.run_all()
+        else:
+            host.run(NAME)
+
+    def select(self, subject: str) -> None:
+        self.views.setCurrentWidget(self._embryos)
 
     def _print(self) -> None:
         if self.shown:

@@ -7,15 +7,17 @@ from pathlib import Path
 from statistics import NormalDist
 
 from embryogui.analysis.contract import Output
+from embryogui.case import risk_percent
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block, Paragraph, Table
 from embryogui_plugins.prs import report
-from embryogui_plugins.prs.inputs import Inputs
+from embryogui_plugins.prs.risk.groups import Groups
 from embryogui_plugins.prs.risk.model import odds_ratio, percentile
-from embryogui_plugins.prs.risk.percentiles import curve_of
 from embryogui_plugins.prs.risk.rates import DEATH, LAST_AGE, rates_for, read_rates, shipped_rates
+from embryogui_plugins.prs.risk.report import basis, risk_figure
 from embryogui_plugins.prs.scores.files import population_name
+from embryogui_plugins.prs.scores.score import ScoreInfo
 from embryogui_plugins.prs.scores.shipped import ovarian_info
 
 _AGES = range(30, LAST_AGE + 1, 10)
@@ -43,8 +45,7 @@ def _ratio(options: argparse.Namespace, of_shipped_score: bool) -> float:
         ancestry = population_name(options.ancestry or info.references[0].population)
         ratio = next((each.odds_ratio for each in info.references if each.population == ancestry), None)
         if options.gene:
-            european = ancestry in (info.references[0].population, "European")
-            ratio = info.hazard_ratios.get(options.gene) if european else None
+            ratio = Groups(info, (), None).carriers_ratio(options.gene, ancestry)
     if ratio is None or not 0.05 <= ratio <= 20:
         raise InputError(
             "Give the score's odds or hazard ratio per SD in this group, 0.05 to 20, as --ratio."
@@ -67,7 +68,8 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         raise InputError("A percentile must lie between 0 and 100, and z between -6 and 6.")
     ratio = _ratio(options, rates.is_of(ovarian_info().trait))
     scores = options.z or [NormalDist().inv_cdf(each / 100) for each in options.percentile]
-    curves = [curve_of(rates, ratio, z, 0, () if options.no_mortality else tables) for z in scores]
+    groups = Groups(ScoreInfo(id="typed", trait=options.disease), tables, None, not options.no_mortality)
+    curves = [groups.curve(options.gene, ratio, z) for z in scores]
     rows = [
         {
             "z": z,
@@ -78,12 +80,12 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         for z, curve in zip(scores, curves, strict=True)
     ]
     title = f"{rates.disease} in {curves[0].group}"
-    caption = report.leaves_out(curves[0], Inputs(build=None, files=(), subjects=(), rates=tuple(tables)))
+    caption = f"{basis(curves[0], tables)} No family history is counted."
     named = [(f"Percentile {percentile(z):.3g}", curve) for z, curve in zip(scores, curves, strict=True)]
     table = Table(
-        columns=["Score", "Odds ratio", *(f"By {age}" for age in _AGES)],
+        columns=["Score", "Hazard ratio" if options.gene else "Odds ratio", *(f"By {age}" for age in _AGES)],
         rows=[
-            [name, f"{odds_ratio(z, ratio):.2f}", *(report.percent(curve.risk[age]) for age in _AGES)]
+            [name, f"{odds_ratio(z, ratio):.2f}", *(risk_percent(curve.risk[age]) for age in _AGES)]
             for z, (name, curve) in zip(scores, named, strict=True)
         ],
     )
@@ -94,5 +96,5 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         title,
         {**facts, "rows": rows},
         summary,
-        lambda: [research, table, report.risk_figure(title, named, caption)],
+        lambda: [research, table, risk_figure(named, caption)],
     )

@@ -20,11 +20,14 @@ from embryogui_plugins.prs import report
 from embryogui_plugins.prs.analysis import PolygenicScores
 from embryogui_plugins.prs.inputs import Inputs, Settings, Subject, subjects_of
 from embryogui_plugins.prs.results import Result, Scored
+from embryogui_plugins.prs.risk.family import family_for
 from embryogui_plugins.prs.risk.rates import shipped_rates
+from embryogui_plugins.prs.risk.report import absolute_risk
+from embryogui_plugins.prs.scores.approximation import with_approximate_reference
 from embryogui_plugins.prs.scores.columns import ROLES
 from embryogui_plugins.prs.scores.files import population_name, read_score
-from embryogui_plugins.prs.scores.score import Score, Status
-from embryogui_plugins.prs.scores.shipped import OVARIAN, ovarian_score, recognised
+from embryogui_plugins.prs.scores.score import Score, ScoreInfo, Status
+from embryogui_plugins.prs.scores.shipped import OVARIAN, names_shipped, ovarian_score, recognised
 from embryogui_plugins.prs.scoring.lean import lean
 from embryogui_plugins.prs.scoring.pipeline import analyse, build_of
 from embryogui_plugins.prs.scoring.plink import genotype_file
@@ -47,6 +50,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--ancestry", metavar="NAME", help="whose mean and SD to use, such as European")
     add("--cohort", type=Path, metavar="FILE", help="a reference cohort's genotypes, to standardise in")
     files("--cohort-table", "its people's populations, principal components or sums")
+    add("--approximate", action="store_true", help="give a score with no reference one from its frequencies")
     add("--pcs", type=Path, metavar="TABLE", help="the samples' principal components, on the cohort's axes")
     add("--no-mortality", action="store_true", help="leave death from other causes out of the risks")
     add("--variants", type=Path, metavar="TABLE", help="write the status of every row of every score")
@@ -105,7 +109,7 @@ def _scores(options: argparse.Namespace, inputs: Inputs, progress: Progress) -> 
 
     scores: dict[str, Score] = {}
     for path in dict.fromkeys(options.score):
-        if str(path).upper() == OVARIAN and not path.exists():
+        if names_shipped(path):
             score = ovarian_score(
                 agreed_build(inputs.build, {file.name: file.build for file in inputs.files})
             )
@@ -116,6 +120,8 @@ def _scores(options: argparse.Namespace, inputs: Inputs, progress: Progress) -> 
 
             cohort = genotype_file(options.cohort) if options.cohort else None
             score = with_cohort(score, cohort, options.cohort_table or (), progress)
+        if options.approximate and not score.info.references:
+            score = with_approximate_reference(score)
         name = next((each for each in (score.info.id, path.name) if each not in scores), str(path))
         score = score.with_info(id=name)
         scores[name] = score if options.variants else lean(score, build_of(inputs, False))
@@ -132,8 +138,12 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     files = [genotype_file(path, stated) for path in paths]
     case = case_from_sheet(files, options.samples, options.build, stated=stated) if options.samples else None
     by_role = _inputs(options, files, case)
+    scores = _scores(options, by_role, progress)
+    # A sample sheet has no diagnoses, so this gives only each disease's own figures.
+    view = CaseView(case or Case.for_couple("Samples"))
+    families = {score.info.id: family_for(score.info.trait, view, by_role.rates, ()) for score in scores}
+    by_role = by_role.replace(families=families)
     inputs = _by_sample_name(by_role)
-    scores = _scores(options, inputs, progress)
     result = analyse(inputs, scores, progress)
     if options.variants:
         _write_variants(options.variants, inputs, scores, result)
@@ -168,11 +178,16 @@ def _write_variants(path: Path, inputs: Inputs, scores: Sequence[Score], result:
     write_table(path, ["Score", *tables[0][0]], rows)
 
 
-def _sample(each: Scored) -> dict[str, Any]:
+def _sample(each: Scored, info: ScoreInfo, inputs: Inputs) -> dict[str, Any]:
     found = each.model_dump(exclude={"subject", "role", "curve"})
     found["reason"] = each.reason.text() if each.reason else ""
     if curve := each.curve:
-        found["risk"] = {"disease": curve.disease, "group": curve.group, "by_80": curve.risk[-1]}
+        found["risk"] = {
+            "disease": curve.disease,
+            "group": curve.group,
+            "by_80": curve.risk[-1] if curve.last_age else None,
+            **absolute_risk(each, info, inputs).model_dump(exclude={"reason", "consent"}),
+        }
     return found | {"z_sd": None if each.z is None else each.z_sd}
 
 
@@ -186,7 +201,7 @@ def _json(inputs: Inputs, result: Result) -> dict[str, Any]:
             "statuses": {status.name.lower(): score.matchings[0].counts[status] for status in Status},
             "notes": score.info.notes,
             "nearby_records": sorted({record for each in score.matchings for record in each.nearby}),
-            "samples": {names[each.subject]: _sample(each) for each in score.people},
+            "samples": {names[each.subject]: _sample(each, score.info, inputs) for each in score.people},
         }
         for score in result.scores
     }

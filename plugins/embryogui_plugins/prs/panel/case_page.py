@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -19,7 +18,7 @@ from embryogui.shell.blocks_view import BlocksView
 from embryogui.shell.forms import Choice
 from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
-from embryogui.shell.panel import AnalysisPanel
+from embryogui.shell.panel import AnalysisPanel, change_settings
 from embryogui.shell.widgets import Banner, Dialog, boxed, button, column, label, row, scrolled, turn_off
 from embryogui.tables import write_table
 from embryogui_plugins.prs import report
@@ -32,12 +31,6 @@ from embryogui_plugins.prs.scoring.reference_cohort import BY_COMPONENTS, compon
 
 _ANCESTRIES = ("European", "African", "East Asian", "South Asian")
 _ROWS_SHOWN = 2000
-
-
-def change_settings(host: Host, action: str, **changes: Any) -> bool:
-    return host.edit(
-        action, lambda case: case.with_settings(NAME, case.settings_of(NAME, Settings).replace(**changes))
-    )
 
 
 class CasePage(AnalysisPanel):
@@ -124,8 +117,11 @@ class CasePage(AnalysisPanel):
             ]
         )
 
+    def _change(self, action: str, **changes: object) -> bool:
+        return change_settings(self.host, NAME, Settings, action, **changes)
+
     def _answer(self, absent: str) -> None:
-        if change_settings(self.host, "Said what unlisted sites mean", absent=absent):
+        if self._change("Said what unlisted sites mean", absent=absent):
             self.host.run(NAME)
 
     def _state_ancestry(self, parent: str) -> None:
@@ -133,9 +129,7 @@ class CasePage(AnalysisPanel):
             stated = case.settings_of(NAME, Settings).ancestry | {
                 getattr(case, parent): self.ancestry[parent].value()
             }
-            change_settings(
-                self.host, f"Stated the {parent}'s ancestry", ancestry={k: v for k, v in stated.items() if v}
-            )
+            self._change(f"Stated the {parent}'s ancestry", ancestry={k: v for k, v in stated.items() if v})
 
     def _choose_scores(self) -> None:
         if (case := self.host.case) is None:
@@ -148,7 +142,7 @@ class CasePage(AnalysisPanel):
         def commit() -> bool:
             if not (scores := tuple(name for name, box in boxes.items() if box.isChecked())):
                 raise InputError("Tick at least one score.")
-            return change_settings(self.host, "Chose the polygenic scores", scores=scores)
+            return self._change("Chose the polygenic scores", scores=scores)
 
         dialog = Dialog(self, "Scores for this case", commit=commit)
         dialog.add(scrolled(column(*boxes.values(), None)), label("Add others under Library.", "muted"))
@@ -160,12 +154,12 @@ class CasePage(AnalysisPanel):
             self.host.submit(
                 f"Reading {path.name}",
                 lambda _: components_of(path, subjects),
-                lambda found: change_settings(self.host, "Added principal components", components=found),
+                lambda found: self._change("Added principal components", components=found),
             )
 
     def _export_table(self) -> None:
-        people = report.shown(self._inputs, self._current, self.host.export_disclosure)
-        self.host.export_table(f"Polygenic scores {self._current.info.id}", report.score_table(people))
+        table = report.exported_table(self._inputs, self._current, self.host.export_disclosure)
+        self.host.export_table(f"Polygenic scores {self._current.info.id}", table)
 
     def _export_pdf(self) -> None:
         blocks = partial(report.report, self._inputs, self._result, self.host.export_disclosure)

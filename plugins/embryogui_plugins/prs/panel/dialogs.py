@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -12,14 +12,18 @@ from PySide6.QtWidgets import QWidget
 from embryogui.case import Build
 from embryogui.errors import InputError
 from embryogui.progress import Progress
+from embryogui.report.blocks import Block, Paragraph
 from embryogui.shell import choosers
+from embryogui.shell.blocks_view import BlocksView
 from embryogui.shell.forms import Choice, ValueForm, form_rows
 from embryogui.shell.host import Host
 from embryogui.shell.widgets import Dialog, button, label, row
 from embryogui.values import Value
-from embryogui_plugins.prs.risk.rates import DEATH, Who, add_rates, read_rates
-from embryogui_plugins.prs.scores.library import SCORES, add_score, score_at
+from embryogui_plugins.prs.risk.rates import DEATH, Who, add_rates, all_rates, read_rates
+from embryogui_plugins.prs.risk.report import percentile_figures
+from embryogui_plugins.prs.scores.library import packed, revise, score_at, shelf_of
 from embryogui_plugins.prs.scores.score import GENERAL, Reference, ScoreInfo
+from embryogui_plugins.prs.scores.shipped import OVARIAN
 from embryogui_plugins.prs.scoring.plink import genotype_file
 from embryogui_plugins.prs.scoring.reference_cohort import MIN_PEOPLE, with_cohort
 
@@ -99,19 +103,21 @@ def edit_score(parent: QWidget, host: Host, key: str, info: ScoreInfo) -> None:
 
     def commit() -> bool:
         keep()
-        typed, case = about.value(), host.case
+        typed = about.value()
         if bool(gene := typed.gene.strip().upper()) != bool(typed.hazard_ratio):
             raise InputError("Give both the gene and its hazard ratio.")
         ratios = info.hazard_ratios | ({gene: typed.hazard_ratio} if typed.hazard_ratio else {})
 
+        changes: dict[str, object] = {
+            "trait": typed.trait.strip(),
+            "references": tuple(references.values()),
+            "hazard_ratios": ratios,
+        }
+        if typed.build and typed.build != info.build and key != OVARIAN:
+            changes["build"] = typed.build
+
         def work(progress: Progress) -> None:
-            score = score_at(host.library, key, typed.build or (case.build if case else None))
-            changes = {"references": tuple(references.values()), "hazard_ratios": ratios}
-            changed = score.with_info(
-                trait=typed.trait.strip(), build=typed.build or score.info.build, **changes
-            )
-            if add_score(host.library, changed) != key:
-                host.library.delete(SCORES, key)
+            revise(host.library, key, lambda score: score.with_info(**changes))
 
         return _on_a_worker(dialog, host, f"Saving {info.id}", work)
 
@@ -140,7 +146,7 @@ def add_cohort(parent: QWidget, host: Host, key: str) -> None:
     def work(progress: Progress) -> None:
         file = genotype_file(genotypes[0]) if genotypes else None
         score = score_at(host.library, key, (file.build if file else None) or build)
-        add_score(host.library, with_cohort(score, file, tables, progress))
+        shelf_of(host.library).replace(packed(with_cohort(score, file, tables, progress)))
 
     dialog = Dialog(
         parent,
@@ -157,6 +163,25 @@ def add_cohort(parent: QWidget, host: Host, key: str) -> None:
     chooser("Choose genotypes", genotypes, 1)
     chooser("Choose tables", tables, None)
     dialog.open()
+
+
+def show_curves(parent: QWidget, host: Host, info: ScoreInfo) -> None:
+    def show(figures: Sequence[Block]) -> None:
+        title = f"Risk by percentile of {info.id}"
+        lacking = "Curves need the score's odds ratio or a hazard ratio, and rates by age of its disease."
+        blocks = figures or [Paragraph(text=lacking)]
+        view = BlocksView(blocks)
+        dialog = Dialog(
+            parent, title, "Export PDF…", lambda: host.export_pdf(title, lambda: blocks, for_case=False)
+        )
+        dialog.add(view, grow=view)
+        dialog.cancel.setText("Close")
+        dialog.resize(860, 640)
+        dialog.open()
+
+    host.submit(
+        "", lambda _: percentile_figures(info, all_rates(host.library)), show, for_case=False, owner=parent
+    )
 
 
 def import_rates(parent: QWidget, host: Host) -> None:

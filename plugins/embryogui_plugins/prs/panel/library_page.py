@@ -13,16 +13,23 @@ from embryogui.shell import choosers
 from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
 from embryogui.shell.matching import ask_columns, or_question
+from embryogui.shell.panel import change_settings
+from embryogui.shell.shelving import shelve
 from embryogui.shell.widgets import button, column, confirm, label, row, turn_off
 from embryogui.tables import UnclearColumns
 from embryogui_plugins.prs.inputs import NAME, Settings
 from embryogui_plugins.prs.panel import dialogs
-from embryogui_plugins.prs.panel.case_page import change_settings
 from embryogui_plugins.prs.risk.rates import RATES, all_rates, shipped_rates
+from embryogui_plugins.prs.scores.approximation import with_approximate_reference
 from embryogui_plugins.prs.scores.files import read_score, write_score
-from embryogui_plugins.prs.scores.library import SCORES, add_score, infos, score_at
-from embryogui_plugins.prs.scores.score import ScoreInfo
+from embryogui_plugins.prs.scores.library import SCORES, infos, numbered, revise, score_at, shelf_of
+from embryogui_plugins.prs.scores.score import Reference, Score, ScoreInfo
 from embryogui_plugins.prs.scores.shipped import recognised
+
+
+def _described(reference: Reference) -> str:
+    name = f"{reference.population}, approximate" if reference.approximate else reference.population
+    return f"{name} ({reference.odds_ratio:.3g})" if reference.odds_ratio else name
 
 
 class LibraryPage(QWidget):
@@ -44,10 +51,14 @@ class LibraryPage(QWidget):
             button("Remove", self._drop),
             button("Remove rates", self._drop_rates),
         )
+        self._from_frequencies = button("Approximate a reference", self._approximate)
+        curves = button("Risk curves…", lambda: dialogs.show_curves(self, host, self._infos[self._key]))
         scores = row(
             label("Scores", "heading"),
             None,
             *self._changing[:3],
+            self._from_frequencies,
+            curves,
             button("Export…", self._export),
             self._remove,
         )
@@ -71,12 +82,23 @@ class LibraryPage(QWidget):
                 info.trait or "Not stated",
                 info.build or ("Both" if key == info.id and key not in self._kept else "Not stated"),
                 f"{info.variants:,}",
-                ", ".join(each.population for each in info.references) or "None: gives sums only",
+                ", ".join(map(_described, info.references)) or "None: gives sums only",
+                ", ".join(f"{gene} {ratio:.3g}" for gene, ratio in info.hazard_ratios.items()),
             ]
             for key, info in self._infos.items()
         ]
         self.scores.show_table(
-            Table(columns=["Score", "Trait", "Build", "Variants", "Standardised in"], rows=rows)
+            Table(
+                columns=[
+                    "Score",
+                    "Trait",
+                    "Build",
+                    "Variants",
+                    "Standardised in (odds ratio per SD)",
+                    "Hazard ratios",
+                ],
+                rows=rows,
+            )
         )
         rows = [
             [r.disease, r.gene or "General population", r.sex.capitalize(), r.source] for r in self._rates
@@ -92,7 +114,13 @@ class LibraryPage(QWidget):
 
     def _describe(self) -> None:
         info, locked, chosen = self._infos[self._key], self.host.locked, self.rates.current_row
-        self._about.setText(" ".join([f"{info.citation}."] * bool(info.citation) + list(info.notes)))
+        about = [f"{info.citation}.", *info.notes] if info.citation else list(info.notes)
+        if not info.references:
+            about.append(
+                "If its file has allele frequencies, “Approximate a reference” gives it percentiles."
+            )
+        self._about.setText(" ".join(about))
+        turn_off(self._from_frequencies, locked or ("This score has a reference." if info.references else ""))
         for each in self._changing:
             turn_off(each, locked)
         turn_off(self._remove, locked or "This score ships with the program." * (self._key not in self._kept))
@@ -107,19 +135,33 @@ class LibraryPage(QWidget):
     def _add_score(self, path: Path, stated: dict[str, str]) -> None:
         host = self.host
 
-        def work(progress: Progress) -> ScoreInfo:
-            add_score(host.library, score := recognised(read_score(path, progress, stated)))
-            return score.info
+        def read(progress: Progress) -> Score:
+            return recognised(read_score(path, progress, stated))
 
-        def added(info: ScoreInfo | UnclearColumns) -> None:
-            if isinstance(info, UnclearColumns):
-                ask_columns(self, info, lambda answer: self._add_score(path, answer))
-                return
+        def keep(score: Score | UnclearColumns) -> None:
+            if isinstance(score, UnclearColumns):
+                ask_columns(self, score, lambda answer: self._add_score(path, answer))
+            else:
+                shelve(self, host, shelf_of(host.library), numbered(score), added)
+
+        def added(key: str) -> None:
             host.reload()
-            if host.case and info.id not in (chosen := host.case.settings_of(NAME, Settings).scores):
-                change_settings(host, f"Chose the score {info.id}", scores=(*chosen, info.id))
+            name = infos(host.library)[key].id
+            if host.case and host.case.id == case_id:
+                chosen = host.case.settings_of(NAME, Settings).scores
+                if name not in chosen:
+                    change_settings(host, NAME, Settings, f"Chose the score {name}", scores=(*chosen, name))
 
-        host.submit(f"Adding {path.name}", or_question(work), added)
+        case_id = host.case and host.case.id
+        host.submit(f"Adding {path.name}", or_question(read), keep, for_case=False)
+
+    def _approximate(self) -> None:
+        key, library = self._key, self.host.library
+        self.host.submit(
+            f"Working out a reference for {key}",
+            lambda _: revise(library, key, with_approximate_reference),
+            for_case=False,
+        )
 
     def _export(self) -> None:
         key, library, case = self._key, self.host.library, self.host.case

@@ -1,17 +1,15 @@
-"""From a sum to a percentile and a risk, or to the reason why there is none."""
+"""From a sum to a percentile, or to the reason why there is none."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
 from embryogui.case import Message
 from embryogui_plugins.prs import messages
 from embryogui_plugins.prs.inputs import Inputs, Subject
-from embryogui_plugins.prs.results import Curve, Scored
-from embryogui_plugins.prs.risk.model import RiskModel, odds_ratio, percentile
-from embryogui_plugins.prs.risk.rates import Rates, mortality_for, rates_for
-from embryogui_plugins.prs.scores.score import GENERAL, Reference, ScoreInfo
+from embryogui_plugins.prs.results import Scored
+from embryogui_plugins.prs.risk.model import percentile
+from embryogui_plugins.prs.scores.score import Reference, ScoreInfo
 
 MIN_COVERED = 0.8
 # In SDs: the most that sites with no frequency may shift a score, and the furthest believable score.
@@ -65,50 +63,5 @@ def standardised(found: Scored, reference: Reference, total: float, variance: fl
         z=z,
         z_sd=math.sqrt(variance / reference.sd**2 + shift**2),
         percentile=percentile(z),
-        odds_ratio=odds_ratio(z, reference.odds_ratio) if reference.odds_ratio else None,
-    )
-
-
-def with_risk(
-    found: Scored, subject: Subject, info: ScoreInfo, reference: Reference, inputs: Inputs
-) -> Scored:
-    """A carrier gets the carriers' curve or none: the general population's would soften the PGT-M result."""
-    cancer = any(word in info.trait.casefold() for word in ("cancer", "carcinoma"))
-    relevant = [
-        v for v in subject.variants if (cancer and v.cancer) or rates_for(inputs.rates, info.trait, v.gene)
-    ]
-    gene = relevant[0].gene if relevant else ""
-    rates = rates_for(inputs.rates, info.trait, gene)
-    if found.z is None or not (rates or relevant):
-        return found
-    if rates and rates.sex != "both" and subject.sex not in (rates.sex, "unknown"):
-        return found.replace(odds_ratio=None)
-    if gene:
-        ratio = info.hazard_ratios.get(gene) if reference.population in (GENERAL, "European") else None
-        found = found.replace(odds_ratio=odds_ratio(found.z, ratio) if ratio and relevant[0].sure else None)
-        if len(relevant) > 1 or not relevant[0].sure:
-            genes = " and ".join(each.gene for each in relevant)
-            return found.replace(odds_ratio=None, reason=messages.RISK_AWAITS_RESULT(genes=genes))
-        if not (rates and ratio):
-            return found.replace(reason=messages.EFFECT_WITH_VARIANT_UNKNOWN(gene=gene))
-    elif not (ratio := reference.odds_ratio):
-        return found.replace(reason=messages.EFFECT_IN_ANCESTRY_UNKNOWN())
-    assert rates and ratio and found.z is not None
-    tables = inputs.rates if inputs.settings.mortality else ()
-    return found.replace(curve=curve_of(rates, ratio, found.z, found.z_sd, tables))
-
-
-def curve_of(rates: Rates, per_sd: float, z: float, z_sd: float, tables: Sequence[Rates]) -> Curve:
-    """Death from other causes competes where ``tables`` has its rates for that sex."""
-    death = mortality_for(tables, rates.sex)
-    model = RiskModel(rates.yearly(), per_sd, death.yearly() if death else None)
-    return Curve(
-        disease=rates.disease,
-        gene=rates.gene,
-        sex=rates.sex,
-        per_sd=per_sd,
-        source=rates.source,
-        mortality=death is not None,
-        risk=tuple(model.curve(z, z_sd).round(7).tolist()),
-        average=tuple(model.curve(0, 1).round(7).tolist()),
+        per_sd=reference.odds_ratio,
     )

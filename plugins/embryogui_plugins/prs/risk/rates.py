@@ -14,6 +14,7 @@ from pydantic import Field
 
 from embryogui.analysis.contract import Library
 from embryogui.errors import InputError
+from embryogui.risk import is_of
 from embryogui.values import Value
 from embryogui_plugins.prs.scores.score import Floats
 from embryogui_resources import resource
@@ -42,11 +43,7 @@ class Rates(Value):
         return np.asarray(rates[np.searchsorted(ages, np.arange(LAST_AGE), "right") - 1])
 
     def is_of(self, trait: str) -> bool:
-        return _words(self.disease) <= _words(trait)
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold().replace("carcinoma", "cancer")))
+        return is_of(trait, self.disease)
 
 
 @cache

@@ -19,6 +19,8 @@ Floats = NDArray[np.float64]
 Codes = NDArray[np.uint64]
 
 GENERAL = "Reference population"
+# The source of a reference that was not measured. A scoring file keeps it.
+APPROXIMATE = "approximate, from the score's allele frequencies"
 
 
 class Status(IntEnum):
@@ -66,6 +68,10 @@ class Reference(Value):
     odds_ratio: float | None = Field(default=None, gt=0, le=20)
     source: str = ""
     slopes: tuple[float, ...] = ()
+
+    @property
+    def approximate(self) -> bool:
+        return self.source == APPROXIMATE
 
 
 class ScoreInfo(Value):

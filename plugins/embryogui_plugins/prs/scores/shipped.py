@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,11 @@ def ovarian_score(build: Build) -> Score:
     )
     frequencies = {each.population: np.array(columns[each.population]) for each in score.info.references[1:]}
     return replace(score, reference=word_codes(columns[f"{build} allele"]), frequencies=frequencies)
+
+
+def names_shipped(path: Path) -> bool:
+    """Whether a command's option means this score, and not a file."""
+    return str(path).upper() == OVARIAN and not path.exists()
 
 
 def recognised(score: Score) -> Score:

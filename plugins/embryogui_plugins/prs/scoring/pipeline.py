@@ -14,7 +14,8 @@ from embryogui.progress import Progress
 from embryogui_plugins.prs import messages
 from embryogui_plugins.prs.inputs import Inputs, Subject
 from embryogui_plugins.prs.results import Matching, Result, Scored, ScoreResult, variants_read
-from embryogui_plugins.prs.risk.percentiles import MIN_COVERED, reference_for, standardised, with_risk
+from embryogui_plugins.prs.risk.joint import with_risks
+from embryogui_plugins.prs.risk.percentiles import MIN_COVERED, reference_for, standardised
 from embryogui_plugins.prs.scores.library import load_score
 from embryogui_plugins.prs.scores.score import Score, Status
 from embryogui_plugins.prs.scores.shipped import ovarian_score
@@ -83,7 +84,7 @@ def analyse(inputs: Inputs, scores: Sequence[Score], progress: Progress) -> Resu
             ScoreResult(
                 info=score.info,
                 matched=variants_read(matchings),
-                people=tuple(people),
+                people=tuple(with_risks(people, score.info, inputs)),
                 matchings=matchings,
                 question=question,
             )
@@ -136,11 +137,8 @@ def _scored(
     if tally.depth is not None and tally.depth < MIN_DEPTH:
         return found.replace(reason=messages.SHALLOW(depth=tally.depth))
     if covered < MIN_COVERED:
-        return found.replace(
-            reason=messages.LITTLE_COVERED(percent=math.floor(100 * covered), needed=MIN_COVERED)
-        )
+        return found.replace(reason=messages.LITTLE_COVERED(needed=MIN_COVERED))
     reference = reference_for(score.info, subject, inputs)
     if isinstance(reference, Message):
         return found.replace(reason=reference)
-    found = standardised(found, reference, totals[SUM] + totals[UNFILLED], totals[LOST], totals[SPAN])
-    return with_risk(found, subject, score.info, reference, inputs)
+    return standardised(found, reference, totals[SUM] + totals[UNFILLED], totals[LOST], totals[SPAN])

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout
@@ -41,11 +40,8 @@ def _build_and_keep(request: Request, shelf: Library, progress: Progress) -> tup
     progress.check()
     for each in outcome.built:
         if score := each.score:
-            # A score that is in the library may be in use, so a new one never replaces it.
-            taken = {document.summary["id"] for document in shelf.documents(library.SCORES)}
-            names = (score.info.id + f"_{number}" * (number > 1) for number in count(1))
-            score = score.with_info(id=next(name for name in names if name not in taken))
-            library.add_score(shelf, score)
+            key = library.shelf_of(shelf).add(library.numbered(score))
+            score = replace(score, info=library.infos(shelf)[key])
         built.append(replace(each, score=score))
     outcome = replace(outcome, built=built)
     return outcome, building_blocks(outcome)

@@ -1,4 +1,4 @@
-"""The reports on building and on validating, for the window, the terminal and the PDF."""
+"""The report on building, for the window, the terminal and the PDF."""
 
 from __future__ import annotations
 
@@ -12,12 +12,10 @@ from embryogui.tables import CellValue
 from embryogui_plugins.prs.building.harmonising import FATES, Fate
 from embryogui_plugins.prs.building.results import Built, Outcome
 from embryogui_plugins.prs.building.settings import METHODS
-from embryogui_plugins.prs.building.validating.measures import Estimate
-from embryogui_plugins.prs.building.validating.validation import Group, Performance, Validation
 
 LEFT_OUT_COLUMNS = ("File", "Row", "Chromosome", "Position", "Why it was left out")
-_FIGURES = "embryogui_plugins.prs.figures.building"
-_RESEARCH = Paragraph(
+FIGURES = "embryogui_plugins.prs.figures.building"
+RESEARCH = Paragraph(
     text="Research use. A score's accuracy holds only for people like those in whom it was validated.",
     tone="muted",
 )
@@ -66,7 +64,7 @@ def building_blocks(outcome: Outcome) -> list[Block]:
         ]
         caption = "Held-out accuracy of the values that were tried. The ring marks the choice."
         blocks.append(
-            Figure(draw=f"{_FIGURES}:tuning", data=data, height=220 * -(-len(data) // 2), caption=caption)
+            Figure(draw=f"{FIGURES}:tuning", data=data, height=220 * -(-len(data) // 2), caption=caption)
         )
     if outcome.matching:
         counts = np.array([np.bincount(each.fates, minlength=len(Fate)) for each in outcome.matching]).T
@@ -79,7 +77,7 @@ def building_blocks(outcome: Outcome) -> list[Block]:
                 ],
             ),
         ]
-    return [*blocks, _RESEARCH]
+    return [*blocks, RESEARCH]
 
 
 def left_out_rows(outcome: Outcome) -> Iterator[Sequence[CellValue]]:
@@ -87,113 +85,3 @@ def left_out_rows(outcome: Outcome) -> Iterator[Sequence[CellValue]]:
         rows = each.fates > Fate.FLIPPED
         for line, locus, fate in zip(*(column[rows].tolist() for column in each[1:]), strict=True):
             yield each.file, line, ("", *CHROMOSOMES)[locus >> 32], locus & 0xFFFFFFFF or None, FATES[fate]
-
-
-def _shown(estimate: Estimate | None, digits: int = 2) -> str:
-    if estimate is None:
-        return "Not estimable"
-    return f"{estimate.value:.{digits}f} ({estimate.low:.{digits}f}–{estimate.high:.{digits}f})"
-
-
-def _p(p: float) -> str:
-    return "< 0.0001" if p < 1e-4 else f"{p:.2g}"
-
-
-def comparison(validation: Validation) -> Table:
-    rows = [
-        [
-            each.name,
-            f"{each.variants:,}" if each.variants else "–",
-            _shown(each.overall.auc, 3),
-            _shown(each.overall.odds_ratio),
-            _shown(each.overall.percentiles[-1].odds_ratio),
-            "–" if each.p_against_best is None else _p(each.p_against_best),
-        ]
-        for each in validation.scores
-    ]
-    columns = ["Score", "SNPs", "AUC", "Odds ratio per SD", "Top 5%", "p"]
-    shown = slice(None if len(rows) > 1 else -1)
-    return Table(
-        columns=columns[shown],
-        rows=[row[shown] for row in rows],
-        caption="With 95% intervals. An AUC of 0.5 is chance. “Top 5%” is an odds ratio against the middle quintile."
-        + " p tests the AUC against the highest." * (len(rows) > 1),
-    )
-
-
-def validation_blocks(validation: Validation) -> list[Block]:
-    scores = validation.scores
-    best = next(each for each in scores if each.p_against_best is None)
-    overall = best.overall
-    assessment = (
-        f"{best.name} {'has the highest AUC,' if len(scores) > 1 else 'has an AUC of'} "
-        f"{_shown(overall.auc, 3)} in {overall.cases:,} cases and {overall.controls:,} controls of {validation.source}."
-    )
-    if overall.auc.low <= 0.5:
-        assessment += (
-            " That is no better than chance." if overall.auc.high >= 0.5 else " Its cases score lower."
-        )
-    blocks: list[Block] = [
-        Paragraph(text=assessment, tone="info" if overall.auc.low > 0.5 else "caution"),
-        *(Paragraph(text=text, tone="caution") for text in validation.cautions),
-        comparison(validation),
-        Figure(draw=f"{_FIGURES}:discrimination", data=scores, height=280),
-        Heading(text="Odds ratios by percentile"),
-        Figure(
-            draw=f"{_FIGURES}:percentiles",
-            data=scores[:8],
-            height=220 * -(-len(scores[:8]) // 2),
-            caption="Against the middle quintile of the controls. The line is what the odds ratio per SD predicts.",
-        ),
-        *(_percentile_table(each) for each in scores),
-    ]
-    if best.ancestries:
-        tests = [
-            f"{each.name}: I² = {test.i2:.0%}, p {'=' * (test.p >= 1e-4)} {_p(test.p)}".replace("  ", " ")
-            for each in scores
-            if (test := each.heterogeneity)
-        ]
-        caption = f"Heterogeneity of the odds ratios. {'; '.join(tests)}." if tests else ""
-        groups = [(each.name, group) for each in scores for group in each.ancestries]
-        blocks += [Heading(text="By ancestry"), _group_table("Ancestry", groups, caption)]
-    if best.carriers:
-        groups = [(each.name, group) for each in scores for group in each.carriers]
-        caption = "Cox regression on age, with a robust variance."
-        blocks += [Heading(text="Among carriers"), _group_table("Gene", groups, caption)]
-    return [*blocks, *([Bullets(items=validation.notes)] if validation.notes else []), _RESEARCH]
-
-
-def _percentile_table(score: Performance) -> Table:
-    return Table(
-        columns=[f"Percentile of {score.name}", "Cases", "Controls", "Odds ratio", "Predicted"],
-        rows=[
-            [
-                f"{band.start}–{band.end}",
-                f"{band.cases:,}",
-                f"{band.controls:,}",
-                "1 (reference)" if band.start == 40 else _shown(band.odds_ratio),
-                f"{band.expected:.2f}" if band.expected else "–",
-            ]
-            for band in score.overall.percentiles
-        ],
-        widths=(3, 1, 1, 2, 1),
-    )
-
-
-def _group_table(kind: str, groups: Sequence[tuple[str, Group]], caption: str) -> Table:
-    cox = kind == "Gene"
-    return Table(
-        columns=["Score", kind, "Cases", "Controls", "AUC", f"{'Hazard' if cox else 'Odds'} ratio per SD"],
-        rows=[
-            [
-                name,
-                g.name,
-                f"{g.cases:,}",
-                f"{g.controls:,}",
-                _shown(g.auc, 3),
-                _shown(g.hazard_ratio if cox else g.odds_ratio),
-            ]
-            for name, g in groups
-        ],
-        caption=caption,
-    )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import math
 from typing import Any
 
@@ -12,7 +11,8 @@ from PySide6.QtCore import Qt
 
 from embryogui.shell.plots import add_legend, add_plot, add_text
 from embryogui.shell.theme import Theme
-from embryogui_plugins.prs.building.validating.validation import Performance
+from embryogui_plugins.prs.building.validating.measures import Band
+from embryogui_plugins.prs.building.validating.results import Performance
 
 _SYMBOLS = ("o", "s", "t", "d", "t1", "p", "h")
 _DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
@@ -25,8 +25,8 @@ def _plot(layout: Any, theme: Theme, place: int, **titles: str) -> Any:
     return plot
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= 26 else f"{name[:10]}…{name[-15:]}"
+def _short(name: str, most: int = 26) -> str:
+    return name if len(name) <= most else f"{name[:10]}…{name[11 - most :]}"
 
 
 def tuning(layout: Any, data: Any, theme: Theme) -> None:
@@ -65,13 +65,12 @@ def discrimination(layout: Any, data: Any, theme: Theme) -> None:
     scores = [Performance.model_validate(each) for each in data]
     roc = _plot(layout, theme, 0, x="Share of controls above a cut", y="Share of cases above it")
     forest = _plot(layout, theme, 1, x="AUC, with its 95% interval")
-    add_legend(roc, theme, (-5, -5))
     roc.plot([0, 1], [0, 1], pen=pg.mkPen(theme.line))
     for number, score in enumerate(scores):
         colour, auc = theme.series[number % len(theme.series)], score.overall.auc
-        pen = pg.mkPen(colour, width=1.5, style=_DASHES[number % len(_DASHES)])
-        roc.plot(np.array(score.roc), pen=pen, name=html.escape(_short(score.name)) if number < 6 else None)
-        forest.plot([auc.low, auc.high], [-number] * 2, pen=pg.mkPen(colour, width=2))
+        pen = pg.mkPen(colour, width=2, style=_DASHES[number % len(_DASHES)])
+        roc.plot(np.array(score.roc), pen=pen)
+        forest.plot([auc.low, auc.high], [-number] * 2, pen=pen)
         forest.plot([auc.value], [-number], symbol="o", symbolSize=8, symbolBrush=colour, symbolPen=None)
         add_text(forest, _short(score.name), auc.value, -number, theme.text, (0.5, 1.15))
     low, high = min(0.5, *(s.overall.auc.low for s in scores)), max(s.overall.auc.high for s in scores)
@@ -85,14 +84,14 @@ def discrimination(layout: Any, data: Any, theme: Theme) -> None:
 
 
 def percentiles(layout: Any, data: Any, theme: Theme) -> None:
-    """On a logarithmic scale, which all the scores share."""
-    scores = [Performance.model_validate(each) for each in data]
-    ratios = [band.odds_ratio for score in scores for band in score.overall.percentiles if band.odds_ratio]
+    """On a logarithmic scale, which all the plots share."""
+    groups = [[Band.model_validate(band) for band in each["bands"]] for each in data]
+    ratios = [band.odds_ratio for group in groups for band in group if band.odds_ratio]
     span = np.log2([min([0.5, *(each.low for each in ratios)]), max([2, *(each.high for each in ratios)])])
-    for place, score in enumerate(scores):
-        plot = _plot(layout, theme, place, title=_short(score.name), x="Percentile", y="Odds ratio")
+    for place, (each, group) in enumerate(zip(data, groups, strict=True)):
+        plot = _plot(layout, theme, place, title=_short(each["title"], 44), x="Percentile", y="Odds ratio")
         plot.plot([0, 100], [0, 0], pen=pg.mkPen(theme.line))
-        bands = [((band.start + band.end) / 2, band) for band in score.overall.percentiles]
+        bands = [((band.start + band.end) / 2, band) for band in group]
         if line := [(x, math.log2(band.expected)) for x, band in bands if band.expected]:
             plot.plot(np.array(line), pen=pg.mkPen(theme.disease, width=1.5))
         for x, band in bands:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from embryogui.tables import Table, is_missing, key
 from embryogui.values import Value
 from embryogui_plugins.prs.building.association import Flags
 from embryogui_plugins.prs.building.files import outcomes
-from embryogui_plugins.prs.building.files.cohort import Roster, open_roster
+from embryogui_plugins.prs.building.files.cohort import Cohort, Roster, open_roster
 from embryogui_plugins.prs.building.files.outcomes import FEWEST, SAMPLE, STATUS
 from embryogui_plugins.prs.building.validating import measures
 from embryogui_plugins.prs.building.validating.carriers import (
@@ -28,20 +28,21 @@ from embryogui_plugins.prs.building.validating.carriers import (
     hazard_ratio,
     yearly_incidence,
 )
-from embryogui_plugins.prs.building.validating.measures import Band, Estimate, Heterogeneity
+from embryogui_plugins.prs.building.validating.results import NOT_STATED, Group, Performance, Validation
 from embryogui_plugins.prs.scores.score import Floats, Score
+from embryogui_plugins.prs.scores.shipped import ovarian_score
 
 # What a column of the table of people can be, and the headings that it goes by.
 ROLES: dict[str, tuple[str, tuple[str, ...]]] = {
     "status": ("Case or control", (*STATUS, "column 3")),
     "ancestry": ("Ancestry", ("ancestry", "population", "superpop", "ethnicity")),
+    "histotype": ("Histotype of cases", ("histotype", "histology", "subtype")),
     "gene": ("Gene, for carriers", ("gene", "carrier")),
     "age": ("Age at diagnosis or last seen", ("age", "age at diagnosis", "age at censoring", "time")),
     "weight": ("Sampling weight", ("sampling weight", "cox weight", "weights")),
     "family": ("Family", ("family", "family id")),
 }
 _NO_GENE = ("no", "false", "0", "noncarrier", "negative", "wildtype", "wt")
-_NOBODY = "Not stated"
 
 
 class Plan(Value):
@@ -59,39 +60,6 @@ class Plan(Value):
     build: Build | None = None
 
 
-class Group(Value):
-    """Ratios are per SD of the score among controls of the same ancestry."""
-
-    name: str
-    cases: int
-    controls: int
-    auc: Estimate
-    odds_ratio: Estimate | None
-    hazard_ratio: Estimate | None = None
-    percentiles: Sequence[Band] = ()
-
-
-class Performance(Value):
-    """``covered`` is the share of the score's variance that was read. ``p_against_best`` compares AUCs."""
-
-    name: str
-    variants: int | None
-    covered: float | None
-    overall: Group
-    p_against_best: float | None
-    roc: Sequence[tuple[float, float]]
-    ancestries: Sequence[Group]
-    heterogeneity: Heterogeneity | None
-    carriers: Sequence[Group]
-
-
-class Validation(Value):
-    source: str
-    scores: Sequence[Performance]
-    cautions: Sequence[str]
-    notes: Sequence[str]
-
-
 @dataclass(frozen=True)
 class _People:
     """``known`` are those who can be analysed, and ``general`` those of them in the overall figures."""
@@ -102,7 +70,18 @@ class _People:
     covariates: Floats
     ancestry: NDArray[Any]
     gene: NDArray[Any]
+    histotype: NDArray[Any]
     follow_up: FollowUp
+
+
+class _Sums(NamedTuple):
+    """One score's value in each person."""
+
+    name: str
+    values: Floats
+    variants: int | None = None
+    covered: float | None = None
+    trained_here: bool = False
 
 
 def validate(plan: Plan, scores: Sequence[Score], progress: Progress) -> Validation:
@@ -120,39 +99,63 @@ def validate(plan: Plan, scores: Sequence[Score], progress: Progress) -> Validat
     cautions: list[str] = []
     notes = list(table.left_out)
     found = _scored(scores, roster, plan, cautions, progress.part(0, 0.7)) if roster and scores else []
-    found += [(name, table.numbers(table.require(name)), None, None) for name in plan.columns]
-    scored = np.asarray(np.isfinite([each[1] for each in found]).all(axis=0))
+    found += [_Sums(name, table.numbers(table.require(name))) for name in plan.columns]
+    scored = np.asarray(np.isfinite([each.values for each in found]).all(axis=0))
     people = _people(plan, table, roster, scored, cautions, notes)
-    standard = [_standardised(name, values, people) for name, values, *_ in found]
+    standard = [_standardised(each.name, each.values, people) for each in found]
     who, results = people.general, []
     best = max(standard, key=lambda z: measures.auc(people.case[who], z[who]).value)
-    for number, ((name, _, variants, covered), z) in enumerate(zip(found, standard, strict=True)):
-        progress.step(0.7 + 0.3 * number / len(found), f"Validating {name}")
-        ancestries = [
-            _group(each, z, people, inside) for each, inside in _groups(people.ancestry, who, people)
-        ]
-        ancestries = ancestries if len(set(people.ancestry[who])) > 1 else []
-        carriers = [
-            _group(gene, z, people, inside, cox=True)
-            for gene, inside in _groups(people.gene, people.known & (people.gene != ""), people)
-        ]
-        performance = Performance(
-            name=name,
-            variants=variants,
-            covered=covered,
-            overall=_group("Everyone", z, people, who),
-            p_against_best=None
-            if z is best
-            else measures.auc_difference_p(people.case[who], z[who], best[who]),
-            roc=measures.roc_curve(people.case[who], z[who]),
-            ancestries=ancestries,
-            heterogeneity=measures.heterogeneity([each.odds_ratio for each in ancestries if each.odds_ratio]),
-            carriers=carriers,
-        )
-        results.append(performance)
+    for number, (sums, z) in enumerate(zip(found, standard, strict=True)):
+        progress.step(0.7 + 0.3 * number / len(found), f"Validating {sums.name}")
+        results.append(_performance(sums, z, best, people))
+    ancestries = set(people.ancestry[who])
     return Validation(
-        source=roster.path.name if roster else table.name, scores=results, cautions=cautions, notes=notes
+        source=roster.path.name if roster else table.name,
+        ancestry=ancestries.pop() if len(ancestries) == 1 else "",
+        only_carriers=bool((people.gene[who] != "").any()),
+        scores=results,
+        cautions=cautions,
+        notes=notes,
     )
+
+
+def _performance(sums: _Sums, z: Floats, best: Floats, people: _People) -> Performance:
+    """``z`` is the standardised score, and ``best`` the one with the highest AUC."""
+    who, case = people.general, people.case
+
+    def group(name: str, inside: Flags, cox: bool = False) -> Group:
+        return _group(name, sums.values, z, people, inside, cox)
+
+    several = len(set(people.ancestry[who])) > 1
+    ancestries = [group(*each) for each in _groups(people.ancestry, who, people)] if several else []
+    carriers = _groups(people.gene, people.known & (people.gene != ""), people)
+    histotypes = {name: people.histotype == name for name in sorted(set(people.histotype) - {""})}
+    return Performance(
+        name=sums.name,
+        variants=sums.variants,
+        covered=sums.covered,
+        trained_here=sums.trained_here,
+        overall=group("Everyone", who),
+        p_against_best=None if z is best else measures.auc_difference_p(case[who], z[who], best[who]),
+        roc=measures.roc_curve(case[who], z[who]),
+        ancestries=ancestries,
+        heterogeneity=measures.heterogeneity([each.odds_ratio for each in ancestries if each.odds_ratio]),
+        carriers=[group(gene, inside, cox=True) for gene, inside in carriers],
+        histotypes=[
+            group(name, cases | (who & ~case)) for name, cases in histotypes.items() if cases.sum() >= FEWEST
+        ],
+    )
+
+
+def shipped_for(plan: Plan) -> Score:
+    """The shipped score on the genotypes' build. PLINK files do not tell theirs, so their positions have to."""
+    if not plan.genotypes:
+        raise InputError("Give the genotypes of the cases and controls (--genotypes).")
+    roster = open_roster(plan.genotypes)
+    if isinstance(roster, Cohort) and not plan.build:
+        scores = [ovarian_score(build) for build in get_args(Build)]
+        return max(scores, key=lambda score: int(np.isin(score.locus, roster.variants.locus).sum()))
+    return ovarian_score(agreed_build(plan.build, {roster.path.name: roster.build}))
 
 
 def _in_order(table: Table, roster: Roster) -> Table:
@@ -166,9 +169,9 @@ def _in_order(table: Table, roster: Roster) -> Table:
 
 def _scored(
     scores: Sequence[Score], roster: Roster, plan: Plan, cautions: list[str], progress: Progress
-) -> list[tuple[str, Floats, int | None, float | None]]:
+) -> list[_Sums]:
     """By the scorer that cases use, so that what is validated is what a patient gets."""
-    from embryogui_plugins.prs.scoring.matching import LOST, SUM
+    from embryogui_plugins.prs.scoring.matching import LOST, SUM, UNFILLED
     from embryogui_plugins.prs.scoring.people import Genome, Options, score_genomes
 
     names = roster.samples.tolist()
@@ -176,7 +179,7 @@ def _scored(
         names = [f"{family}_{name}" for family, name in zip(roster.families, names, strict=True)]
     genomes = [Genome((Source(roster.path, roster.kind, name),)) for name in names]
     build = agreed_build(plan.build, {roster.path.name: roster.build}) if plan.build else roster.build
-    found: list[tuple[str, Floats, int | None, float | None]] = []
+    found: list[_Sums] = []
     for score, tallies in zip(
         scores, score_genomes(scores, genomes, Options(build, "missing"), progress), strict=True
     ):
@@ -189,12 +192,14 @@ def _scored(
             )
         if covered < 0.9:
             cautions.append(f"{roster.path.name} covers only {covered:.0%} of {name}, which understates it.")
-        if any(each.source.endswith(f" of {roster.path.name}") for each in score.info.references):
+        sources = [*(each.source for each in score.info.references), *score.info.notes]
+        trained_here = any(each.removesuffix(".").endswith(f" of {roster.path.name}") for each in sources)
+        if trained_here:
             cautions.append(
                 f"{name} was built with a file called {roster.path.name}. If these are the people whom it was "
                 "trained on, its figures here are too good."
             )
-        found.append((name, totals[:, SUM], len(score), covered))
+        found.append(_Sums(name, totals[:, SUM] + totals[:, UNFILLED], len(score), covered, trained_here))
     return found
 
 
@@ -254,9 +259,13 @@ def _people(
         np.array(["\t".join(map(str, each)) for each in zip(*strata, strict=True)]),
         np.array([each or f"\t{row}" for row, each in enumerate(family)]),
     )
-    people = _People(
-        known, general, case, covariates, _labels(table, roles["ancestry"], _NOBODY), gene, follow_up
-    )
+    ancestry = _labels(table, roles["ancestry"], NOT_STATED)
+    histotype = np.where(general & case, _labels(table, roles["histotype"]), "")
+    people = _People(known, general, case, covariates, ancestry, gene, histotype, follow_up)
+    if rare := [name for name in sorted(set(histotype) - {""}) if (histotype == name).sum() < FEWEST]:
+        notes.append(
+            f"Histotypes with under {FEWEST} cases have no figures of their own: {', '.join(rare[:12])}."
+        )
     if carrier.any() and not roles["weight"]:
         if not plan.incidence:
             cautions.append(
@@ -301,7 +310,7 @@ def _standardised(name: str, values: Floats, people: _People) -> Floats:
     return np.asarray(z)
 
 
-def _group(name: str, z: Floats, people: _People, who: Flags, cox: bool = False) -> Group:
+def _group(name: str, sums: Floats, z: Floats, people: _People, who: Flags, cox: bool = False) -> Group:
     case, score, ancestry = people.case[who], z[who], people.ancestry[who]
     indicators = ancestry == np.array(sorted(set(ancestry))[1:], object)[:, None]
     covariates = np.vstack([people.covariates[:, who], indicators])
@@ -314,4 +323,6 @@ def _group(name: str, z: Floats, people: _People, who: Flags, cox: bool = False)
         odds_ratio=per_sd,
         hazard_ratio=hazard_ratio(case, score, covariates, people.follow_up.of(who)) if cox else None,
         percentiles=() if cox else measures.bands(case, score, covariates, per_sd),
+        mean=sums[who][~case].mean(),
+        sd=sums[who][~case].std(ddof=1),
     )

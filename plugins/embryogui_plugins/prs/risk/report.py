@@ -60,7 +60,7 @@ def risk_blocks(people: People, info: ScoreInfo, inputs: Inputs, disclosure: Dis
         family = inputs.families.get(info.id, Family())
         texts.append(_history(family))
         texts += [note.text() for note in disclosed(family.notes, disclosure)]
-        if not family.genes:
+        if not family.genes and not any(subject.variants for subject in inputs.subjects):
             texts.append("No single-gene variant that bears on this disease is known here.")
         blocks.append(Paragraph(text=" ".join(texts), tone="muted"))
     return blocks

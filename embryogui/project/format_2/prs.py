@@ -1,4 +1,4 @@
-"""Format 1 to format 2 for the polygenic scores' stored inputs and result, on plain JSON."""
+"""Format 1 to format 2 for the stored inputs and results of polygenic scores and screening, on plain JSON."""
 
 from __future__ import annotations
 
@@ -15,15 +15,25 @@ def upgrade_prs(inputs: Json, result: Json, case: Json) -> None:
     for score in result["scores"]:
         for scored in score["people"]:
             del scored["name"]
+            scored["in_carriers"] = bool(scored["curve"] and scored["curve"]["gene"])
             scored["reason"] = _reason(scored["reason"], scored.pop("secret"), scored["sum"] is None)
         for matching in score["matchings"]:
             matching["subjects"] = [each for name in matching.pop("names") for each in ids[name]]
             del matching["couple"]
 
 
+def upgrade_pes(inputs: Json, result: Json, case: Json) -> None:
+    """An embryo's risk moves from the result to the inputs."""
+    sex = inputs["settings"]["disease"]["sex"]
+    for embryo, risk in zip(inputs["embryos"], result.pop("embryo_risks"), strict=True):
+        embryo["risk"] = {"total": risk, "if_sex": "" if sex == "any" else sex}
+
+
 def _upgrade_subject(subject: Json, place: int, case: Json) -> None:
     couple = (case["patient"], case["partner"])
     subject["place"] = place
+    for variant in subject["variants"]:
+        del variant["cancer"]
     subject["relative"] = subject["role"] != "embryo" and subject["id"] not in couple
     if subject["relative"] and subject["role"] in ("father", "mother"):
         subject["name"] = "Sperm donor" if subject["role"] == "father" else "Egg donor"

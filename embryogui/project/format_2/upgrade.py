@@ -12,7 +12,7 @@ from embryogui.project.format_2.aneuploidy import upgrade_aneuploidy, upgrade_an
 from embryogui.project.format_2.cohorts import link_to_cases
 from embryogui.project.format_2.linkage import upgrade_linkage
 from embryogui.project.format_2.pedigree import upgrade_pedigree
-from embryogui.project.format_2.prs import upgrade_prs
+from embryogui.project.format_2.prs import upgrade_pes, upgrade_prs
 from embryogui.project.format_2.references import move_references, upgrade_reference
 
 _SCHEMA = """
@@ -42,6 +42,7 @@ _UPGRADES = {
     "aneuploidy": upgrade_aneuploidy,
     "pedigree": upgrade_pedigree,
     "prs": upgrade_prs,
+    "pes": upgrade_pes,
 }
 _RENAMING = re.compile(r"embryos ([^›;]+) › name: ([^→;]+) → \1(?:;|$)")
 _DECIDING = ("carrier", "ploidy")

@@ -7,8 +7,10 @@ class InputError(Exception):
     It may hold names, so it is shown and never logged.
     """
 
-    # A remedy that names an option, which the window must not show.
-    on_command_line = ""
+    def __init__(self, message: str, on_command_line: str = "") -> None:
+        """``on_command_line`` is a remedy that names an option, which the window must not show."""
+        super().__init__(message)
+        self.on_command_line = on_command_line
 
 
 class NotReady(InputError):

@@ -28,6 +28,10 @@ class Packed:
 Numbered = Callable[[int], Packed]
 
 
+def numbered_name(name: str, number: int) -> str:
+    return name if number == 1 else f"{name} ({number})"
+
+
 @dataclass(frozen=True)
 class Shelf:
     """A key keeps its model until the user says otherwise: ``add`` never overwrites, and only ``replace`` does.

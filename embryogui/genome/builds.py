@@ -115,9 +115,7 @@ def agreed_build(stated: Build | None, files: Mapping[str, Build | None]) -> Bui
         if own and not build:
             source, build = f"{name} is on", own
     if build is None:
-        unknown = InputError(
-            "The files do not tell their genome build. Choose GRCh37 or GRCh38 for the case."
+        raise InputError(
+            "The files do not tell their genome build. Choose GRCh37 or GRCh38 for the case.", "Use --build."
         )
-        unknown.on_command_line = "Give it with --build."
-        raise unknown
     return build

@@ -1,7 +1,7 @@
 """The one reader and writer of spreadsheets and delimited text."""
 
 from embryogui.tables.cells import YES_NO, is_missing, key, parse_date, parse_number
-from embryogui.tables.headings import BASES, BUILD, CODES, SHARE, YEARS, remarks_in
+from embryogui.tables.headings import BASES, BUILD, CODES, SHARE, YEARS, legend, remarks_in
 from embryogui.tables.layout import Layout
 from embryogui.tables.limits import Limit, checked_size, read_within
 from embryogui.tables.reading import (
@@ -50,6 +50,7 @@ __all__ = [
     "guess_roles",
     "is_missing",
     "key",
+    "legend",
     "locate_table",
     "parse_date",
     "parse_number",

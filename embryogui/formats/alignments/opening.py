@@ -25,7 +25,8 @@ def open_alignments(path: Path, fasta: Path | None = None) -> Iterator[Alignment
     if fasta is None or not fasta.is_file():
         raise InputError(
             f"{path.name} is a CRAM, which can be read only with the FASTA file that it was aligned to. "
-            "Choose that file under Laboratory, Settings and policy (--reference)."
+            "Choose that file under Laboratory, Settings and policy.",
+            "Use --reference.",
         )
     with open_cram(path, dict(zip(header.names, header.lengths, strict=True)), fasta) as file:
         yield Cram(path, header, file, fasta)

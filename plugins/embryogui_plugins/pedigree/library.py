@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from embryogui.analysis.contract import CaseView, Document, Library
-from embryogui.analysis.shelf import Packed, Shelf
+from embryogui.analysis.shelf import Packed, Shelf, numbered_name
 from embryogui.case import Family
 from embryogui.errors import InputError
 from embryogui.progress import Progress
@@ -21,10 +21,6 @@ from embryogui_plugins.pedigree.inputs import COHORTS, FITS, MODELS, is_autosoma
 from embryogui_plugins.pedigree.method.fitting import fit, with_plain_curves
 from embryogui_plugins.pedigree.method.genotypes import contradicts
 from embryogui_plugins.pedigree.model import Assumptions, Fit, Model
-
-
-def _numbered(name: str, number: int) -> str:
-    return name if number == 1 else f"{name} ({number})"
 
 
 def save_cohort(library: Library, name: str, cohort: Cohort) -> str:
@@ -39,7 +35,7 @@ def save_cohort(library: Library, name: str, cohort: Cohort) -> str:
     if cohort.cases:
         summary |= {"from_cases": [cohort.cases[each] for each in cohort.families], "by_line": ["families"]}
     content = "\n".join(lines).encode()
-    return Shelf(library, COHORTS).add(lambda number: Packed(_numbered(name, number), content, summary))
+    return Shelf(library, COHORTS).add(lambda number: Packed(numbered_name(name, number), content, summary))
 
 
 def load_families(document: Document, names: Iterable[str]) -> dict[str, Family]:
@@ -88,7 +84,7 @@ def model_shelf(library: Library) -> Shelf:
 
 
 def packed_model(model: Model, number: int) -> Packed:
-    name = _numbered(model.name or "Model", number)
+    name = numbered_name(model.name or "Model", number)
     return Packed(name, model.replace(name=name).model_dump_json().encode())
 
 
@@ -138,7 +134,7 @@ def save_fit(library: Library, name: str, found: Fit, from_cases: Sequence[str] 
     if found.gives_a_model:
         return attach_fit(library, save_model(library, found.model.replace(name=name)), found, from_cases)
     shelf = Shelf(library, FITS, reserved=Shelf(library, MODELS).documents())
-    return shelf.add(lambda number: _packed_fit(_numbered(name, number), found, from_cases))
+    return shelf.add(lambda number: _packed_fit(numbered_name(name, number), found, from_cases))
 
 
 def read_model(path: Path) -> Model:

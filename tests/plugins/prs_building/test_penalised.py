@@ -93,7 +93,7 @@ def test_screening_inside_the_folds_finds_nothing_in_noise(built, tmp_path):
 def test_the_grid_widens_for_many_small_effects(built, tmp_path):
     bed = write_plink(tmp_path / "many.bed", *simulate(1500, 200, seed=2, causal=200))
     found = built("lasso", "--genotypes", bed)
-    assert found.values["lambda"] < 2.5 and "outside the paper's" in found.notes[0]
+    assert found.values["lambda"] < 2.5 and "outside the usual" in found.notes[0]
 
 
 def test_a_covariate_takes_the_credit_that_is_its_own(study, built, tmp_path):

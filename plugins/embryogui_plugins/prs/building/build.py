@@ -60,10 +60,12 @@ def check(request: Request) -> None:
     settings = request.settings
     for method in request.methods:
         if method in FROM_GENOTYPES and not request.genotypes:
-            raise InputError(f"{METHODS[method]} needs the genotypes of cases and controls (--genotypes).")
+            raise InputError(
+                f"{METHODS[method]} needs the genotypes of cases and controls.", "Use --genotypes."
+            )
         if method in FROM_STATISTICS and not (request.sumstats or request.genotypes):
             raise InputError(
-                f"{METHODS[method]} needs summary statistics (--sumstats) or genotypes (--genotypes)."
+                f"{METHODS[method]} needs summary statistics or genotypes.", "Use --sumstats or --genotypes."
             )
         if (method == "mcp" and (settings.kappa or 0) < 0) or (
             method == "elastic-net" and (settings.kappa or 0) > 0
@@ -71,10 +73,10 @@ def check(request: Request) -> None:
             raise InputError("κ is at most 0 for the elastic net, and from 0 to 1 for MCP.")
     if request.sumstats and not (request.ld_panel or request.genotypes):
         raise InputError(
-            "Summary statistics need an LD panel: genotypes of the study's ancestry (--ld-panel)."
+            "Summary statistics need an LD panel: genotypes of the study's ancestry.", "Use --ld-panel."
         )
     if (request.phenotypes or request.covariates) and not request.genotypes:
-        raise InputError("Phenotypes and covariates belong to genotypes (--genotypes).")
+        raise InputError("Phenotypes and covariates belong to genotypes.", "Use --genotypes.")
     if (request.validation or request.sumstats) and not set(request.methods) & set(FROM_STATISTICS):
         raise InputError("Only stepwise, LDpred and S4 take summary statistics or a validation set.")
     if len({path.resolve() for path in request.sumstats}) < len(request.sumstats):

@@ -23,6 +23,7 @@ RATES, DEATH, LAST_AGE = "prs.rates", "Death", 80
 Who = Literal["female", "male", "both"]
 _AGE = ("age from", "age", "from", "age start", "age group", "start")
 _RATE = ("rate", "incidence", "mortality", "mx", "hazard", "incidence rate")
+_UNITS = {"hundred thousand": 1e5, "million": 1e6, "thousand": 1e3, "‰": 1e3, "%": 100, "percent": 100}
 
 
 class Rates(Value):
@@ -68,6 +69,13 @@ def mortality_for(tables: Sequence[Rates], sex: Who) -> Rates | None:
     return next((t for t in tables if t.disease == DEATH and t.sex in (sex, "both")), None)
 
 
+def _unit_of(heading: str) -> float:
+    words = heading.casefold()
+    if unit := re.search(r"(?:per|/)\D?(1[0,.\s_']*)(k)?", words):
+        return float(re.sub(r"\D", "", unit[1])) * (1000 if unit[2] else 1)
+    return next((size for word, size in _UNITS.items() if word in words), 1)
+
+
 def read_rates(
     path: Path, disease: str, gene: str = "", sex: Who = "both", per: float | None = None
 ) -> Rates:
@@ -78,9 +86,9 @@ def read_rates(
     age = table.require(*_AGE)
     column = table.find(*_RATE) or next((c for c in table.columns if re.search(r"per.?1", c.lower())), None)
     column = column or table.require(*_RATE)
-    if per is None:
-        unit = re.search(r"(?:per|/)\D?(1[0,.\s_']*)(k)?", column.lower())
-        per = float(re.sub(r"\D", "", unit[1])) * (1000 if unit[2] else 1) if unit else 1
+    if re.search("cumul|lifetime|penetrance|log", column, re.IGNORECASE):
+        raise InputError(f"{table.name}: “{column}” does not seem to hold yearly rates. Give those.")
+    per = per or _unit_of(column)
 
     def start(text: str) -> int:
         if not (found := re.search(r"\d+", text)):

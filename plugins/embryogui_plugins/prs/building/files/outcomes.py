@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from embryogui.errors import InputError
-from embryogui.tables import YES_NO, Table, is_missing, key, parse_number, read_table
+from embryogui.tables import YES_NO, Table, is_missing, key, legend, parse_number, read_table
 from embryogui_plugins.prs.building.association import Flags
 from embryogui_plugins.prs.building.files.cohort import Cohort, Index, Roster
 from embryogui_plugins.prs.scores.score import Floats
@@ -50,6 +51,13 @@ def read_people(path: Path) -> Table:
 def statuses(table: Table, column: str) -> Floats:
     """1 for a case, 0 for a control, NaN where unknown. With any 2, the codes are PLINK's: 0 is unknown."""
 
+    if legend(column):
+        return np.array(table.choices(column, _WORDS | {"-9": None}), float)
+    if re.fullmatch("(is)?(controls?|unaffected|healthy)", key(column)):
+        raise InputError(
+            f"{table.name}: the column “{column}” seems to mark the controls. Give one that marks the cases."
+        )
+
     def meaning(text: str) -> int | bool:
         if not text[:1].isalpha():
             if (number := parse_number(text, mark="," if "," in text else ".")) in (-9, 0, 1, 2):
@@ -73,8 +81,9 @@ def status_column(table: Table) -> str:
 def fam_table(cohort: Roster) -> Table:
     if cohort.status is None:
         raise InputError(
-            f"{cohort.path.name} does not say who is a case. Add a table of phenotypes (--phenotypes), "
-            "with the columns “sample” and “status”."
+            f"{cohort.path.name} does not say who is a case. Add a table of phenotypes, "
+            "with the columns “sample” and “status”.",
+            "Use --phenotypes.",
         )
     cells = {"FID": cohort.families, "IID": cohort.samples, "phenotype": cohort.status}
     name, lines = cohort.path.with_suffix(".fam").name, list(range(1, len(cohort) + 1))
@@ -132,7 +141,8 @@ def check_enough(case: Flags, source: str) -> None:
     if min(case.sum(), (~case).sum()) < FEWEST:
         raise InputError(
             f"{source} gives {case.sum():,} cases and {(~case).sum():,} controls; at least {FEWEST} of each are "
-            "needed. Code cases as 2 and controls as 1, or add a table of phenotypes (--phenotypes)."
+            "needed. Code cases as 2 and controls as 1, or add a table of phenotypes.",
+            "Use --phenotypes.",
         )
 
 

@@ -158,7 +158,7 @@ def _cross_validate(
             kappas, wanted = kappas + _MORE_RIDGE, next(each for each in ranges if lam in each)
         else:
             if not settings.penalty and not PAPER[0] <= lam <= PAPER[-1]:
-                notes.append(f"The best λ lay outside the paper's 3 to 5.5; {least:g} to {most:g} was tried.")
+                notes.append(f"The best λ lay outside the usual 3 to 5.5; {least:g} to {most:g} was tried.")
             return aucs, ranges, notes
 
 

@@ -86,9 +86,9 @@ class _Sums(NamedTuple):
 
 def validate(plan: Plan, scores: Sequence[Score], progress: Progress) -> Validation:
     if not scores and not plan.columns:
-        raise InputError("Give at least one score (--score), or a column that holds one (--columns).")
+        raise InputError("Give at least one score, or a column that holds one.", "Use --score or --columns.")
     if not plan.genotypes and (scores or plan.covariates or not plan.phenotypes):
-        raise InputError("Give the genotypes of the cases and controls (--genotypes).")
+        raise InputError("Give the genotypes of the cases and controls.", "Use --genotypes.")
     roster = open_roster(plan.genotypes) if plan.genotypes else None
     if plan.phenotypes:
         table = outcomes.read_people(plan.phenotypes)
@@ -150,7 +150,7 @@ def _performance(sums: _Sums, z: Floats, best: Floats, people: _People) -> Perfo
 def shipped_for(plan: Plan) -> Score:
     """The shipped score on the genotypes' build. PLINK files do not tell theirs, so their positions have to."""
     if not plan.genotypes:
-        raise InputError("Give the genotypes of the cases and controls (--genotypes).")
+        raise InputError("Give the genotypes of the cases and controls.", "Use --genotypes.")
     roster = open_roster(plan.genotypes)
     if isinstance(roster, Cohort) and not plan.build:
         scores = [ovarian_score(build) for build in get_args(Build)]

@@ -6,12 +6,10 @@ from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from embryogui.arrays import Array
 from embryogui.case.conditions import CHROMOSOMES
 from embryogui.case.samples import Build
-from embryogui.genome.builds import LENGTHS
 from embryogui.tables import write_table
 from embryogui.values import Value
 
@@ -56,11 +54,3 @@ class Counts(Value):
             columns["gc"] = self.gc.round(4).tolist()
         rows = zip(*columns.values(), *self.reads.round().astype(int).tolist(), strict=True)
         write_table(path, [*columns, *self.samples], rows)
-
-
-def even_bins(build: Build, width: int) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
-    """The chromosome, start and end of bins that tile the genome."""
-    lengths = np.array(list(LENGTHS[build].values()))
-    starts = [np.arange(0, length, width) for length in lengths]
-    chrom, start = np.repeat(np.arange(1, 25), [len(each) for each in starts]), np.concatenate(starts)
-    return chrom, start, np.minimum(start + width, lengths[chrom - 1])

@@ -13,7 +13,8 @@ import numpy as np
 
 from embryogui.case.samples import Build
 from embryogui.depth.bins import Floats
-from embryogui.depth.counts import Counts, GcSource, even_bins
+from embryogui.depth.counts import Counts, GcSource
+from embryogui.genome.bins import even_bins
 from embryogui.genome.builds import CHROMOSOME_NUMBERS, MB, X, Y
 
 _GC_PERCENT = (42, 40, 40, 38, 39, 40, 41, 40, 41, 42, 42, 41, 38, 41, 42, 45, 46, 40, 48, 44, 41, 48, 39, 40)

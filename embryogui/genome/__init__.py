@@ -2,6 +2,7 @@
 
 from embryogui.genome.alleles import REPEAT_REACH, Change, Context, same, shortest, simple_parts
 from embryogui.genome.bands import band_at, band_span, chromosome_bands
+from embryogui.genome.bins import content_of
 from embryogui.genome.builds import (
     BUILDS,
     CENTROMERES,
@@ -43,6 +44,7 @@ __all__ = [
     "centimorgans",
     "chromosome_bands",
     "chromosome_number",
+    "content_of",
     "find_gene",
     "genes_in",
     "inherited_together",

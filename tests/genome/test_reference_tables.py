@@ -3,6 +3,7 @@ import pytest
 
 from embryogui.errors import InputError
 from embryogui.genome import builds
+from embryogui.genome.bins import content_of, even_bins
 from embryogui.genome.genes import find_gene, genes_in
 from embryogui.genome.maps import centimorgans
 
@@ -61,3 +62,24 @@ def test_builds_must_agree():
 def test_a_window_on_x_stops_at_the_pseudoautosomal_boundary():
     assert builds.inherited_together("X", 600_000, "GRCh38").end == 2_781_479
     assert builds.inherited_together("X", 3_000_000, "GRCh37").start == 2_699_521
+
+
+@pytest.mark.parametrize("build", builds.BUILDS)
+def test_shipped_gc_content_is_that_of_the_chromosomes(build):
+    chromosomes = content_of([4, 19], [0, 0], [10**9, 10**9], build)
+    assert chromosomes.gc == pytest.approx([0.382, 0.482], abs=0.004)
+    wide = content_of([7], [30_000_000], [31_000_000], build)
+    narrow = content_of(
+        7, np.arange(30_000_000, 31_000_000, 20_000), np.arange(30_020_000, 31_020_000, 20_000), build
+    )
+    assert wide.gc[0] == pytest.approx(narrow.gc.mean(), abs=1e-4)
+    assert len(content_of(*even_bins(build, 10**6), build).gc) > 3000
+
+
+@pytest.mark.parametrize("build", builds.BUILDS)
+def test_gaps_and_the_blacklist_are_where_the_assembly_has_them(build):
+    at = np.array([5_000_000, 50_000, 100_000_000])
+    short_arm, telomere, ordinary = zip(*content_of([13, 1, 1], at - 1, at, build), strict=True)
+    assert np.isnan(short_arm[0]) and short_arm[1] == 0
+    assert telomere[3] == 1
+    assert ordinary[2] > 0.85 and ordinary[3] == 0

@@ -112,7 +112,11 @@ class Verdicts:
     def caveat(self, analysis: str, disclosure: Disclosure) -> str:
         """For wherever an analysis shows its own calls, which know nothing of the answers to doubts."""
         names = ", ".join(embryo.name for embryo in self.doubted_in(analysis, disclosure))
-        return names and f"The calls here do not stand for {names}. The case's overview has the result."
+        if not names:
+            return ""
+        if self._calls_shown_by(analysis) == {analysis}:
+            return f"The calls here do not stand for {names}. The case's overview has the result."
+        return f"The test results that this draws on do not stand for {names}. The case's overview says why."
 
     def reasons_of(self, finding: Finding) -> list[Reason]:
         """What one finding says for or against its embryo. A plugin's fault here must not read as no ground."""

@@ -222,3 +222,9 @@ def test_with_no_pysam_a_bam_is_read_and_a_cram_or_bcf_is_refused_by_name(tmp_pa
         (path := tmp_path / "other").write_bytes(content)
         with pytest.raises(InputError, match=words):
             inspect(path)
+
+
+def test_a_deep_pile_up_keeps_the_share_of_the_reads_that_start_later(tmp_path):
+    reads = [Record(100, "9M", "AAAAAAAAA")] * 600 + [Record(103, "6M", "AACAAA")] * 300
+    counts = counts_in(write_bam(tmp_path / "deep.bam", reads, CONTIGS), Region("2", 106, 106))
+    assert counts.tolist() == [[170, 85, 0, 0]]

@@ -6,6 +6,7 @@ import pytest
 
 from embryogui.errors import InputError
 from embryogui.formats import Target
+from embryogui.formats.alignments import variant_reads
 from embryogui.formats.alignments.variant_reads import target_reads
 from embryogui.genome import LENGTHS
 from formats.bams import Record, write_bam
@@ -152,3 +153,9 @@ def test_in_random_repeats_a_gap_is_the_variant_exactly_where_it_gives_its_seque
         reads = [Record(100, "250M", genome[100:350])] * 3 + [Record(100, gap, bases)] * 2
         without, carrying = target_reads(write_bam(tmp_path / f"{after}.bam", reads, {"7": 500}), target)
         assert carrying == 2 * (changed(after) == changed(stated)) and without >= 3
+
+
+def test_a_deep_amplicon_is_not_cut_off_before_the_reads_of_its_second_allele(count, monkeypatch):
+    """Reverse reads of one length start earlier where they have a deletion, so they come first in the file."""
+    monkeypatch.setattr(variant_reads, "MAX_READS", 20)
+    assert count(F508DEL, (30, read(508, 3, left=63)), (30, read(508))) == (10, 10)

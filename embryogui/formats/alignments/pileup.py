@@ -86,8 +86,12 @@ def _at_sites(counts: NDArray[np.uint8], region: Region, known: Genotypes | None
 def pile_up(
     file: Alignments, region: Region, progress: Progress, duplicates: bool = False
 ) -> NDArray[np.uint8]:
-    """[position, base]: the molecules that have A, C, G and T at each position of a region."""
-    counts = np.zeros((region.end - region.start + 1, 4), np.uint8)
+    """[position, base]: the molecules that have A, C, G and T at each position of a region.
+
+    Deep counts are scaled down at the end. The first reads alone may all be of one haplotype, as an indel or a
+    clip moves the start of its reads.
+    """
+    counts = np.zeros((region.end - region.start + 1, 4), np.uint32)
     refused = NOT_PRIMARY if duplicates else NOT_PRIMARY | Flag.DUPLICATE
     for batch in file.reads(region, progress):
         reads = batch.passing(refused, MIN_MAPPING_QUALITY)
@@ -96,11 +100,22 @@ def pile_up(
                 f"{file.path.name} has “=” in place of the bases that match the reference. "
                 "Use the file as it was before “samtools calmd -e”."
             )
-    return counts
+    return _in_bytes(counts)
 
 
 @compiled()
-def _count(data: NDArray[np.uint8], table: NDArray[Any], origin: int, counts: NDArray[np.uint8]) -> bool:
+def _in_bytes(counts: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    scaled = counts.astype(np.uint8)
+    for at in range(len(counts)):
+        depth = counts[at, 0] + counts[at, 1] + counts[at, 2] + counts[at, 3]
+        if depth > _MOST_READS:
+            for base in range(4):
+                scaled[at, base] = counts[at, base] * _MOST_READS // depth
+    return scaled
+
+
+@compiled()
+def _count(data: NDArray[np.uint8], table: NDArray[Any], origin: int, counts: NDArray[np.uint32]) -> bool:
     """Add these reads to the counts, which start at the 0-based ``origin``. False if a base is left out as “=”."""
     for read in table:
         if not read.length:
@@ -124,10 +139,7 @@ def _count(data: NDArray[np.uint8], table: NDArray[Any], origin: int, counts: ND
                     code = data[read.bases_at + (base >> 1)] >> (0 if base & 1 else 4) & 15
                     if code == 0:
                         return False
-                    # Counting stops for all four bases at once, which keeps their ratio.
-                    depth = counts[site, 0] + counts[site, 1] + counts[site, 2] + counts[site, 3]
-                    sound = _CODE_NUMBERS[code] < 4 and data[qualities_at + base] >= MIN_BASE_QUALITY
-                    if sound and depth < _MOST_READS:
+                    if _CODE_NUMBERS[code] < 4 and data[qualities_at + base] >= MIN_BASE_QUALITY:
                         counts[site, _CODE_NUMBERS[code]] += 1
             if operation in ON_REFERENCE:
                 at += length

@@ -61,7 +61,8 @@ def target_reads(
     # A third allele is neither. But beside the variant it is the other haplotype, so this is no homozygote.
     if carrying > without and found[Shows.OTHER] >= ERROR_SHARE * total:
         without += found[Shows.OTHER]
-    return without, carrying
+    depth = max(without + carrying, MAX_READS)
+    return without * MAX_READS // depth, carrying * MAX_READS // depth
 
 
 def molecules_at(
@@ -77,8 +78,6 @@ def molecules_at(
         for number, read in enumerate(_reads(file, Region(target.chrom, judge.first, judge.after), progress)):
             if (shown := judge.shown_by(read)) is not None:
                 molecules.setdefault(read.name if read.flag & Flag.PAIRED else number, set()).add(shown)
-            if len(molecules) == MAX_READS:
-                break
     # Mates are one molecule, which says nothing if they disagree.
     return Counter(shown.pop() for shown in molecules.values() if len(shown) == 1)
 

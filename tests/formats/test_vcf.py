@@ -384,3 +384,19 @@ def test_limits(tmp_path, monkeypatch, limit, value, text):
 def test_a_replacement_joined_to_a_snp_is_not_read_as_absent(tmp_path):
     path = write(tmp_path / "a.vcf", "101 GGTACA TCACT GT:AD 0/1:15,15")
     assert reads_at(path, Target("1", 101, "GGT", "TC")) in ([(0, 0)], [(15, 15)])
+
+
+@pytest.mark.parametrize(
+    ("records", "variant"),
+    [
+        (["9 ATCT A GT:AD 1/1:0,30 0/1:15,15", "11 C G,* GT:AD 2/2:0,0,30 1/2:0,15,15"], ("ATCT", "A")),
+        (
+            ["9 C G,* GT:AD:DP 2/2:0,0,.:30 0/2:15,0,.:30", "9 C T,* GT:AD:DP 1/1:0,30,.:30 0/1:15,15,.:30"],
+            "CT",
+        ),
+    ],
+    ids=["a SNP under the deletion", "bcftools norm --atomize"],
+)
+def test_a_star_that_stands_for_the_variant_is_no_third_allele(tmp_path, records, variant):
+    found = direct(write(tmp_path / "a.vcf", *records, samples="a b"), 9, *variant)
+    assert found == [(0, 30, NO_CALL), (15, 15, NO_CALL)]

@@ -223,6 +223,8 @@ def _against_the_rest(allele: _Allele, rest: Sequence[_Allele]) -> Calls:
     ref, alt, copies, others = calls.ref_reads, calls.alt_reads, calls.copies, calls.others
     apart, called_apart = np.zeros_like(ref), np.zeros_like(copies)
     for each in rest:
+        if _stands_for(each, allele, rest):
+            continue
         reads = np.nan_to_num(each.calls.alt_reads)
         if each.row == allele.row and each.shown is Shows.VARIANT:
             # Two ALTs that differ only beside the variant.
@@ -248,6 +250,18 @@ def _against_the_rest(allele: _Allele, rest: Sequence[_Allele]) -> Calls:
         others=np.maximum(others, called_apart),
         uncalled=uncalled,
     )
+
+
+def _stands_for(star: _Allele, allele: _Allele, rest: Sequence[_Allele]) -> bool:
+    """Whether another record's * is the allele itself, and so no sign of a third one.
+
+    It is in a record under the allele's deletion, and where each of a site's records has a * for the others' ALTs.
+    """
+    if star.change.alt != "*" or star.row == allele.row:
+        return False
+    own = allele.change
+    deleted = own.growth < 0 and own.position < star.change.position < own.stop
+    return deleted or any(each.row == allele.row and each.change.alt == "*" for each in rest)
 
 
 def _bare_calls_mended(calls: Calls) -> Calls:

@@ -21,6 +21,7 @@ from embryogui.formats import (
 )
 from embryogui.progress import Progress
 from embryogui_plugins.prs.scoring.respelling import Phases
+from embryogui_plugins.prs.scoring.shared_sites import share_one_reference
 from embryogui_plugins.prs.scoring.spellings import Alleles, in_shortest_spelling
 
 _CELLS = 4_000_000
@@ -75,7 +76,9 @@ class Reader:
             if len(rows):
                 dose = files.copies(rows, columns).astype(np.float32, order="C")
                 dose[dose < 0] = np.nan
-                yield Dosages.called(locus[rows], listed.name[rows], ref[rows], alt[rows], dose)
+                sites = Dosages.called(locus[rows], listed.name[rows], ref[rows], alt[rows], dose)
+                share_one_reference(sites)
+                yield sites
 
     def _array(self, progress: Progress) -> Iterator[Dosages]:
         samples = read_array(self.path, self.samples, stated=dict(self.source.columns), progress=progress)

@@ -1,11 +1,14 @@
 """Array exports whose headings are not the usual ones."""
 
+import re
+
 import numpy as np
 import pytest
 
 from embryogui.analysis.input_files import identify
 from embryogui.case import Case
 from embryogui.formats import Source, read_array, read_genotypes
+from embryogui.formats.inspection import inspect
 from embryogui.formats.snp_arrays.samples import Strand
 from embryogui.tables import UnclearColumns
 
@@ -74,3 +77,44 @@ def test_the_window_asks_once_for_files_with_the_same_headings(workstation, tmp_
         workstation.pick(workstation.dialog.choices[role], heading)
     workstation.click("Use these columns")
     assert "Confirm the samples" in workstation.dialog.windowTitle()
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [["Genotype (Father)", "Genotype (E1)"], ["Genotype", "Log R Ratio (log10)"]],
+)
+def test_brackets_after_a_call_or_an_intensity_are_a_question(tmp_path, headings):
+    with pytest.raises(UnclearColumns, match=re.escape(headings[1])):
+        identify(export(tmp_path, ["Chr", "Position", *headings], lambda at, calls: [at, *calls]))
+
+
+def test_a_failed_sample_stays_a_sample_and_the_probes_alleles_are_none(tmp_path):
+    headings = ["Chr (hg38)", "Position", "Alleles", "E1", "E2"]
+    file = identify(export(tmp_path, headings, lambda at, calls: [at, "A/G", calls[0], "NC"]))
+    assert (file.samples, file.build) == (("E1", "E2"), "GRCh38")
+
+
+def test_samples_under_an_unknown_heading_are_a_question(tmp_path):
+    headings = ["Chr", "Position", "Tube", "Genotype"]
+    path = export(
+        tmp_path, headings, lambda at, calls: [at % 150_000 + 1, f"E{1 + (at > 150_000)}", calls[0]]
+    )
+    with pytest.raises(UnclearColumns, match="twice") as asked:
+        identify(path)
+    assert asked.value.asked == "array_sample"
+    assert identify(path, stated={"array_sample": "Tube"}).samples == ("E1", "E2")
+
+
+def test_alleles_under_unknown_headings_are_a_question(tmp_path):
+    path = export(
+        tmp_path, ["Chr", "Position", "Sample", "A1", "A2"], lambda at, calls: [at, "E1", *calls[0]]
+    )
+    with pytest.raises(UnclearColumns, match="alleles"):
+        identify(path)
+    assert identify(path, stated={"array_allele1": "A1", "array_allele2": "A2"}).samples == ("E1",)
+
+
+def test_bin_counts_with_an_empty_tube_are_no_array(tmp_path):
+    headings = ["Chr", "Start", "End", "Name", "E1", "Blank"]
+    path = export(tmp_path, headings, lambda at, _: [at, at + 1000, f"bin{at}", 100 + at % 37, at % 3])
+    assert inspect(path) is None

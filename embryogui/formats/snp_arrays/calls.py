@@ -27,6 +27,10 @@ _HETEROZYGOTES_TO_TELL = 20
 _TOP_STRAND_EXCEPTIONS = 0.02
 
 
+class RepeatedProbes(InputError):
+    """Several samples' rows were read as one sample's."""
+
+
 class Part(NamedTuple):
     """Some rows of one sample. A call is its two alleles' ASCII codes."""
 
@@ -90,7 +94,7 @@ def joined(parts: Sequence[Part], name: str, first: Part | None, path: Path) -> 
     if first and np.array_equal(locus, first.locus):
         locus = first.locus
     elif 2 * len(lone_probes(locus)) < len(locus):
-        raise InputError(
+        raise RepeatedProbes(
             f"{path.name} gives most positions twice for “{name}”, as when two samples have one name. "
             "Give each its own name."
         )

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 from embryogui.formats.snp_arrays.samples import Strand
@@ -29,7 +30,8 @@ _SAMPLE = ("sampleid", "samplename", "sample")
 _CALL = ("gtype", "callcodes", "callcode", "call", "genotype", "result")
 _BAF = ("ballelefreq", "ballelefrequency", "baf")
 _LOG_R = ("logrratio", "log2ratio", "log2r", "lrr", "logr")
-_NOT_SAMPLES = {*_CHROM, *_POSITION, *_PROBE, *_BAF, *_LOG_R, "end", "stop", "chrstop", "index", "strand"}
+_ANNOTATIONS = ("end", "stop", "chrstop", "index", "strand", "alleles", "snpalleles", "refalt")
+_NOT_SAMPLES = {*_CHROM, *_POSITION, *_PROBE, *_BAF, *_LOG_R, *_ANNOTATIONS}
 # Headings that mark the header's row. GT is not among them, since it is also a call.
 EXPECTED = (*_CHROM, *_POSITION, *_PROBE, *_SAMPLE, *_CALL)
 # For each strand, what follows “Allele1” and “Allele2”, and the headings of a column that has both alleles.
@@ -50,16 +52,18 @@ ROLES = {
     "array_chrom": Role("Chromosome", _CHROM, BUILD),
     "array_position": Role("Position", _POSITION, BASES),
     "array_sample": Role("Sample, if a column names it", _SAMPLE),
-    "array_call": Role("Call, unless each sample has a column", _CALL),
+    "array_call": Role("Call, unless each sample has a column", _CALL, "[012abcgt/,| ]+"),
     "array_allele1": Role("Or its first allele", ("allele1",)),
     "array_allele2": Role("and its second", ("allele2",)),
-    "array_baf": Role("B-allele frequency", _BAF),
-    "array_log_r": Role("Log R ratio", _LOG_R),
+    "array_baf": Role("B-allele frequency", _BAF, "0.1"),
+    "array_log_r": Role("Log R ratio", _LOG_R, "log ?2"),
 }
 # A sample sheet's grades read AA or AB too, but no sheet is this long.
 _ROWS_OF_AN_EXPORT = 200
 _NO_NUMBER = {"", "NC", "NOCALL", "NO CALL", "-", "--", "---", "NA", "NAN", "-NAN", "N/A", "#N/A", "?", "."}
 _UNCALLED = {*_NO_NUMBER, "-1", "-2", "00", "NN", "OTV"}
+# A column of nothing else is a failed sample's. Other spellings also stand in columns of annotations.
+_FAILED = {"NC", "NOCALL", "NO CALL", "--", "NN"}
 _NUMBERED = {"0": "AA", "1": "AB", "2": "BB"}
 
 
@@ -94,20 +98,23 @@ class Columns:
 
 def find_columns(path: Path, head: Table, stated: Stated) -> Columns | None:
     """From a table's first rows. None where it is no array export, and UnclearColumns where the user must say."""
-    chosen = {role: heading and head.require(heading) for role, heading in stated.items() if role in ROLES}
+    chosen = _chosen(head, stated)
     keys = _by_key(head.columns, chosen)
     chrom, position = _find(keys, _CHROM), _find(keys, _POSITION)
     calls = _headed_calls(path, head.columns, keys)
     headed = bool(calls)
     if not headed:
-        numbers = bool(chrom and position and (_find(keys, _PROBE) or not _find(keys, ["end", "stop"])))
+        numbers = bool(chrom and position and not _lists_bins(head, keys, position))
         for heading in head.columns:
             free = key(heading) not in _NOT_SAMPLES and heading not in (chrom, position)
             if free and _holds_calls(set(head.cells[heading]), numbers):
                 calls[re.sub(r"\.cel$", "", heading, flags=re.IGNORECASE)] = {None: (heading,)}
+    found = _found(keys)
     if not calls:
+        if chrom and position and "array_sample" in found and not chosen and _has_two_alleles(head):
+            problem = f"{path.name} has no calls under a known heading. Say which columns hold the alleles."
+            raise UnclearColumns(problem, head, ROLES, found, "array_allele1")
         return None
-    found = {name: column for name, role in ROLES.items() if (column := _find(keys, role.headings))}
     if not (chrom and position):
         if not (chosen or len(head) >= _ROWS_OF_AN_EXPORT or (headed and _find(keys, _PROBE[:2]))):
             return None
@@ -116,12 +123,28 @@ def find_columns(path: Path, head: Table, stated: Stated) -> Columns | None:
             "chromosome and the position, or export it with them."
         )
         raise UnclearColumns(problem, head, ROLES, found, "array_position" if chrom else "array_chrom")
-    for role in ("array_chrom", "array_position"):
-        if role not in chosen and (doubt := _doubt(head, ROLES[role], found[role])):
+    for role, heading in found.items():
+        if role not in chosen and (doubt := _doubt(head, ROLES[role], heading)):
             raise UnclearColumns(f"{path.name}: {doubt}", head, ROLES, found, role)
     baf, log_r = (_per_sample(path, head.columns, keys, names) for names in (_BAF, _LOG_R))
     samples = {name: SampleColumns(own, baf.get(name), log_r.get(name)) for name, own in calls.items()}
     return Columns(chrom, position, _find(keys, _SAMPLE) if len(samples) == 1 else None, samples)
+
+
+def ask_for_samples(problem: str, head: Table, stated: Stated) -> UnclearColumns:
+    """For a report whose probes repeat, and in which no known column names the samples."""
+    question = f"{problem} Or say which column names the samples."
+    return UnclearColumns(
+        question, head, ROLES, _found(_by_key(head.columns, _chosen(head, stated))), "array_sample"
+    )
+
+
+def _chosen(head: Table, stated: Stated) -> dict[str, str]:
+    return {role: heading and head.require(heading) for role, heading in stated.items() if role in ROLES}
+
+
+def _found(keys: Mapping[str, str]) -> dict[str, str]:
+    return {name: column for name, role in ROLES.items() if (column := _find(keys, role.headings))}
 
 
 def _bare(heading: str) -> str:
@@ -181,6 +204,8 @@ def _headed_calls(
 
 def _doubt(head: Table, role: Role, heading: str) -> str:
     """Why this may be the wrong column: it is in kb, say, or the table gives the positions of two builds."""
+    if _strand_of(heading):
+        return ""
     rivals = [other for other in head.columns if _bare(other) == _bare(heading)]
     if any(head.cells[other] != head.cells[heading] for other in rivals):
         return f"{' and '.join(f'“{other}”' for other in rivals)} differ. Choose one for “{role.title}”."
@@ -192,11 +217,26 @@ def _doubt(head: Table, role: Role, heading: str) -> str:
     return ""
 
 
+def _lists_bins(head: Table, keys: Mapping[str, str], position: str) -> bool:
+    """An empty tube's counts are 0, 1 and 2 too. But bins have ends and no probes, or start at even steps."""
+    if _find(keys, ["end", "stop"]) and not _find(keys, _PROBE):
+        return True
+    starts = [int(text) for text in head.cells[position] if text.isdecimal()]
+    steps = {after - before for before, after in pairwise(starts)}
+    return _bare(position) == "start" and 2 * len(steps) < len(starts)
+
+
+def _has_two_alleles(head: Table) -> bool:
+    columns = [set(cells) - _UNCALLED - {"0", "I", "D"} for cells in head.cells.values()]
+    return sum(bool(values) and values <= set("ABCGT") for values in columns) >= 2
+
+
 def _holds_calls(cells: set[str], numbers: bool) -> bool:
-    """Tables of bin counts have whole numbers too, but they give each bin's end."""
-    values = {text.upper() for text in cells} - _UNCALLED
+    written = {text.upper() for text in cells} - {""}
+    if not (values := written - _UNCALLED):
+        return bool(written) and written <= _FAILED
     letters = all(re.fullmatch("[ABCGTID][/| ]?[ABCGTID]", text) for text in values)
-    return bool(values) and (letters or (numbers and values <= set(_NUMBERED)))
+    return letters or (numbers and values <= set(_NUMBERED))
 
 
 @lru_cache(maxsize=1000)

@@ -17,12 +17,13 @@ from embryogui.formats.snp_arrays.calls import (
     MAX_PROBES,
     MAX_SAMPLES,
     Part,
+    RepeatedProbes,
     joined,
     parts_of,
     samples_of,
     too_many,
 )
-from embryogui.formats.snp_arrays.columns import Columns, find_columns
+from embryogui.formats.snp_arrays.columns import Columns, ask_for_samples, find_columns
 from embryogui.formats.snp_arrays.samples import ArraySample, lone_probes
 from embryogui.formats.snp_arrays.text import MAX_BYTES, ExportText, locate_export
 from embryogui.genome.builds import build_from_text
@@ -55,8 +56,15 @@ def array_summary(path: Path, stated: Stated) -> tuple[tuple[str, ...], Build | 
         return None
     if (columns := find_columns(path, text.head(), stated)) is None:
         return None
-    export = _export(text, columns, (), Progress())
-    build = build_from_text(columns.position) or build_from_text(" ".join(text.layout.preamble))
+    try:
+        export = _export(text, columns, (), Progress())
+    except RepeatedProbes as problem:
+        if columns.sample or len(columns.samples) > 1 or "array_sample" in stated:
+            raise
+        raise ask_for_samples(str(problem), text.head(), stated) from None
+    build = build_from_text(f"{columns.chrom} {columns.position}") or build_from_text(
+        " ".join(text.layout.preamble)
+    )
     return tuple(export.probes), build, _left_out(export)
 
 

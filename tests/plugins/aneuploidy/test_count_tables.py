@@ -216,3 +216,16 @@ def test_the_refusal_of_depths_says_what_to_give_instead(bins, tmp_path):
     bins[SAMPLES] *= 75 / WIDTH
     with pytest.raises(InputError, match="BAM files instead: CNVkit and mosdepth"):
         read_counts(saved(bins, tmp_path / "bins.tsv"))
+
+
+def test_further_columns_of_positions_are_no_samples(bins, tmp_path):
+    table = bins.assign(middle=(bins.start + bins.end) // 2, start_hg38=bins.start + 5000)
+    assert list(read_counts(path := saved(table, tmp_path / "bins.tsv")).samples) == SAMPLES
+    assert inspect_counts(path).left_out
+
+
+@pytest.mark.parametrize("heading", ["start_kb", "Start (in kb)", "Start (kb, hg19)", "Anfang kb"])
+def test_a_chosen_column_is_read_in_the_unit_that_its_heading_names(bins, tmp_path, heading):
+    table = bins.assign(start=bins.start // 1000).rename(columns={"start": heading})
+    counts = read_counts(saved(table, tmp_path / "kb.tsv"), stated={"start": heading})
+    assert counts.same_bins(read_counts(saved(bins, tmp_path / "plain.tsv")))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -40,6 +40,7 @@ from embryogui_plugins.aneuploidy.files.wiggle import is_wiggle, read_wiggle
 
 MAX_SAMPLES = 1000
 _MOST_CHROMOSOMES = 20
+_RISING_ROWS = 20
 # The genome in bins of 1 kb, as DRAGEN counts it, is 3.1 million rows.
 LIMIT = Limit(megabytes=300, rows=3_200_000)
 _CHROM = ("chrom", "chr", "chromosome", "seqnames", "contig")
@@ -191,6 +192,7 @@ def _samples(table: Table, found: Mapping[str, str]) -> list[str]:
         if column not in found.values()
         and (_bare(column) not in _NOT_SAMPLES or _is_namesake(table, column))
         and _has_numbers(table.texts(column))
+        and not _only_rises(table.texts(column))
     ]
     if not columns or len(columns) > MAX_SAMPLES:
         raise InputError(
@@ -254,6 +256,12 @@ def _has_numbers(texts: Sequence[str]) -> bool:
     return sum(bool(re.fullmatch(r"[-+]?\d[\d.,'’\seE+-]*", text)) for text in some) > len(some) / 4
 
 
+def _only_rises(texts: Sequence[str]) -> bool:
+    """Row numbers do, and further positions, such as a bin's middle. Counts never do."""
+    first = [int(text) for text in texts[:_RISING_ROWS] if text.isdecimal()]
+    return len(first) == _RISING_ROWS and all(before < after for before, after in pairwise(first))
+
+
 def _places(
     table: Table, found: Mapping[str, str]
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
@@ -282,7 +290,7 @@ def _places(
 
 
 def _bases(table: Table, column: str) -> NDArray[np.float64]:
-    if unit := re.search(r"[(\[]([km])bp?[)\]]", column, re.IGNORECASE):
+    if unit := re.search(r"[(\[_ ]([km])bp?([)\],]|$)", column, re.IGNORECASE):
         return np.rint(table.numbers(column) * {"k": 1000, "m": MB}[unit[1].lower()])
     return table.numbers(column, whole=True)
 

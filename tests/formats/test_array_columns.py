@@ -118,3 +118,9 @@ def test_bin_counts_with_an_empty_tube_are_no_array(tmp_path):
     headings = ["Chr", "Start", "End", "Name", "E1", "Blank"]
     path = export(tmp_path, headings, lambda at, _: [at, at + 1000, f"bin{at}", 100 + at % 37, at % 3])
     assert inspect(path) is None
+
+
+def test_intensities_go_with_a_lone_column_of_calls_under_any_heading(tmp_path):
+    path = export(tmp_path, ["Chr", "Position", "E1", "BAF", "LRR"], lambda at, c: [at, c[0], 0.5, 0.25])
+    (sample,) = read_array(path, ["E1"])
+    assert (set(sample.baf), set(sample.log_r)) == ({0.5}, {0.25})

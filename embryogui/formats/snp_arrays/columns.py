@@ -127,7 +127,12 @@ def find_columns(path: Path, head: Table, stated: Stated) -> Columns | None:
         if role not in chosen and (doubt := _doubt(head, ROLES[role], heading)):
             raise UnclearColumns(f"{path.name}: {doubt}", head, ROLES, found, role)
     baf, log_r = (_per_sample(path, head.columns, keys, names) for names in (_BAF, _LOG_R))
-    samples = {name: SampleColumns(own, baf.get(name), log_r.get(name)) for name, own in calls.items()}
+    # Intensities that name no sample are those of the file's only column of calls, whatever its heading.
+    lone = name_from_file(path) if len(calls) == 1 else ""
+    samples = {
+        name: SampleColumns(own, baf.get(name) or baf.get(lone), log_r.get(name) or log_r.get(lone))
+        for name, own in calls.items()
+    }
     return Columns(chrom, position, _find(keys, _SAMPLE) if len(samples) == 1 else None, samples)
 
 

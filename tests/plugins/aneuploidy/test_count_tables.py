@@ -229,3 +229,9 @@ def test_a_chosen_column_is_read_in_the_unit_that_its_heading_names(bins, tmp_pa
     table = bins.assign(start=bins.start // 1000).rename(columns={"start": heading})
     counts = read_counts(saved(table, tmp_path / "kb.tsv"), stated={"start": heading})
     assert counts.same_bins(read_counts(saved(bins, tmp_path / "plain.tsv")))
+
+
+def test_a_plink_sets_list_of_variants_is_not_taken_for_counts(bins, tmp_path):
+    rows = [f"{chrom}\t.\t0\t{end}\tA\tG\n" for chrom, end in zip(bins.chrom, bins.end, strict=True)]
+    (path := tmp_path / "set.bim").write_text("".join(rows))
+    assert inspect_counts(path) is None

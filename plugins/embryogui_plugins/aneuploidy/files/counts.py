@@ -102,7 +102,7 @@ def _may_be_counts(path: Path) -> bool:
         raise
     except InputError:
         return False
-    long = len(table) >= FEWEST_BINS
+    long = len(table) >= FEWEST_BINS and not any(map(_are_variants, table.cells.values()))
     return _names_the_bins(table.columns) or (long and any(map(_are_places, table.cells.values())))
 
 
@@ -117,6 +117,12 @@ def _are_places(texts: Sequence[str]) -> bool:
     chromosomes = [chromosome_number(re.split("[:_ ]", text)[0]) for text in texts]
     runs = [chrom for chrom, _ in groupby(chromosomes) if chrom]
     return len(runs) == len(set(runs)) >= _MOST_CHROMOSOMES and 2 * chromosomes.count(0) < len(texts)
+
+
+def _are_variants(texts: Sequence[str]) -> bool:
+    """Alleles or rsIDs. A PLINK set's .bim and a scoring file go by chromosomes too."""
+    first = texts[:FEWEST_BINS]
+    return 2 * sum(bool(re.fullmatch(r"[ACGT]+|rs\d+", text)) for text in first) > len(first)
 
 
 def table_file(path: Path, stated: Stated | None = None) -> DataFile:

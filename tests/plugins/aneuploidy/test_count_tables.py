@@ -129,7 +129,8 @@ def test_the_columns_are_matched_in_the_window_and_kept_for_the_analysis(worksta
     assert list(file.samples) == SAMPLES
     workstation.click("Run", workstation.tab("Aneuploidy"))
     workstation.settle()
-    assert tab.host.stored("aneuploidy")[1].embryos[0].karyotype.status == "aneuploid"
+    statuses = sorted(each.karyotype.status for each in tab.host.stored("aneuploidy")[1].embryos)
+    assert statuses == ["aneuploid", "euploid", "euploid", "euploid"]
 
 
 @pytest.mark.parametrize("digits", [0, 3])

@@ -103,7 +103,8 @@ def _are_per_million(totals: NDArray[np.float64], fractions: bool) -> bool:
 def _are_levelled(reads: NDArray[np.float64]) -> bool:
     """Whether all were brought to one total or median, which no two libraries share by chance."""
     samples = [values for values in reads if 2 * np.count_nonzero(values) > max(len(values), FEWEST_BINS)]
-    if len(samples) < 2:
+    # Whole counts that were all multiplied by one factor keep their common steps, and their medians may tie.
+    if len(samples) < 2 or (np.diff(np.unique([each[:1000] for each in samples])) > 0.5).all():
         return False
     levels = np.array([(each.sum(), np.median(each), np.median(each[each > 0])) for each in samples])
     return bool((np.ptp(levels, axis=0) < _SAME_LEVEL * levels[0]).any())

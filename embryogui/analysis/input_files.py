@@ -106,7 +106,7 @@ def record_files(
 
     A folder stands for the files in it, and indexes are passed over, as they are found beside their files.
     Files of no known kind, such as a sample sheet, are returned apart, unless there is nothing else.
-    A table that ``answers`` do not settle raises UnclearColumns.
+    A table that ``answers`` do not settle raises UnclearColumns, unless it only lay in a folder beside data files.
     """
     listed = [inner for path in paths for inner in (sorted(path.iterdir()) if path.is_dir() else [path])]
     wanted = [path for path in listed if not path.is_dir() and path.suffix.lower() not in _INDEXES]
@@ -115,20 +115,24 @@ def record_files(
             "There is no data file among these. Add the file itself; its index is found beside it."
         )
     files: dict[str, DataFile] = {}
-    others: dict[Path, Unrecognised] = {}
+    others: dict[Path, InputError] = {}
     for index, path in enumerate(wanted):
         part = progress.part(index / len(wanted), (index + 1) / len(wanted))
         part.step(0, path.name)
         try:
             file = with_checksum(_as_answered(path, registry, answers or {}), part)
-        except Unrecognised as error:
+        except (Unrecognised, UnclearColumns) as error:
+            if isinstance(error, UnclearColumns) and path in paths:
+                raise
             others[path] = error
             continue
         same = (each.id for each in known if (each.sha256, each.samples) == (file.sha256, file.samples))
         file = file.replace(id=next(same, file.id))
         files[file.id] = file
     if not files:
-        raise others[wanted[0]]
+        raise next(
+            (error for error in others.values() if isinstance(error, UnclearColumns)), others[wanted[0]]
+        )
     return list(files.values()), list(others)
 
 

@@ -5,11 +5,13 @@ import re
 import numpy as np
 import pytest
 
-from embryogui.analysis.input_files import identify
+from embryogui.analysis.input_files import identify, record_files
+from embryogui.analysis.registry import Registry
 from embryogui.case import Case
 from embryogui.formats import Source, read_array, read_genotypes
 from embryogui.formats.inspection import inspect
 from embryogui.formats.snp_arrays.samples import Strand
+from embryogui.progress import Progress
 from embryogui.tables import UnclearColumns
 
 CALLS = np.random.default_rng(0).choice(["AA", "AG", "GG", "CT"], (300, 2)).tolist()
@@ -124,3 +126,19 @@ def test_intensities_go_with_a_lone_column_of_calls_under_any_heading(tmp_path):
     path = export(tmp_path, ["Chr", "Position", "E1", "BAF", "LRR"], lambda at, c: [at, c[0], 0.5, 0.25])
     (sample,) = read_array(path, ["E1"])
     assert (set(sample.baf), set(sample.log_r)) == ({0.5}, {0.25})
+
+
+def test_b_allele_frequencies_in_per_cent_are_shares(tmp_path):
+    path = export(tmp_path, ["Chr", "Position", "Genotype", "BAF (%)"], lambda at, calls: [at, calls[0], 50])
+    assert set(read_array(path, ["array"])[0].baf.tolist()) == {0.5}
+
+
+def test_a_stray_table_in_a_folder_is_passed_over_unless_it_is_all_there_is(tmp_path):
+    stray = foreign(tmp_path).rename(tmp_path / "stray.tsv")
+    with pytest.raises(UnclearColumns):
+        record_files([tmp_path], Registry({}), (), Progress())
+    known = export(tmp_path, ["Chr", "Position", "E1"], lambda at, calls: [at, calls[0]])
+    files, others = record_files([tmp_path], Registry({}), (), Progress())
+    assert ([file.name for file in files], others) == ([known.name], [stray])
+    with pytest.raises(UnclearColumns):
+        record_files([known, stray], Registry({}), (), Progress())

@@ -228,3 +228,11 @@ def test_a_deep_pile_up_keeps_the_share_of_the_reads_that_start_later(tmp_path):
     reads = [Record(100, "9M", "AAAAAAAAA")] * 600 + [Record(103, "6M", "AACAAA")] * 300
     counts = counts_in(write_bam(tmp_path / "deep.bam", reads, CONTIGS), Region("2", 106, 106))
     assert counts.tolist() == [[170, 85, 0, 0]]
+
+
+@pytest.mark.parametrize(("copies", "counted"), [(5, [1, 1, 0, 0]), (40, [41, 41, 0, 0])])
+def test_duplicates_count_only_in_an_amplicon(tmp_path, copies, counted):
+    reads = [Record(100, "3M", bases, flag) for bases in ("AAA", "ACA") for flag in [0, *[1024] * copies]]
+    assert counts_in(write_bam(tmp_path / "a.bam", reads, CONTIGS), Region("2", 102, 102)).tolist() == [
+        counted
+    ]

@@ -34,6 +34,8 @@ MIN_BASE_QUALITY = 13
 BASES = np.frombuffer(b"ACGT", np.uint8)
 _STEP = 500_000
 _MOST_READS = 255
+# Reads for each one that is no duplicate. From this many a site lies in an amplicon, whose reads all start alike.
+_AMPLICON = 10
 # The column of each ASCII code, and of each of BAM's codes; 4 is none.
 _BASE_NUMBERS = np.full(256, 4, np.uint8)
 _BASE_NUMBERS[BASES] = range(4)
@@ -89,28 +91,33 @@ def pile_up(
     """[position, base]: the molecules that have A, C, G and T at each position of a region.
 
     Deep counts are scaled down at the end. The first reads alone may all be of one haplotype, as an indel or a
-    clip moves the start of its reads.
+    clip moves the start of its reads. Duplicates count only in an amplicon, unless ``duplicates`` asks for all.
     """
-    counts = np.zeros((region.end - region.start + 1, 4), np.uint32)
-    refused = NOT_PRIMARY if duplicates else NOT_PRIMARY | Flag.DUPLICATE
+    counts = np.zeros((region.end - region.start + 1, 2, 4), np.uint32)
     for batch in file.reads(region, progress):
-        reads = batch.passing(refused, MIN_MAPPING_QUALITY)
+        reads = batch.passing(NOT_PRIMARY, MIN_MAPPING_QUALITY)
         if not _count(reads.data, reads.table, region.start - 1, counts):
             raise InputError(
                 f"{file.path.name} has “=” in place of the bases that match the reference. "
                 "Use the file as it was before “samtools calmd -e”."
             )
-    return _in_bytes(counts)
+    return _in_bytes(counts, 1 if duplicates else _AMPLICON)
 
 
 @compiled()
-def _in_bytes(counts: NDArray[np.uint32]) -> NDArray[np.uint8]:
-    scaled = counts.astype(np.uint8)
+def _in_bytes(counts: NDArray[np.uint32], amplicon: int) -> NDArray[np.uint8]:
+    """``counts`` is [position, whether a duplicate, base]."""
+    scaled = np.zeros((len(counts), 4), np.uint8)
     for at in range(len(counts)):
-        depth = counts[at, 0] + counts[at, 1] + counts[at, 2] + counts[at, 3]
-        if depth > _MOST_READS:
-            for base in range(4):
-                scaled[at, base] = counts[at, base] * _MOST_READS // depth
+        firsts = repeats = 0
+        for base in range(4):
+            firsts += counts[at, 0, base]
+            repeats += counts[at, 1, base]
+        with_repeats = firsts + repeats >= amplicon * max(firsts, 1)
+        depth = max(firsts + repeats if with_repeats else firsts, _MOST_READS)
+        for base in range(4):
+            reads = counts[at, 0, base] + (counts[at, 1, base] if with_repeats else 0)
+            scaled[at, base] = reads * _MOST_READS // depth
     return scaled
 
 
@@ -120,7 +127,7 @@ def _count(data: NDArray[np.uint8], table: NDArray[Any], origin: int, counts: ND
     for read in table:
         if not read.length:
             continue
-        stop = len(counts)
+        stop, duplicate = len(counts), 1 if read.flag & Flag.DUPLICATE.value else 0
         # Where mates overlap they are one molecule, so the first stops where the second starts.
         paired = read.flag & Flag.PAIRED.value and not read.flag & Flag.MATE_UNMAPPED.value
         first = read.start < read.mate_start or (
@@ -140,7 +147,7 @@ def _count(data: NDArray[np.uint8], table: NDArray[Any], origin: int, counts: ND
                     if code == 0:
                         return False
                     if _CODE_NUMBERS[code] < 4 and data[qualities_at + base] >= MIN_BASE_QUALITY:
-                        counts[site, _CODE_NUMBERS[code]] += 1
+                        counts[site, duplicate, _CODE_NUMBERS[code]] += 1
             if operation in ON_REFERENCE:
                 at += length
             if operation in IN_READ:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -85,6 +86,8 @@ def _part(cells: Cells, columns: SampleColumns, locus: NDArray[np.int64]) -> Par
         cells.mapped(column, meaning.intensity, np.float32) if column else None
         for column in (columns.baf, columns.log_r)
     )
+    if baf is not None and re.search(r"[(\[]%", columns.baf or ""):
+        baf = baf / 100
     return Part(locus, calls, baf, log_r)
 
 

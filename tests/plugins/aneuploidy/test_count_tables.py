@@ -171,7 +171,9 @@ def test_annotations_with_those_names_keep_their_roles(bins, tmp_path):
 def test_positions_in_kb_and_mb_are_converted_and_summaries_are_no_samples(bins, tmp_path):
     plain = read_counts(saved(bins, tmp_path / "plain.tsv"))
     table = bins.assign(start=bins.start / 1e3, end=bins.end / 1e6, Total=bins[SAMPLES].sum(axis=1))
-    table = table.assign(Mean=table.Total / 4).rename(columns={"start": "Start (kb)", "end": "End [Mb]"})
+    table = table.assign(Mean=table.Total / 4, n_bases=2_000_000, **{"GC-Gehalt": 41.5}).rename(
+        columns={"start": "Start (kb)", "end": "End [Mb]"}
+    )
     counts = read_counts(path := saved(table, tmp_path / "bins.tsv"))
     assert list(counts.samples) == SAMPLES and counts.same_bins(plain)
     assert inspect_counts(path).left_out and not inspect_counts(tmp_path / "plain.tsv").left_out

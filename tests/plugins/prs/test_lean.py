@@ -7,7 +7,8 @@ from embryogui.formats import Source
 from embryogui.progress import Progress
 from embryogui_plugins.prs.scores.files import read_score
 from embryogui_plugins.prs.scoring.lean import lean
-from embryogui_plugins.prs.scoring.people import Genome, Options, score_genomes
+from embryogui_plugins.prs.scoring.people import Options, score_genomes
+from embryogui_plugins.prs.scoring.sums import Genome
 
 from .files import HEAD, score_file, vcf_file
 

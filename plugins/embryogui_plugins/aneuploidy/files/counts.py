@@ -77,6 +77,8 @@ ROLES = {
 }
 _EXPECTED = (*_CHROM, *_START, *_END, *_BIN, *_GC)
 _NOT_SAMPLES = {key(name) for name in (*_EXPECTED, *_MAPPABILITY, *_OTHER)}
+# Other headings of GC content and of a bin's known bases, such as GC-Gehalt or n_bases.
+_ANNOTATION = re.compile(r"gc[-_ .][^\W\d]{4,}|.*[-_ .]bases", re.IGNORECASE)
 _GENERIC = ("count", "counts", "reads", "readcount", "readcounts")
 
 
@@ -197,6 +199,7 @@ def _samples(table: Table, found: Mapping[str, str]) -> list[str]:
         for column in table.columns
         if column not in found.values()
         and (_bare(column) not in _NOT_SAMPLES or _is_namesake(table, column))
+        and not _ANNOTATION.fullmatch(column)
         and _has_numbers(table.texts(column))
         and not _only_rises(table.texts(column))
     ]

@@ -38,7 +38,8 @@ from embryogui_plugins.prs.embryos.neighbours import CLASSES, sharpen
 from embryogui_plugins.prs.scores.score import Floats, Score, Status
 from embryogui_plugins.prs.scoring import matching
 from embryogui_plugins.prs.scoring.matching import CALLED, FILLED, LOST, SPAN, SUM, UNFILLED
-from embryogui_plugins.prs.scoring.people import Tally, X, frequencies_of, row_variances, single_x
+from embryogui_plugins.prs.scoring.people import Tally
+from embryogui_plugins.prs.scoring.sums import X, frequencies_of, row_variances, single_x
 
 # Markers are thinned until an embryo has a read at about this many in each Mb.
 _READ_MARKERS_PER_MB = 25

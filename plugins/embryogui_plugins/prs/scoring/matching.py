@@ -183,9 +183,12 @@ def count_statuses(status: NDArray[np.uint8]) -> NDArray[np.int64]:
 
 
 @compiled()
-def effect_doses(sites: Any, found: NDArray[np.int64]) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
+def effect_doses(
+    sites: Any, found: NDArray[np.int64], oriented: bool
+) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
     """[match, sample]: copies of the effect allele, and of the chromosome. REF's copies are those that no ALT
-    of the site takes, whether its ALTs are in one record or in several."""
+    of the site takes, whether its ALTs are in one record or in several. Where a file is not ``oriented``, an indel's
+    REF is not known, so its record stands alone."""
     locus, _, _, ref, alt, _, dose, ploidy = sites
     samples = dose.shape[1]
     copies, sets = np.empty((len(found), samples), np.float32), np.empty((len(found), samples), np.int8)
@@ -196,7 +199,7 @@ def effect_doses(sites: Any, found: NDArray[np.int64]) -> tuple[NDArray[np.float
             copies[number, sample] = (
                 ploidy[entry, sample] - dose[entry, sample] if of_ref else dose[entry, sample]
             )
-        beside = entry
+        beside, of_ref = entry, of_ref and (oriented or max(ref[entry], alt[entry]) < 256)
         while of_ref and beside and locus[beside - 1] == locus[entry]:
             beside -= 1
         while of_ref and beside < len(locus) and locus[beside] == locus[entry]:

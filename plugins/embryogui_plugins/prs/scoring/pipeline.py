@@ -21,8 +21,9 @@ from embryogui_plugins.prs.scores.score import Score, Status
 from embryogui_plugins.prs.scores.shipped import ovarian_score
 from embryogui_plugins.prs.scoring.lean import lean
 from embryogui_plugins.prs.scoring.matching import CALLED, FILLED, LOST, SPAN, SUM, UNFILLED, count_statuses
-from embryogui_plugins.prs.scoring.people import Genome, Options, Tally, score_genomes
+from embryogui_plugins.prs.scoring.people import Options, Tally, score_genomes
 from embryogui_plugins.prs.scoring.samples import choose_samples
+from embryogui_plugins.prs.scoring.sums import Genome
 
 MIN_DEPTH = 5
 # Up to this share of the variance, what an unlisted site means hardly moves the score.

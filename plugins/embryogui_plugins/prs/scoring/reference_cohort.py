@@ -108,7 +108,8 @@ def _scored(score: Score, file: DataFile, progress: Progress) -> tuple[Score, di
     """The cohort's frequencies fill missing sites from now on, and rows that it lacks leave the score: its
     mean says nothing of them."""
     from embryogui_plugins.prs.scoring.matching import SUM
-    from embryogui_plugins.prs.scoring.people import Genome, Options, row_variances, score_genomes
+    from embryogui_plugins.prs.scoring.people import Options, score_genomes
+    from embryogui_plugins.prs.scoring.sums import Genome, row_variances
 
     genomes = [Genome((Source.of(file, name),)) for name in file.samples]
     options = Options(file.build, "missing", count_alleles=True)

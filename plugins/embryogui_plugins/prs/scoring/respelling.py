@@ -87,6 +87,7 @@ class Leftovers:
         self,
         words: Mapping[int, str],
         phases: Phases,
+        oriented: bool,
         known_sides: NDArray[np.int8],
         fasta: Path | None,
         build: Build | None,
@@ -119,7 +120,7 @@ class Leftovers:
                 self._status[row] = Status.FILTERED
             else:
                 matches = np.array([(row, entry, side) for entry in entries])
-                copies, sets = matching.effect_doses(tuple(sites), matches)
+                copies, sets = matching.effect_doses(tuple(sites), matches, oriented)
                 found[row] = (
                     side,
                     _together(sites.part(list(entries)), copies, sets, phases),

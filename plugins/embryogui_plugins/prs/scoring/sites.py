@@ -60,6 +60,11 @@ class Reader:
     def _plink(self, wanted: Wanted, progress: Progress) -> Iterator[Dosages]:
         files = Plink(self.path)
         columns, listed = files.columns(self.samples), files.variants
+        if ord("B") in listed.counted or ord("B") in listed.other:
+            raise InputError(
+                f"{self.path.name} has alleles called A and B, which cannot be matched to a score's bases. "
+                "Export it with plus-strand bases."
+            )
         alleles = in_shortest_spelling(Alleles(listed.locus, listed.counted, listed.other, listed.words))
         locus, alt, ref, words = alleles
         self.words = dict(words)

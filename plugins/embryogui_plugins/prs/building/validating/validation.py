@@ -172,7 +172,8 @@ def _scored(
 ) -> list[_Sums]:
     """By the scorer that cases use, so that what is validated is what a patient gets."""
     from embryogui_plugins.prs.scoring.matching import LOST, SUM, UNFILLED
-    from embryogui_plugins.prs.scoring.people import Genome, Options, score_genomes
+    from embryogui_plugins.prs.scoring.people import Options, score_genomes
+    from embryogui_plugins.prs.scoring.sums import Genome
 
     names = roster.samples.tolist()
     if len(set(names)) < len(names):

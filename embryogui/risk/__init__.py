@@ -27,6 +27,7 @@ from embryogui.risk.history import (
     may_be_told,
     parse_history,
     stated_for,
+    unclear_diagnoses,
     within_consent,
 )
 from embryogui.risk.table import listed, risk_table
@@ -63,6 +64,7 @@ __all__ = [
     "share",
     "stated_carriers",
     "stated_for",
+    "unclear_diagnoses",
     "within_consent",
     "within_heritability",
 ]

@@ -27,7 +27,7 @@ _IDLE_WORDS = {
     *("female", "invasive", "epithelial", "nonmucinous"),
 }
 # A citation, as in "Schizophrenia (Lencz 2021)".
-_CITATION = re.compile(r"\([^()]* \d{4}\)")
+_CITATION = re.compile(r"\(\w+( et al\.?)?,? \d{4}\)")
 
 
 def share(low: float, high: float) -> AfterValidator:
@@ -85,7 +85,8 @@ def presets(library: Library | None = None) -> dict[str, Disease]:
     return {each.name: each for each in [*_shipped(), *own]}
 
 
-def _words(name: str) -> set[str]:
+def words_of(name: str) -> set[str]:
+    """The words that tell one disease from another."""
     text = re.sub(r"non\W+mucinous", "nonmucinous", _CITATION.sub("", name).casefold())
     words = re.findall(r"\w+", text)
     # Its own initials add nothing, as in "Type 2 diabetes (T2D)".
@@ -100,12 +101,12 @@ def _words(name: str) -> set[str]:
 
 def is_of(trait: str, disease: str) -> bool:
     """Whether both name one disease. A score for a subtype says little of the disease as a whole."""
-    return bool(_words(disease)) and _words(disease) == _words(trait)
+    return bool(words_of(disease)) and words_of(disease) == words_of(trait)
 
 
 def mentions(text: str, disease: str) -> bool:
-    """Whether a diagnosis or a condition is this disease, a subtype of it, or a syndrome that has it."""
-    return bool(_words(disease)) and _words(disease) <= _words(text)
+    """Whether a condition may be this disease, a subtype of it, or a syndrome that has it."""
+    return bool(words_of(disease)) and words_of(disease) <= words_of(text)
 
 
 def liability_r2(odds_ratio: float, prevalence: float) -> float:

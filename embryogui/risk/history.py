@@ -9,7 +9,8 @@ from pydantic import AfterValidator, ConfigDict
 
 from embryogui.analysis.contract import Library
 from embryogui.case import Case, Person
-from embryogui.risk.diseases import Affects, Disease, is_of, mentions, presets
+from embryogui.risk.diagnoses import is_diagnosis_of
+from embryogui.risk.diseases import Affects, Disease, is_of, presets
 from embryogui.tables import key
 from embryogui.values import Value
 
@@ -108,18 +109,38 @@ def health_in(case: Case, disease: str, sex: Affects) -> dict[str, Health]:
         stated = stated_for(case, disease)
         followed = stated is not None and stated.family_history is None
     found = {}
-    for person in case.family.people:
-        health = _health(person, disease, sex, followed)
-        if health and person.pregnancy == "born" and may_be_told(case, person.id):
+    for person in _counted(case, sex):
+        if health := _health(person, disease, sex, followed and not _has_another(person, case)):
             found[person.id] = health
     return found
 
 
+def unclear_diagnoses(case: Case, disease: str, sex: Affects) -> list[str]:
+    """Those that may or may not be this disease, of people who are not known to have had it."""
+    affected = {who for who, health in health_in(case, disease, sex).items() if health.affected}
+    texts = {
+        d.disease for person in _counted(case, sex) if person.id not in affected for d in person.diagnoses
+    }
+    return sorted(text for text in texts if is_diagnosis_of(text, disease) is None)
+
+
+def _counted(case: Case, sex: Affects) -> list[Person]:
+    people = [each for each in case.family.people if each.pregnancy == "born" and may_be_told(case, each.id)]
+    return [each for each in people if sex == "any" or each.sex in (sex, "unknown")]
+
+
+def _has_another(person: Person, case: Case) -> bool:
+    """Whether "affected" may stand for one of their diagnoses, as it does for any cancer in a CanRisk file."""
+    if not person.affected or not person.diagnoses:
+        return False
+    return not case.conditions or any(
+        d.age is not None and d.age == person.onset_age for d in person.diagnoses
+    )
+
+
 def _health(person: Person, disease: str, sex: Affects, followed: bool) -> Health | None:
     """``followed``: the pedigree's "affected" means this disease."""
-    if sex != "any" and person.sex not in (sex, "unknown"):
-        return None
-    onsets = [each.age for each in person.diagnoses if mentions(each.disease, disease)]
+    onsets = [each.age for each in person.diagnoses if is_diagnosis_of(each.disease, disease)]
     if followed and person.affected:
         onsets.append(person.onset_age)
     if onsets:

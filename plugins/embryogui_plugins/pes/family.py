@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from embryogui.case import Case, Condition, Person
+from embryogui.errors import NotReady
 from embryogui.risk import (
     MAX_RELATIVES,
     OLD_ENOUGH,
@@ -13,6 +14,7 @@ from embryogui.risk import (
     history_text,
     may_carry,
     parse_history,
+    unclear_diagnoses,
 )
 
 
@@ -23,6 +25,11 @@ def bearing_conditions(case: Case, disease: Disease) -> list[Condition]:
 def pedigree_history(case: Case, disease: Disease) -> str:
     """Identical twins count once. Whoever may have a variant that bears on the disease is left out: it would be
     taken for many variants of small effect, which an embryo without it could still inherit."""
+    if unclear := unclear_diagnoses(case, disease.name, disease.sex):
+        raise NotReady(
+            f"The pedigree has “{unclear[0]}”, which may or may not be {disease.name}. Give the disease's plain name "
+            "there, or type the family history."
+        )
     health = health_in(case, disease.name, disease.sex)
     for condition in bearing_conditions(case, disease):
         for variant in condition.variants:

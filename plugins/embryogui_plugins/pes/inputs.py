@@ -110,7 +110,8 @@ def _supplied(settings: Settings, view: CaseView, scores: Mapping[str, ScoreFind
             supplied[f"{parent}_percentile"] = min(max(100 * NormalDist().cdf(z), 0.001), 99.999)
     if case.embryos and settings.embryos is None:
         supplied["embryos"] = min(transferable(view), MAX_EMBRYOS)
-    if settings.disease.h2 and (history := pedigree_history(case, settings.disease)):
+    wanted = settings.disease.h2 and settings.family_history is None
+    if wanted and (history := pedigree_history(case, settings.disease)):
         supplied["family_history"] = history
     return supplied
 

@@ -103,6 +103,11 @@ NO_RATES = _no_risk(
     "the score's trait has neither rates by age in the library nor a preset under Polygenic screening.",
 )
 HAS_THE_DISEASE = _no_risk("has_the_disease", "this disease has been diagnosed already.")
+UNCLEAR_DIAGNOSIS = _no_risk(
+    "unclear_diagnosis",
+    "the pedigree has “{diagnoses}”, which may or may not be this disease. Give the disease's plain name there, or "
+    "move those words to the notes.",
+)
 NO_HERITABILITY = _no_risk(
     "no_heritability",
     "a relative is affected, and the disease's heritability is not known. Give it in a preset.",
@@ -132,7 +137,7 @@ AFFECTED_WITH_WHAT = _history(
 OTHER_DIAGNOSES = MessageKind(
     "other_diagnoses",
     "Family history",
-    "Not counted, as of another disease or sex: {diagnoses}.",
+    "Not counted, as of the other sex or not recognised as this disease: {diagnoses}.",
     "remark",
     ("relatives",),
 )

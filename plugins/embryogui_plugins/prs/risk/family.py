@@ -23,6 +23,7 @@ from embryogui.risk import (
     parse_history,
     stated_carriers,
     stated_for,
+    unclear_diagnoses,
     within_consent,
 )
 from embryogui.values import ONLY_SHOWN, Value
@@ -52,13 +53,15 @@ class Descent(Value):
 
 class Family(Value):
     """``genes`` are those of the case's conditions that bear on the disease. ``members`` come after their parents,
-    and are empty where nobody's health counts. ``parents`` are the embryos' father and mother."""
+    and are empty where nobody's health counts. ``parents`` are the embryos' father and mother. ``unclear`` are the
+    diagnoses that may or may not be the disease."""
 
     disease: Disease | None = None
     genes: tuple[str, ...] = ()
     parents: tuple[str, str] = ("", "")
     members: tuple[Member, ...] = ()
     descents: tuple[Descent, ...] = ()
+    unclear: tuple[str, ...] = ()
     # Whether anyone's health, result or score may be used, and not only the couple's own.
     relatives: bool = False
     notes: Annotated[tuple[Message, ...], ONLY_SHOWN] = ()
@@ -84,6 +87,8 @@ def family_for(trait: str, view: CaseView, rates: Sequence[Rates], scored: Colle
     sex: Affects = disease.sex if disease else "any"
     if general and general.sex != "both":
         sex = general.sex
+    if unclear := unclear_diagnoses(case, trait, sex):
+        return Family(disease=disease, genes=genes, unclear=unclear, relatives=case.consent.relatives)
     case, health, notes = _history(case, trait, sex, conditions)
     if general is None:
         health = {who: each for who, each in health.items() if each.affected or (each.age or 0) >= OLD_ENOUGH}
@@ -95,8 +100,8 @@ def family_for(trait: str, view: CaseView, rates: Sequence[Rates], scored: Colle
             if rates_for(rates, trait, gene) and condition.chrom != "X":
                 carrier, inherited = getattr(case, variant.parent), is_inherited(variant)
                 descents.append(Descent(gene=gene, carrier=carrier, inherited=inherited, stated=stated))
-            elif unclear := health.keys() & may_carry(case, condition, variant):
-                health = {who: each for who, each in health.items() if who not in unclear}
+            elif left_out := health.keys() & may_carry(case, condition, variant):
+                health = {who: each for who, each in health.items() if who not in left_out}
                 notes.append(messages.CARRIERS_LEFT_OUT(gene=gene))
     if not health:
         return Family(disease=disease, genes=genes, notes=notes)

@@ -78,6 +78,8 @@ class _History:
     def liability_of(self, found: Scored) -> Liability | Message | None:
         """None where there is no history to count. A risk is from birth, so it leaves out one's own health."""
         family, own = self._family, self._members.get(found.subject)
+        if family.unclear:
+            return messages.UNCLEAR_DIAGNOSIS(diagnoses="”, “".join(family.unclear))
         if own and own.affected:
             return messages.HAS_THE_DISEASE()
         others = [each.affected for each in family.members if each is not own and each.affected is not None]

@@ -11,6 +11,8 @@ from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui_plugins.prs.risk.model import RiskModel, odds_ratio
 from embryogui_plugins.prs.risk.rates import read_rates
+from embryogui_plugins.prs.scores.approximation import with_approximate_reference
+from embryogui_plugins.prs.scores.files import read_score
 from embryogui_plugins.prs.scores.shipped import ovarian_score
 from embryogui_plugins.prs.scoring.reference_cohort import read_components, with_cohort
 
@@ -96,11 +98,25 @@ def test_an_approximate_reference_is_near_a_real_cohorts_and_refused_for_a_dense
         path = score_file(tmp_path, rows, f"{HEAD} allelefrequency_effect")
         return cli("prs", "score", "--genotypes", bed, "--score", path, "--approximate", *words)
 
-    z = [each["z"] for each in scored(rows[::100], "--json").json["scores"]["score"]["samples"].values()]
+    z = [each["z"] for each in scored(rows[::200], "--json").json["scores"]["score"]["samples"].values()]
     assert (np.mean(z), np.std(z)) == pytest.approx((0, 1), abs=0.1)
-    assert "are approximate" in " ".join(scored(rows[::100]).out.split())
+    assert "are approximate" in " ".join(scored(rows[::200]).out.split())
     assert "too close together" in scored(rows).err
-    assert "no allele frequency" in scored([row.rpartition(" ")[0] + " NA" for row in rows[::100]]).err
+    assert "no allele frequency" in scored([row.rpartition(" ")[0] + " NA" for row in rows[::200]]).err
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "why"),
+    [
+        (HEAD, "1 {at} G A 0.1", "too close together"),
+        ("rsID effect_allele other_allele effect_weight", "rs{at} G A 0.1", "too few positions"),
+    ],
+)
+def test_no_reference_is_approximated_for_variants_that_may_be_in_ld(tmp_path, head, row, why):
+    """Thinned to 20 kb, height's effects on chromosome 22 have 2.2 times the SD that their frequencies give."""
+    rows = [f"{row.format(at=25_000 * n)} 0.3" for n in range(1, 60)]
+    with pytest.raises(InputError, match=why):
+        with_approximate_reference(read_score(score_file(tmp_path, rows, f"{head} allelefrequency_effect")))
 
 
 def test_a_carriers_ratio_is_headed_hazard_ratio(cli):

@@ -9,9 +9,11 @@ from embryogui.genome import X
 from embryogui_plugins.prs.scores.score import APPROXIMATE, GENERAL, Floats, Reference, Score
 
 # Variants nearer than this, in bp, are often in linkage disequilibrium, which adds a variance that is unknown here.
-_NEAR = 20_000
-# The most of a score's squared weights that may lie near another variant.
-_MOST_NEAR = 0.5
+_NEAR = 250_000
+# The most that near variants could add to the variance, as a share of it, if they were wholly correlated.
+_MOST_ADDED = 1
+# The share of variants that must have a position, without which nearness cannot be seen.
+_LEAST_PLACED = 0.95
 # In SDs: the most that the rows with no frequency, and those on X, could move the mean.
 _MOST_SHIFT = 0.25
 
@@ -31,11 +33,18 @@ def with_approximate_reference(score: Score) -> Score:
 
 def _refuse_dense(score: Score) -> None:
     placed = np.flatnonzero(score.locus > 0)
+    if len(placed) < _LEAST_PLACED * len(score):
+        raise InputError(
+            f"{score.info.id} gives too few positions to tell whether its variants are independent. Add its "
+            "harmonised file, or a reference cohort."
+        )
     placed = placed[np.argsort(score.locus[placed])]
-    close = np.diff(score.locus[placed]) < _NEAR
-    near = np.union1d(placed[:-1][close], placed[1:][close])
-    squares = score.weight**2
-    if squares[near].sum() > _MOST_NEAR * squares.sum():
+    locus, p = score.locus[placed], np.nan_to_num(score.frequency[placed], nan=0.5)
+    sds = np.abs(score.weight[placed]) * np.sqrt(2 * p * (1 - p))
+    # For each variant, the sum of the SDs of those just before it.
+    running = np.concatenate([[0], np.cumsum(sds)])
+    before = running[:-1] - running[np.searchsorted(locus, locus - _NEAR)]
+    if 2 * sds @ before > _MOST_ADDED * sds @ sds:
         raise InputError(
             f"The variants of {score.info.id} lie too close together to be independent, so their frequencies would "
             "give a wrong SD. Add a reference cohort."

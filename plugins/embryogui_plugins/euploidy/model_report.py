@@ -71,8 +71,8 @@ def verdict(comparison: Comparison) -> Paragraph:
     gains = words == "better" or (words != "worse" and comparison.brier[1] < 0.98 * comparison.brier[0])
     text = (
         f"On held-out patients it ranks {words} {'as' if words == 'about as well' else 'than'} "
-        f"“{comparison.current}”: {100 * difference:+.1f} pairs of embryos in 100 are put in the right order "
-        f"({100 * low:+.1f} to {100 * high:+.1f}). Its overall error is {error}."
+        f"“{comparison.current}”: the pairs of embryos that are put in the right order change by "
+        f"{100 * difference:+.1f} in 100 ({100 * low:+.1f} to {100 * high:+.1f}). Its overall error is {error}."
     )
     return Paragraph(text=text, tone="good" if gains else "caution")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from embryogui.report.blocks import Block, Cell, Facts, Figure, Heading, Paragraph, Table
-from embryogui_plugins.euploidy.method.ages import rising_ages
+from embryogui_plugins.euploidy.method.ages import is_age, rising_ages
 from embryogui_plugins.euploidy.method.model import Model
 from embryogui_plugins.euploidy.method.nomogram import Nomogram
 from embryogui_plugins.euploidy.method.prediction import Prediction, at_least_one
@@ -55,15 +55,19 @@ def cycle_words(predictions: Sequence[Prediction]) -> str:
     )
 
 
-def rise_with_age(model: Model) -> str:
-    """The warning for a model that was typed in, imported or trained by release 1.0.0, where it needs one."""
+def warning_about_age(model: Model) -> str:
+    """For a model that has no age, or that was made elsewhere and rises with it."""
+    if not any(is_age(variable.key) and variable.key != "male_age" for variable in model.variables):
+        return (
+            "This model takes no account of the egg provider's age, so it holds only at the ages of its data."
+        )
     if rising := [variable.label.lower() for variable in rising_ages(model)]:
         return f"In this model the chance rises with the {' and the '.join(rising)} somewhere. Train or check it again."
     return ""
 
 
 def about(model: Model) -> Iterator[Block]:
-    if warning := rise_with_age(model):
+    if warning := warning_about_age(model):
         yield Paragraph(text=warning, tone="caution")
     facts = {"Model": model.title, "Outcome": model.outcome, "Source": model.source, "Trained on": model.size}
     yield Facts(items=[*facts.items(), ("Limits", model.limits or "None stated")])

@@ -177,3 +177,11 @@ def test_no_rule_is_drawn_with_a_single_label(styled, qtbot, scale):
     ]
     labels = np.bincount([round(-item.pos().y()) for item in texts]) - 1
     assert len(labels) == plot.rows == 5 and labels.min() >= 2
+
+
+def test_a_model_trained_at_one_age_warns_whoever_uses_it(fit, cli, tmp_path):
+    frame = like_the_paper(60, seed=3)[["Patient", "Result", "ICM", "TE"]].assign(age=26)
+    assert fit(frame, "--out", tmp_path / "model.json").code == 0
+    (table := tmp_path / "embryos.csv").write_text("age,grade\n45,4BB\n")
+    assert "takes no account" in cli("euploidy", "predict", table, "--model", tmp_path / "model.json").out
+    assert "takes no account" not in cli("euploidy", "predict", table).out

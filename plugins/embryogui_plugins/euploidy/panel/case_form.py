@@ -219,8 +219,8 @@ class CaseForm(QWidget):
             f"{remark} ({', '.join(names)})" if len(names) < len(entries) else remark
             for remark, names in remarks.items()
         ]
-        if rising := report.rise_with_age(self._model):
-            notes.insert(0, rising.removesuffix("."))
+        if warning := report.warning_about_age(self._model):
+            notes.insert(0, warning.removesuffix("."))
         listed = impossible + notes
         if len(listed) > _MOST_REMARKS:
             listed[_MOST_REMARKS:] = [f"And {len(listed) - _MOST_REMARKS} more"]

@@ -384,3 +384,10 @@ def test_an_affected_relative_is_never_dropped_for_want_of_a_heritability():
 )
 def test_a_score_serves_only_its_own_disease(trait, disease, same):
     assert is_of(trait, disease) == same
+
+
+def test_the_rates_for_one_dominant_variant_never_serve_an_embryo_that_may_have_two():
+    second = Variant(parent="father", chrom="17", position=41_210_000)
+    case = family(BRCA1.replace(variants=[*BRCA1.variants, second]))
+    one, unsure, both = (risk(case, 0, call("affected", paternal=p, maternal=1)) for p in (0, 0.5, 1))
+    assert one.total > 0.4 and unsure.total is both.total is None and "no rates" in both.reason

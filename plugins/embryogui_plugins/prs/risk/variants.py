@@ -11,13 +11,15 @@ from embryogui.risk import gene_of, is_inherited, may_carry, stated_carriers
 from embryogui.values import Value
 
 RECESSIVE = ("AR", "XLR")
+# Below this chance of a second variant, the rates for one are near enough.
+_CLEARED = 0.01
 
 
 class Variant(Value):
     """A PGT-M gene in which the subject has a variant, or (not ``sure``) is not cleared of one.
 
-    Of a recessive condition, they are at worst a ``healthy`` carrier, or may have ``no_working_copy``. A gene's rates
-    are those of people with one variant, and so never serve the latter.
+    Of a recessive condition, they are at worst a ``healthy`` carrier, or may have ``no_working_copy``, as may a child
+    of two parents with a dominant one. A gene's rates are of people with one variant, and so never serve the latter.
     """
 
     gene: str
@@ -38,20 +40,32 @@ def variants_of(subject: str, view: CaseView, bearing: Collection[str]) -> tuple
             gene=gene_of(condition, case),
             sure=status in ("affected", "carrier"),
             healthy=status in ("carrier", "not_affected"),
-            no_working_copy=status == "affected" and condition.inheritance in RECESSIVE,
+            no_working_copy=status == "affected"
+            and (condition.inheritance in RECESSIVE or _may_have_both(subject, condition, view)),
         )
         if status != "unaffected" and (variant.gene in bearing or not variant.healthy):
             found.append(variant)
     return tuple(found)
 
 
+def _may_have_both(subject: str, condition: Condition, view: CaseView) -> bool:
+    """Whether both parents have a variant, and the subject is cleared of neither."""
+    if len({variant.parent for variant in condition.variants}) < 2:
+        return False
+    if not view.case.is_embryo(subject):
+        return all(subject in may_carry(view.case, condition, variant) for variant in condition.variants)
+    chances = [(call.paternal, call.maternal) for call in _calls(subject, condition, view)]
+    return any(all(chance is None or chance >= _CLEARED for chance in pair) for pair in chances)
+
+
+def _calls(embryo: str, condition: Condition, view: CaseView) -> list[CarrierFinding]:
+    found = view.found(CarrierFinding)
+    return [each for each in found if (each.subject, each.condition) == (embryo, condition.id)]
+
+
 def _embryos_status(embryo: str, condition: Condition, view: CaseView) -> CarrierStatus:
     """A call that is out of date, missing or stopped settles nothing, and nor does a good one in doubt."""
-    calls = [
-        each
-        for each in view.found(CarrierFinding)
-        if (each.subject, each.condition) == (embryo, condition.id)
-    ]
+    calls = _calls(embryo, condition, view)
     if "carrier" in view.awaited or not calls:
         return "inconclusive"
     worst = worst_by_subject(calls)[embryo]

@@ -10,10 +10,12 @@ from bed_reader import open_bed
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui_plugins.prs.risk.model import RiskModel, odds_ratio
-from embryogui_plugins.prs.risk.rates import read_rates
+from embryogui_plugins.prs.risk.rates import read_rates, shipped_rates
+from embryogui_plugins.prs.risk.report import percentile_figures
 from embryogui_plugins.prs.scores.approximation import with_approximate_reference
-from embryogui_plugins.prs.scores.files import read_score
-from embryogui_plugins.prs.scores.shipped import ovarian_score
+from embryogui_plugins.prs.scores.files import catalog_text, read_score
+from embryogui_plugins.prs.scores.score import APPROXIMATE, Reference
+from embryogui_plugins.prs.scores.shipped import ovarian_info, ovarian_score
 from embryogui_plugins.prs.scoring.reference_cohort import read_components, with_cohort
 
 from .files import HEAD, score_file
@@ -122,3 +124,18 @@ def test_no_reference_is_approximated_for_variants_that_may_be_in_ld(tmp_path, h
 def test_a_carriers_ratio_is_headed_hazard_ratio(cli):
     assert "Hazard ratio" in cli("prs", "risk", "--gene", "BRCA1").out
     assert "Hazard ratio" not in cli("prs", "risk").out
+
+
+def test_an_approximate_reference_is_still_marked_when_exported_beside_a_measured_one(tmp_path):
+    references = [
+        Reference(population="European", mean=0, sd=1, source="900 controls"),
+        Reference(population="African", mean=1, sd=1, source=APPROXIMATE),
+    ]
+    score = read_score(score_file(tmp_path, ["1 10 G A 1"])).with_info(references=references)
+    (path := tmp_path / "exported.txt").write_text(catalog_text(score))
+    assert [each.approximate for each in read_score(path).info.references] == [False, True]
+
+
+def test_the_curves_by_percentile_name_their_ancestry():
+    info = ovarian_info()
+    assert info.references[0].population in percentile_figures(info, shipped_rates())[0].caption

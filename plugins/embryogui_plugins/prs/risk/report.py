@@ -125,7 +125,7 @@ def percentile_figures(info: ScoreInfo, tables: Sequence[Rates]) -> list[Figure]
                 (f"Percentile {rank}", groups.curve(gene, ratio, NormalDist().inv_cdf(rank / 100)))
                 for rank in _PERCENTILES
             ]
-            figures.append(
-                risk_figure(curves, f"{info.id}, with no family history. {basis(curves[0][1], tables)}")
-            )
+            ancestry = "" if gene else f" Ancestry: {info.references[0].population}."
+            caption = f"{info.id}, with no family history.{ancestry} {basis(curves[0][1], tables)}"
+            figures.append(risk_figure(curves, caption))
     return figures

@@ -232,15 +232,18 @@ def _references(path: Path, preamble: Sequence[str], head: Mapping[str, str]) ->
         or min(_number(path, s) for s in sds) <= 0
     ):
         raise InputError(f"{path.name} must give one mean and one SD above 0 for each population.")
+    sources = head.get("referencesource", "the scoring file").split("|")
+    if len(sources) != len(means):
+        sources = [sources[0]] * len(means)
     return tuple(
         Reference(
             population=population_name(population),
             mean=_number(path, mean),
             sd=_number(path, sd),
             odds_ratio=_number(path, ratio) if ratio else None,
-            source=head.get("referencesource", "the scoring file"),
+            source=source,
         )
-        for population, mean, sd, ratio in zip(populations, means, sds, ratios, strict=True)
+        for population, mean, sd, ratio, source in zip(populations, means, sds, ratios, sources, strict=True)
     )
 
 
@@ -259,7 +262,7 @@ def catalog_text(score: Score) -> str:
         "reference_mean": "|".join(repr(each.mean) for each in references),
         "reference_sd": "|".join(repr(each.sd) for each in references),
         "odds_ratio_per_sd": "|".join(str(each.odds_ratio or "") for each in references),
-        "reference_source": references[0].source if references else "",
+        "reference_source": "|".join(each.source.replace("|", "/") for each in references),
         **{f"hazard_ratio_per_sd_{gene}": ratio for gene, ratio in info.hazard_ratios.items()},
     }
 

@@ -24,7 +24,7 @@ _SPELLINGS = {
 _DETAILS = re.compile(
     r"\b((stage|figo|grade) \w+|(high|low)\W?grade|(early|late|young)\W?onset|(pre|post)\W?menopausal"
     r"|(triple|er|pr|her2)\W?(negative|positive)|(er|pr|her2)[+-]|clear\W?cell|serous|endometrioid|mucinous"
-    r"|ductal|lobular|bilateral|left|right|metastatic|recurrent|advanced|primary|essential|paranoid|major"
+    r"|ductal|lobular|bilateral|contralateral|left|right|metastatic|recurrent|advanced|primary|essential|paranoid|major"
     r"|mild|moderate|severe|chronic|died|diagnosed|dx|aged?|at|in|\d{2,4})(?!\w)"
 )
 _BETWEEN_DIAGNOSES = re.compile(r"[,;/+&]|\b(?:and|with|then)\b")
@@ -41,7 +41,8 @@ def is_diagnosis_of(text: str, disease: str) -> bool | None:
     text = text.casefold().replace("’", "'")
     for spelling, meaning in _SPELLINGS.items():
         text = re.sub(rf"\b({spelling})\b", meaning, text)
-    plain = _DETAILS.sub(" ", text)
+    # A detail stays where it is part of the disease's name, as in "chronic kidney disease".
+    plain = _DETAILS.sub(lambda detail: detail[0] if words_of(detail[0]) <= wanted else " ", text)
     parts = [part for part in _BETWEEN_DIAGNOSES.split(plain) if not _DENIED.search(part)]
     named = [words_of(part) for part in parts]
     if any("cancer" in words for words in named):

@@ -24,6 +24,7 @@ READINGS = {
     ("Breast cancer", None): "Ductal carcinoma in situ of the breast",
     ("Type 2 diabetes", True): "T2DM|Diabetes type II|Type 2 diabetes (T2D)",
     ("Type 2 diabetes", False): "Type 1 diabetes|Gestational diabetes",
+    ("Chronic kidney disease", True): "Chronic kidney disease, stage 3",
     ("Hypertension", None): "Pulmonary hypertension",
     ("Alzheimer's disease", True): "Alzheimer’s|Early-onset Alzheimer disease",
 }  # fmt: skip

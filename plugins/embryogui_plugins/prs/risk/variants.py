@@ -36,12 +36,12 @@ def variants_of(subject: str, view: CaseView, bearing: Collection[str]) -> tuple
             status = _embryos_status(subject, condition, view)
         else:
             status = _persons_status(subject, condition, case)
+        needs_or_has_two = condition.inheritance in RECESSIVE or _may_have_both(subject, condition, view)
         variant = Variant(
             gene=gene_of(condition, case),
             sure=status in ("affected", "carrier"),
             healthy=status in ("carrier", "not_affected"),
-            no_working_copy=status == "affected"
-            and (condition.inheritance in RECESSIVE or _may_have_both(subject, condition, view)),
+            no_working_copy=status == "affected" and needs_or_has_two,
         )
         if status != "unaffected" and (variant.gene in bearing or not variant.healthy):
             found.append(variant)

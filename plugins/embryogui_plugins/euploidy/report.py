@@ -29,7 +29,7 @@ def cells(prediction: Prediction) -> list[str]:
     """Its chance, interval and rank."""
     if prediction.measured:
         # The call is not repeated, as only the overview knows whether it stands.
-        return ["Tested: see its result", "", ""]
+        return ["See its PGT-A", "", ""]
     if prediction.awaited:
         return ["Result pending", "", ""]
     if prediction.p is None:

@@ -82,7 +82,7 @@ def test_a_measured_ploidy_replaces_the_prediction_and_ties_show():
     assert all(
         words in text
         for words in (
-            "Tested: see its result",
+            "See its PGT-A",
             f"about {1 - (1 - published(38, 0, 0)) ** 2:.0%}",
             "no genetic test",
         )

@@ -41,7 +41,7 @@ if not deep.exists():
 COUNT = """
 import sys
 from pathlib import Path
-from embryogui_plugins.aneuploidy.files.alignments import count_alignments
+from embryogui.depth.files.alignments import count_alignments
 count_alignments([(name, Path(name)) for name in sys.argv[1:]], "GRCh37")
 """
 jobs = {

@@ -1,30 +1,42 @@
 """From read depth to corrected copy number."""
 
-from embryogui.depth.bins import Bins, Floats, find_holes, is_targeted, usable_bins
+from embryogui.depth.bins import Bins, Floats
+from embryogui.depth.copy_number import CopyNumber, Correction, Unfit, copy_numbers, correct_run
 from embryogui.depth.counts import Counts, GcSource
-from embryogui.depth.fitting import Fit, fit_run
+from embryogui.depth.files.counts import COUNT_ROLES, may_be_counts, survey_counts
+from embryogui.depth.files.runs import SampleKey, read_runs
+from embryogui.depth.fitting import fit_run
+from embryogui.depth.mask import find_holes
 from embryogui.depth.noise import spread
-from embryogui.depth.parameters import SPIKE_RATIO, WHOLE_COPY
-from embryogui.depth.segments import Piece
+from embryogui.depth.parameters import FEWEST_MB, WHOLE_COPY
+from embryogui.depth.sample import Fit
+from embryogui.depth.segments import Piece, piece_of
 from embryogui.depth.simulation import Biopsy, Change, simulate_run
-from embryogui.genome.bins import even_bins
 
 __all__ = [
-    "SPIKE_RATIO",
+    "COUNT_ROLES",
+    "FEWEST_MB",
     "WHOLE_COPY",
     "Bins",
     "Biopsy",
     "Change",
+    "CopyNumber",
+    "Correction",
     "Counts",
     "Fit",
     "Floats",
     "GcSource",
     "Piece",
-    "even_bins",
+    "SampleKey",
+    "Unfit",
+    "copy_numbers",
+    "correct_run",
     "find_holes",
     "fit_run",
-    "is_targeted",
+    "may_be_counts",
+    "piece_of",
+    "read_runs",
     "simulate_run",
     "spread",
-    "usable_bins",
+    "survey_counts",
 ]

@@ -21,6 +21,7 @@ class GcSource(StrEnum):
     TABLE = "the table"
     FASTA = "the FASTA"
     READS = "the reads"
+    SHIPPED = "the genome build"
 
 
 class Counts(Value):
@@ -51,6 +52,6 @@ class Counts(Value):
         columns = {"chrom": [CHROMOSOMES[number - 1] for number in self.chrom]}
         columns |= {"start": self.start.tolist(), "end": self.end.tolist()}
         if self.gc_source:
-            columns["gc"] = self.gc.round(4).tolist()
+            columns["gc"] = np.nan_to_num(self.gc).round(4).tolist()
         rows = zip(*columns.values(), *self.reads.round().astype(int).tolist(), strict=True)
         write_table(path, [*columns, *self.samples], rows)

@@ -7,16 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from embryogui.depth.bins import Bins, Floats
+from embryogui.depth.bins import Bins, Flags, Floats
 from embryogui.depth.parameters import (
     CHROMOSOME_SCATTER,
     CHROMOSOME_SD,
     FEWEST_LAGS,
+    LEAST_QUIET,
     LONGEST_LAG_MB,
+    LOWEST_NOISE_RATIO,
+    MANY_STRETCHES,
     MOST_BINS,
+    NOISE_POWER,
     OUTLIER_SDS,
-    SHARE_OF_BIAS_LEFT,
-    USUAL_LOG_BIAS,
+    STRETCH_REACH_MB,
+    STRETCH_ROUNDS,
+    STRETCH_SDS,
+    STRETCH_SHIFT,
     WAVE_REACHES_MB,
 )
 
@@ -26,28 +32,21 @@ _SD_PER_MEDIAN = 1.4826
 
 @dataclass(frozen=True)
 class Noise:
-    """``variance[n]`` is that of the mean of n neighbouring bins, and ``offset[chromosome]`` that of a shift
-    which no number of bins averages out. ``waves`` is the SD of the smooth part. All are relative.
-
-    ``reference_bias`` is the reference's log bias in each bin where GC content is unknown. Where that is extreme
-    over a stretch, so is the GC content, and part of the bias is left after correction.
+    """``variance[n]`` is that of the mean of n neighbouring bins, and ``offset`` that of a shift of a chromosome
+    which no number of bins averages out. Both are relative.
     """
 
     variance: Floats
-    waves: float
-    offset: Floats
-    reference_bias: Floats | None = None
+    offset: float
 
     def of_mean(self, count: int) -> float:
         return float(self.variance[min(max(count, 1), MOST_BINS)])
 
-    def error(self, count: int, chrom: int, first: int | None = None) -> float:
-        """Of the mean of ``count`` bins; those from ``first`` on, where they are part of a chromosome."""
-        left = 0.0
-        if self.reference_bias is not None and first is not None:
-            bias = abs(self.reference_bias[first : first + count].mean())
-            left = SHARE_OF_BIAS_LEFT * max(0, bias - USUAL_LOG_BIAS)
-        return float(np.sqrt(self.of_mean(count) + self.offset[chrom] + left**2))
+    def error(self, count: int, ratio: float = 1) -> float:
+        """Of the mean of so many neighbouring bins, whose true depth is at this ratio."""
+        return float(
+            np.sqrt(self.of_mean(count) + self.offset) * max(ratio, LOWEST_NOISE_RATIO) ** NOISE_POWER
+        )
 
 
 def spread(values: Any) -> float:
@@ -55,11 +54,36 @@ def spread(values: Any) -> float:
     return _SD_PER_MEDIAN * float(np.median(np.abs(values)))
 
 
-def measure_noise(residual: Floats, bins: Bins, offset: Floats) -> Noise:
+def running_mean(values: Floats, reach: int) -> Floats:
+    """Over ``reach`` values on each side."""
+    size = 2 * reach + 1
+    return np.convolve(np.pad(values, reach, mode="reflect"), np.ones(size) / size, "valid")
+
+
+def _quiet(values: Floats, width: float) -> Flags:
+    """Leave out the long stretches that stand out from the rest, if there are more than waves would give.
+
+    Many mosaic segments would otherwise be measured as waves, and so hide each other.
+    """
+    reach = round(STRETCH_REACH_MB / width)
+    local = running_mean(values, reach)
+    quiet, standing_out = np.ones(len(values), bool), np.zeros(len(values), bool)
+    for _ in range(STRETCH_ROUNDS):
+        apart = local - np.median(local[quiet])
+        standing_out = np.abs(apart) > max(STRETCH_SHIFT, STRETCH_SDS * spread(apart[quiet]))
+        if (rest := running_mean(standing_out.astype(float), reach) == 0).mean() < LEAST_QUIET:
+            break
+        quiet = rest
+    return quiet if standing_out.mean() >= MANY_STRETCHES else np.ones(len(values), bool)
+
+
+def measure_noise(residual: Floats, bins: Bins, chromosome_sd: float) -> Noise:
     """Fit white noise plus waves, with autocovariance w² exp(-lag / reach), to the autosomes' residuals."""
     values, chrom = residual[bins.autosomal], bins.chrom[bins.autosomal]
     bound = OUTLIER_SDS * spread(values) + 1e-4
     values = np.clip(values, -bound, bound)
+    quiet = _quiet(values, bins.width)
+    values, chrom = values[quiet], chrom[quiet]
     values -= values.mean()
     lags = np.arange(1, max(FEWEST_LAGS, round(LONGEST_LAG_MB / bins.width)))
     observed = np.array([values[lag:] @ values[:-lag] for lag in lags]) / len(values)
@@ -78,7 +102,7 @@ def measure_noise(residual: Floats, bins: Bins, offset: Floats) -> Noise:
     excess = spread(means) ** 2 - CHROMOSOME_SCATTER * float(
         np.median(variance[np.minimum(sizes, MOST_BINS)])
     )
-    return Noise(variance, wave**0.5, offset + max(excess, 0) + CHROMOSOME_SD**2)
+    return Noise(variance, chromosome_sd**2 + max(excess, 0) + CHROMOSOME_SD**2)
 
 
 def shift(ratio: Any) -> Any:

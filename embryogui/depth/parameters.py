@@ -5,6 +5,18 @@ errors. Most were chosen on simulated runs and a few real cells. Changing one ch
 ``revision`` of each analysis that uses them.
 """
 
+# Which samples are used, unless the laboratory has limits of its own.
+
+# Usable reads, which give about 35 to a bin of 1 Mb; and the relative SD of such a bin.
+FEWEST_READS = 100_000
+MOST_NOISE = 0.3
+# A read of lower quality has over one chance in a hundred of lying elsewhere.
+LOWEST_MAPPING_QUALITY = 20
+# Mb of autosomes with data: half of them. With less, the scale of two copies is a guess.
+FEWEST_MB = 1500
+# Times the reads in the usable bins, which lack the masked ones. Any more lie in amplicons, and do not count.
+MASKED_READS_ALLOWANCE = 1.3
+
 # Which bins are used.
 
 # Bases. Wider than any amplicon, or set of them around one variant.
@@ -22,13 +34,18 @@ DEAD_BIN_SHARE = 0.08
 FEWEST_READS_TO_JUDGE_A_BIN = 12
 # Share of a bin where reads map uniquely. Below it, depth follows the aligner more than the DNA.
 LOWEST_MAPPABILITY = 0.9
+# Y has few such bins, so less will do there; and its best few are kept in any case.
+LOWEST_Y_MAPPABILITY = 0.7
+FEWEST_Y_BINS = 3
+# Share of a bin on ENCODE's blacklist. With more, real cells' depth is off by over a tenth.
+MOST_BLACKLISTED = 0.2
 # Shares of a whole bin, before and after merging. Less is a stub, too noisy to weigh like the others.
 SMALLEST_BIN = 0.3
 SMALLEST_MERGED_BIN = 0.4
 # Share of bases. No real stretch has less GC, so a lower figure marks a gap in the assembly.
 LOWEST_GC = 0.2
-# Share of the heterochromatin with reads. Real alignments have less, and their repeats are then masked.
-COVERED_HETEROCHROMATIN = 0.7
+# Share of the usual depth in the gaps of the assembly. Real alignments have none there.
+READS_IN_GAPS = 0.3
 # Times the usual depth, plus reads for thin samples. More is a pile-up or an amplicon, and not a copy number.
 SPIKE_RATIO = 6
 SPIKE_READS = 20
@@ -45,30 +62,27 @@ GENOME_GC = 0.41
 FLATTEST_GC = 0.012
 # Mb of euchromatin with no usable bin that could hide a segment of 10 Mb.
 HOLE_MB = 9
+# In real alignments, whose gaps are known, this many Mb with no reads may be a loss of both copies; but no fewer
+# than this many bins, as single ones fail. Only Mb of this mappability count, which no table's own mask leaves out.
+HOLE_MB_IN_ALIGNMENTS = 4
+HOLE_BINS = 3
+SOUND_MAPPABILITY = 0.92
 
 # Correcting bias.
 
-# Percentage points by which each chromosome's GC content lies from the genome's. Index 0 is unused.
-GC_DISTANCE_PERCENT = (0, 1, 1, 1, 3, 2, 1, 1, 1, 1, 1, 1, 1, 3, 1, 1, 4, 5, 1, 7, 3, 1, 7, 2, 1)
 # Quantiles of GC content beyond which the curve is held level: a cubic runs wild where there are no data.
 GC_RANGE = (0.002, 0.998)
 # The middle and the scale of GC content in the regression, which keep its terms near 1.
 GC_CENTRE = 0.42
 GC_SCALE = 10
-# SD of GC content between neighbouring stretches of a chromosome.
-GC_SPREAD = 0.03
 # Huber's regression: its rounds, the SDs from which a bin weighs less, and a ridge for terms that are alike.
 HUBER_ROUNDS = 3
 HUBER_SDS = 2
 RIDGE = 1e-3
-# Mb on each side in a running mean, which gives about the length of amplification's waves.
-SMOOTHING_REACH_MB = 2
 # Samples needed for a median that one odd sample cannot move.
 FEWEST_FOR_A_MEDIAN = 3
 # SDs from that median at which a reference sample is clipped, so that its own spikes do not become bias.
 REFERENCE_CLIP_SDS = 3
-# Reference samples from which their pattern is sure enough to be fitted as a curve, and not only as a line.
-FEWEST_FOR_A_CURVE = 8
 # Log ratio. No real bias is larger (twentyfold), so more is a fit that has run wild.
 LARGEST_BIAS = 3
 # Ratio that stands in for no depth, whose logarithm would be infinite.
@@ -78,6 +92,8 @@ NO_COPY_RATIO = 0.2
 
 # Noise.
 
+# Mb. Waviness is the relative SD of a stretch of this length.
+WAVINESS_MB = 10
 # Mb over which amplification's waves fade. The one that fits a sample best is taken.
 WAVE_REACHES_MB = (1.5, 3, 5, 8, 12, 20)
 # Mb of lags, and at least so many bins, to which the waves are fitted. Beyond that, events outweigh them.
@@ -91,12 +107,17 @@ OUTLIER_SDS = 4
 CHROMOSOME_SCATTER = 2
 # Relative SD of a whole chromosome that no depth removes, and that which mapping adds where there is no reference.
 CHROMOSOME_SD = 0.008
-MAPPING_SD = 0.035
-# With no GC content, this share of a stretch's log bias beyond the usual is taken to be left after correction.
-USUAL_LOG_BIAS = 0.2
-SHARE_OF_BIAS_LEFT = 0.7
-# With no GC content, its error falls as this power of the references: a little faster than a plain mean's.
-GC_ERROR_POWER = 0.6
+MAPPING_SD = 0.025
+# Stretches that stand out are found by a running mean with this many Mb on each side, in this many rounds. They lie
+# this ratio from the rest, which is a mosaic in a fifth of the cells, and this many of the rest's SDs.
+STRETCH_REACH_MB = 10
+STRETCH_ROUNDS = 3
+STRETCH_SHIFT = 0.1
+STRETCH_SDS = 2.5
+# Shares of the genome. Waves alone put about 0.01 in such stretches; from the first they are not counted as noise.
+# The second must be left to measure it.
+MANY_STRETCHES = 0.03
+LEAST_QUIET = 0.4
 # Noise grows as this power of the ratio, between counting's 1/2 and amplification's 1. It stops falling at this ratio.
 NOISE_POWER = 2 / 3
 LOWEST_NOISE_RATIO = 0.3
@@ -112,6 +133,9 @@ Z_TERMINAL = 4.1
 Z_INSIDE = 4.7
 Z_SHORT = 5.4
 Z_MOSAIC_SEGMENT = 5.3
+# A piece that falls short of these is still probable from a z that about one euploid in a hundred reaches.
+Z_PROBABLE_WHOLE = 3.2
+Z_PROBABLE_SEGMENT = 4.7
 # Mb up to which an inner piece is short: ten bins, less rounding.
 SHORT_PIECE_MB = 9.5
 # Mb. Fewer bins than this cannot be told from a spike.
@@ -149,8 +173,10 @@ GOOD_Y_QUANTILE = 0.8
 GOOD_Y_SHARE_WITH_REPEATS = 0.7
 GOOD_Y_SHARE = 0.25
 # Copies. The SD that mapping adds to Y, in real alignments and otherwise.
-Y_MAPPING_SD_WITH_REPEATS = 0.17
+Y_MAPPING_SD_WITH_REPEATS = 0.12
 Y_MAPPING_SD = 0.03
+# Copies by which a male's Y is nearer to none or two than to one, however noisy it is.
+PROBABLE_Y = 0.5
 # Copies. Where the males' median Y lies in this range it is one copy, and sets the scale.
 USUAL_Y = (0.6, 1.3)
 
@@ -162,31 +188,10 @@ ROUNDS = 3
 ROUGH_NOISE_ALLOWANCE = 1.5
 # Times the run's median variance, beyond which a sample adds more noise to the reference than it takes out.
 NOISIEST_REFERENCE = 6
-# From this many samples, a shift short of a whole copy that they all show is the method's and not theirs.
+# From this many samples, a shift short of a whole copy that they all show is more likely the method's than theirs.
 LARGE_RUN = 6
-# Below this many, a whole chromosome that is shifted in all of them could still be either.
-CERTAIN_RUN = 12
-# A reference's chromosome is suspect from this shift of its ratio, at this z: a mosaic in a third of the cells.
-SUSPECT_SHIFT = 0.16
-Z_SUSPECT = 3
-# With no GC content, bias can explain nearly anything, so any ratio outside these is suspect.
-PLAUSIBLE_RATIOS = (0.84, 1.33)
-# With no GC content, a piece of this level that takes back this share of the reference's shift may be the only
-# normal one. Its copies are counted from the floor, to keep their logarithm finite.
-OPPOSING_LEVEL = 0.2
-OPPOSING_SHARE = 0.35
-OPPOSING_FLOOR = 0.1
-# So may a stretch of this many Mb, where the reference has the first log shift, and the sample has the second in the
-# other direction, at this z.
-CONTESTED_MB = 10
-CONTESTED_REFERENCE_SHIFT = 0.2
-CONTESTED_SAMPLE_SHIFT = 0.22
-Z_CONTESTED = 4
 # Log ratio. A reference this near to the normal samples' level, with most samples normal, needs no moving.
 ANCHOR_TOLERANCE = 0.05
-# Mean log distances within which levels are whole numbers of copies, and within which they differ as such.
-WHOLE_COPIES_OUTRIGHT = 0.09
-WHOLE_COPIES_APART = 0.055
 # Samples are alike in a region within so many SDs of its bias, kept between these log ratios: above one sample's
 # noise, and under a low mosaic.
 ALIKE_SDS = 1.5
@@ -194,7 +199,8 @@ ALIKE_RANGE = (0.07, 0.12)
 # The weight of the log of a group's size, against its distance from two copies, in choosing the normal group.
 MAJORITY_WEIGHT = 1.5
 # The level and the z from which a shift in every sample is theirs, and not bias. Only a small run may share a mosaic.
-SHARED_COPY_IN_SMALL_RUN = (WHOLE_COPY, 5)
+SHARED_COPY = (WHOLE_COPY, Z_INSIDE)
 SHARED_MOSAIC_CHROMOSOME = (0.25, 4)
 SHARED_MOSAIC_SEGMENT = (0.25, Z_MOSAIC_SEGMENT)
-SHARED_COPY_IN_LARGE_RUN = (0.7, 5.3)
+# Share of the median sample's whole copy beyond which the sample nearest to normal has that change too.
+STRAGGLER_SHARE = 0.4

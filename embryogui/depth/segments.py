@@ -14,8 +14,7 @@ from embryogui.depth.bins import Bins, Floats
 from embryogui.depth.noise import Noise, shift
 from embryogui.depth.parameters import (
     ALIKE_LEVELS,
-    LOWEST_NOISE_RATIO,
-    NOISE_POWER,
+    NO_COPY_RATIO,
     ONE_COPY_NOISE,
     OUTLIER_SDS,
     SHORT_PIECE_MB,
@@ -26,6 +25,8 @@ from embryogui.depth.parameters import (
     Z_KEEP_CUT,
     Z_KEEP_CUT_IN_EVENT,
     Z_MOSAIC_SEGMENT,
+    Z_PROBABLE_SEGMENT,
+    Z_PROBABLE_WHOLE,
     Z_SHORT,
     Z_TERMINAL,
     Z_WHOLE,
@@ -38,7 +39,10 @@ _NEVER_KEPT = 100
 
 
 class Piece(NamedTuple):
-    """Bins ``first`` to ``stop`` (exclusive), with their copy number and its standard error."""
+    """Bins ``first`` to ``stop`` (exclusive), with their copy number and its standard error.
+
+    A ``significant`` piece surely differs from normal. A ``probable`` one does, or falls only just short of that.
+    """
 
     chrom: int
     first: int
@@ -48,6 +52,7 @@ class Piece(NamedTuple):
     error: float
     whole: bool
     significant: bool
+    probable: bool
 
     @property
     def level(self) -> float:
@@ -86,7 +91,9 @@ def strongest_interval(values: Floats, shortest: int) -> tuple[int, int]:
 
 
 def _contrast(one: Floats, other: Floats, noise: Noise) -> float:
-    step = abs(shift(one.sum() / len(one)) - shift(other.sum() / len(other)))
+    # Stray reads where there is no copy differ by a large factor, which means nothing.
+    first, second = (max(part.sum() / len(part), NO_COPY_RATIO) for part in (one, other))
+    step = abs(shift(first) - shift(second))
     return float(step / np.sqrt(noise.of_mean(len(one)) + noise.of_mean(len(other))))
 
 
@@ -102,39 +109,45 @@ def _cuts(values: Floats, noise: Noise, shortest: int) -> list[int]:
     return found[:-1]
 
 
+def _for_copies(noise: Noise, normal: int) -> Noise:
+    return noise if normal == 2 else replace(noise, variance=noise.variance * ONE_COPY_NOISE**2)
+
+
+def piece_of(ratio: Floats, bins: Bins, first: int, stop: int, normal: int, noise: Noise) -> Piece:
+    """These bins of one chromosome as one piece, tested as if a search of the genome had found it."""
+    chrom, count = int(bins.chrom[first]), stop - first
+    own, noise = bins.slices[chrom], _for_copies(noise, normal)
+    mean = max(float(ratio[first:stop].sum()) / count * 2 / normal, 0)
+    whole = slice(first, stop) == own
+    if whole:
+        needed = Z_WHOLE
+    elif abs(mean - 1) * normal < WHOLE_COPY:
+        needed = Z_MOSAIC_SEGMENT
+    elif first == own.start or stop == own.stop:
+        needed = Z_TERMINAL
+    else:
+        needed = Z_INSIDE if count * bins.width > SHORT_PIECE_MB else Z_SHORT
+    z = float(abs(shift(mean)) / noise.error(count))
+    probable = z >= min(needed, Z_PROBABLE_WHOLE if whole else Z_PROBABLE_SEGMENT)
+    error = normal * noise.error(count, mean)
+    return Piece(chrom, first, stop, mean * normal, normal, error, whole, z >= needed, probable)
+
+
 def segment(ratio: Floats, bins: Bins, chrom: int, normal: int, noise: Noise) -> list[Piece]:
     """The pieces of one chromosome. ``ratio`` is the whole genome's depth, 1 at two copies."""
-    own = bins.slices[chrom]
-    if normal != 2:
-        noise = replace(noise, variance=noise.variance * ONE_COPY_NOISE**2)
+    own, own_noise = bins.slices[chrom], _for_copies(noise, normal)
     values = np.maximum(ratio[own] * 2 / normal, 0)
-    size = len(values)
-    edges = [0, *_cuts(values, noise, max(1, round(SHORTEST_PIECE_MB / bins.width))), size]
+    edges = [0, *_cuts(values, own_noise, max(1, round(SHORTEST_PIECE_MB / bins.width))), len(values)]
 
     def piece(low: int, high: int) -> Piece:
-        mean = float(values[low:high].sum()) / (high - low)
-        whole = high - low == size
-        error = noise.error(high - low, chrom, None if whole else own.start + low)
-        if whole:
-            needed = Z_WHOLE
-        elif abs(mean - 1) * normal < WHOLE_COPY:
-            needed = Z_MOSAIC_SEGMENT
-        elif low == 0 or high == size:
-            needed = Z_TERMINAL
-        else:
-            needed = Z_INSIDE if (high - low) * bins.width > SHORT_PIECE_MB else Z_SHORT
-        significant = bool(abs(shift(mean)) / error >= needed)
-        error *= normal * max(mean, LOWEST_NOISE_RATIO) ** NOISE_POWER
-        return Piece(
-            chrom, own.start + low, own.start + high, mean * normal, normal, error, whole, significant
-        )
+        return piece_of(ratio, bins, own.start + low, own.start + high, normal, noise)
 
     def worth(index: int) -> float:
         """How far the cut at this edge passes what it needs."""
         low, cut, high = edges[index - 1 : index + 2]
         left, right = piece(low, cut), piece(cut, high)
-        z = _contrast(values[low:cut], values[cut:high], noise)
-        if not (left.significant or right.significant):
+        z = _contrast(values[low:cut], values[cut:high], own_noise)
+        if not (left.probable or right.probable):
             return z - _NEVER_KEPT
         same_way = (left.copies - normal) * (right.copies - normal) > 0
         if same_way and min(left.level, right.level) > ALIKE_LEVELS * min(1, max(left.level, right.level)):

@@ -1,7 +1,7 @@
 """Simulated sequencing runs with a known truth, for the demo, the self-check, tests and benchmarks.
 
-The noise is not the caller's model: waves are smoothed Gaussian noise, the GC curve is a bell of each
-sample's own centre and width, and counts are gamma-Poisson.
+GC content, mappability and gaps are the genome's own. The noise is not the caller's model: waves are smoothed
+Gaussian noise, the GC curve is a bell of each sample's own centre and width, and counts are gamma-Poisson.
 """
 
 from __future__ import annotations
@@ -14,10 +14,12 @@ import numpy as np
 from embryogui.case.samples import Build
 from embryogui.depth.bins import Floats
 from embryogui.depth.counts import Counts, GcSource
-from embryogui.genome.bins import even_bins
+from embryogui.genome.bins import content_of, even_bins
 from embryogui.genome.builds import CHROMOSOME_NUMBERS, MB, X, Y
 
-_GC_PERCENT = (42, 40, 40, 38, 39, 40, 41, 40, 41, 42, 42, 41, 38, 41, 42, 45, 46, 40, 48, 44, 41, 48, 39, 40)
+# The SD of a kit's own log bias in a 1 Mb bin, about that of three real cells, and the share of bins where it fails.
+KIT_BIAS = 0.08
+FAILED_BINS = 0.01
 
 
 class Change(NamedTuple):
@@ -40,29 +42,30 @@ class Biopsy(NamedTuple):
 def simulate_run(
     biopsies: Sequence[Biopsy], seed: int, build: Build = "GRCh37", width: int = MB, kit: int | None = None
 ) -> Counts:
-    """Runs of one ``kit`` share their GC content and their bias, as a panel of normals needs."""
+    """Runs of one ``kit`` share their bias, as a panel of normals needs."""
     rng, fixed = np.random.default_rng([1, seed]), np.random.default_rng([2, seed if kit is None else kit])
     chrom, start, end = even_bins(build, width)
     size, finer = len(chrom), (MB / width) ** 0.5
 
-    def waves(source: np.random.Generator, reach_mb: float) -> Floats:
+    def waves(reach_mb: float) -> Floats:
         kernel = np.exp(-0.5 * (np.arange(-4 * reach_mb * MB, 4 * reach_mb * MB, width) / reach_mb / MB) ** 2)
-        values = np.convolve(source.normal(size=size), kernel, "same")
+        values = np.convolve(rng.normal(size=size), kernel, "same")
         return np.asarray(values / values.std())
 
-    gc = np.array(_GC_PERCENT)[chrom - 1] / 100 + 0.028 * waves(fixed, 3) + fixed.normal(0, 0.008, size)
-    bias = fixed.lognormal(0, 0.15, size) * (fixed.random(size) > 0.05) * (end - start) / width
+    content = content_of(chrom, start, end, build)
+    gc = np.nan_to_num(content.gc, nan=0.41)
+    bias = content.mappability * (end - start) / width * fixed.lognormal(0, KIT_BIAS * finer, size)
+    bias *= fixed.lognormal(0, content.blacklisted) * (fixed.random(size) > FAILED_BINS)
     reads = []
     for biopsy in biopsies:
         copies = np.select([chrom == X, chrom == Y], [2.0 - biopsy.male, max(biopsy.male, 0.02)], 2.0)
         for change in biopsy.changes:
-            inside = (
-                (chrom == CHROMOSOME_NUMBERS[change.chrom]) & (start >= change.start) & (start < change.end)
-            )
-            copies[inside] = max(change.copies, 0.02)
+            overlap = np.maximum(np.minimum(end, change.end) - np.maximum(start, change.start), 0)
+            inside = (chrom == CHROMOSOME_NUMBERS[change.chrom]) * overlap / (end - start)
+            copies += inside * (max(change.copies, 0.02) - copies)
         curve = rng.normal(2.3, 1.6) * (gc - 0.41) - rng.uniform(0, 22) * (gc - 0.41) ** 2
         shape = (biopsy.roughness * finer) ** -2
-        mean = copies * bias * np.exp(curve + 0.035 * waves(rng, 2.5)) * rng.gamma(shape, 1 / shape, size)
+        mean = copies * bias * np.exp(curve + 0.035 * waves(2.5)) * rng.gamma(shape, 1 / shape, size)
         reads.append(rng.poisson(mean * biopsy.reads / mean.sum()))
     return Counts(
         samples=tuple(biopsy.name for biopsy in biopsies),
@@ -70,7 +73,7 @@ def simulate_run(
         start=start,
         end=end,
         reads=np.array(reads, float),
-        gc=gc,
+        gc=content.gc,
         mappability=np.ones(size),
         build=build,
         gc_source=GcSource.TABLE,

@@ -34,7 +34,7 @@ def commands() -> list[Command]:
 
 @hookimpl
 def inspect_file(path: Path, stated: Mapping[str, str]) -> Contents | None:
-    from embryogui_plugins.aneuploidy.files.counts import inspect_counts
+    from embryogui_plugins.aneuploidy.files.count_files import inspect_counts
 
     return inspect_counts(path, stated)
 

@@ -47,6 +47,7 @@ class Aneuploidy(Analysis[Inputs, Result]):
                 tubes=tuple(
                     each.biopsy for each in embryo.measurements if each.called and not each.set_aside
                 ),
+                lone_segment=embryo.lone_segment,
                 messages=embryo.messages,
             )
             for embryo in result.in_order(inputs.wording.embryos)

@@ -10,12 +10,13 @@ from embryogui.analysis.contract import CaseView, MemoryLibrary, Output
 from embryogui.analysis.input_files import identify, named_reference
 from embryogui.analysis.sample_sheet import SHEET_COLUMNS, case_from_sheet, not_used
 from embryogui.case import DataFile, Disclosure, Sample, Tube, having, parse_variant
+from embryogui.depth import COUNT_ROLES
 from embryogui.errors import InputError
 from embryogui.formats import ARRAY_ROLES
 from embryogui.progress import Progress
 from embryogui.tables import Stated, column_option
 from embryogui_plugins.aneuploidy.analysis import Aneuploidy
-from embryogui_plugins.aneuploidy.files.counts import ROLES, account_for
+from embryogui_plugins.aneuploidy.files.count_files import account_for
 from embryogui_plugins.aneuploidy.inputs import (
     DEPTH_KINDS,
     NAME,
@@ -41,7 +42,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--reference", type=Path, metavar="FASTA", help="for CRAM, and for GC content")
     parser.add_argument("--mask", action="append", default=[], metavar="CHR:POS", help="an enriched amplicon")
     parser.add_argument("--show-sex", action="store_true", help="give the sex of every sample")
-    column_option(parser, ROLES | ARRAY_ROLES | SHEET_COLUMNS)
+    column_option(parser, COUNT_ROLES | ARRAY_ROLES | SHEET_COLUMNS)
     for name, field in Limits.model_fields.items():
         words = f"{field.title}; default {field.default}".replace("%", "%%")
         parser.add_argument(
@@ -131,6 +132,10 @@ def _as_json(embryo: EmbryoResult, shown: Presenter) -> dict[str, Any]:
         "status": karyotype.status,
         "doubts": [doubt.name for doubt in having("doubt", embryo.messages)],
         "events": [event.model_dump() for event in karyotype.events],
+        "uncalled": [
+            e.model_dump() for each in shown.measurements(embryo) if not each.set_aside for e in each.uncalled
+        ],
+        "lone_segment": embryo.lone_segment,
         "assessed": embryo.assessed,
         "reason": description if karyotype.status == "no_result" else None,
         "sets": karyotype.sets,

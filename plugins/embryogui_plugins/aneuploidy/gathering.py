@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from embryogui.analysis.contract import CaseView, Document
-from embryogui.case import PARENTS, Case, DataFile, Sample, Tube, tubes_of
+from embryogui.case import PARENTS, Case, DataFile, Parent, Sample, Tube, tubes_of
 from embryogui.errors import InputError, NotReady
 from embryogui_plugins.aneuploidy import messages
 from embryogui_plugins.aneuploidy.inputs import (
@@ -42,6 +42,7 @@ def gather(view: CaseView) -> Inputs:
         wording=_wording(case, removed),
         biopsies=tuple(biopsies),
         parents=tuple(parents),
+        parents_depth=_parents_depth(case, used),
         outside_results=tuple(outside_results),
         files=tuple(sorted((file for file in case.files if file.id in used), key=lambda file: file.sha256)),
         build=case.build,
@@ -74,6 +75,16 @@ def _parents(case: Case, kinds: set[str], files: Mapping[str, DataFile]) -> Iter
     if wanted:
         tubes = tubes_of(case, *wanted)
         yield from (_as_used(tube, files) for parent in PARENTS for tube in tubes if tube.role == parent)
+
+
+def _parents_depth(case: Case, used: set[str]) -> dict[Parent, Sample]:
+    return {
+        parent: sample
+        for parent in PARENTS
+        for tube in tubes_of(case, "counts")
+        for sample in tube.samples
+        if tube.role == parent and sample.file in used
+    }
 
 
 def _as_used(tube: Tube, files: Mapping[str, DataFile]) -> Tube:

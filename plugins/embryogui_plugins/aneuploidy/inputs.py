@@ -7,8 +7,9 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from embryogui.analysis.contract import Document
-from embryogui.case import Build, DataFile, Tube
+from embryogui.case import Build, DataFile, Parent, Sample, Tube
 from embryogui.values import ONLY_SHOWN, Value
+from embryogui_plugins.aneuploidy.parameters import MAX_WAVINESS, WAVINESS_POWER, WAVY_SEGMENT_MB
 from embryogui_plugins.aneuploidy.results import Karyotype
 
 NAME = "aneuploidy"
@@ -36,6 +37,11 @@ class Limits(Value):
         description="The standard deviation of corrected depth, as a share of its mean.",
     )
     mapping_quality: int = Field(20, ge=0, le=60, title="Lowest mapping quality")
+
+    @property
+    def max_waviness(self) -> float:
+        """It rises with the size of the smallest segment, whose waves average out."""
+        return float(MAX_WAVINESS * max(1, self.segment_mb / WAVY_SEGMENT_MB) ** WAVINESS_POWER)
 
 
 class OutsideResult(Value):
@@ -92,11 +98,13 @@ class Wording(Value):
 
 class Inputs(Value):
     """``biopsies`` include those that were set aside. ``amplicons`` are the variants' chromosomes and positions,
-    where depth is masked. Only ``wording`` follows the case's order, so that reordering changes no result."""
+    where depth is masked. Only ``wording`` follows the case's order, so that reordering changes no result.
+    ``parents`` have the genotypes, and ``parents_depth`` any column of theirs in the embryos' tables of counts."""
 
     wording: Annotated[Wording, ONLY_SHOWN]
     biopsies: tuple[Tube, ...] = ()
     parents: tuple[Tube, ...] = ()
+    parents_depth: dict[Parent, Sample] = Field(default_factory=dict)
     outside_results: tuple[PlacedResult, ...] = ()
     files: tuple[DataFile, ...] = ()
     build: Build | None = None

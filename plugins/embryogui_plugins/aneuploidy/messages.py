@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from embryogui.case import CHROMOSOMES, Message, MessageKind
+from embryogui.genome import MB
+from embryogui_plugins.aneuploidy.results import Event
 
 _RESULT = ("ploidy",)
 # Why a sample failed stays in the laboratory, whatever the reason: one that was never given would be known for it.
@@ -33,7 +35,11 @@ RUN_SHIFTED = _stop(
     "The whole run is shifted",
     "The whole run is shifted on chromosome {chromosomes}. Add a panel of normals.",
 )
-NEEDS_GC = _stop("needs_gc", "No GC content", "Add GC content or a panel of normals.")
+RUN_UNEVEN = _stop(
+    "run_uneven",
+    "The whole run is uneven",
+    "What the run's samples share is too uneven to be told from changes that they all have. Add a panel of normals.",
+)
 PROBES_FAILED = _stop("probes_failed", "Probes failed", "{share:.0%} of the array's probes failed.")
 OUTSIDE_NO_RESULT = MessageKind(
     "outside_no_result", "No outside result", "The other laboratory reported no result.", "stop", _RESULT
@@ -45,7 +51,7 @@ _FAILURES = (
     TOO_WAVY,
     BIAS_COULD_HIDE,
     RUN_SHIFTED,
-    NEEDS_GC,
+    RUN_UNEVEN,
     PROBES_FAILED,
     OUTSIDE_NO_RESULT,
 )
@@ -70,6 +76,13 @@ TRIPLOID_OR_CONTAMINATED = _stop(
     "triploid_or_contaminated",
     "Triploid or contaminated",
     "{share:.0%} of the DNA is the {parent}'s, as in triploidy or contamination.",
+)
+TRIPLOID_OR_MATERNAL_CELLS = MessageKind(
+    "triploid_or_maternal_cells",
+    "Triploid or contaminated",
+    "X and Y both lie between whole copies, as in triploidy (69,XXY or 69,XYY) and in maternal cell contamination.",
+    "stop",
+    (*_CHECKS, "medical_sex"),
 )
 THIRDS_THROUGHOUT = _stop(
     "thirds_throughout",
@@ -132,6 +145,25 @@ SMALL_SEGMENT = MessageKind(
     "doubt",
     _RESULT,
 )
+POSSIBLE_SEGMENT = MessageKind(
+    "possible_segment",
+    "Possible segment",
+    "A possible {change} at {region} stands out from the noise too little to be called.",
+    "doubt",
+    _RESULT,
+)
+SHARED_SHIFT = MessageKind(
+    "shared_shift",
+    "A shift in the whole run",
+    "The whole run has a {change} at {region}. It was taken for bias, but all the samples may have it. "
+    "A panel of normals would tell.",
+    "doubt",
+    _RESULT,
+    shared=True,
+)
+LARGE_RUN_UNEVEN = MessageKind(
+    "large_run_uneven", RUN_UNEVEN.title, RUN_UNEVEN.template, "doubt", _RESULT, shared=True
+)
 NEAR_LIMIT = MessageKind(
     "near_limit",
     "Shift near the limit",
@@ -191,6 +223,15 @@ COARSE_ARRAY = MessageKind(
     _RESULT,
     shared=True,
 )
+RECURRING_ENDS = MessageKind(
+    "recurring_ends",
+    "Karyotype the parents",
+    "Several embryos have gained or lost the end of {ends}, as when a parent carries a balanced rearrangement. "
+    "Both parents' karyotypes are advised, if they are not known.",
+    "confirmation",
+    _RESULT,
+    shared=True,
+)
 
 # Remarks.
 
@@ -203,6 +244,19 @@ ARRAY_SEX_CHROMOSOMES = _remark(
     "array_sex_chromosomes",
     "Limits of an array",
     "On an array, segments of the sex chromosomes and a second copy of the same one are not assessed.",
+)
+SEGMENT_IN_PARENT = _remark(
+    "segment_in_parent", "A parent has the segment", "The {parent} has the {change} at {region} too."
+)
+SEGMENT_IN_SIBLING = _remark(
+    "segment_in_sibling",
+    "A sibling has the segment",
+    "The segment at {region} is gained or lost in {sibling} too.",
+)
+SEGMENT_IN_SIBLINGS = _remark(
+    "segment_in_siblings",
+    "Siblings have the segment",
+    "The segment at {region} is gained or lost in {sibling} and {others} more of the embryos too.",
 )
 ONE_SET = _remark(
     "one_set",
@@ -278,3 +332,14 @@ def is_failure(message: Message) -> bool:
 def chromosomes(numbers: Iterable[int], most: int = 5) -> str:
     """The first few of these chromosomes, for a message."""
     return ", ".join(CHROMOSOMES[number - 1] for number in list(dict.fromkeys(numbers))[:most])
+
+
+def place_of(event: Event) -> dict[str, str]:
+    """A message's ``change`` and ``region``. To name Y would tell the sex."""
+    if not event.whole_chromosome:
+        region = f"{event.chrom}:{event.start / MB:.0f}–{event.end / MB:.0f} Mb"
+    elif event.on_sex_chromosome:
+        region = "a sex chromosome"
+    else:
+        region = f"chromosome {event.chrom}"
+    return {"change": "gain" if event.gain else "loss", "region": region}

@@ -9,10 +9,6 @@ so raise the analysis's ``revision``.
 
 # Bytes. A family's VCF of one locus is a few megabytes at most.
 GENOME_WIDE_BYTES = 20_000_000
-# Mb of autosomes with data: half of them. With less, the scale of two copies is a guess.
-FEWEST_MB = 1500
-# Times the reads in the usable bins, which lack the masked ones. Any more lie in amplicons, and do not count.
-MASKED_READS_ALLOWANCE = 1.3
 # Samples in a panel of normals: enough for a median, and no more than lower the noise by 1%.
 SMALLEST_PANEL = 3
 LARGEST_PANEL = 48
@@ -29,23 +25,34 @@ EVEN_LEVELS = 0.35
 Z_WHOLE_COPY = 2.5
 # The level that is published for a mosaic of unknown level, which must not pass for a low one.
 UNKNOWN_MOSAIC_LEVEL = 0.5
-# Waviness is the relative SD of a stretch of this many Mb. Beyond the limit, a third copy of one would often be
-# missed. The limit rises as this power of the smallest size, since waves average out slowly.
-WAVINESS_MB = 10
+# Waviness beyond the limit would often hide a third copy of a segment of this many Mb. The limit rises as this
+# power of the smallest size, since waves average out slowly.
+WAVY_SEGMENT_MB = 10
 MAX_WAVINESS = 0.115
 WAVINESS_POWER = 0.25
 # Times that limit which an array may have, where allele shares show the large changes that its depth cannot.
 ARRAY_WAVINESS_ALLOWANCE = 1.4
-# Relative error beyond which a third copy of a chromosome would often be missed. It is stricter with no GC content,
-# as uncorrected bias can also cancel a mosaic of a GC-rich chromosome.
+# Relative error beyond which a third copy of a chromosome would often be missed.
 MAX_CHROMOSOME_ERROR = 0.085
-MAX_CHROMOSOME_ERROR_WITHOUT_GC = 0.055
 # Copies beyond the mosaic limit at which a chromosome is too far out to be euploid, though within its noise.
 UNEXPLAINED_SHIFT = 0.1
 # A shift that is not called is a doubt from this many copies under the mosaic limit, which is about a large
-# chromosome's error. A whole chromosome needs only this z for it, which one euploid in a hundred reaches.
+# chromosome's error.
 NEAR_LIMIT = 0.04
-Z_NEAR_LIMIT = 3.2
+# Level of a whole run's chromosome, a third of the cells, that no kit's bias should reach.
+SHIFTED_RUN = 0.32
+# Embryos. A larger run is not one couple's, so what it shares is almost surely bias.
+LARGEST_FAMILY = 30
+# Two segments are the same where they have this share of their joint length in common.
+SAME_SEGMENT = 0.5
+# The z at which a sample has a segment that others showed. There is no search, so one in a thousand reaches it.
+Z_RECURRING = 3.3
+# Bases from a chromosome's end within which a segment reaches it: other laboratories give their last probe.
+TERMINAL_BASES = 2_000_000
+# Copies from a whole number at which X is intermediate; a triploid's is at 1/3. X and Y then make two copies
+# unless their sum is this many of Y's errors away.
+INTERMEDIATE_X = 0.15
+Z_TWO_SEX_CHROMOSOMES = 4
 # Share of a chromosome. A longer stretch with no data is more likely lost than left out of the file.
 LONGEST_HOLE = 0.5
 # Other samples that must lack the same stretch, before that is put down to the file.

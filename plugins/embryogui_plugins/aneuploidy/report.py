@@ -26,7 +26,12 @@ _REFERENCES = {
     "panel": "the panel of normals",
     "array": "the array's own",
 }
-_GC_SOURCES = {GcSource.TABLE: "the table", GcSource.FASTA: "the FASTA", GcSource.READS: "the reads"}
+_GC_SOURCES = {
+    GcSource.TABLE: "the table",
+    GcSource.FASTA: "the FASTA",
+    GcSource.READS: "the reads",
+    GcSource.SHIPPED: "the genome build",
+}
 Pair = tuple[EmbryoResult, Measurement]
 
 

@@ -87,7 +87,8 @@ class Measurement(Value):
     """What one file shows of a biopsy, with the genotypes beside it; or another laboratory's result for it.
 
     It is not ``assessed`` where its data were never meant to show copy number. ``biopsy`` and ``files`` are ids.
-    With no result, its ``messages`` say why.
+    With no result, its ``messages`` say why. ``uncalled`` are the segments that were seen and are only doubts.
+    An aneuploid sample is ``partly_hidden`` where bias or missing data could hide more.
     """
 
     karyotype: Karyotype
@@ -100,6 +101,8 @@ class Measurement(Value):
     profile: Profile | None = None
     messages: tuple[Message, ...] = ()
     triploidy_assessed: bool = False
+    uncalled: tuple[Event, ...] = ()
+    partly_hidden: bool = False
 
     @classmethod
     def refused(cls, reason: Message, reads: int | None = None) -> Measurement:
@@ -127,6 +130,7 @@ class EmbryoResult(Value):
     karyotype: Karyotype
     measurements: tuple[Measurement, ...]
     messages: tuple[Message, ...] = ()
+    lone_segment: bool = False
 
     @property
     def assessed(self) -> bool:

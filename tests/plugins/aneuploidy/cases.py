@@ -12,7 +12,7 @@ from embryogui.depth import simulation
 from embryogui.genome import LENGTHS
 from embryogui.progress import Progress
 from embryogui_plugins.aneuploidy.analysis import Aneuploidy
-from embryogui_plugins.aneuploidy.files.counts import table_file
+from embryogui_plugins.aneuploidy.files.count_files import table_file
 from embryogui_plugins.aneuploidy.files.outside_results import parse_result
 from embryogui_plugins.aneuploidy.inputs import NAME, OutsideResult, Settings
 

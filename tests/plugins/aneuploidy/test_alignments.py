@@ -6,11 +6,10 @@ import pytest
 
 from embryogui.analysis.contract import CaseView
 from embryogui.case import DataFile
+from embryogui.depth.files import alignments, gc_content, runs
 from embryogui.depth.simulation import Biopsy, Change, simulate_run
 from embryogui.formats import Fasta, open_fasta
 from embryogui.progress import Progress
-from embryogui_plugins.aneuploidy.files import alignments, gc_content
-from embryogui_plugins.aneuploidy.method import pipeline
 
 from . import cases
 
@@ -87,7 +86,7 @@ def test_tables_need_no_pysam(tmp_path):
 def test_the_laboratorys_genome_is_used_only_for_a_table_with_no_gc(tmp_path, monkeypatch):
     monkeypatch.setattr(Fasta, "require_whole", lambda *_: None)
     monkeypatch.setattr(
-        pipeline, "with_fasta_gc", lambda counts, *_: counts.replace(gc=run.gc, gc_source="the FASTA")
+        runs, "with_fasta_gc", lambda counts, *_: counts.replace(gc=run.gc, gc_source="the FASTA")
     )
     (fasta := tmp_path / "ref.fa").write_text(">1\nACGT\n")
     genome = DataFile(path=str(fasta), kind="fasta", build="GRCh37", sha256="0")

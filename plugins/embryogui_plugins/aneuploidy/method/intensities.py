@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from embryogui.case import CHROMOSOMES, Build, Message, Sex
-from embryogui.depth import Bins, find_holes, fit_run, spread
+from embryogui.depth import FEWEST_MB, Bins, GcSource, find_holes, fit_run, spread
 from embryogui.formats import ArraySample, within
-from embryogui.genome import MB, PSEUDOAUTOSOMAL, Region, X, Y
+from embryogui.genome import MB, PSEUDOAUTOSOMAL, Region, X, Y, content_of
 from embryogui_plugins.aneuploidy import messages, parameters
 from embryogui_plugins.aneuploidy.inputs import Limits
 from embryogui_plugins.aneuploidy.method.calls import judge
@@ -58,13 +58,16 @@ def _binned(sample: ArraySample, build: Build) -> Bins | None:
         (locus >> 32) * 1000 + (locus & 0xFFFFFFFF) // MB, return_inverse=True, return_counts=True
     )
     full = sizes >= min(parameters.FEWEST_PROBES_IN_A_BIN, np.median(sizes) if len(sizes) else 0)
-    if full.sum() < parameters.FEWEST_MB:
+    if full.sum() < FEWEST_MB:
         return None
     means = np.bincount(probe, np.clip(log_r - np.median(log_r), *parameters.LOG_R_RANGE)) / sizes
     chrom, start = place[full] // 1000, place[full] % 1000 * MB
     depth = 2 ** (means[full] / parameters.LOG_R_COMPRESSION)
+    gc = content_of(chrom, start, start + MB, build).gc
+    gc[np.isnan(gc)] = np.nanmean(gc)
+    holes = find_holes(chrom, start, start + MB, build)
     return Bins(
-        build, chrom, start, start + MB, depth[None], holes=find_holes(chrom, start, start + MB, build)
+        build, chrom, start, start + MB, depth[None], gc, GcSource.SHIPPED, np.ones(len(gc)), holes=holes
     )
 
 

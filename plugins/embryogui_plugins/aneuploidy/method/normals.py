@@ -7,15 +7,14 @@ from pathlib import Path
 
 from embryogui.analysis.input_files import identify
 from embryogui.case import Build, DataFile
-from embryogui.depth import Counts
+from embryogui.depth import Counts, read_runs
 from embryogui.errors import InputError
 from embryogui.genome import agreed_build
 from embryogui.progress import Progress
 from embryogui.tables import Stated
-from embryogui_plugins.aneuploidy.files.counts import table_file
+from embryogui_plugins.aneuploidy.files.count_files import table_file
 from embryogui_plugins.aneuploidy.inputs import Limits
 from embryogui_plugins.aneuploidy.method.calls import call_run
-from embryogui_plugins.aneuploidy.method.pipeline import read_runs
 from embryogui_plugins.aneuploidy.parameters import LARGEST_PANEL, SMALLEST_PANEL
 
 
@@ -34,18 +33,16 @@ def make_panel(
         if path.suffix.lower() not in (".bai", ".crai", ".csi")
     ]
     build = agreed_build(stated, {file.name: file.build for file in files})
-    runs = read_runs(
-        files,
-        build,
-        limits,
-        reference_of(build),
-        progress.part(0, 0.8),
-    )
+    runs = read_runs(files, build, limits.mapping_quality, reference_of(build), progress.part(0, 0.8))
     if len(runs) != 1:
         raise InputError("These files have different bins. Make a panel from one kind of file.")
-    counts = runs[0][0]
+    counts = runs[0].counts
     measurements = call_run(counts, build, limits, normals=True, progress=progress.part(0.8, 1))
-    rows = [row for row, each in enumerate(measurements) if each.karyotype.status == "euploid"]
+    rows = [
+        row
+        for row, each in enumerate(measurements)
+        if each.karyotype.status == "euploid" and not each.uncalled
+    ]
     if len(rows) < SMALLEST_PANEL:
         raise InputError(
             f"A panel needs at least {SMALLEST_PANEL} sound, euploid samples, and these files have {len(rows)}."

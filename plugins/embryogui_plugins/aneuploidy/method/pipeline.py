@@ -2,28 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from pathlib import Path
-
-from embryogui.case import Build, DataFile, Message, having
-from embryogui.depth import Counts, GcSource
+from embryogui.case import Build, Message, having
+from embryogui.depth import Counts, SampleKey, read_runs
 from embryogui.errors import InputError
-from embryogui.formats import open_fasta
 from embryogui.genome import agreed_build
 from embryogui.progress import Progress
 from embryogui_plugins.aneuploidy import messages
-from embryogui_plugins.aneuploidy.files.counts import read_counts
-from embryogui_plugins.aneuploidy.files.gc_content import with_fasta_gc
-from embryogui_plugins.aneuploidy.inputs import DEPTH_KINDS, Inputs, Limits, PlacedResult
+from embryogui_plugins.aneuploidy.inputs import DEPTH_KINDS, Inputs, PlacedResult
 from embryogui_plugins.aneuploidy.method.biopsies import embryo_result
 from embryogui_plugins.aneuploidy.method.calls import call_run
 from embryogui_plugins.aneuploidy.method.genotyping import read_genotyping
+from embryogui_plugins.aneuploidy.method.segments_in_family import compared
 from embryogui_plugins.aneuploidy.method.tubes import measure_tube
 from embryogui_plugins.aneuploidy.results import Measurement, Result
-
-Key = tuple[str, str]
-# A run's counts, with the file id and name of each of its samples, and their shares of duplicates.
-Run = tuple[Counts, list[Key], Sequence[float | None]]
 
 
 def analyse(inputs: Inputs, progress: Progress) -> Result:
@@ -31,6 +22,7 @@ def analyse(inputs: Inputs, progress: Progress) -> Result:
     names = {file.id: file.name for file in inputs.files} | {tube.id: tube.label for tube in inputs.biopsies}
     measured: dict[str, list[Measurement]] = {}
     unused: dict[str, Message] = {}
+    by_depth: dict[str, Measurement] = {}
     if inputs.files:
         build = agreed_build(inputs.build, {file.name: file.build for file in inputs.files})
         by_depth = _by_depth(inputs, build, progress.part(0, 0.7))
@@ -47,6 +39,8 @@ def analyse(inputs: Inputs, progress: Progress) -> Result:
     if not inputs.parents:
         measured = {embryo: list(map(_with_open_reasons, found)) for embryo, found in measured.items()}
     embryos = [embryo_result(embryo, found, names) for embryo, found in measured.items()]
+    of_parents = {parent: by_depth[sample.id] for parent, sample in inputs.parents_depth.items()}
+    embryos = compared(embryos, of_parents, inputs.wording.embryos, build or "GRCh38")
     # All of a withheld embryo's data failed together. To say which did would tell why.
     withheld = {embryo.id for embryo in embryos if having("stop", embryo.messages)}
     for tube in inputs.biopsies:
@@ -73,44 +67,12 @@ def _from_outside(result: PlacedResult) -> Measurement:
     return measured if measured.called else measured.stopped(messages.OUTSIDE_NO_RESULT())
 
 
-def read_runs(
-    files: Sequence[DataFile],
-    build: Build,
-    limits: Limits,
-    reference: DataFile | None,
-    progress: Progress,
-) -> list[Run]:
-    """All alignments are one run, and so are all tables that have the same bins."""
-    runs: list[Run] = []
-    path = Path(reference.path) if reference else None
-    for file in (file for file in files if file.kind == "counts"):
-        progress.step(0, f"Reading {file.name}")
-        counts = read_counts(Path(file.path), progress, dict(file.columns)).replace(build=build)
-        keys = [(file.id, name) for name in counts.samples]
-        if (same := next((run for run in runs if run[0].same_bins(counts)), None)) is not None:
-            runs = [run for run in runs if run is not same]
-            counts, keys = same[0].joined(counts), same[1] + keys
-        runs.append((counts, keys, [None] * len(keys)))
-    if aligned := [file for file in files if file.kind == "alignments"]:
-        from embryogui_plugins.aneuploidy.files.alignments import count_alignments
-
-        named = [(file.samples[0], Path(file.path)) for file in aligned]
-        counts, duplicates = count_alignments(named, build, limits.mapping_quality, path, progress)
-        runs.append((counts, [(file.id, file.samples[0]) for file in aligned], duplicates))
-    for number, (counts, keys, shares) in enumerate(runs):
-        if path and counts.gc_source is not GcSource.TABLE:
-            fasta = open_fasta(path, build, progress)
-            fasta.require_whole(build)
-            runs[number] = with_fasta_gc(counts, fasta, progress), keys, shares
-    return runs
-
-
 def _by_depth(inputs: Inputs, build: Build, progress: Progress) -> dict[str, Measurement]:
     """By sample. The other columns of a table serve as the run's reference."""
     panel = Counts.model_validate_json(inputs.panel.read()) if inputs.panel else None
-    found: dict[Key, Measurement] = {}
+    found: dict[SampleKey, Measurement] = {}
     for counts, keys, duplicates in read_runs(
-        inputs.files, build, inputs.settings, inputs.reference, progress.part(0, 0.7)
+        inputs.files, build, inputs.settings.mapping_quality, inputs.reference, progress.part(0, 0.7)
     ):
         progress.step(0.7, "Calling copy number")
         measurements = call_run(
@@ -125,6 +87,7 @@ def _by_depth(inputs: Inputs, build: Build, progress: Progress) -> dict[str, Mea
             found[key] = measured.replace(quality=measured.quality.replace(duplicates=share))
     files = {file.id: file for file in inputs.files if file.kind in DEPTH_KINDS}
     wanted = [sample for tube in inputs.biopsies for sample in tube.samples if sample.file in files]
+    wanted += inputs.parents_depth.values()
     for sample in wanted:
         if (sample.file, sample.name) not in found:
             raise InputError(f"The sample “{sample.name}” is missing from {files[sample.file].name}.")

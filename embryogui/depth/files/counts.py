@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui.analysis.hooks import Contents
-from embryogui.analysis.input_files import data_file
-from embryogui.case import Build, DataFile
-from embryogui.depth import Counts, GcSource
+from embryogui.case import Build
+from embryogui.depth.counts import Counts, GcSource
+from embryogui.depth.files.read_columns import FEWEST_BINS, read_columns
+from embryogui.depth.files.wiggle import is_wiggle, read_wiggle
 from embryogui.errors import InputError
 from embryogui.formats import name_from_file
 from embryogui.genome import BUILDS, LENGTHS, MB, build_from_text, chromosome_number
@@ -35,8 +35,6 @@ from embryogui.tables import (
     read_table,
     require_roles,
 )
-from embryogui_plugins.aneuploidy.files.read_columns import FEWEST_BINS, read_columns
-from embryogui_plugins.aneuploidy.files.wiggle import is_wiggle, read_wiggle
 
 MAX_SAMPLES = 1000
 _MOST_CHROMOSOMES = 20
@@ -66,7 +64,7 @@ _OTHER = (
     "improper pairs",
     *("total", "sum", "mean", "average", "median", "sd"),
 )
-ROLES = {
+COUNT_ROLES = {
     "chrom": Role("Chromosome", _CHROM, BUILD),
     "start": Role("Start of the bin", _START, f"{BASES}|[km]bp?"),
     "end": Role("End of the bin", _END, f"{BASES}|[km]bp?"),
@@ -82,17 +80,10 @@ _ANNOTATION = re.compile(r"gc[-_ .][^\W\d]{4,}|.*[-_ .]bases", re.IGNORECASE)
 _GENERIC = ("count", "counts", "reads", "readcount", "readcounts")
 
 
-def inspect_counts(path: Path, stated: Stated | None = None) -> Contents | None:
-    if not stated and not is_wiggle(path) and not _may_be_counts(path):
-        return None
-    counts, left_out = _counts(path, read_bins(path, stated), stated, None)
-    # What is left out is not quoted, as a run's table may name other patients.
-    unread = "some rows or columns hold no counts on chromosomes 1 to 22, X or Y" if left_out else ""
-    return Contents("counts", counts.samples, counts.build, unread)
-
-
-def _may_be_counts(path: Path) -> bool:
+def may_be_counts(path: Path) -> bool:
     """By its headings or, where they are not known, by a long column of chromosomes or bins."""
+    if is_wiggle(path):
+        return True
     try:
         layout = locate_table(path, _EXPECTED)
         if layout and _names_the_bins(layout.columns):
@@ -127,14 +118,9 @@ def _are_variants(texts: Sequence[str]) -> bool:
     return 2 * sum(bool(re.fullmatch(r"[ACGT]+|rs\d+", text)) for text in first) > len(first)
 
 
-def table_file(path: Path, stated: Stated | None = None) -> DataFile:
-    return account_for(path, stated)[0]
-
-
-def account_for(path: Path, stated: Stated | None) -> tuple[DataFile, list[str]]:
-    """The file's record, and what of it is not read."""
-    counts, left_out = _counts(path, read_bins(path, stated), stated, None)
-    return data_file(path, Contents("counts", counts.samples, counts.build), stated), left_out
+def survey_counts(path: Path, stated: Stated | None) -> tuple[Counts, list[str]]:
+    """With what of the file is not read."""
+    return _counts(path, read_bins(path, stated), stated, None)
 
 
 def read_counts(path: Path, progress: Progress | None = None, stated: Stated | None = None) -> Counts:
@@ -144,7 +130,7 @@ def read_counts(path: Path, progress: Progress | None = None, stated: Stated | N
 def read_bins(path: Path, stated: Stated | None = None, progress: Progress | None = None) -> Table:
     if is_wiggle(path):
         return read_wiggle(path, LIMIT)
-    headings = [*_EXPECTED, *expected({role: Role("") for role in ROLES}, stated)]
+    headings = [*_EXPECTED, *expected({role: Role("") for role in COUNT_ROLES}, stated)]
 
     def needs(sheet: Table) -> None:
         found = _roles(sheet, stated)
@@ -184,9 +170,9 @@ def _without_namesakes(table: Table, stated: Stated) -> Table:
 
 
 def _roles(table: Table, stated: Stated | None) -> dict[str, str]:
-    found = find_columns(_without_namesakes(table, stated or {}), ROLES, stated)
+    found = find_columns(_without_namesakes(table, stated or {}), COUNT_ROLES, stated)
     if "start" in found or "bin" not in found:
-        require_roles(table, ROLES, found, "chrom", "start")
+        require_roles(table, COUNT_ROLES, found, "chrom", "start")
     return found
 
 

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from embryogui.case import Build
 from embryogui.compiled import compiled
-from embryogui.depth import Counts, GcSource, even_bins
+from embryogui.depth.counts import Counts, GcSource
 from embryogui.formats.alignments.opening import open_alignments
 from embryogui.formats.alignments.records import NOT_PRIMARY, Flag
 from embryogui.genome import chromosome_number
+from embryogui.genome.bins import even_bins
 from embryogui.progress import Progress
 
 WIDTH = 100_000

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from embryogui.depth import Counts, GcSource
+from embryogui.depth.counts import Counts, GcSource
 from embryogui.formats import Fasta
 from embryogui.genome import chromosome_number
 from embryogui.progress import Progress

@@ -1,0 +1,81 @@
+"""The reasons why it cannot be said that a sample has nothing more than was called."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from embryogui.case import Message
+from embryogui.depth import Bins, Fit
+from embryogui.genome import LENGTHS, MB, X, Y
+from embryogui_plugins.aneuploidy import messages, parameters
+from embryogui_plugins.aneuploidy.inputs import Limits
+from embryogui_plugins.aneuploidy.method.events import event_of
+
+_REGIONS_LISTED = 4
+
+
+def hidden_by_bias(fit: Fit, bins: Bins, limits: Limits) -> list[Message]:
+    unsure = [
+        chrom
+        for chrom, own in bins.slices.items()
+        if chrom < Y and fit.noise.error(own.stop - own.start) > parameters.MAX_CHROMOSOME_ERROR
+    ]
+    unsure += [
+        piece.chrom
+        for piece in fit.pieces
+        if piece.whole
+        and piece.chrom < Y
+        and not piece.significant
+        and piece.level >= limits.mosaic_from / 100 + parameters.UNEXPLAINED_SHIFT
+    ]
+    return [messages.BIAS_COULD_HIDE(chromosomes=messages.chromosomes(unsure))] if unsure else []
+
+
+def hidden_by_the_run(fit: Fit, bins: Bins, limits: Limits) -> list[Message]:
+    """What the run shares was taken out as bias, so it is checked as a sample is.
+
+    Where the run could be one couple's embryos, a large shift is a stop. Anything else is a doubt.
+    """
+    if fit.run is None:
+        return []
+    one_family = fit.references < parameters.LARGEST_FAMILY
+    if fit.run.waviness(bins) > limits.max_waviness:
+        return [messages.RUN_UNEVEN() if one_family else messages.LARGE_RUN_UNEVEN()]
+    shifted = [
+        piece for piece in fit.run.pieces if piece.probable and piece.level >= limits.mosaic_from / 100
+    ]
+    large = [piece.chrom for piece in shifted if piece.whole and piece.level >= parameters.SHIFTED_RUN]
+    if large and one_family:
+        return [messages.RUN_SHIFTED(chromosomes=messages.chromosomes(large))]
+    return [messages.SHARED_SHIFT(**messages.place_of(event_of(piece, bins, limits))) for piece in shifted]
+
+
+def in_holes(fit: Fit, bins: Bins) -> list[Message]:
+    """A stretch that enough other samples lack too is put down to the file, and is only a doubt."""
+    if not bins.holes:
+        return []
+    listed = [f"{hole.chrom}:{hole.start / MB:.0f}–{hole.end / MB:.0f} Mb" for hole in bins.holes]
+    regions = ", ".join(listed[:_REGIONS_LISTED])
+    if len(listed) > _REGIONS_LISTED:
+        regions += f" and {len(listed) - _REGIONS_LISTED} more"
+    lengths = LENGTHS[bins.build]
+    lost = any(hole.end - hole.start > lengths[hole.chrom] * parameters.LONGEST_HOLE for hole in bins.holes)
+    if lost or fit.references < parameters.REFERENCES_FOR_A_HOLE:
+        return [messages.NO_DATA_IN_REGION(regions=regions)]
+    return [messages.REGION_NOT_ASSESSED(regions=regions)]
+
+
+def has_intermediate_sex(fit: Fit) -> bool:
+    """Whether X and Y make two copies together, but neither a whole number.
+
+    So do 69,XXY and 69,XYY on the scale of two sets, and a male with his mother's cells.
+    """
+    on_x = [piece for piece in fit.pieces if piece.chrom == X]
+    y = next((piece for piece in fit.pieces if piece.chrom == Y), None)
+    if not on_x or y is None or not (fit.male or y.significant):
+        return False
+    # The middle of its bins, which a segment does not move.
+    x = float(np.median(np.repeat([p.copies for p in on_x], [p.stop - p.first for p in on_x])))
+    sure = y.significant or any(piece.significant for piece in on_x)
+    between = abs(x - round(x)) >= parameters.INTERMEDIATE_X and x < 2
+    return sure and between and abs(x + y.copies - 2) < parameters.Z_TWO_SEX_CHROMOSOMES * y.error

@@ -23,7 +23,8 @@ class Bins:
     """The usable bins. ``depth`` is [sample, bin], in reads per whole bin; ``gc`` and ``mappability`` are shares.
 
     ``repeats`` says that the data shows the genome's repeats as gaps, as real alignments do; mapping then
-    shifts whole chromosomes a little. ``holes`` are long stretches of euchromatin with no usable bin.
+    shifts whole chromosomes a little. ``holes`` are long stretches of euchromatin with no usable bin,
+    and ``empty`` has the shorter ones where bins that should have reads have none.
     """
 
     build: Build
@@ -36,6 +37,7 @@ class Bins:
     mappability: Floats
     repeats: bool = False
     holes: tuple[Region, ...] = ()
+    empty: tuple[Region, ...] = ()
 
     @cached_property
     def slices(self) -> dict[int, slice]:

@@ -70,7 +70,9 @@ def _known(counts: Counts, build: Build) -> _Known:
     if source is not GcSource.READS:
         masked |= ~(gc > parameters.LOWEST_GC)
 
-    lowest = np.full(len(gc), parameters.LOWEST_MAPPABILITY)
+    # A wide bin averages over repeats that a narrow one would single out, and to lose it costs more.
+    wide = np.median(width) > parameters.WIDE_BIN
+    lowest = np.full(len(gc), parameters.LOWEST_WIDE_MAPPABILITY if wide else parameters.LOWEST_MAPPABILITY)
     on_y = counts.chrom == Y
     # Wide bins of Y all hold repeats, and the best of them still tell whether it is there.
     best = np.sort(mappability[on_y & ~masked])[-parameters.FEWEST_Y_BINS :]
@@ -94,9 +96,8 @@ def usable_bins(counts: Counts, build: Build, amplicons: Sequence[tuple[str, int
     left_out = [Region(name, max(1, at - reach), at + reach) for name, at in amplicons]
     left_out += [Region(name, *span) for name, spans in PSEUDOAUTOSOMAL[build].items() for span in spans]
     first, last = loci(chrom, start + 1), loci(chrom, end)
-    keep = (
-        ~known.masked & ~dead & ~spiked & (size >= parameters.SMALLEST_BIN) & ~within(first, left_out, last)
-    )
+    expected = ~known.masked & ~spiked & (size >= parameters.SMALLEST_BIN) & ~within(first, left_out, last)
+    keep = expected & ~dead
 
     step = max(1, round(MB / width))
     place = np.arange(len(chrom)) - np.searchsorted(chrom, chrom)
@@ -107,6 +108,7 @@ def usable_bins(counts: Counts, build: Build, amplicons: Sequence[tuple[str, int
         return np.add.reduceat(np.where(keep, values, 0), opens, axis=-1)
 
     exposure = merged(size) / step
+    expected = np.add.reduceat(expected * size, opens) / step >= parameters.SMALLEST_MERGED_BIN
     depth = merged(counts.reads) / np.maximum(exposure, 1e-9)
     gc_weight = np.isfinite(known.gc) * np.where(known.gc_source is GcSource.READS, pooled, 1.0)
     gc = merged(np.nan_to_num(known.gc) * gc_weight) / np.maximum(merged(gc_weight), 1e-9)
@@ -115,9 +117,10 @@ def usable_bins(counts: Counts, build: Build, amplicons: Sequence[tuple[str, int
     level = _usual_ratio(depth, chrom)
     lowest = np.where(chrom == X, parameters.LIVE_X_BIN_RATIO, parameters.LIVE_BIN_RATIO)
     alive = (exposure >= parameters.SMALLEST_MERGED_BIN) & ((level > lowest) | (chrom == Y))
+    empty = _empty_stretches(*(each[expected] for each in (~alive & (chrom < Y), chrom, start, end)))
     if known.repeats:
         alive &= ~_thin_beside_heterochromatin(level, alive, chrom, (start + end) // 2, build)
-    smallest_hole = parameters.HOLE_MB_IN_ALIGNMENTS if known.repeats else parameters.HOLE_MB
+    holes = find_holes(chrom[alive], start[alive], end[alive], build)
     return Bins(
         build,
         chrom[alive],
@@ -128,7 +131,8 @@ def usable_bins(counts: Counts, build: Build, amplicons: Sequence[tuple[str, int
         known.gc_source,
         mappability[alive],
         known.repeats,
-        find_holes(chrom[alive], start[alive], end[alive], build, smallest_hole),
+        holes,
+        tuple(each for each in empty if not any(_overlap(each, hole) for hole in holes)),
     )
 
 
@@ -139,29 +143,49 @@ def _usual_ratio(depth: Floats, chrom: Any) -> Floats:
 
 
 def _thin_beside_heterochromatin(level: Floats, alive: Flags, chrom: Any, middle: Any, build: Build) -> Flags:
-    """Real cells lose more reads there than mappability foretells."""
+    """Real cells lose more reads there than mappability foretells, in patches.
+
+    A long stretch at one copy or less is kept, as it may be a loss.
+    """
     typical = np.array([np.median(level[own]) if (own := alive & (chrom == n)).any() else 0 for n in range(25)])
     beside = within(loci(chrom, middle), heterochromatin(build, parameters.HETEROCHROMATIN_FLANK))
-    return np.asarray(beside & (chrom < Y) & (level <= parameters.FLANK_BIN_SHARE * typical[chrom]))
+    share = level / np.maximum(typical[chrom], 1e-9)
+    thin = alive & (share <= parameters.FLANK_BIN_SHARE)
+    for stretch in np.split(np.arange(len(thin)), np.flatnonzero(np.diff(thin)) + 1):
+        if len(stretch) >= parameters.FLANK_LOSS_BINS and share[stretch].mean() < parameters.FLANK_LOSS_SHARE:
+            thin[stretch] = False
+    return np.asarray(thin & beside & (chrom < Y))
 
 
-def find_holes(
-    chrom: Any, start: Any, end: Any, build: Build, smallest_mb: int = parameters.HOLE_MB
-) -> tuple[Region, ...]:
-    """The stretches with no bin that hold so many Mb where reads should map well."""
-    holes, expected = [], heterochromatin(build, parameters.HETEROCHROMATIN_FLANK)
+def _empty_stretches(empty: Flags, chrom: Any, start: Any, end: Any) -> list[Region]:
+    """Of the bins that should have reads, the rows of empty ones that are too long to have failed by chance."""
+    stretches = np.split(np.arange(len(empty)), np.flatnonzero(np.diff(empty) | (np.diff(chrom) != 0)) + 1)
+    stretches = [each for each in stretches if empty[each].any()]
+    failure_rate = len(stretches) / max(len(empty), 1)
+    return [
+        Region(CHROMOSOMES[chrom[each[0]] - 1], int(start[each[0]]) + 1, int(end[each[-1]]))
+        for each in stretches
+        if len(each) >= parameters.FEWEST_EMPTY_BINS
+        and len(empty) * failure_rate ** len(each) < parameters.EMPTY_BY_CHANCE
+    ]
+
+
+def _overlap(one: Region, other: Region) -> bool:
+    return one.chrom == other.chrom and one.start <= other.end and other.start <= one.end
+
+
+def find_holes(chrom: Any, start: Any, end: Any, build: Build) -> tuple[Region, ...]:
+    """The long stretches with no bin, where reads should map well."""
+    holes, repetitive = [], heterochromatin(build, parameters.HETEROCHROMATIN_FLANK)
     for number, name in enumerate(CHROMOSOMES[:X], 1):
         own = chrom == number
         if number == X and not own.any():
             continue
         lows, highs = np.append(0, end[own]), np.append(start[own], LENGTHS[build][name])
-        wide = highs - lows >= smallest_mb * MB
+        wide = highs - lows >= parameters.HOLE_MB * MB
         for low, high in zip(lows[wide], highs[wide], strict=True):
             starts = np.arange(low, high - MB // 2, MB)
-            shipped = content_of(number, starts, starts + MB, build)
-            sound = (shipped.mappability >= parameters.SOUND_MAPPABILITY) & (shipped.blacklisted == 0)
-            sound &= ~within(loci(number, starts + MB // 2), expected)
-            width_mb = np.median(end - start) / MB if len(start) else 1
-            if sound.sum() >= max(smallest_mb, min(parameters.HOLE_MB, parameters.HOLE_BINS * width_mb)):
+            sound = content_of(number, starts, starts + MB, build).mappability >= parameters.LOWEST_MAPPABILITY
+            if (sound & ~within(loci(number, starts + MB // 2), repetitive)).sum() >= parameters.HOLE_MB:
                 holes.append(Region(name, int(low) + 1, int(high)))
     return tuple(holes)

@@ -77,7 +77,7 @@ def _quiet(values: Floats, width: float) -> Flags:
     return quiet if standing_out.mean() >= MANY_STRETCHES else np.ones(len(values), bool)
 
 
-def measure_noise(residual: Floats, bins: Bins, chromosome_sd: float) -> Noise:
+def measure_noise(residual: Floats, bins: Bins, chromosome_variance: float) -> Noise:
     """Fit white noise plus waves, with autocovariance w² exp(-lag / reach), to the autosomes' residuals."""
     values, chrom = residual[bins.autosomal], bins.chrom[bins.autosomal]
     bound = OUTLIER_SDS * spread(values) + 1e-4
@@ -102,7 +102,7 @@ def measure_noise(residual: Floats, bins: Bins, chromosome_sd: float) -> Noise:
     excess = spread(means) ** 2 - CHROMOSOME_SCATTER * float(
         np.median(variance[np.minimum(sizes, MOST_BINS)])
     )
-    return Noise(variance, chromosome_sd**2 + max(excess, 0) + CHROMOSOME_SD**2)
+    return Noise(variance, chromosome_variance + max(excess, 0))
 
 
 def shift(ratio: Any) -> Any:

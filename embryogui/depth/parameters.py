@@ -34,11 +34,14 @@ DEAD_BIN_SHARE = 0.08
 FEWEST_READS_TO_JUDGE_A_BIN = 12
 # Share of a bin where reads map uniquely. Below it, depth follows the aligner more than the DNA.
 LOWEST_MAPPABILITY = 0.9
+# The same for bins of over this many bases.
+WIDE_BIN = 1_500_000
+LOWEST_WIDE_MAPPABILITY = 0.75
 # Y has few such bins, so less will do there; and its best few are kept in any case.
 LOWEST_Y_MAPPABILITY = 0.7
 FEWEST_Y_BINS = 3
 # Share of a bin on ENCODE's blacklist. With more, real cells' depth is off by over a tenth.
-MOST_BLACKLISTED = 0.2
+MOST_BLACKLISTED = 0.15
 # Shares of a whole bin, before and after merging. Less is a stub, too noisy to weigh like the others.
 SMALLEST_BIN = 0.3
 SMALLEST_MERGED_BIN = 0.4
@@ -56,17 +59,18 @@ LIVE_BIN_RATIO = 0.2
 LIVE_X_BIN_RATIO = 0.1
 # Share of its chromosome's depth that a bin beside heterochromatin needs. Poor mapping there mimics a loss.
 FLANK_BIN_SHARE = 0.8
+# So many such bins in a row, with a mean under this share, are more like a loss.
+FLANK_LOSS_BINS = 4
+FLANK_LOSS_SHARE = 0.62
 # Share of bases. The genome's GC content, for a bin that has none given.
 GENOME_GC = 0.41
 # SD between bins. Real GC content varies by 0.04, so a flatter column says nothing.
 FLATTEST_GC = 0.012
 # Mb of euchromatin with no usable bin that could hide a segment of 10 Mb.
 HOLE_MB = 9
-# In real alignments, whose gaps are known, this many Mb with no reads may be a loss of both copies; but no fewer
-# than this many bins, as single ones fail. Only Mb of this mappability count, which no table's own mask leaves out.
-HOLE_MB_IN_ALIGNMENTS = 4
-HOLE_BINS = 3
-SOUND_MAPPABILITY = 0.92
+# Empty bins in a row, and the chance of such a row in a genome, from which both copies may be lost there.
+FEWEST_EMPTY_BINS = 3
+EMPTY_BY_CHANCE = 0.01
 
 # Correcting bias.
 
@@ -105,8 +109,10 @@ MOST_BINS = 700
 OUTLIER_SDS = 4
 # Times the variance that their bins explain, beyond which whole chromosomes' scatter counts as noise of its own.
 CHROMOSOME_SCATTER = 2
-# Relative SD of a whole chromosome that no depth removes, and that which mapping adds where there is no reference.
+# Relative SD of a whole chromosome that no depth removes. In real alignments, each cell adds one of its own, and
+# mapping adds one that a reference takes out. Those two are from the scatter of three real cells' chromosomes.
 CHROMOSOME_SD = 0.008
+CELL_SD = 0.018
 MAPPING_SD = 0.025
 # Stretches that stand out are found by a running mean with this many Mb on each side, in this many rounds. They lie
 # this ratio from the rest, which is a mosaic in a fifth of the cells, and this many of the rest's SDs.
@@ -136,6 +142,8 @@ Z_MOSAIC_SEGMENT = 5.3
 # A piece that falls short of these is still probable from a z that about one euploid in a hundred reaches.
 Z_PROBABLE_WHOLE = 3.2
 Z_PROBABLE_SEGMENT = 4.7
+# Bins. In fewer, two odd ones make a piece, so it is never merely probable.
+FEWEST_PROBABLE_BINS = 4
 # Mb up to which an inner piece is short: ten bins, less rounding.
 SHORT_PIECE_MB = 9.5
 # Mb. Fewer bins than this cannot be told from a spike.

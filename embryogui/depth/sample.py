@@ -91,9 +91,10 @@ def _segmented(
 ) -> Fit:
     state = before.state() if before else _rough_state(ratio, bins)
     residual = (ratio - state) / np.maximum(state, parameters.LOWEST_NOISE_RATIO) ** parameters.NOISE_POWER
-    # Mapping shifts whole chromosomes of real alignments, and a reference takes that out.
-    mapping = parameters.MAPPING_SD / (1 + references) if bins.repeats else 0.0
-    noise = measure_noise(residual, bins, mapping)
+    chromosome_variance = parameters.CHROMOSOME_SD**2
+    if bins.repeats:
+        chromosome_variance += parameters.CELL_SD**2 + parameters.MAPPING_SD**2 / (1 + references)
+    noise = measure_noise(residual, bins, chromosome_variance)
     pieces = [
         piece
         for chrom in bins.slices

@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from embryogui.depth.bins import Bins, Floats
 from embryogui.depth.noise import Noise, shift
 from embryogui.depth.parameters import (
-    ALIKE_LEVELS,
+    ALIKE_LEVELS, FEWEST_PROBABLE_BINS,
     NO_COPY_RATIO,
     ONE_COPY_NOISE,
     OUTLIER_SDS,
@@ -128,9 +128,9 @@ def piece_of(ratio: Floats, bins: Bins, first: int, stop: int, normal: int, nois
     else:
         needed = Z_INSIDE if count * bins.width > SHORT_PIECE_MB else Z_SHORT
     z = float(abs(shift(mean)) / noise.error(count))
-    probable = z >= min(needed, Z_PROBABLE_WHOLE if whole else Z_PROBABLE_SEGMENT)
+    nearly = count >= FEWEST_PROBABLE_BINS and z >= (Z_PROBABLE_WHOLE if whole else Z_PROBABLE_SEGMENT)
     error = normal * noise.error(count, mean)
-    return Piece(chrom, first, stop, mean * normal, normal, error, whole, z >= needed, probable)
+    return Piece(chrom, first, stop, mean * normal, normal, error, whole, z >= needed, z >= needed or nearly)
 
 
 def segment(ratio: Floats, bins: Bins, chrom: int, normal: int, noise: Noise) -> list[Piece]:

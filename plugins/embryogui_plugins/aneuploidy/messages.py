@@ -210,7 +210,7 @@ NO_SEX_CHROMOSOMES = MessageKind(
 REGION_NOT_ASSESSED = MessageKind(
     "region_not_assessed",
     "A region was not assessed",
-    "Not assessed, as no sample of the run has data there: {regions}.",
+    "No sample of the run has data at {regions}: the file lacks it, or both copies are lost.",
     "doubt",
     _RESULT,
     shared=True,

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from embryogui.case import Message
 from embryogui.depth import Bins, Fit
-from embryogui.genome import LENGTHS, MB, X, Y
+from embryogui.genome import LENGTHS, MB, Region, X, Y
 from embryogui_plugins.aneuploidy import messages, parameters
 from embryogui_plugins.aneuploidy.inputs import Limits
 from embryogui_plugins.aneuploidy.method.events import event_of
@@ -51,18 +53,20 @@ def hidden_by_the_run(fit: Fit, bins: Bins, limits: Limits) -> list[Message]:
 
 
 def in_holes(fit: Fit, bins: Bins) -> list[Message]:
-    """A stretch that enough other samples lack too is put down to the file, and is only a doubt."""
-    if not bins.holes:
-        return []
-    listed = [f"{hole.chrom}:{hole.start / MB:.0f}–{hole.end / MB:.0f} Mb" for hole in bins.holes]
-    regions = ", ".join(listed[:_REGIONS_LISTED])
-    if len(listed) > _REGIONS_LISTED:
-        regions += f" and {len(listed) - _REGIONS_LISTED} more"
+    """A stretch that is short, or that enough other samples lack too, may be the file's fault, and is only a doubt."""
     lengths = LENGTHS[bins.build]
     lost = any(hole.end - hole.start > lengths[hole.chrom] * parameters.LONGEST_HOLE for hole in bins.holes)
-    if lost or fit.references < parameters.REFERENCES_FOR_A_HOLE:
-        return [messages.NO_DATA_IN_REGION(regions=regions)]
-    return [messages.REGION_NOT_ASSESSED(regions=regions)]
+    if bins.holes and (lost or fit.references < parameters.REFERENCES_FOR_A_HOLE):
+        return [messages.NO_DATA_IN_REGION(regions=_listed(bins.holes))]
+    regions = (*bins.holes, *bins.empty)
+    return [messages.REGION_NOT_ASSESSED(regions=_listed(regions))] if regions else []
+
+
+def _listed(regions: Sequence[Region]) -> str:
+    listed = [f"{each.chrom}:{each.start / MB:.0f}–{each.end / MB:.0f} Mb" for each in regions]
+    if len(listed) > _REGIONS_LISTED:
+        return f"{', '.join(listed[:_REGIONS_LISTED])} and {len(listed) - _REGIONS_LISTED} more"
+    return ", ".join(listed)
 
 
 def has_intermediate_sex(fit: Fit) -> bool:

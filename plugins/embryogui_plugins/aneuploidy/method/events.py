@@ -49,7 +49,9 @@ def _is_small(piece: Piece, bins: Bins, limits: Limits) -> bool:
     start, end = bins.span(piece.first, piece.stop)
     measured = (piece.stop - piece.first) * bins.width
     size = min((end - start + 1) / MB, parameters.MOST_SIZE_PER_MEASURED * measured)
-    return not piece.whole and size < parameters.SIZE_TOLERANCE * limits.segment_mb
+    # A short piece with a low level may be a smaller one of a whole copy, blurred.
+    tolerance = parameters.SIZE_TOLERANCE if piece.level >= WHOLE_COPY else 1
+    return not piece.whole and size < tolerance * limits.segment_mb
 
 
 def _mean_copies(pieces: Sequence[Piece]) -> float:

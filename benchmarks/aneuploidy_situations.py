@@ -42,7 +42,9 @@ def simulate(rng, build, samples, reads=500_000, gc=False, y_rows=True):
         log_bias += waves(rng.uniform(0.02, 0.045), 3) + rng.uniform(0.13, 0.24) * rng.standard_t(10, size)
         mean = np.add.reduceat(copies * kit * np.exp(log_bias), opens)
         columns.append(rng.poisson(mean * reads / mean.sum()))
-    chrom, start, end = (each[: None if y_rows else (chrom[opens] < Y).sum()] for each in even_bins(build, MB))
+    chrom, start, end = (
+        each[: None if y_rows else (chrom[opens] < Y).sum()] for each in even_bins(build, MB)
+    )
     return Counts(
         samples=tuple(map(str, range(len(samples)))),
         chrom=chrom,
@@ -137,7 +139,9 @@ def study(situation, runs, rng):
 
 if __name__ == "__main__":
     runs, seed = (int(word) for word in [*sys.argv[1:3], *("50", "1")[len(sys.argv) - 1 :]])
-    print("| Situation | Aneuploid | Mosaic | No result | Doubt | Euploid, no doubt | Euploids with no doubt |")
+    print(
+        "| Situation | Aneuploid | Mosaic | No result | Doubt | Euploid, no doubt | Euploids with no doubt |"
+    )
     print("|---" * 7 + "|")
     for number, (name, situation) in enumerate(SITUATIONS.items()):
         if sys.argv[3:] and not any(word in name for word in sys.argv[3:]):

@@ -47,8 +47,7 @@ def is_targeted(reads: Floats, counts: Counts) -> bool:
 def _known(counts: Counts, build: Build) -> _Known:
     """A table's own GC content and mappability come before the shipped ones.
 
-    The shipped mask is left off only where the table has its own GC content and also reads in the assembly's gaps,
-    as no alignment to this build has.
+    The shipped mask is left off only where there are reads in the assembly's gaps, as no alignment has.
     """
     shipped = content_of(counts.chrom, counts.start, counts.end, build)
     width = counts.end - counts.start
@@ -63,7 +62,7 @@ def _known(counts: Counts, build: Build) -> _Known:
         gc, source = shipped.gc, GcSource.SHIPPED
     mappability = counts.mappability
     masked = np.zeros(len(gc), bool)
-    if repeats or source is GcSource.SHIPPED:
+    if repeats:
         masked = shipped.blacklisted > parameters.MOST_BLACKLISTED
         if (mappability == 1).all():
             mappability = shipped.mappability
@@ -147,7 +146,9 @@ def _thin_beside_heterochromatin(level: Floats, alive: Flags, chrom: Any, middle
 
     A long stretch at one copy or less is kept, as it may be a loss.
     """
-    typical = np.array([np.median(level[own]) if (own := alive & (chrom == n)).any() else 0 for n in range(25)])
+    typical = np.array(
+        [np.median(level[own]) if (own := alive & (chrom == n)).any() else 0 for n in range(25)]
+    )
     beside = within(loci(chrom, middle), heterochromatin(build, parameters.HETEROCHROMATIN_FLANK))
     share = level / np.maximum(typical[chrom], 1e-9)
     thin = alive & (share <= parameters.FLANK_BIN_SHARE)
@@ -185,7 +186,9 @@ def find_holes(chrom: Any, start: Any, end: Any, build: Build) -> tuple[Region, 
         wide = highs - lows >= parameters.HOLE_MB * MB
         for low, high in zip(lows[wide], highs[wide], strict=True):
             starts = np.arange(low, high - MB // 2, MB)
-            sound = content_of(number, starts, starts + MB, build).mappability >= parameters.LOWEST_MAPPABILITY
+            sound = (
+                content_of(number, starts, starts + MB, build).mappability >= parameters.LOWEST_MAPPABILITY
+            )
             if (sound & ~within(loci(number, starts + MB // 2), repetitive)).sum() >= parameters.HOLE_MB:
                 holes.append(Region(name, int(low) + 1, int(high)))
     return tuple(holes)

@@ -10,7 +10,6 @@ import numpy as np
 from embryogui.depth.bins import Bins, Flags, Floats
 from embryogui.depth.parameters import (
     CHROMOSOME_SCATTER,
-    CHROMOSOME_SD,
     FEWEST_LAGS,
     LEAST_QUIET,
     LONGEST_LAG_MB,

@@ -13,7 +13,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from embryogui.depth.bins import Bins, Floats
 from embryogui.depth.noise import Noise, shift
 from embryogui.depth.parameters import (
-    ALIKE_LEVELS, FEWEST_PROBABLE_BINS,
+    ALIKE_LEVELS,
+    FEWEST_PROBABLE_BINS,
     NO_COPY_RATIO,
     ONE_COPY_NOISE,
     OUTLIER_SDS,

@@ -1,7 +1,7 @@
 """What is known of the genome: builds, genes, bands and genetic maps."""
 
 from embryogui.genome.alleles import REPEAT_REACH, Change, Context, same, shortest, simple_parts
-from embryogui.genome.bands import band_at, band_span, chromosome_bands
+from embryogui.genome.bands import band_at, band_span, chromosome_bands, on_other_build
 from embryogui.genome.bins import content_of
 from embryogui.genome.builds import (
     BUILDS,
@@ -49,6 +49,7 @@ __all__ = [
     "genes_in",
     "inherited_together",
     "is_pseudoautosomal",
+    "on_other_build",
     "placement",
     "same",
     "shortest",

@@ -38,3 +38,9 @@ def band_span(chrom: str, name: str, build: Build) -> tuple[int, int]:
     if not named:
         raise ValueError(f"names the band {chrom}{name}, which does not exist")
     return named[0].start, named[-1].end
+
+
+def on_other_build(chrom: str, start: int, end: int, own: Build, other: Build) -> tuple[int, int]:
+    """A stretch of the other build that holds this one: from the start of its first band to the end of its last."""
+    first, last = (band_span(chrom, band_at(chrom, at, own), other) for at in (start, end))
+    return first[0], last[1]

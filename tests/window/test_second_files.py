@@ -17,7 +17,7 @@ from embryogui.inheritance import Design, simulate_family
 from embryogui.shell.cycle_choice import CycleChoice
 from embryogui.window.dialogs.embryos import AddEmbryos
 from embryogui.window.dialogs.files import reassign_samples
-from embryogui_plugins.aneuploidy.files.outside_results import parse_result
+from embryogui_plugins.aneuploidy.files.typed_result import parse_result
 from embryogui_plugins.aneuploidy.inputs import OutsideResult
 from embryogui_plugins.aneuploidy.inputs import Settings as AneuploidySettings
 from embryogui_plugins.linkage.inputs import Exclusion

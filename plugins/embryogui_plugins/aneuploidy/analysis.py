@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from embryogui.analysis.contract import Analysis, CaseView
-from embryogui.case import Disclosure, Message
+from embryogui.case import Build, Disclosure, Message
 from embryogui.case.findings import CopyNumberEvent, PloidyFinding
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
@@ -30,13 +30,13 @@ class Aneuploidy(Analysis[Inputs, Result]):
 
     def findings(self, inputs: Inputs, result: Result) -> Sequence[PloidyFinding]:
         """An embryo whose data was never meant to show copy number stays untested."""
-        from embryogui_plugins.aneuploidy.iscn import words
+        from embryogui_plugins.aneuploidy.wording import words
 
         return [
             PloidyFinding(
                 subject=embryo.id,
                 status=embryo.karyotype.status,
-                events=tuple(map(_published, embryo.karyotype.events)),
+                events=tuple(_published(event, result.build) for event in embryo.karyotype.events),
                 sets=embryo.karyotype.sets,
                 sex=embryo.karyotype.sex,
                 sex_chromosomes_abnormal=embryo.karyotype.sets != 2
@@ -76,8 +76,14 @@ class Aneuploidy(Analysis[Inputs, Result]):
         return section(inputs, result, disclosure) if disclosure.ploidy else []
 
 
-def _published(event: Event) -> CopyNumberEvent:
+def _published(event: Event, build: Build | None) -> CopyNumberEvent:
     fields = {name: getattr(event, name) for name in CopyNumberEvent.model_fields}
     if event.mosaic_level == 0:
         fields["mosaic_level"] = UNKNOWN_MOSAIC_LEVEL
+    if build and event.build and event.build != build:
+        from embryogui.genome import on_other_build
+
+        fields["start"], fields["end"] = on_other_build(
+            event.chrom, event.start, event.end, event.build, build
+        )
     return CopyNumberEvent(**fields)

@@ -12,8 +12,8 @@ from embryogui.case.embryos import Embryo
 from embryogui.depth import Biopsy, Change, simulate_run
 from embryogui.genome import MB, band_at
 from embryogui_plugins.aneuploidy.inputs import Limits
-from embryogui_plugins.aneuploidy.iscn import words
 from embryogui_plugins.aneuploidy.method.calls import call_run
+from embryogui_plugins.aneuploidy.wording import words
 
 
 def add_demo_run(case: Case, folder: Path) -> Case:

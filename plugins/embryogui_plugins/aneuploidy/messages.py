@@ -171,6 +171,15 @@ NEAR_LIMIT = MessageKind(
     "doubt",
     _RESULT,
 )
+MEIOTIC_MOSAIC = MessageKind(
+    "meiotic_mosaic",
+    "Mosaic of meiotic origin",
+    "The mosaic gain of chromosome {chromosome} holds both of one parent's haplotypes, so it arose in meiosis. "
+    "The rest of the embryo may be trisomic, or have uniparental disomy.",
+    "doubt",
+    _RESULT,
+    if_accepted="not_suitable",
+)
 SEEN_IN_FAILED_SAMPLE = MessageKind(
     "seen_in_failed_sample",
     "Seen in a sample with no result",

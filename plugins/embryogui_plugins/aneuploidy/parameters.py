@@ -104,6 +104,27 @@ FEWEST_WINDOWS = 50
 ABSENT_ALLELE = 0.08
 RECOMBINED_PATCHINESS = 1.5
 
+# The origin of a trisomy. Evidence is a natural log of a likelihood ratio.
+
+# Reads that a site counts for at most, and that a call stands for: amplification's noise outweighs any more.
+MOST_READS = 20
+# The values tried for an embryo's dropout, for the concentration of its allele shares, and for the share of an
+# allele that it lacks. They span a bulk sample to a single cell, and are fitted to so many sites.
+DROPOUTS = (0.001, 0.03, 0.08, 0.15, 0.3, 0.5)
+EVENNESSES = (2, 5, 12, 100)
+STRAY_SHARES = (0.005, 0.02, 0.05, 0.1)
+SITES_TO_FIT = 2000
+# The concentration of an absent allele's share, and the share of sites that follow no rule, as where reads mis-map.
+STRAY_EVENNESS = 12
+ODD_SITES = 0.02
+# The most that one Mb can say, so that a block of mis-mapped sites is never evidence alone.
+MOST_BLOCK_EVIDENCE = 2.5
+# Evidence for both haplotypes somewhere: about 3,000 to 1 for meiotic, and no better than even for mitotic. That
+# also needs this much for one haplotype over the whole chromosome, so that a lack of data is not taken for it.
+MEIOTIC_EVIDENCE = 8
+NOT_MEIOTIC_EVIDENCE = 0
+ONE_HAPLOTYPE_EVIDENCE = 15
+
 # Arrays.
 
 # Arrays compress the log ratio: one copy reads about -0.6 and three about +0.35, not -1 and +0.58.

@@ -13,8 +13,9 @@ from embryogui.genome import X, Y
 from embryogui.report.blocks import Block, Bullets, Cell, Figure, Heading, Paragraph, Table, Tone
 from embryogui_plugins.aneuploidy import messages
 from embryogui_plugins.aneuploidy.inputs import Inputs
-from embryogui_plugins.aneuploidy.iscn import notation, words
+from embryogui_plugins.aneuploidy.notation import notation
 from embryogui_plugins.aneuploidy.results import EmbryoResult, Karyotype, Measurement, Quality, Result
+from embryogui_plugins.aneuploidy.wording import words
 
 _FIGURES = "embryogui_plugins.aneuploidy.figures"
 _TONES: dict[str, Tone] = {"euploid": "good", "aneuploid": "bad"}

@@ -11,19 +11,34 @@ from embryogui.arrays import Array
 from embryogui.case import CHROMOSOMES, Build, Message, Parent, Sex, having
 from embryogui.case.findings import CopyNumberEvent, PloidyStatus
 from embryogui.values import Value
+from embryogui_plugins.aneuploidy.parameters import UNKNOWN_MOSAIC_LEVEL
 
 
 class Event(CopyNumberEvent):
     """``normal`` is the number of copies expected there. ``origin`` is the parent whose copy was gained or
-    lost, or who gave both. ``measured`` is the copy number by depth, before rounding."""
+    lost, or who gave both. ``measured`` is the copy number by depth, before rounding. ``build`` is that of
+    an outside result's positions, which may not be the case's.
+
+    A trisomy's ``division`` is meiotic where it holds both of that parent's haplotypes somewhere. It is mitotic where
+    it holds one twice, which a second meiotic division with no crossover gives too.
+    """
 
     normal: int = 2
     origin: Parent | None = None
     measured: float | None = None
+    build: Build | None = None
+    division: Literal["", "meiotic", "mitotic"] = ""
 
     @property
     def gain(self) -> bool:
         return self.copy_number > self.normal
+
+    @property
+    def copies_in_abnormal_cells(self) -> int:
+        if self.mosaic_level is None:
+            return round(self.copy_number)
+        step = (self.copy_number - self.normal) / (self.mosaic_level or UNKNOWN_MOSAIC_LEVEL)
+        return self.normal + round(step)
 
     @property
     def on_sex_chromosome(self) -> bool:
@@ -31,13 +46,17 @@ class Event(CopyNumberEvent):
 
 
 class Karyotype(Value):
-    """A result, wherever it came from. ``sets_origin`` gave the extra set, or the only one."""
+    """A result, wherever it came from. ``sets_origin`` gave the extra set, or the only one.
+
+    ``sex_chromosomes``, such as XXY, are given only where there are not two sets.
+    """
 
     status: PloidyStatus
     events: tuple[Event, ...] = ()
     sex: Sex = "unknown"
     sets: int = 2
     sets_origin: Parent | None = None
+    sex_chromosomes: str = ""
 
     @classmethod
     def of(cls, events: Sequence[Event], sex: Sex = "unknown") -> Karyotype:
@@ -62,6 +81,15 @@ class Profile(Value):
     middle: Array
     copies: Array
     fitted: Array
+
+
+class Haplotypes(Value):
+    """Along a gained chromosome, at each ``middle`` (Mb), the chance that ``both`` of this parent's are there."""
+
+    chrom: str
+    parent: Parent
+    middle: Array
+    both: Array
 
 
 class Quality(Value):
@@ -103,6 +131,7 @@ class Measurement(Value):
     triploidy_assessed: bool = False
     uncalled: tuple[Event, ...] = ()
     partly_hidden: bool = False
+    haplotypes: tuple[Haplotypes, ...] = ()
 
     @classmethod
     def refused(cls, reason: Message, reads: int | None = None) -> Measurement:

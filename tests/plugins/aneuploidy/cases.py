@@ -13,7 +13,7 @@ from embryogui.genome import LENGTHS
 from embryogui.progress import Progress
 from embryogui_plugins.aneuploidy.analysis import Aneuploidy
 from embryogui_plugins.aneuploidy.files.count_files import table_file
-from embryogui_plugins.aneuploidy.files.outside_results import parse_result
+from embryogui_plugins.aneuploidy.files.typed_result import parse_result
 from embryogui_plugins.aneuploidy.inputs import NAME, OutsideResult, Settings
 
 ANALYSIS = Aneuploidy()

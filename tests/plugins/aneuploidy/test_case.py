@@ -11,7 +11,7 @@ from embryogui.errors import NotReady
 from embryogui.progress import Progress
 from embryogui_plugins.aneuploidy.analysis import Aneuploidy
 from embryogui_plugins.aneuploidy.examples import add_demo_run, reference_checks
-from embryogui_plugins.aneuploidy.files.outside_results import parse_result
+from embryogui_plugins.aneuploidy.files.typed_result import parse_result
 from embryogui_plugins.aneuploidy.inputs import NAME, OutsideResult, Settings
 
 

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from embryogui.case import Case
+from embryogui.depth.files.counts import read_counts
 from embryogui.errors import InputError
 from embryogui.genome import LENGTHS
 from embryogui_plugins.aneuploidy.files.count_files import inspect_counts
-from embryogui.depth.files.counts import read_counts
 
 SAMPLES = ["E1", "E2", "E3", "E4"]
 WIDTH = 2_000_000

@@ -7,13 +7,17 @@ from embryogui.depth.segments import strongest_interval
 from embryogui.depth.simulation import Biopsy, Change, simulate_run
 from embryogui.genome.builds import LENGTHS, MB
 from embryogui_plugins.aneuploidy.inputs import Limits
-from embryogui_plugins.aneuploidy.iscn import words
 from embryogui_plugins.aneuploidy.method.calls import call_run
+from embryogui_plugins.aneuploidy.wording import words
 
 
 def said(counts, **options):
     found = call_run(counts, counts.build, Limits(), **options)
     return [words(each.karyotype, counts.build) or each.messages[0].text() for each in found]
+
+
+def without_gc(run):
+    return run.replace(gc=run.gc * np.nan, gc_source="", mappability=np.ones(len(run.gc)))
 
 
 NORMAL = "No gain or loss found"
@@ -104,16 +108,16 @@ def test_an_amplicon_is_masked():
     assert measured.quality.reads < 700_000
 
 
-def test_with_no_gc_a_lone_sample_needs_a_panel(cli, tmp_path):
+def test_a_lone_sample_needs_neither_gc_nor_a_panel(cli, tmp_path):
     for name, biopsies, seed in (
         ("one", [Biopsy("E", changes=[Change("22", 2.5)])], 1),
         ("normals", [Biopsy(f"N{n}", n % 2) for n in range(8)], 2),
     ):
-        simulate_run(biopsies, seed, kit=9).replace(gc_source="").write(tmp_path / f"{name}.tsv")
-    words = ("aneuploidy", "--counts", tmp_path / "one.tsv", "--json")
-    assert "panel of normals" in cli(*words).json["samples"]["E"]["reason"]
-    found = cli(*words, "--panel", tmp_path / "normals.tsv").json["samples"]["E"]
-    assert (found["status"], [event["chrom"] for event in found["events"]]) == ("mosaic", ["22"])
+        without_gc(simulate_run(biopsies, seed, kit=9)).write(tmp_path / f"{name}.tsv")
+    for panel in ((), ("--panel", tmp_path / "normals.tsv")):
+        found = cli("aneuploidy", "--counts", tmp_path / "one.tsv", "--json", *panel).json["samples"]["E"]
+        assert (found["status"], [event["chrom"] for event in found["events"]]) == ("mosaic", ["22"])
+        assert found["quality"]["gc"] == "the genome build"
 
 
 @pytest.mark.parametrize("build", ["GRCh37", "GRCh38"])
@@ -157,9 +161,9 @@ def test_a_mosaic_in_every_sample_is_not_passed_as_bias():
 
 
 @pytest.mark.parametrize("seed", [12, 17])
-def test_a_run_with_no_gc_learns_it_from_its_samples(seed):
+def test_a_run_with_no_gc_has_the_genomes_own(seed):
     run = simulate_run([Biopsy(str(n), n % 2, [Change("22", 3)] * (n < 2)) for n in range(24)], seed)
-    assert said(run.replace(gc=run.gc * np.nan, gc_source="")) == ["Trisomy 22"] * 2 + [NORMAL] * 22
+    assert said(without_gc(run)) == ["Trisomy 22"] * 2 + [NORMAL] * 22
 
 
 def test_a_sample_with_no_counts_does_not_vanish(cli, tmp_path):

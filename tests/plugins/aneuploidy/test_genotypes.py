@@ -80,7 +80,7 @@ def test_a_vcf_beside_depth(cli, family, tmp_path):
     found = found.json["samples"]
     assert {name: found[name]["description"] for name in list(EMBRYOS)[:7]} == {
         "normal": "No gain or loss found",
-        "trisomy": "Trisomy 16 (maternal)",
+        "trisomy": "Trisomy 16 (maternal, meiotic)",
         "monosomy": "Monosomy 7 (paternal)",
         "disomy": "Maternal uniparental disomy 15",
         "digynic": "Triploidy (extra maternal set)",

@@ -6,6 +6,7 @@ embryo's signal, 2/3 or 1/3 with a third copy, and all or none of it where one p
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -56,6 +57,18 @@ class Share(NamedTuple):
         return distance < parameters.EVEN_SHARE and 1 / 6 - distance > parameters.Z_DISAGREE * self.error
 
 
+class OwnAlleles(NamedTuple):
+    """The sites where one parent is heterozygous and the other is not, with the embryo's ``reads`` of the allele
+    that only the first has. A call or a B-allele frequency stands as reads."""
+
+    locus: Any
+    reads: Floats
+    depth: Floats
+
+    def at(self, rows: Any) -> OwnAlleles:
+        return OwnAlleles(*(each[rows] for each in self))
+
+
 @dataclass(frozen=True)
 class Trio:
     """``paternal`` is the father's share at each informative site. It is ``graded`` where it comes from reads
@@ -72,6 +85,7 @@ class Trio:
     foreign: float
     no_calls: float
     recombined: bool
+    own: Mapping[Parent, OwnAlleles]
 
     def share(self, chrom: int, start: int = 0, end: int = 300 * MB) -> Share | None:
         """Amplification moves neighbouring sites together, so the error is taken between 1 Mb blocks."""
@@ -141,27 +155,29 @@ def trio_of(sites: Genotypes, baf: Floats | None = None, *, array: bool = False)
         if both.any() and (np.abs(baf - alt)[both] < 0.5).mean() > parameters.BAF_AGREEMENT:
             alt, graded = baf, True
     opposite = (np.abs(father - mother) == 2) & (father >= 0) & (mother >= 0) & np.isfinite(alt)
-    patchy = [
-        _patchiness(
-            sites.locus, np.abs(alt - other / 2), (one == 1) & (other >= 0) & (other != 1) & autosomal
-        )
-        for one, other in ((mother, father), (father, mother))
-    ]
+    reads = np.minimum(np.where(depth > 0, depth, parameters.MOST_READS), parameters.MOST_READS)
+
+    def own_alleles(one: Any, other: Any) -> OwnAlleles:
+        kept = (one == 1) & (other >= 0) & (other != 1) & autosomal & np.isfinite(alt)
+        share = np.clip(np.abs(alt - other / 2)[kept], 0, 1)
+        return OwnAlleles(sites.locus[kept], share * reads[kept], reads[kept])
+
+    of_father, of_mother = own_alleles(father, mother), own_alleles(mother, father)
     return Trio(
         sites.locus[opposite],
         np.where(father == 2, alt, 1 - alt)[opposite],
         graded,
         foreign,
         no_calls,
-        patchy[0] > parameters.RECOMBINED_PATCHINESS * patchy[1],
+        _patchiness(of_mother) > parameters.RECOMBINED_PATCHINESS * _patchiness(of_father),
+        {"father": of_father, "mother": of_mother},
     )
 
 
-def _patchiness(locus: Any, own_allele: Floats, informative: Any) -> float:
+def _patchiness(sites: OwnAlleles) -> float:
     """How much more than by chance windows differ in how often a parent's own allele is absent."""
-    informative = informative & np.isfinite(own_allele)
-    absent = own_allele[informative] < parameters.ABSENT_ALLELE
-    windows = locus[informative] // (parameters.RECOMBINATION_WINDOW_MB * MB)
+    absent = sites.reads < parameters.ABSENT_ALLELE * sites.depth
+    windows = sites.locus // (parameters.RECOMBINATION_WINDOW_MB * MB)
     _, window, sizes = np.unique(windows, return_inverse=True, return_counts=True)
     if len(sizes) < parameters.FEWEST_WINDOWS:
         return 1.0

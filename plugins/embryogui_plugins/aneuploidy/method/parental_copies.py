@@ -10,6 +10,7 @@ from embryogui.case import CHROMOSOMES, Build, Message
 from embryogui.genome import CHROMOSOME_NUMBERS, LENGTHS, PSEUDOAUTOSOMAL, X
 from embryogui_plugins.aneuploidy import messages, parameters
 from embryogui_plugins.aneuploidy.method.alleles import Share, Trio
+from embryogui_plugins.aneuploidy.method.origin import with_origin_of_gains
 from embryogui_plugins.aneuploidy.results import Event, Karyotype, Measurement
 
 
@@ -55,7 +56,7 @@ def with_genotypes(depth: Measurement | None, trio: Trio, build: Build) -> Measu
     if uneven and found.status != "aneuploid":
         return used.stopped(messages.UNEQUAL_SHARES(chromosomes=messages.chromosomes(uneven)))
     if depth:
-        return used.replace(karyotype=found) if depth.called else used
+        return with_origin_of_gains(used.replace(karyotype=found), trio, build) if depth.called else used
     if events:
         return used.replace(karyotype=found, assessed=True, messages=(messages.LOSS_OR_DISOMY(),))
     return used

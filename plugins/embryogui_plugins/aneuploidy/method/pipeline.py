@@ -8,13 +8,13 @@ from embryogui.errors import InputError
 from embryogui.genome import agreed_build
 from embryogui.progress import Progress
 from embryogui_plugins.aneuploidy import messages
-from embryogui_plugins.aneuploidy.inputs import DEPTH_KINDS, Inputs, PlacedResult
+from embryogui_plugins.aneuploidy.inputs import DEPTH_KINDS, Inputs, Limits, PlacedResult
 from embryogui_plugins.aneuploidy.method.biopsies import embryo_result
 from embryogui_plugins.aneuploidy.method.calls import call_run
 from embryogui_plugins.aneuploidy.method.genotyping import read_genotyping
 from embryogui_plugins.aneuploidy.method.segments_in_family import compared
 from embryogui_plugins.aneuploidy.method.tubes import measure_tube
-from embryogui_plugins.aneuploidy.results import Measurement, Result
+from embryogui_plugins.aneuploidy.results import Karyotype, Measurement, Result
 
 
 def analyse(inputs: Inputs, progress: Progress) -> Result:
@@ -35,7 +35,7 @@ def analyse(inputs: Inputs, progress: Progress) -> Result:
             measured.setdefault(tube.subject, []).extend(found)
             unused |= {sample.id: messages.SET_ASIDE() for sample in tube.samples} if tube.set_aside else left
     for result in inputs.outside_results:
-        measured.setdefault(result.embryo, []).append(_from_outside(result))
+        measured.setdefault(result.embryo, []).append(_from_outside(result, inputs.settings))
     if not inputs.parents:
         measured = {embryo: list(map(_with_open_reasons, found)) for embryo, found in measured.items()}
     embryos = [embryo_result(embryo, found, names) for embryo, found in measured.items()]
@@ -58,9 +58,25 @@ def _with_open_reasons(measured: Measurement) -> Measurement:
     return measured.replace(messages=said)
 
 
-def _from_outside(result: PlacedResult) -> Measurement:
+def _under_limits(karyotype: Karyotype, limits: Limits) -> Karyotype:
+    """A level from the laboratory's aneuploid limit is a whole copy. One under its mosaic limit stays: it was seen."""
+    events = [
+        event.replace(copy_number=event.copies_in_abnormal_cells, mosaic_level=None)
+        if (event.mosaic_level or 0) >= limits.aneuploid_from / 100
+        else event
+        for event in karyotype.events
+    ]
+    return (
+        karyotype
+        if tuple(events) == karyotype.events
+        else karyotype.replace(status="aneuploid", events=events)
+    )
+
+
+def _from_outside(result: PlacedResult, limits: Limits) -> Measurement:
+    karyotype = _under_limits(result.karyotype, limits)
     measured = Measurement(
-        karyotype=result.karyotype, biopsy=result.biopsy, set_aside=result.set_aside, method="outside"
+        karyotype=karyotype, biopsy=result.biopsy, set_aside=result.set_aside, method="outside"
     )
     if result.biopsy_removed and not result.set_aside:
         return measured.stopped(messages.BIOPSY_REMOVED())

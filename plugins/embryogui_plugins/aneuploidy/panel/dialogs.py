@@ -20,11 +20,10 @@ from embryogui.shell.widgets import Dialog, boxed, button, confirm, label, row, 
 from embryogui.tables import Table, read_table
 from embryogui_plugins.aneuploidy.files.outside_results import (
     COLUMNS,
-    as_typed,
     guess_columns,
     import_results,
-    parse_result,
 )
+from embryogui_plugins.aneuploidy.files.typed_result import as_typed, parse_result
 from embryogui_plugins.aneuploidy.gathering import biopsy_names
 from embryogui_plugins.aneuploidy.inputs import NAME, PANELS, OutsideResult, Settings
 from embryogui_plugins.aneuploidy.results import Karyotype

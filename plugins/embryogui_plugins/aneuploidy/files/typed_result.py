@@ -1,0 +1,92 @@
+"""Another laboratory's PGT-A result as people write it: words for the status, and changes in words or in ISCN."""
+
+from __future__ import annotations
+
+import re
+
+from embryogui.case import Build, Sex
+from embryogui.iscn import read_complement
+from embryogui_plugins.aneuploidy.notation import SEX_CHROMOSOMES, karyotype_of, notation
+from embryogui_plugins.aneuploidy.results import NO_RESULT, Karyotype
+
+FOOTNOTE = re.compile("[*†‡§¹²³]")
+_FAILED = (
+    r"no[ _-]?(?:result|call|dna|signal|amplification|diagnosis)|inconclusive|"
+    r"(?:amplification )?fail\w*(?: amplification)?"
+)
+_FILLER = r"\b(?:and|complex|segmental|partial|chaotic|(?:low|high)(?:[ -]level)?)\b-?"
+# “Mosaic” as the status: alone, or set off from the changes.
+_MOSAIC_STATUS = r"(?:^[\s,]*|(?<=;))\s*\(?mos(?:aic(?:ism)?)?\)?\s*(?:[;:]|-\s|$)"
+_SETS = {"ha": 1, "tri": 3, "tetra": 4}
+_AS_ISCN = {
+    r"\bchr(?:omosome)?\s*(?=[\dxy])": "",
+    r"\btetrasomy(?:\s+of)?\s*(\d+)": r"(\1)x4",
+    r"\b(?:trisomy|gain)(?:\s+of)?\s*": "+",
+    r"\b(?:monosomy|loss)(?:\s+of)?\s*": "-",
+    r"\b(del|dup)(?:etion|lication)?\s+of\b": r"\1",
+    r"\bmosaicism\b": "mosaic",
+    r"\s-\s(?=[a-z+-])|[(\[]\s*[)\]]": " ",
+    # Brackets around all that is left, as in “Aneuploid (+21)”.
+    r"^[\s;:,]*\(([^()]*)\)[\s.]*$": r"\1",
+}
+
+
+def parse_result(text: str, build: Build | None) -> Karyotype:
+    """Read ``euploid``, ``47,XY,+21``, ``mosaic -7 (40%)``, ``del(5)(p15.3p14)`` or this program's notation.
+
+    Anything not understood is a ValueError: a word passed over might be the one that mattered.
+    """
+    if mark := FOOTNOTE.search(text):
+        raise ValueError(f"has the footnote mark “{mark[0]}”. Write what the footnote says into the result")
+    rest = text.casefold()
+
+    def take(pattern: str) -> list[re.Match[str]]:
+        nonlocal rest
+        found = list(re.finditer(pattern, rest))
+        rest = re.sub(pattern, " ", rest)
+        return found
+
+    failed = take(_FAILED)
+    normal = take(r"\b(?:euploid|normal)\b(?:\s*-\s)?")
+    abnormal = take(r"\b(?:aneuploidy?|abnormal)\b(?:\s*-\s)?")
+    sets = [_SETS[match[1]] for match in take(r"\b(ha|tri|tetra)ploidy?\b")]
+    sexes: set[Sex] = {"female" if match[1] else "male" for match in take(r"\b(fe)?male\b")}
+    if len(sexes) > 1:
+        raise ValueError("gives two sexes")
+    take(_FILLER)
+    says_mosaic = re.search(r"(?<![\[(])\bmos", rest)
+    mosaic = take(_MOSAIC_STATUS)
+    for words, symbols in _AS_ISCN.items():
+        rest = re.sub(words, symbols, rest)
+
+    rest = "".join(f"(1-22)x{number}," for number in sets) + rest
+    complement = read_complement(
+        rest.strip().removesuffix("-"), build, SEX_CHROMOSOMES[sexes.pop()] if sexes else ""
+    )
+    if mosaic and not abnormal and all(each.level is None for each in complement.imbalances):
+        imbalances = [each if each.uniparental else each.replace(level=0) for each in complement.imbalances]
+        complement = complement.replace(imbalances=imbalances)
+    found = karyotype_of(complement, build)
+    if abnormal and not (says_mosaic and found.events):
+        found = found.replace(status="aneuploid")
+    elif mosaic and not found.events and found.sets == 2:
+        found = found.replace(status="mosaic")
+
+    if failed and not (normal or complement.complete or found.status != "euploid"):
+        return NO_RESULT
+    if failed or (normal and found.status != "euploid"):
+        raise ValueError("contradicts itself")
+    if found.status == "euploid" and not (normal or complement.complete):
+        raise ValueError("does not say what was found. Write euploid, or name the chromosome")
+    return found
+
+
+def as_typed(karyotype: Karyotype, build: Build | None, *, sex: bool) -> str:
+    """Text that ``parse_result`` reads back."""
+    if karyotype.status == "euploid":
+        return f"euploid {karyotype.sex if sex and karyotype.sex != 'unknown' else ''}".strip()
+    written = notation(karyotype, build, sex=sex or karyotype.sex_chromosomes_abnormal, method="outside")
+    # Levels show a mosaic, and the laboratory's limits decide whether it is one.
+    if karyotype.status == "mosaic" and written:
+        return written
+    return f"{karyotype.status.replace('_', ' ')} {written}".strip()

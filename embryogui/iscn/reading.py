@@ -59,10 +59,9 @@ def _cell_line(text: str, build: Build | None, stated: str) -> tuple[Complement,
     sets = whole_set.copies[0] if whole_set else round(count / _SET) if count else 2
     if not 1 <= sets <= 4 or (count and round(count / _SET) != sets):
         raise ValueError("has a number of chromosomes that is no number of sets from 1 to 4")
-    if sets != 2:
-        found = _other_sets(items, letters, sets)
-    else:
-        found = _diploid(items, letters, letters_level, stated)
+    found = (
+        _diploid(items, letters, letters_level, stated) if sets == 2 else _other_sets(items, letters, sets)
+    )
     found = found.replace(
         sets_origin=whole_set.origin if whole_set and sets != 2 else None, complete=bool(count or whole_set)
     )

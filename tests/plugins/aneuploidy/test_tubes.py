@@ -161,7 +161,7 @@ def test_a_missing_panel_is_an_error_and_not_a_lack_of_data(tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "doubt"),
-    [(Change("4", 1, 0, 6 * MB), "small_segment"), (Change("2", 2.18), "near_limit")],
+    [(Change("4", 1, 0, 6 * MB), "small_segment"), (Change("2", 2.16), "near_limit")],
 )
 def test_what_is_seen_and_not_called_is_to_review(workstation, tmp_path, change, doubt):
     run = run_of(Biopsy("E1.1", changes=[change], roughness=0.04), Biopsy("E2.1"), others=10)

@@ -120,7 +120,9 @@ def _tested(
     level = event.mosaic_level or 1
     both = _likelihood(sites, (level, 1), 2 + level, noise, trio.graded)
     twice = _likelihood(sites, (0, 1 + level), 2 + level, noise, trio.graded)
-    evidence = np.bincount(block, np.log(both / twice)) * np.minimum(parameters.SITES_PER_BLOCK / sizes, 1)
+    evidence: Floats = np.minimum(parameters.SITES_PER_BLOCK / sizes, 1) * np.bincount(
+        block, np.log(both / twice)
+    )
     evidence = np.clip(evidence, -parameters.MOST_BLOCK_EVIDENCE, parameters.MOST_BLOCK_EVIDENCE)
     middle = blocks + 0.5
     chance, log_factor = both_haplotypes(evidence, centimorgans(event.chrom, middle * MB, build))

@@ -51,8 +51,9 @@ jobs = {
     "One BAM of 2 million reads": [[*ours, "--alignments", one]],
     "One BAM of 20 million reads": [[*ours, "--alignments", deep]],
 }
-for samples, width in ((24, 1_000_000), (240, 1_000_000), (24, 100_000)):
+for samples, width in ((24, 1_000_000), (96, 1_000_000), (240, 1_000_000), (24, 100_000)):
     table = folder / f"{samples}-{width}.tsv"
     simulate_run([Biopsy(f"E{n}", n % 2) for n in range(samples)], 1, width=width).write(table)
     jobs[f"Table of {samples} samples, {width // 1000} kb bins"] = [[*ours, "--counts", table]]
-compare(jobs)
+printed = [*ours, "--counts", folder / "96-1000000.tsv", "--report", folder / "96.pdf"]
+compare(jobs | {"Table of 96 samples, called and printed": [printed]})

@@ -37,6 +37,8 @@ def write_complement(complement: Complement, method: str = "") -> str:
     builds = [each.build for each in (*on_sex, *on_autosomes) if each.span and each.build]
     parts = [_group(names, copies) for copies, names in groups.items()]
     parts += [_item(each, len(set(builds)) > 1) for each in on_sex]
+    # X comes before Y.
+    parts.sort(key=lambda part: "X" not in part)
     parts += autosomes + [_item(each, len(set(builds)) > 1) for each in on_autosomes]
     tag = f"[{builds[0]}]" if len(set(builds)) == 1 else ""
     return f"{method}{tag} {','.join(parts)}".strip()

@@ -8,7 +8,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+import numpy as np
+from pyqtgraph import AxisItem
+from PySide6.QtCore import QByteArray, QDataStream, QIODevice, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintDevice, QPaintEngine, QPainter, QPainterPath, QPixmap
 from PySide6.QtWidgets import QApplication
 
@@ -18,18 +20,22 @@ from embryogui.shell.plots import FigureView
 from embryogui.shell.theme import LIGHT
 
 WIDTH = 720
-_LETTERS = {
-    QPainterPath.ElementType.MoveToElement: "M",
-    QPainterPath.ElementType.LineToElement: "L",
-    QPainterPath.ElementType.CurveToElement: "C",
-    QPainterPath.ElementType.CurveToDataElement: " ",
-}
+# A path's elements as Qt serialises them, and their letters by kind: move, line, curve, and a curve's further point.
+_ELEMENT = np.dtype([("kind", ">i4"), ("x", ">f8"), ("y", ">f8")])
+_FORMS = np.array([f"{letter}%.2f %.2f" for letter in "MLC "], object)
 _CAPS = {Qt.PenCapStyle.FlatCap: "butt", Qt.PenCapStyle.SquareCap: "square"}
 
 
 def _outline(path: QPainterPath) -> str:
-    points: list[Any] = [path.elementAt(index) for index in range(path.elementCount())]
-    return "".join(f"{_LETTERS[point.type]}{point.x:.2f} {point.y:.2f}" for point in points)
+    """Asking Qt for each element in turn would take most of a report's time."""
+    if path.isEmpty():
+        return ""
+    stored = QByteArray()
+    QDataStream(stored, QIODevice.OpenModeFlag.WriteOnly) << path
+    # The elements follow their number.
+    elements = np.frombuffer(stored.data(), _ELEMENT, path.elementCount(), offset=4)
+    places = np.column_stack([elements["x"], elements["y"]]).ravel().tolist()
+    return "".join(_FORMS[elements["kind"]]) % tuple(places)
 
 
 def _colour(attribute: str, colour: QColor, opacity: float) -> str:
@@ -145,6 +151,9 @@ def laid_out(figure: Figure) -> FigureView:
     view.resize(WIDTH, figure.height)
     view.show_figure(figure)
     view.show()
+    if not any(isinstance(item, AxisItem) for item in view.scene().items()):
+        view.ci.layout.activate()
+        return view
     # Axes learn their size from a first painting, and the layout follows it.
     for _ in range(2):
         QApplication.processEvents()

@@ -16,6 +16,7 @@ from embryogui.formats import ARRAY_ROLES
 from embryogui.progress import Progress
 from embryogui.tables import Stated, column_option
 from embryogui_plugins.aneuploidy.analysis import Aneuploidy
+from embryogui_plugins.aneuploidy.evidence import reference_words
 from embryogui_plugins.aneuploidy.files.count_files import account_for
 from embryogui_plugins.aneuploidy.inputs import (
     DEPTH_KINDS,
@@ -28,7 +29,7 @@ from embryogui_plugins.aneuploidy.inputs import (
     Wording,
 )
 from embryogui_plugins.aneuploidy.method.normals import make_panel
-from embryogui_plugins.aneuploidy.report import Presenter, reference_words
+from embryogui_plugins.aneuploidy.presenter import Presenter
 from embryogui_plugins.aneuploidy.results import EmbryoResult
 
 

@@ -1,4 +1,7 @@
-"""The genome-wide plot and the heat map, for the screen and the PDF."""
+"""The profile, the heat map and a trisomy's haplotypes, for the screen and the PDF.
+
+They are painted directly: a report has one profile for each embryo, and pyqtgraph's axes take far longer to lay out.
+"""
 
 from __future__ import annotations
 
@@ -6,149 +9,235 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
 
 from embryogui.case import CHROMOSOMES
-from embryogui.genome import CHROMOSOME_NUMBERS, LENGTHS, MB, X, chromosome_bands
-from embryogui.shell.plots import add_plot, add_text, faded
+from embryogui.genome import CHROMOSOME_NUMBERS, LENGTHS, MB, X, Y, chromosome_bands
+from embryogui.shell.plots import faded, plot_font
 from embryogui.shell.theme import Theme
 from embryogui_plugins.aneuploidy.results import Event
 
+# Copies at the top of a profile. Higher bins are drawn there.
 _TOP = 4.3
+# Pixels.
+_TITLE_HEIGHT = 18
+_LINE_HEIGHT = 12
+_BAND_HEIGHT = 15
+_ALIGN = Qt.AlignmentFlag
 
 
-def chromosome_edges(build: Any) -> Any:
-    """Where each chromosome starts along the plot, in Mb, and where the last ends."""
-    return np.append(0, np.cumsum(list(LENGTHS[build].values()))) / MB
+def _pen(colour: Any, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    return QPen(pg.mkColor(colour), width, style, Qt.PenCapStyle.FlatCap)
 
 
-def _frame(layout: Any, theme: Theme, edges: Any, last: int, title: str = "", y: str = "") -> Any:
-    plot = add_plot(layout, theme, title=title, y=y)
-    plot.setMouseEnabled(False, False)
-    middles = (edges[:last] + edges[1 : last + 1]) / 2
-    axis = plot.getAxis("bottom")
-    axis.setTicks(
-        [[(at, name) for at, name in zip(middles, CHROMOSOMES, strict=False) if name not in ("19", "21")]]
-    )
-    axis.setStyle(tickLength=0, hideOverlappingLabels=False)
-    plot.setXRange(0, edges[last], padding=0.003)
-    return plot
+def _dots(x: Any, y: Any) -> Any:
+    """The shortest of strokes, which a round cap makes dots. One path is quick to draw, and small in print."""
+    return pg.arrayToQPath(np.column_stack([x, x + 0.02]).ravel(), np.repeat(y, 2), connect="pairs")
 
 
-def _lines(plot: Any, lines: list[Any], pen: Any) -> None:
-    """Each line is x1, x2, y1, y2."""
-    if lines:
-        ends = np.array(lines)
-        plot.addItem(pg.PlotCurveItem(ends[:, :2].ravel(), ends[:, 2:].ravel(), connect="pairs", pen=pen))
+class _Track(pg.GraphicsWidget):  # type: ignore[misc]
+    """A drawing along the genome up to chromosome ``last``, or along the one chromosome ``zoom``."""
+
+    def __init__(self, data: dict[str, Any], theme: Theme, last: int, zoom: int = 0, left: int = 40) -> None:
+        super().__init__()
+        self.shown, self.theme, self.zoom, self.left = data, theme, zoom, left
+        self.numbers = [zoom] if zoom else list(range(1, last + 1))
+        lengths = np.array([LENGTHS[data["build"]][CHROMOSOMES[n - 1]] for n in self.numbers]) / MB
+        # In Mb: where each chromosome starts, and where the last ends.
+        self.edges = np.append(0, np.cumsum(lengths))
+
+    @property
+    def area(self) -> QRectF:
+        top = _TITLE_HEIGHT if self.shown.get("title") else 2
+        below = 2 * _LINE_HEIGHT + (_BAND_HEIGHT + 6 if self.zoom else 2)
+        return QRectF(self.rect()).adjusted(self.left, top, -2, -below)
+
+    def x_of(self, chrom: Any, mb: Any) -> Any:
+        along = self.edges[np.asarray(chrom) - self.numbers[0]] + mb
+        return self.area.left() + along / self.edges[-1] * self.area.width()
+
+    def sides(self) -> list[tuple[int, float, float]]:
+        """Each chromosome's number, left and right."""
+        edges = self.x_of(self.numbers[0], self.edges).tolist()
+        return list(zip(self.numbers, edges, edges[1:], strict=False))
+
+    def chromosome_at(self, x: float) -> int:
+        """0 outside them all."""
+        return next((number for number, left, right in self.sides() if left <= x < right), 0)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if title := self.shown.get("title"):
+            painter.setFont(plot_font(12))
+            painter.setPen(self.theme.text)
+            title = painter.fontMetrics().elidedText(
+                title, Qt.TextElideMode.ElideRight, int(self.area.width())
+            )
+            painter.drawText(QRectF(self.left, 0, self.area.width(), _TITLE_HEIGHT), _ALIGN.AlignLeft, title)
+        painter.setFont(plot_font(11))
+        if self.zoom:
+            self._bands_and_scale(painter)
+        else:
+            self._chromosomes(painter)
+        self.draw(painter)
+
+    def draw(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def write(self, painter: QPainter, text: str, x: float, y: float, colour: str = "") -> None:
+        """Centred on a point."""
+        painter.setPen(colour or self.theme.muted)
+        painter.drawText(QRectF(x - 200, y - 20, 400, 40), _ALIGN.AlignCenter, text)
+
+    def write_left(self, painter: QPainter, text: str, y: float) -> None:
+        painter.setPen(self.theme.muted)
+        painter.drawText(QRectF(0, y - 20, self.left - 6, 40), _ALIGN.AlignRight | _ALIGN.AlignVCenter, text)
+
+    def _chromosomes(self, painter: QPainter) -> None:
+        """A name that would touch the one before it goes on a second line."""
+        area, taken = self.area, 0.0
+        for number, left, right in self.sides():
+            if number % 2 == 0:
+                painter.fillRect(
+                    QRectF(left, area.top(), right - left, area.height()), faded(self.theme.muted, 0.08)
+                )
+            name, middle = CHROMOSOMES[number - 1], (left + right) / 2
+            reach = painter.fontMetrics().horizontalAdvance(name) / 2 + 2
+            line = 0 if middle - reach >= taken else 1
+            if line == 0:
+                taken = middle + reach
+            self.write(painter, name, middle, area.bottom() + (line + 0.7) * _LINE_HEIGHT)
+
+    def _bands_and_scale(self, painter: QPainter) -> None:
+        name, top = CHROMOSOMES[self.zoom - 1], self.area.bottom() + 3
+        step = 20 if self.edges[-1] > 120 else 10
+        for mb in range(0, int(self.edges[-1] * 0.99), step):
+            self.write(painter, str(mb), self.x_of(self.zoom, mb), top + _BAND_HEIGHT + 8)
+        self.write(painter, f"Chromosome {name} (Mb)", self.area.center().x(), top + _BAND_HEIGHT + 21)
+        painter.setFont(plot_font(9))
+        for place, band in enumerate(chromosome_bands(self.shown["build"])[name]):
+            left, right = self.x_of(self.zoom, np.array([band.start, band.end]) / MB)
+            shade = faded(self.theme.muted, 0.55 if band.heterochromatin else 0.12 + 0.14 * (place % 2))
+            painter.fillRect(QRectF(left, top, right - left, _BAND_HEIGHT), shade)
+            if painter.fontMetrics().horizontalAdvance(band.name) <= right - left:
+                self.write(painter, band.name, (left + right) / 2, top + _BAND_HEIGHT / 2, self.theme.text)
+        painter.setFont(plot_font(11))
 
 
-def _pen(colour: Any, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> Any:
-    pen = pg.mkPen(colour, width=width, style=style)
-    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-    return pen
+class Profile(_Track):
+    def y_of(self, copies: Any) -> Any:
+        return self.area.bottom() - np.minimum(copies, _TOP) / _TOP * self.area.height()
+
+    def draw(self, painter: QPainter) -> None:
+        self._scale(painter)
+        chrom, middle = np.array(self.shown["chrom"], int), np.array(self.shown["middle"])
+        x, y = self.x_of(chrom, middle), self.y_of(np.array(self.shown["copies"]))
+        colours = {0: self.theme.muted, 1: self.theme.disease, -1: self.theme.normal}
+        way = np.zeros(len(x), int)
+        for event in self._events("events") + self._events("uncalled"):
+            inside = (chrom == CHROMOSOME_NUMBERS[event.chrom]) & (middle >= event.start / MB)
+            way[inside & (middle <= event.end / MB)] = 0 if event.uniparental else 1 if event.gain else -1
+        size = 6 if self.zoom else min(2 + self.area.height() / 200, 4)
+        for sign, colour in colours.items():
+            dots = _pen(faded(colour, 0.75 if sign else 0.6), size)
+            dots.setCapStyle(Qt.PenCapStyle.RoundCap)
+            painter.setPen(dots)
+            painter.drawPath(_dots(x[way == sign], y[way == sign]))
+        for first, last, copies in self.shown["pieces"]:
+            level = self.y_of(copies)
+            painter.setPen(_pen(self.theme.text, 2.5 if way[first] else 1.5))
+            painter.drawLine(QLineF(x[first] - size / 3, level, x[last] + size / 3, level))
+        for event in self._events("uncalled"):
+            at = self.x_of(CHROMOSOME_NUMBERS[event.chrom], (event.start + event.end) / 2 / MB)
+            self.write(painter, "▼", at, self.area.top() + 6, self.theme.text)
+
+    def _events(self, name: str) -> list[Event]:
+        events = map(Event.model_validate, self.shown[name])
+        return [event for event in events if CHROMOSOME_NUMBERS[event.chrom] in self.numbers]
+
+    def _scale(self, painter: QPainter) -> None:
+        """The whole numbers of copies, and the limits around each chromosome's normal number."""
+        area, sides = self.area, self.sides()
+        for copies in range(5):
+            self.write_left(painter, str(copies), level := self.y_of(copies))
+            painter.setPen(_pen(self.theme.line))
+            painter.drawLine(QLineF(area.left(), level, area.right(), level))
+        painter.save()
+        painter.translate(8, area.center().y())
+        painter.rotate(-90)
+        self.write(painter, "Copies", 0, 0)
+        painter.restore()
+        normal = {X: 1, Y: 1} if self.shown["male"] else {X: 2, Y: 0}
+        spans = [(normal[number], left, right) for number, left, right in sides if number >= X]
+        if autosomes := [right for number, _, right in sides if number < X]:
+            spans.append((2, area.left(), autosomes[-1]))
+        for limit, style in zip(
+            self.shown["limits"], (Qt.PenStyle.DotLine, Qt.PenStyle.DashLine), strict=True
+        ):
+            painter.setPen(_pen(faded(self.theme.muted, 0.8), 1, style))
+            for copies, left, right in spans:
+                for level in (each for each in (copies - limit, copies + limit) if each > 0):
+                    painter.drawLine(QLineF(left, self.y_of(level), right, self.y_of(level)))
 
 
-def genome(layout: Any, data: dict[str, Any], theme: Theme) -> Any:
-    edges, zoom, last = chromosome_edges(data["build"]), data["zoom"], data["last"]
-    chrom, copies, fitted = np.array(data["chrom"], int), np.array(data["copies"]), np.array(data["fitted"])
-    offsets = np.zeros(25) if zoom else edges
-    x = offsets[chrom - 1] + np.array(data["middle"])
-    plot = (
-        _zoomed(layout, data, theme) if zoom else _frame(layout, theme, edges, last, data["title"], "Copies")
-    )
-    plot.setYRange(-0.35 if zoom else -0.05, _TOP + 0.05, padding=0)
-    plot.getAxis("left").setTicks([[(level, str(level)) for level in range(5)]])
-    if not zoom:
-        _lines(plot, [(at, at, 0, _TOP) for at in edges[1:last]], _pen(theme.line))
-    spans = [(0, edges[zoom] - edges[zoom - 1], zoom)] if zoom else [(0, edges[X - 1], 1)]
-    spans += [] if zoom else [(edges[number - 1], edges[number], number) for number in range(X, last + 1)]
-    for limit, style in zip(data["limits"], (Qt.PenStyle.DotLine, Qt.PenStyle.DashLine), strict=True):
-        levels = [
-            (low, high, level, level)
-            for low, high, number in spans
-            for way in (-1, 1)
-            if (level := (2 if number < X else 1 if data["male"] else 2 * (number == X)) + way * limit) > 0
-        ]
-        _lines(plot, levels, _pen(faded(theme.muted, 0.8), 1, style))
-    way = np.zeros(len(x))
-    for event in map(Event.model_validate, data["events"]):
-        number = CHROMOSOME_NUMBERS[event.chrom]
-        inside = (chrom == number) & (
-            np.abs(2 * (x - offsets[number - 1]) - (event.start + event.end) / MB)
-            <= (event.end - event.start) / MB
-        )
-        way[inside] = 0 if event.uniparental else 1 if event.gain else -1
-    opens = np.flatnonzero((np.diff(chrom, prepend=0) != 0) | (np.diff(fitted, prepend=-1) != 0))
-    pieces = list(zip(opens, np.append(opens[1:], len(x)) - 1, strict=False))
-    for sign, dots, bars in (
-        (0, theme.muted, theme.text),
-        (1, theme.disease, theme.disease),
-        (-1, theme.normal, theme.normal),
-    ):
-        # Dots as short strokes of one path: a scatter of thousands of items is slow, and large in print.
-        own, reach = way == sign, (0.01 if zoom else 0.2)
-        points = [(at, at + reach, y, y) for at, y in zip(x[own], np.minimum(copies[own], _TOP), strict=True)]
-        _lines(plot, points, _round(faded(dots, 0.5), 5 if zoom else 2))
-        heights = np.minimum(fitted, _TOP)
-        segments = [(x[a] - 0.5, x[b] + 0.5, heights[a], heights[a]) for a, b in pieces if way[a] == sign]
-        _lines(plot, segments, _pen(bars, 3 if sign else 1.6))
-    return plot
+class _HeatMap(_Track):
+    def draw(self, painter: QPainter) -> None:
+        area, rows = self.area, self.shown["rows"]
+        height = area.height() / len(rows)
+        for place, row in enumerate(rows):
+            top = area.top() + place * height
+            self.write_left(painter, row["name"][:26], top + height / 2)
+            boxes: list[Any] = [
+                (*self.x_of(c, np.array([low, high])), 0.5 * change, "")
+                for c, low, high, change in row["cells"]
+            ]
+            if row["sets"] != 2:
+                name = {1: "Haploid", 3: "Triploid"}.get(row["sets"], "Tetraploid")
+                boxes.append((area.left(), area.right(), 0.6 * (row["sets"] - 2), name))
+            called, doubted = ([*map(Event.model_validate, row[name])] for name in ("events", "uncalled"))
+            for event in called + doubted:
+                left, right = self.x_of(
+                    CHROMOSOME_NUMBERS[event.chrom], np.array([event.start, event.end]) / MB
+                )
+                mark = "U" if event.uniparental else "+" if event.gain else "−"
+                if event in doubted:
+                    mark = "?"
+                boxes.append((left, right, 0.75 * (event.copy_number - event.normal), mark))
+            for left, right, change, mark in boxes:
+                colour = faded(
+                    self.theme.disease if change > 0 else self.theme.normal, min(abs(change), 0.85)
+                )
+                painter.fillRect(QRectF(left, top, right - left, height), colour)
+                if mark:
+                    at = (left + right) / 2 if right - left > 8 else right + 5
+                    self.write(painter, mark, at, top + height / 2, self.theme.text)
+            painter.setPen(_pen(self.theme.line))
+            painter.drawLine(QLineF(area.left(), top + height, area.right(), top + height))
 
 
-def _round(colour: Any, width: float) -> Any:
-    pen = pg.mkPen(colour, width=width)
-    pen.setCapStyle(Qt.PenCapStyle.RoundCap)
-    return pen
+class _Haplotypes(_Track):
+    def draw(self, painter: QPainter) -> None:
+        area = self.area
+        for words, level in (("Both haplotypes", area.top() + 5), ("One, twice", area.bottom() - 5)):
+            self.write_left(painter, words, level)
+            painter.setPen(_pen(self.theme.line))
+            painter.drawLine(QLineF(area.left(), level, area.right(), level))
+        x = self.x_of(self.zoom, np.array(self.shown["middle"]))
+        y = area.bottom() - 5 - np.array(self.shown["both"]) * (area.height() - 10)
+        painter.setPen(_pen(self.theme.disease, 2.5))
+        painter.drawPath(pg.arrayToQPath(x, y))
 
 
-def _zoomed(layout: Any, data: dict[str, Any], theme: Theme) -> Any:
-    name = CHROMOSOMES[data["zoom"] - 1]
-    plot = add_plot(layout, theme, title=data["title"], x=f"Chromosome {name} (Mb)", y="Copies")
-    plot.setMouseEnabled(False, False)
-    own = chromosome_bands(data["build"])[name]
-    plot.setXRange(0, own[-1].end / MB, padding=0.01)
-    shades = [
-        faded(theme.muted, 0.55 if band.heterochromatin else 0.1 + 0.12 * (n % 2))
-        for n, band in enumerate(own)
-    ]
-    starts, ends = [band.start / MB for band in own], [band.end / MB for band in own]
-    plot.addItem(pg.BarGraphItem(x0=starts, x1=ends, y0=-0.33, y1=-0.07, brushes=shades, pen=pg.mkPen(None)))
-    for band in own:
-        if band.end - band.start > own[-1].end * 0.007 * len(band.name) + own[-1].end * 0.008:
-            add_text(plot, band.name, (band.start + band.end) / 2 / MB, -0.2, theme.text, size=9)
-    return plot
+def genome(layout: Any, data: dict[str, Any], theme: Theme) -> Profile:
+    layout.addItem(profile := Profile(data, theme, data["last"], data["zoom"]))
+    return profile
 
 
-def heat_map(layout: Any, data: dict[str, Any], theme: Theme) -> Any:
-    edges, rows = chromosome_edges(data["build"]), data["rows"]
-    plot = _frame(layout, theme, edges, 24)
-    plot.invertY()
-    plot.setYRange(-0.5, len(rows) - 0.5, padding=0)
-    plot.getAxis("left").setTicks([[(number, row["name"][:26]) for number, row in enumerate(rows)]])
-    plot.getAxis("left").setStyle(hideOverlappingLabels=False)
-    plot.getAxis("left").setWidth(16 + 7 * min(26, max((len(row["name"]) for row in rows), default=0)))
-    boxes, marks = [], []
-    for number, row in enumerate(rows):
-        boxes += [
-            (edges[c - 1] + low, edges[c - 1] + high, number, 0.5 * change)
-            for c, low, high, change in row["cells"]
-        ]
-        if row["sets"] != 2:
-            boxes.append((0, edges[-1], number, 0.6 * (row["sets"] - 2)))
-            marks.append(("Triploid" if row["sets"] == 3 else "Haploid", edges[-1] / 2, number))
-        for event in map(Event.model_validate, row["events"]):
-            low, high = edges[CHROMOSOME_NUMBERS[event.chrom] - 1] + np.array([event.start, event.end]) / MB
-            boxes.append((low, high, number, 0.75 * (event.copy_number - event.normal)))
-            mark = "U" if event.uniparental else "+" if event.gain else "−"
-            marks.append((mark, (low + high) / 2 if high - low > 35 else high + 18, number))
-    if boxes:
-        low, high, place, change = np.array(boxes).T
-        brushes = [
-            faded(theme.disease if each > 0 else theme.normal, min(abs(each), 0.85)) for each in change
-        ]
-        plot.addItem(pg.BarGraphItem(x0=low, x1=high, y=place, height=1, brushes=brushes, pen=pg.mkPen(None)))
-    grid = [(at, at, -0.5, len(rows) - 0.5) for at in edges]
-    _lines(plot, grid + [(0, edges[-1], n - 0.5, n - 0.5) for n in range(len(rows))], _pen(theme.line))
-    for mark, at, number in marks:
-        add_text(plot, mark, at, number, theme.text, size=12)
-    return plot
+def heat_map(layout: Any, data: dict[str, Any], theme: Theme) -> None:
+    longest = min(26, max(len(row["name"]) for row in data["rows"]))
+    layout.addItem(_HeatMap(data, theme, Y, left=16 + 7 * longest))
+
+
+def haplotypes(layout: Any, data: dict[str, Any], theme: Theme) -> None:
+    layout.addItem(_Haplotypes(data, theme, Y, CHROMOSOME_NUMBERS[data["chrom"]], left=100))

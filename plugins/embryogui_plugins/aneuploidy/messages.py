@@ -141,7 +141,7 @@ BIOPSY_REMOVED = _stop(
 SMALL_SEGMENT = MessageKind(
     "small_segment",
     "Small segment",
-    "A possible {change} at {region} is under the size limit, and was not called.",
+    "A {change} at {region} is under the size limit, and may or may not be harmless.",
     "doubt",
     _RESULT,
 )

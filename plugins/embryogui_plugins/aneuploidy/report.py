@@ -1,318 +1,13 @@
-"""The result as report blocks, which the panel shows too."""
+"""The analysis's section of a report."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
-from typing import Any
-
-import numpy as np
-
-from embryogui.case import Disclosure, Message, disclosed, having
-from embryogui.depth import GcSource
-from embryogui.genome import X, Y
-from embryogui.report.blocks import Block, Bullets, Cell, Figure, Heading, Paragraph, Table, Tone
-from embryogui_plugins.aneuploidy import messages
+from embryogui.case import Disclosure
+from embryogui.report.blocks import Block, Bullets, Heading, Paragraph
+from embryogui_plugins.aneuploidy import evidence
 from embryogui_plugins.aneuploidy.inputs import Inputs
-from embryogui_plugins.aneuploidy.notation import notation
-from embryogui_plugins.aneuploidy.results import EmbryoResult, Karyotype, Measurement, Quality, Result
-from embryogui_plugins.aneuploidy.wording import words
-
-_FIGURES = "embryogui_plugins.aneuploidy.figures"
-_TONES: dict[str, Tone] = {"euploid": "good", "aneuploid": "bad"}
-_HEAT_ROWS = 36
-_REFERENCES = {
-    "": "",
-    "none": "none",
-    "run": "the run",
-    "panel": "the panel of normals",
-    "array": "the array's own",
-}
-_GC_SOURCES = {
-    GcSource.TABLE: "the table",
-    GcSource.FASTA: "the FASTA",
-    GcSource.READS: "the reads",
-    GcSource.SHIPPED: "the genome build",
-}
-Pair = tuple[EmbryoResult, Measurement]
-
-
-def reference_words(quality: Quality, *, counted: bool = True) -> str:
-    source = _REFERENCES[quality.reference]
-    return f"{source} ({quality.references})" if counted and quality.references else source
-
-
-def _figure(value: float | None, form: str) -> str:
-    return "–" if value is None else format(value, form)
-
-
-class Presenter:
-    """A result under one disclosure.
-
-    Outside the laboratory, every sample with no result looks the same: it has no reason, no plot and no figures.
-    """
-
-    def __init__(self, inputs: Inputs, result: Result, disclosure: Disclosure) -> None:
-        self.inputs, self.result, self.disclosure = inputs, result, disclosure
-        wording = inputs.wording
-        self.embryos = result.in_order(wording.embryos)
-        self._names = wording.embryos | wording.biopsies | {file.id: file.name for file in inputs.files}
-        self._places = {biopsy: place for place, biopsy in enumerate(wording.biopsies)}
-        self.measured = [
-            (embryo, each)
-            for embryo in self.embryos
-            for each in self.measurements(embryo)
-            if each.assessed and each.method != "outside"
-            if disclosure.parentage or (each.called and not each.set_aside)
-        ]
-        self.plotted = [(embryo, each) for embryo, each in self.measured if each.profile and each.called]
-
-    def measurements(self, embryo: EmbryoResult) -> list[Measurement]:
-        """In the order of its biopsies. None where even the reason for its having no result is withheld."""
-        if not all(self.disclosure.allows(*stop.consent) for stop in having("stop", embryo.messages)):
-            return []
-        return sorted(embryo.measurements, key=lambda each: self._places.get(each.biopsy, len(self._places)))
-
-    def texts(self, said: Sequence[Message]) -> list[str]:
-        return [each.text(self.disclosure, self._names) for each in disclosed(said, self.disclosure)]
-
-    def shows_sex(self, karyotype: Karyotype) -> bool:
-        medical = self.inputs.wording.x_linked or karyotype.sex_chromosomes_abnormal
-        return self.disclosure.shows_sex(medical=medical)
-
-    def words(self, found: EmbryoResult | Measurement) -> str:
-        """What was found, or why there is no result."""
-        if found.karyotype.status != "no_result":
-            return words(found.karyotype, self.result.build, sex=self.shows_sex(found.karyotype))
-        return " ".join(self.texts(having("stop", found.messages) or found.messages)).removesuffix(".")
-
-    def notation(self, embryo: EmbryoResult) -> str:
-        methods = (each.method for each in self.measurements(embryo) if each.called and not each.set_aside)
-        karyotype = embryo.karyotype
-        return notation(
-            karyotype, self.result.build, sex=self.shows_sex(karyotype), method=next(methods, "seq")
-        )
-
-    def name(self, embryo: EmbryoResult, measured: Measurement | None = None) -> str:
-        """The embryo's, with as much of the biopsy and the files as tells this measurement from its others."""
-        name = self._names[embryo.id]
-        if measured is None or len(embryo.measurements) == 1:
-            return name
-        details = []
-        if measured.method == "outside":
-            details.append("outside result")
-        elif sum(each.biopsy == measured.biopsy for each in embryo.measurements) > 1:
-            details.append(" and ".join(self._names.get(file, "a file") for file in measured.files))
-        if measured.set_aside:
-            details.append("set aside")
-        name = self._names.get(measured.biopsy, f"{name}, a removed biopsy")
-        return f"{name} ({', '.join(filter(None, details))})" if any(details) else name
-
-    def doubts(self, embryo: EmbryoResult) -> list[str]:
-        """Those that bear on a call which might allow a transfer."""
-        if embryo.karyotype.status not in ("euploid", "mosaic"):
-            return []
-        return self.texts(having("doubt", embryo.messages))
-
-    def status(self, embryo: EmbryoResult) -> Cell:
-        if not embryo.assessed:
-            return Cell(text="Not assessed", tone="muted")
-        status = embryo.karyotype.status
-        text = status.replace("_", " ").capitalize()
-        outside = any(each.method == "outside" and not each.set_aside for each in self.measurements(embryo))
-        detail = "Outside result" if outside else ""
-        if self.doubts(embryo):
-            return Cell(text=f"{text}, in doubt", tone="caution", detail=detail)
-        return Cell(text=text, tone=_TONES.get(status, "caution"), detail=detail)
-
-    def finding(self, embryo: EmbryoResult) -> str:
-        """For tables, which are exported alone: a doubt never reads as nothing found."""
-        if not (doubts := self.doubts(embryo)):
-            return self.words(embryo)
-        called = [f"{self.words(embryo)}."] if embryo.karyotype.status == "mosaic" else []
-        return " ".join(called + doubts).removesuffix(".")
-
-    def results(self, in_doubt: Container[str] = ()) -> Table:
-        """``in_doubt`` has the ids of the embryos whose call does not stand."""
-
-        def status(embryo: EmbryoResult) -> Cell:
-            if embryo.id in in_doubt:
-                return Cell(text="In doubt", tone="caution", detail="The case's overview has the result")
-            return self.status(embryo)
-
-        return Table(
-            columns=["Embryo", "Result", "Finding", "ISCN-style"],
-            rows=[[self.name(e), status(e), self.finding(e), self.notation(e)] for e in self.embryos],
-            widths=[2, 2.3, 5, 5],
-        )
-
-    def notes(self, embryo: EmbryoResult) -> list[str]:
-        """All that is said of it besides its result."""
-        if not embryo.assessed:
-            return []
-        notes = self.texts([each for each in embryo.messages if each.consequence != "stop"])
-        # The laboratory's own words may say that a tube was swapped.
-        if self.disclosure.parentage and (resolution := self.inputs.wording.resolutions.get(embryo.id)):
-            notes.append(f"The reason for accepting it: {resolution}")
-        laboratories = {each.biopsy: each.laboratory for each in self.inputs.outside_results}
-        measurements = self.measurements(embryo)
-        for each in measurements:
-            if len(measurements) > 1:
-                status = each.karyotype.status.replace("_", " ") if each.assessed else "not assessed"
-                notes.append(f"{self.name(embryo, each)}: {status}. {self.words(each)}.")
-            if each.method == "outside":
-                laboratory = laboratories.get(each.biopsy) or "another laboratory"
-                notes += self.texts([messages.OUTSIDE_RESULT(laboratory=laboratory)])
-        return list(dict.fromkeys(notes))
-
-    def unused(self, embryo: EmbryoResult) -> list[str]:
-        """For the laboratory: its files that played no part, although their biopsy is not set aside."""
-        return [
-            f"Not used: {self._names[sample.file]}. {self.result.unused[sample.id].text()}"
-            for tube in self.inputs.biopsies
-            if tube.subject == embryo.id and not tube.set_aside
-            for sample in tube.samples
-            if sample.id in self.result.unused
-        ]
-
-    def removed(self) -> list[str]:
-        count = self.inputs.wording.removed
-        return self.texts([messages.EMBRYO_REMOVED(count=count)]) if count else []
-
-    def remarks(self) -> list[Block]:
-        """Each note once, after the embryos that it is about."""
-        named: dict[str, list[str]] = {}
-        for embryo in self.embryos:
-            for note in self.notes(embryo):
-                named.setdefault(note, []).append(self.name(embryo))
-        items = [
-            note
-            if len(names) == 1 and note.startswith((f"{names[0]},", f"{names[0]} ("))
-            else f"{', '.join(names)}: {note}"
-            for note, names in named.items()
-        ]
-        items += self.removed()
-        return [Bullets(items=items)] if items else []
-
-    def quality(self) -> Table:
-        rows = []
-        for embryo, measured in self.measured:
-            quality = measured.quality
-            # The reads of X and Y follow the sex, and the number of references how the other samples failed.
-            reads = quality.reads if self.disclosure.sex else quality.autosomal_reads or quality.reads
-            rows.append(
-                [
-                    self.name(embryo, measured),
-                    _figure(reads, ","),
-                    _figure(quality.duplicates, ".0%"),
-                    _figure(quality.noise, ".2f"),
-                    _figure(quality.waviness, ".3f"),
-                    reference_words(quality, counted=self.disclosure.parentage) or "–",
-                    _GC_SOURCES.get(GcSource(quality.gc), "–"),
-                    _figure(quality.informative_sites, ","),
-                ]
-            )
-        caption = (
-            "Noise is the SD of corrected depth in a 1 Mb bin, and waviness that in a 10 Mb stretch, as shares of the "
-            "mean. Informative sites are those where the parents' genotypes were used."
-        )
-        if not self.disclosure.sex and any(each.quality.autosomal_reads for _, each in self.measured):
-            caption += " The reads of X and Y are left out."
-        if self.disclosure.parentage:
-            caption += " In brackets: the number of reference samples."
-        columns = ["Embryo", "Usable reads", "Duplicates", "Noise", "Waviness", "Reference", "GC from"]
-        return Table(columns=[*columns, "Informative sites"], rows=rows, caption=caption)
-
-    def genome(
-        self, embryo: EmbryoResult, measured: Measurement, chrom: int = 0, title: bool = True
-    ) -> Figure:
-        """X and Y are left out of the figure's data, not merely out of view, where sex may not be shown."""
-        assert measured.profile
-        profile, karyotype, limits = measured.profile, measured.karyotype, self.inputs.settings
-        last = Y if self.shows_sex(karyotype) and profile.chrom.max() >= X else X - 1
-        kept = (profile.chrom <= last) & ((profile.chrom == chrom) | (chrom == 0))
-        data: dict[str, Any] = {
-            name: getattr(profile, name)[kept].astype(float).round(2).tolist()
-            for name in ("chrom", "middle", "copies", "fitted")
-        }
-        heading = f"{self.name(embryo, measured)}: {self.words(measured)}"
-        data |= {
-            "title": heading[:100] if title else "",
-            "build": self.result.build,
-            "last": last,
-            "zoom": chrom,
-            "male": last == Y and karyotype.sex == "male",
-            "limits": [limits.mosaic_from / 100, limits.aneuploid_from / 100],
-            "events": [e for e in karyotype.events if last == Y or not e.on_sex_chromosome],
-        }
-        return Figure(draw=f"{_FIGURES}:genome", data=data, height=185)
-
-    def heat_map(self, pairs: Sequence[Pair]) -> Figure:
-        """It shows departures from normal, and Y only where abnormal, so it tells no one's sex."""
-        rows = []
-        for embryo, measured in pairs:
-            assert measured.profile
-            profile, karyotype = measured.profile, measured.karyotype
-            opens = np.flatnonzero(
-                (np.diff(profile.chrom, prepend=0) != 0) | (np.diff(profile.fitted, prepend=-1) != 0)
-            )
-            cells = [
-                [
-                    int(profile.chrom[first]),
-                    float(profile.middle[first]),
-                    float(profile.middle[stop - 1]),
-                    float(profile.fitted[first]) - 2,
-                ]
-                for first, stop in zip(opens, [*opens[1:], len(profile.chrom)], strict=True)
-                if profile.chrom[first] < X
-            ]
-            events = [e for e in karyotype.events if self.shows_sex(karyotype) or not e.on_sex_chromosome]
-            rows.append(
-                {
-                    "name": self.name(embryo, measured),
-                    "cells": cells,
-                    "events": events,
-                    "sets": karyotype.sets,
-                }
-            )
-        return Figure(
-            draw=f"{_FIGURES}:heat_map",
-            data={"build": self.result.build, "rows": rows},
-            height=44 + 20 * len(rows),
-            caption="Gains are orange (+), losses blue (−) and uniparental disomy is marked U; paler is a smaller "
-            "shift. The sex chromosomes are coloured only where abnormal.",
-        )
-
-    def limits(self) -> str:
-        limits = self.inputs.settings
-        return (
-            f"Decision limits: a shift of under {limits.mosaic_from:g}% of a copy, or one within the sample's noise, "
-            f"is euploid; from there to {limits.aneuploid_from:g}% it is mosaic, and beyond that aneuploid. A segment "
-            "whose level is within its error of a whole copy is aneuploid. Segments are called from "
-            f"{limits.segment_mb:g} Mb. A sample needs {limits.min_reads:,} usable reads (mapping quality "
-            f"{limits.mapping_quality} or more, no duplicates) and noise of at most {limits.max_noise:g}."
-        )
-
-    def not_assessed(self) -> Iterator[str]:
-        yield "Balanced rearrangements, such as translocations and inversions."
-        yield f"Segments under {self.inputs.settings.segment_mb:g} Mb, and changes in or beside heterochromatin."
-        called = [embryo for embryo in self.embryos if embryo.karyotype.status != "no_result"]
-        lacking = [
-            self.name(embryo)
-            for embryo in called
-            if not any(
-                each.triploidy_assessed and each.called and not each.set_aside for each in embryo.measurements
-            )
-        ]
-        if lacking:
-            who = "" if len(lacking) == len(called) else f" in {', '.join(lacking)}"
-            yield (
-                f"Triploidy, haploidy and uniparental disomy{who}: these need genome-wide genotypes of both parents "
-                "and the embryo, and triploidy needs their read counts or B-allele frequencies."
-            )
-        yield "Tetraploidy with equal parental sets, and uniparental disomy of part of a chromosome."
-        yield "The rest of the embryo: a biopsy is a few cells, and a mosaic level is an estimate for those alone."
-        if self.inputs.amplicons:
-            yield "The bins at the family's variant, which are masked because its amplicon is enriched."
+from embryogui_plugins.aneuploidy.presenter import Presenter
+from embryogui_plugins.aneuploidy.results import Result
 
 
 def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block]:
@@ -323,20 +18,21 @@ def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Bloc
     blocks += shown.remarks()
     if len(shown.plotted) > 1:
         blocks.append(Heading(text="All embryos"))
-        blocks += [
-            shown.heat_map(shown.plotted[at : at + _HEAT_ROWS])
-            for at in range(0, len(shown.plotted), _HEAT_ROWS)
-        ]
+        blocks += evidence.heat_maps(shown)
     if shown.plotted:
-        key = "Dots are bins, and bars are segments. The dotted lines are the mosaic limits; the dashed, the aneuploid."
-        blocks += [Heading(text="Each embryo"), Paragraph(text=key, tone="muted")]
-        blocks += [shown.genome(*pair) for pair in shown.plotted]
+        blocks += [Heading(text="Each embryo"), Paragraph(text=evidence.PROFILE_KEY, tone="muted")]
+    for pair in shown.plotted:
+        blocks += [evidence.profile(shown, *pair), *evidence.haplotypes(shown, *pair)]
     if shown.measured:
         method = (
-            "Depth in bins of about 1 Mb is corrected for GC content and for the bias that the reference samples "
-            "share, then segmented. Each segment is tested against the sample's own noise. X and Y are called on "
+            "Depth in bins of about 1 Mb is corrected for GC content, mappability and the bias that the reference "
+            "samples share, then segmented. Each segment is tested against the sample's own noise. X and Y are called on "
             "their own, without their pseudoautosomal regions."
         )
-        blocks += [Heading(text="Quality"), shown.quality(), Heading(text="Method and decision limits")]
+        blocks += [
+            Heading(text="Quality"),
+            evidence.quality_table(shown),
+            Heading(text="Method and decision limits"),
+        ]
         blocks += [Paragraph(text=method), Paragraph(text=shown.limits())]
     return [*blocks, Heading(text="Not assessed"), Bullets(items=list(shown.not_assessed()))]

@@ -66,21 +66,21 @@ def accepting(case, biopsy, reason="The first tube held another couple's embryo"
 
 
 @cache
-def _founders():
+def founders():
     rng = np.random.default_rng(1)
     return (rng.random((5, len(PLACES))) < rng.uniform(0.2, 0.8, len(PLACES))).astype(int)
 
 
 def alt_share(who, seed=0, male=False):
     """A parent's, or an embryo's: ``sound``, a ``stranger``'s child, or ``contaminated`` by its mother."""
-    founders, rng = _founders(), np.random.default_rng(seed)
+    own, rng = founders(), np.random.default_rng(seed)
     if who == "father":
-        return np.where(CHROM == "X", founders[0], founders[:2].mean(axis=0))
+        return np.where(CHROM == "X", own[0], own[:2].mean(axis=0))
     if who == "mother":
-        return founders[2:4].mean(axis=0)
+        return own[2:4].mean(axis=0)
     sites = np.arange(len(PLACES))
-    sperm, egg = (founders[n + np.cumsum(rng.random(len(sites)) < 0.005) % 2, sites] for n in (0, 2))
-    sperm = founders[4] if who == "stranger" else np.where(CHROM == "X", egg if male else founders[0], sperm)
+    sperm, egg = (own[n + np.cumsum(rng.random(len(sites)) < 0.005) % 2, sites] for n in (0, 2))
+    sperm = own[4] if who == "stranger" else np.where(CHROM == "X", egg if male else own[0], sperm)
     share = (sperm + egg) / 2
     return 0.6 * share + 0.4 * alt_share("mother") if who == "contaminated" else share
 

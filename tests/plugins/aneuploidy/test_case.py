@@ -79,7 +79,7 @@ def test_run_zoom_and_export_in_the_window(workstation, case, tmp_path, qtbot):
     workstation.click_cell(panel.table, 1, 0)
     assert "trisomy 16" in panel.heading.text()
     assert panel.zoom.findText("Chromosome X") < 0
-    where = panel.plot.mapFromScene(panel._plot_item.getViewBox().mapViewToScene(QPointF(950, 2)))
+    where = panel.plot.mapFromScene(panel._plot_item.mapToScene(QPointF(panel._plot_item.x_of(5, 70), 50)))
     qtbot.mouseClick(panel.plot.viewport(), Qt.MouseButton.LeftButton, pos=where)
     assert panel.zoom.currentText() == "Chromosome 5"
     panel.views.setCurrentIndex(1)

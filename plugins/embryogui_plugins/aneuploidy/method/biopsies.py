@@ -37,7 +37,7 @@ def _combined(assessed: Sequence[Measurement], names: Mapping[str, str]) -> tupl
     called = [each for each in assessed if each.called]
     said = [message for each in assessed for message in each.messages]
     if not called:
-        return NO_RESULT, said
+        return NO_RESULT.replace(events=[e for each in assessed for e in each.karyotype.events]), said
     karyotype = _merged([each.karyotype for each in called])
     stops, said = having("stop", said), [message for message in said if message.consequence != "stop"]
     conflicts = _conflicts(called, names)

@@ -39,7 +39,7 @@ def seen_in(pieces: Sequence[Piece], bins: Bins, limits: Limits) -> Seen:
                 level = round(min(piece.level, 1), 2)
                 seen.doubts.append(messages.NEAR_LIMIT(**messages.place_of(event), level=level))
             else:
-                kind = messages.SMALL_SEGMENT if small else messages.POSSIBLE_SEGMENT
+                kind = messages.SMALL_SEGMENT if piece.significant else messages.POSSIBLE_SEGMENT
                 seen.uncalled.append(event)
                 seen.doubts.append(kind(**messages.place_of(event)))
     return seen

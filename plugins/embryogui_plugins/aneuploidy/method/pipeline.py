@@ -53,7 +53,10 @@ def analyse(inputs: Inputs, progress: Progress) -> Result:
 def _with_open_reasons(measured: Measurement) -> Measurement:
     """With no parents to compare with, no sample can fail for its parentage, so a failure's reason tells nothing."""
     said = [
-        each.replace(consent=("ploidy",)) if messages.is_failure(each) else each for each in measured.messages
+        each.replace(consent=[name for name in each.consent if name != "parentage"])
+        if messages.is_failure(each) or each.name == messages.TRIPLOID_OR_MATERNAL_CELLS.name
+        else each
+        for each in measured.messages
     ]
     return measured.replace(messages=said)
 

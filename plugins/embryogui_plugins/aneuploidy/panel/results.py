@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
@@ -18,13 +17,15 @@ from embryogui.shell.host import Host
 from embryogui.shell.panel import AnalysisPanel
 from embryogui.shell.plots import FigureView
 from embryogui.shell.widgets import boxed, button, column, label, row, turn_off
-from embryogui_plugins.aneuploidy.figures import chromosome_edges
+from embryogui_plugins.aneuploidy import evidence
 from embryogui_plugins.aneuploidy.inputs import NAME, Inputs, Settings
 from embryogui_plugins.aneuploidy.panel.dialogs import OutsideDialog, ReferenceDialog
-from embryogui_plugins.aneuploidy.report import Presenter
+from embryogui_plugins.aneuploidy.presenter import Presenter
 from embryogui_plugins.aneuploidy.results import EmbryoResult, Result
 
-_KEY = "Dotted lines: mosaic limits. Dashed: aneuploid limits. Click a chromosome to zoom."
+_NO_ORIGIN = (
+    "No trisomy's origin is known. It is told where both parents and the embryo have genome-wide genotypes."
+)
 
 
 class AneuploidyPanel(AnalysisPanel):
@@ -47,14 +48,14 @@ class AneuploidyPanel(AnalysisPanel):
 
     def build(self) -> QWidget:
         self.table, self.plot = TableView(), FigureView()
-        self.heading, self.notes, self._key = label("", "heading"), label("", "muted"), label(_KEY, "muted")
+        self.heading, self.notes, self._key = label("", "heading"), label("", "muted"), label("", "muted")
         self.biopsy, self.zoom = Choice({}), Choice({})
         self.biopsy.setAccessibleName("Biopsy")
         self.zoom.setAccessibleName("Chromosome")
         self.zoom.setMinimumWidth(160)
         self.biopsy.setMinimumWidth(160)
         self.biopsy.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
-        self.heat, self.quality, self.limits = BlocksView(), BlocksView(), BlocksView()
+        self.heat, self.origin, self.quality, self.limits = (BlocksView() for _ in range(4))
         self.views = QTabWidget()
         self.plot.setMinimumHeight(150)
         top = row(self.heading, self.biopsy, self.zoom, grow=self.heading)
@@ -63,6 +64,7 @@ class AneuploidyPanel(AnalysisPanel):
         )
         self.views.addTab(self.heat, "All embryos")
         self.views.addTab(self.quality, "Quality")
+        self.views.addTab(self.origin, "Origin")
         self.views.addTab(self.limits, "Limits")
         self.table.row_chosen.connect(self._show_embryo)
         self.biopsy.activated.connect(self._draw)
@@ -74,7 +76,8 @@ class AneuploidyPanel(AnalysisPanel):
         split.addWidget(self.table)
         split.addWidget(self.views)
         split.setChildrenCollapsible(False)
-        split.setSizes([230, 370])
+        split.setStretchFactor(1, 1)
+        split.setSizes([150, 450])
         return split
 
     def refresh(self) -> None:
@@ -111,10 +114,12 @@ class AneuploidyPanel(AnalysisPanel):
             Paragraph(text="No embryo was measured here.", tone="muted"),
         )
         if view is self.heat:
-            maps = [shown.heat_map(shown.plotted[at : at + 40]) for at in range(0, len(shown.plotted), 40)]
-            self.heat.show_blocks(maps or [nothing])
+            self.heat.show_blocks(evidence.heat_maps(shown) or [nothing])
+        elif view is self.origin:
+            figures = [each for pair in shown.plotted for each in evidence.haplotypes(shown, *pair)]
+            self.origin.show_blocks(figures or [Paragraph(text=_NO_ORIGIN, tone="muted")])
         elif view is self.quality:
-            self.quality.show_blocks([shown.quality() if shown.measured else nothing])
+            self.quality.show_blocks([evidence.quality_table(shown) if shown.measured else nothing])
         elif view is self.limits:
             unseen = Bullets(items=list(shown.not_assessed()))
             self.limits.show_blocks([Paragraph(text=shown.limits()), Heading(text="Not assessed"), unseen])
@@ -130,7 +135,8 @@ class AneuploidyPanel(AnalysisPanel):
             return
         embryo = self._embryo
         self.heading.setText(f"{shown.name(embryo)}: {shown.finding(embryo)}")
-        self.notes.setText("\n".join([*shown.notes(embryo), *shown.unused(embryo), *shown.removed()]))
+        notes = [note for note in shown.notes(embryo) if note not in shown.doubts(embryo)]
+        self.notes.setText("\n".join([*notes, *shown.unused(embryo), *shown.removed()]))
         self.notes.setVisible(bool(self.notes.text()))
         # A biopsy that was set aside is never the first to show.
         plots = sorted(enumerate(shown.measurements(embryo)), key=lambda pair: pair[1].set_aside)
@@ -153,14 +159,15 @@ class AneuploidyPanel(AnalysisPanel):
             {0: "Whole genome"} | {n: f"Chromosome {name}" for n, name in enumerate(names, 1)}
         )
         self._plot_item = self.plot.show_figure(
-            self._presenter.genome(self._embryo, measured, self.zoom.value(), False)
+            evidence.profile(self._presenter, self._embryo, measured, self.zoom.value(), title=False)
         )
+        quality = evidence.quality_line(self._presenter, measured.quality)
+        self._key.setText(f"{quality}\n{evidence.PROFILE_KEY} Click a chromosome to zoom.")
 
     def _clicked(self, event: Any) -> None:
-        if self._plot_item is None or not self._presenter:
+        if self._plot_item is None:
             return
-        at = self._plot_item.getViewBox().mapSceneToView(event.scenePos()).x()
-        chrom = int(np.searchsorted(chromosome_edges(self._presenter.result.build), at))
+        chrom = self._plot_item.chromosome_at(self._plot_item.mapFromScene(event.scenePos()).x())
         self.zoom.set_value(0 if self.zoom.value() else chrom)
         self._draw()
 

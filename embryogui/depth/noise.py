@@ -12,6 +12,7 @@ from embryogui.depth.parameters import (
     CHROMOSOME_SCATTER,
     FEWEST_LAGS,
     LEAST_QUIET,
+    LONE_STRETCH_SDS,
     LONGEST_LAG_MB,
     LOWEST_NOISE_RATIO,
     MANY_STRETCHES,
@@ -60,20 +61,24 @@ def running_mean(values: Floats, reach: int) -> Floats:
 
 
 def _quiet(values: Floats, width: float) -> Flags:
-    """Leave out the long stretches that stand out from the rest, if there are more than waves would give.
+    """Leave out the long stretches that stand out from the rest, if they are more or higher than waves would give.
 
-    Many mosaic segments would otherwise be measured as waves, and so hide each other.
+    Mosaic segments would otherwise be measured as waves, and so hide themselves and each other.
     """
     reach = round(STRETCH_REACH_MB / width)
     local = running_mean(values, reach)
-    quiet, standing_out = np.ones(len(values), bool), np.zeros(len(values), bool)
+    quiet = np.ones(len(values), bool)
     for _ in range(STRETCH_ROUNDS):
-        apart = local - np.median(local[quiet])
-        standing_out = np.abs(apart) > max(STRETCH_SHIFT, STRETCH_SDS * spread(apart[quiet]))
+        apart = np.abs(local - np.median(local[quiet]))
+        sd = spread(apart[quiet])
+        standing_out = apart > max(STRETCH_SHIFT, STRETCH_SDS * sd)
         if (rest := running_mean(standing_out.astype(float), reach) == 0).mean() < LEAST_QUIET:
             break
         quiet = rest
-    return quiet if standing_out.mean() >= MANY_STRETCHES else np.ones(len(values), bool)
+    if standing_out.mean() >= MANY_STRETCHES:
+        return quiet
+    beyond_waves = apart > max(STRETCH_SHIFT, LONE_STRETCH_SDS * sd)
+    return np.asarray(running_mean(beyond_waves.astype(float), 2 * reach) == 0)
 
 
 def measure_noise(residual: Floats, bins: Bins, chromosome_variance: float) -> Noise:

@@ -120,6 +120,8 @@ STRETCH_REACH_MB = 10
 STRETCH_ROUNDS = 3
 STRETCH_SHIFT = 0.1
 STRETCH_SDS = 2.5
+# The SDs that waves do not reach in a genome, so that even one such stretch is not noise.
+LONE_STRETCH_SDS = 4.5
 # Shares of the genome. Waves alone put about 0.01 in such stretches; from the first they are not counted as noise.
 # The second must be left to measure it.
 MANY_STRETCHES = 0.03

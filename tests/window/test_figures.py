@@ -37,3 +37,14 @@ def test_a_figure_prints_as_vectors_that_look_like_the_screen(styled):
     screen = blurred(laid_out(figure).grab().toImage())
     assert np.abs(printed(figure) - screen).max() < 50
     assert np.abs(printed(other) - screen).max() > 150
+
+
+def draw_without_axes(layout, data, theme):
+    layout.addItem(box := pg.ViewBox())
+    box.setRange(xRange=(0, 1), yRange=(0, 1))
+    box.addItem(pg.BarGraphItem(x=[0.9], height=[0.8], width=0.1, brush=theme.disease))
+
+
+def test_a_figure_with_no_axes_is_laid_out_without_being_painted(styled):
+    figure = Figure(draw=f"{__name__}:draw_without_axes", data={}, height=256)
+    assert np.abs(printed(figure) - blurred(laid_out(figure).grab().toImage())).max() < 50

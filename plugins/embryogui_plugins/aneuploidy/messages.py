@@ -141,7 +141,7 @@ BIOPSY_REMOVED = _stop(
 SMALL_SEGMENT = MessageKind(
     "small_segment",
     "Small segment",
-    "A {change} at {region} is under the size limit, and may or may not be harmless.",
+    "A possible {change} at {region} is under the size limit, and was not called.",
     "doubt",
     _RESULT,
 )

@@ -21,6 +21,8 @@ SIZE_TOLERANCE = 0.7
 MOST_SIZE_PER_MEASURED = 2
 # Copies. Pieces within this range are one level, which is under the step of any callable mosaic and a whole copy.
 EVEN_LEVELS = 0.35
+# A piece within this z of its two neighbours is a chance dip in their chromosome.
+Z_DIP = 5.5
 # A piece within this z of a whole copy is not called mosaic: a short piece's level is too rough for that.
 Z_WHOLE_COPY = 2.5
 # The level that is published for a mosaic of unknown level, which must not pass for a low one.

@@ -26,8 +26,8 @@ def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Bloc
     if shown.measured:
         method = (
             "Depth in bins of about 1 Mb is corrected for GC content, mappability and the bias that the reference "
-            "samples share, then segmented. Each segment is tested against the sample's own noise. X and Y are called on "
-            "their own, without their pseudoautosomal regions."
+            "samples share, then segmented. Each segment is tested against the sample's own noise. X and Y are "
+            "called on their own, without their pseudoautosomal regions."
         )
         blocks += [
             Heading(text="Quality"),

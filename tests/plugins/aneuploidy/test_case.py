@@ -119,3 +119,26 @@ def test_a_panel_of_normals_in_the_window(workstation, case, tmp_path):
     panel.views.setCurrentIndex(2)
     assert panel.quality.blocks[0].rows[0][5] == "the panel of normals (5)"
     assert panel.table.table.rows[1][1].text == "Aneuploid"
+
+
+def test_reviewers_see_x_and_y_that_the_export_leaves_out(workstation, case, tmp_path):
+    workstation.start(case, plugins=["aneuploidy"])
+    project = workstation.state.project
+    project.save_settings(project.settings.replace(reviewers_see_sex=True))
+    panel = workstation.tab("Aneuploidy")
+    workstation.click("Run")
+    assert panel.zoom.findText("Chromosome Y") > 0 and "(X,Y)x1" in panel.table.table.rows[0][3]
+    workstation.choose(tmp_path / "out.csv")
+    workstation.click("Export…")
+    assert "(X" not in (tmp_path / "out.csv").read_text("utf-8-sig")
+
+
+def test_the_profile_is_the_largest_thing_and_names_every_chromosome(workstation, case, monkeypatch):
+    panel = workstation.start(case, plugins=["aneuploidy"]).tab("Aneuploidy")
+    workstation.click("Run")
+    assert panel.plot.height() > panel.table.height()
+    assert "Noise 0.1" in panel._key.text() and "(at most 0.3)" in panel._key.text()
+    written = []
+    monkeypatch.setattr(panel._plot_item, "write", lambda _, text, *place: written.append(text))
+    panel.plot.grab()
+    assert {str(number) for number in range(1, 23)} <= set(written)

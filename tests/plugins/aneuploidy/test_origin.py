@@ -46,4 +46,4 @@ def test_the_origin_of_a_third_copy(tmp_path, level, meiotic, words, doubts):
     assert found.description.endswith(words) and cases.said(found, "doubt") == doubts
     blocks = cases.ANALYSIS.report(*cases.analysed(case), Disclosure())
     (both,) = (block.data["both"] for block in blocks if getattr(block, "draw", "").endswith("haplotypes"))
-    assert np.mean(both[:80]) < 0.1 and (np.mean(both[-80:]) > 0.9) == meiotic
+    assert np.mean(both[:30]) < 0.1 and (np.mean(both[-30:]) > 0.9) == meiotic

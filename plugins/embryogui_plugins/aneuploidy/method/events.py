@@ -80,11 +80,17 @@ def _neighbours_joined(pieces: Sequence[Piece], bins: Bins, limits: Limits) -> l
 
 
 def _as_one_chromosome(pieces: list[Piece], bins: Bins, limits: Limits) -> list[Piece]:
-    """A chromosome that is called, and even but for pieces under the size limit, is one piece.
+    """A chromosome that is called, and even but for pieces under the size limit and chance dips, is one piece.
 
     A small whole-copy change is kept beside a chromosome that is only mosaic.
     """
     small = [piece for piece in pieces if _is_small(piece, bins, limits)]
+    small += [
+        middle
+        for before, middle, after in zip(pieces, pieces[1:], pieces[2:], strict=False)
+        if middle not in small
+        and abs(middle.copies - _mean_copies([before, after])) < parameters.Z_DIP * middle.error
+    ]
     large = [piece for piece in pieces if piece not in small]
     called = all(piece.significant and piece.level >= limits.mosaic_from / 100 for piece in large)
     if not (small and large and called and np.ptp([p.copies for p in large]) < parameters.EVEN_LEVELS):

@@ -28,7 +28,7 @@ BIOPSIES = {
     "euploid": {},
     "trisomic": {"changes": [Change("21", 3)]},
     "failed": {"reads": 3000},
-    "doubtful": {"changes": [Change("5", 1, 20_000_000, 25_000_000)]},
+    "doubtful": {"changes": [Change("5", 1, 10_000_000, 15_000_000)]},
 }
 
 

@@ -9,8 +9,9 @@ from embryogui.case.conditions import Parent
 
 CHROM = r"(?:2[0-2]|1\d|[1-9]|x|y)(?![\d%])"
 BAND = r"[pq](?:ter|\d+(?:\.\d+)?)?"
-# The count and the sex chromosomes that open a karyotype. 45,X is often written 45,XO.
-OPENING = r"(?P<count>\d\d)\s*[,; ]\s*(?P<letters>x+y*|y)[0o]?(?![\w(])"
+# The count and the sex chromosomes that open a karyotype, which +21,XY and (1-22,X)x2 are not. 45,X is often
+# written 45,XO.
+OPENING = r"(?<![\w.])(?P<count>2[3-9]|[3-9]\d)\s*[,;]?\s*(?P<letters>x+y*|y)[0o]?(?![\w(])"
 ORIGINS: dict[str, Parent] = {"pat": "father", "mat": "mother"}
 SUFFIXES: dict[Parent | None, str] = {None: ""} | {parent: suffix for suffix, parent in ORIGINS.items()}
 

@@ -48,6 +48,8 @@ def parse_result(text: str, build: Build | None) -> Karyotype:
 
     failed = take(_FAILED)
     normal = take(r"\b(?:euploid|normal)\b(?:\s*-\s)?")
+    # “Abnormal” and “mosaic aneuploid” are said of mosaics too. “Aneuploid” alone is the laboratory's word for more.
+    says_aneuploid = re.search(r"(?<!mosaic )\baneuploid", rest)
     abnormal = take(r"\b(?:aneuploidy?|abnormal)\b(?:\s*-\s)?")
     sets = [_SETS[match[1]] for match in take(r"\b(ha|tri|tetra)ploidy?\b")]
     sexes: set[Sex] = {"female" if match[1] else "male" for match in take(r"\b(fe)?male\b")}
@@ -63,11 +65,11 @@ def parse_result(text: str, build: Build | None) -> Karyotype:
     complement = read_complement(
         rest.strip().removesuffix("-"), build, SEX_CHROMOSOMES[sexes.pop()] if sexes else ""
     )
-    if mosaic and not abnormal and all(each.level is None for each in complement.imbalances):
+    if mosaic and not says_aneuploid and all(each.level is None for each in complement.imbalances):
         imbalances = [each if each.uniparental else each.replace(level=0) for each in complement.imbalances]
         complement = complement.replace(imbalances=imbalances)
     found = karyotype_of(complement, build)
-    if abnormal and not (says_mosaic and found.events):
+    if says_aneuploid or (abnormal and not (says_mosaic and found.events)):
         found = found.replace(status="aneuploid")
     elif mosaic and not found.events and found.sets == 2:
         found = found.replace(status="mosaic")

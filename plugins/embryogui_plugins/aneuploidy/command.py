@@ -134,7 +134,10 @@ def _as_json(embryo: EmbryoResult, shown: Presenter) -> dict[str, Any]:
         "doubts": [doubt.name for doubt in having("doubt", embryo.messages)],
         "events": [event.model_dump() for event in karyotype.events],
         "uncalled": [
-            e.model_dump() for each in shown.measurements(embryo) if not each.set_aside for e in each.uncalled
+            e.model_dump()
+            for each in shown.measurements(embryo)
+            if not each.set_aside
+            for e in shown.visible(each, each.uncalled)
         ],
         "lone_segment": embryo.lone_segment,
         "assessed": embryo.assessed,

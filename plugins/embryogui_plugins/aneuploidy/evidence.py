@@ -11,7 +11,7 @@ from embryogui.genome import X, Y
 from embryogui.report.blocks import TONE_MARKS, Cell, Figure, Table
 from embryogui_plugins.aneuploidy.inputs import Limits
 from embryogui_plugins.aneuploidy.presenter import Pair, Presenter
-from embryogui_plugins.aneuploidy.results import EmbryoResult, Event, Measurement, Profile, Quality
+from embryogui_plugins.aneuploidy.results import EmbryoResult, Measurement, Profile, Quality
 
 PROFILE_KEY = (
     "Dots are bins, and bars are segments. Dotted lines: the mosaic limits. Dashed: the aneuploid limits. "
@@ -102,10 +102,6 @@ def _pieces(chrom: Any, fitted: Any) -> list[tuple[int, int, float]]:
     return [(a, b - 1, float(fitted[a])) for a, b in zip(opens, [*opens[1:], len(chrom)], strict=False)]
 
 
-def _events(shown: Presenter, measured: Measurement, events: Sequence[Event]) -> list[Event]:
-    return [each for each in events if shown.shows_sex(measured.karyotype) or not each.on_sex_chromosome]
-
-
 def profile(
     shown: Presenter, embryo: EmbryoResult, measured: Measurement, chrom: int = 0, title: bool = True
 ) -> Figure:
@@ -125,8 +121,8 @@ def profile(
         "pieces": _pieces(bins.chrom[kept], bins.fitted[kept]),
         "male": last == Y and karyotype.sex == "male",
         "limits": [limits.mosaic_from / 100, limits.aneuploid_from / 100],
-        "events": _events(shown, measured, karyotype.events),
-        "uncalled": _events(shown, measured, measured.uncalled),
+        "events": shown.visible(measured, karyotype.events),
+        "uncalled": shown.visible(measured, measured.uncalled),
     }
     return Figure(draw=f"{_FIGURES}:genome", data=data, height=210)
 
@@ -172,8 +168,8 @@ def _heat_map(shown: Presenter, pairs: Sequence[Pair]) -> Figure:
         {
             "name": shown.name(embryo, measured),
             "cells": _shifts(measured.profile),
-            "events": _events(shown, measured, measured.karyotype.events),
-            "uncalled": _events(shown, measured, measured.uncalled),
+            "events": shown.visible(measured, measured.karyotype.events),
+            "uncalled": shown.visible(measured, measured.uncalled),
             "sets": measured.karyotype.sets,
         }
         for embryo, measured in pairs

@@ -9,7 +9,7 @@ from embryogui.report.blocks import Block, Bullets, Cell, Table, Tone
 from embryogui_plugins.aneuploidy import messages
 from embryogui_plugins.aneuploidy.inputs import Inputs
 from embryogui_plugins.aneuploidy.notation import notation
-from embryogui_plugins.aneuploidy.results import EmbryoResult, Karyotype, Measurement, Result
+from embryogui_plugins.aneuploidy.results import EmbryoResult, Event, Karyotype, Measurement, Result
 from embryogui_plugins.aneuploidy.wording import words
 
 _TONES: dict[str, Tone] = {"euploid": "good", "aneuploid": "bad"}
@@ -49,6 +49,10 @@ class Presenter:
     def shows_sex(self, karyotype: Karyotype) -> bool:
         medical = self.inputs.wording.x_linked or karyotype.sex_chromosomes_abnormal
         return self.disclosure.shows_sex(medical=medical)
+
+    def visible(self, measured: Measurement, events: Sequence[Event]) -> list[Event]:
+        """An event on X or Y tells the sex by its number of copies."""
+        return [each for each in events if self.shows_sex(measured.karyotype) or not each.on_sex_chromosome]
 
     def words(self, found: EmbryoResult | Measurement) -> str:
         """What was found, or why there is no result."""

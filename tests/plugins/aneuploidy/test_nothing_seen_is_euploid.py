@@ -149,3 +149,11 @@ def test_no_real_cell_of_a_near_triploid_line_is_euploid(shared, rows):
 def test_real_cells_need_no_columns_of_gc_and_mappability(shared):
     run = bare(read_counts(shared / "aneuploidy/real-single-cells.tsv.gz"))
     assert [each.karyotype.status for each in call_run(run, "GRCh37", Limits())] == ["euploid"] * 3
+
+
+def test_a_segment_in_doubt_on_x_does_not_tell_the_sex(cli, tmp_path):
+    cases.run_of(Biopsy("E", True, [Change("X", 2, 10 * MB, 15 * MB)])).write(tmp_path / "run.tsv")
+    words = ("aneuploidy", "--counts", tmp_path / "run.tsv", "--json")
+    hidden, shown = (cli(*words, *more).json["samples"]["E"] for more in ((), ("--show-sex",)))
+    assert (hidden["doubts"], hidden["uncalled"], hidden["iscn"]) == (["small_segment"], [], "")
+    assert [each["normal"] for each in shown["uncalled"]] == [1]

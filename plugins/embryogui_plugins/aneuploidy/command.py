@@ -127,18 +127,14 @@ def _every_sample(files: list[DataFile]) -> Inputs:
 def _as_json(embryo: EmbryoResult, shown: Presenter) -> dict[str, Any]:
     karyotype = embryo.karyotype
     description = shown.words(embryo)
+    standing = [each for each in shown.measurements(embryo) if not each.set_aside]
     # The first that was called, if any was.
     quality = max(shown.measurements(embryo), key=lambda each: each.called).quality
     return {
         "status": karyotype.status,
         "doubts": [doubt.name for doubt in having("doubt", embryo.messages)],
         "events": [event.model_dump() for event in karyotype.events],
-        "uncalled": [
-            e.model_dump()
-            for each in shown.measurements(embryo)
-            if not each.set_aside
-            for e in shown.visible(each, each.uncalled)
-        ],
+        "uncalled": [event.model_dump() for each in standing for event in shown.visible(each, each.uncalled)],
         "lone_segment": embryo.lone_segment,
         "assessed": embryo.assessed,
         "reason": description if karyotype.status == "no_result" else None,

@@ -2,10 +2,12 @@
 
     python benchmarks/linkage_accuracy.py [--families 50] [--seed 1] [--plot FILE.png] [SCENARIO...]
 
-With --real-haplotypes, founders are drawn from Debian's shapeit4-example (1000 Genomes, 20:1-4 Mb).
+With --real-haplotypes, founders are drawn from Debian's shapeit4-example (1000 Genomes, 20:1-4 Mb),
+whose reference.vcf.gz the variable HAPLOTYPES may name.
 """
 
 import argparse
+import os
 import subprocess
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -20,7 +22,7 @@ from embryogui.genome.builds import Region
 from embryogui.inheritance.simulation import Design, simulate_family
 from embryogui_plugins.linkage.examples import analyse_simulated, with_family
 
-PANEL = "/usr/share/doc/shapeit4/examples/test/reference.vcf.gz"
+PANEL = os.environ.get("HAPLOTYPES", "/usr/share/doc/shapeit4/examples/test/reference.vcf.gz")
 BOTH, MOTHER = ("father", "mother"), ("mother",)
 X = (Region("X", 68_000_000, 71_000_000),)
 

@@ -10,7 +10,7 @@ from embryogui.analysis.accounting import Account, Taker
 from embryogui.analysis.contract import Analysis
 from embryogui.case.assigning import Assignment, assign
 from embryogui.case.case import Case
-from embryogui.case.conditions import Condition
+from embryogui.case.conditions import ZYGOSITIES, Condition, zygosity
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.messages import Message, MessageKind
 from embryogui.case.people import Sex
@@ -40,6 +40,7 @@ SHEET_COLUMNS = {
     "sex": Column("Sex", ("sex", "gender"), CODES),
     "paternal_variant": Column("Has the father's variant", ("paternal variant",), CODES),
     "maternal_variant": Column("Has the mother's variant", ("maternal variant",), CODES),
+    "zygosity": Column("Zygosity, of a variant in both parents", ("zygosity",), CODES),
     "amplified": Column("Amplified", ("amplified", "wga"), CODES),
     "of_embryo": Column("Of which embryo", ("of embryo", "embryo")),
     "in_file": Column("In which file", ("in file",)),
@@ -50,6 +51,8 @@ _MOST_BIOPSIES = 9
 _LARGEST_SHEET = 1_000_000
 _HAS = YES_NO | dict.fromkeys(("positive", "present", "detected"), True)
 _HAS |= dict.fromkeys(("negative", "absent", "not detected"), False)
+_ZYGOSITIES = {name: answers for answers, name in ZYGOSITIES.items()}
+_ZYGOSITIES |= {"het": (True, False), "hom": (True, True), "noncarrier": (False, False)}
 SEXES: dict[str, Sex] = {
     **dict.fromkeys(("male", "m", "1", "xy", "man", "boy"), "male"),
     **dict.fromkeys(("female", "f", "2", "xx", "woman", "girl"), "female"),
@@ -138,6 +141,7 @@ def read_sample_sheet(
     sexes = table.choices(columns.get("sex"), SEXES)
     paternal = table.choices(columns.get("paternal_variant"), _HAS)
     maternal = table.choices(columns.get("maternal_variant"), _HAS)
+    zygosities = table.choices(columns.get("zygosity"), _ZYGOSITIES)
     amplified = table.flags(columns.get("amplified"))
     of_embryo = table.parsed(columns.get("of_embryo"), str)
     biopsies = table.parsed(columns.get("biopsy_number"), _biopsy_number)
@@ -145,6 +149,13 @@ def read_sample_sheet(
     for row, role in enumerate(roles):
         if role is None:
             raise table.error(row, role_column, "must give a role, such as father, mother, child or embryo")
+        answers = zygosities[row] or (paternal[row], maternal[row])
+        if (paternal[row], maternal[row]) != (None, None) and zygosity(*answers) != zygosity(
+            paternal[row], maternal[row]
+        ):
+            raise table.error(
+                row, columns["zygosity"], "goes against that row's yes or no. Keep one of the two"
+            )
         for file, sample in _matches(table, names, row, _files_of(table, columns.get("in_file"), row, files)):
             if (file.id, sample) in rows:
                 raise table.error(
@@ -157,8 +168,9 @@ def read_sample_sheet(
                 of=(of_embryo[row] or "") if role in EMBRYO_ROLES else "",
                 sex=sexes[row] or "unknown",
                 amplified=amplified[row],
-                paternal=paternal[row],
-                maternal=maternal[row],
+                paternal=answers[0],
+                maternal=answers[1],
+                as_zygosity=zygosities[row] is not None,
                 biopsy=biopsies[row] or 0,
             )
     _check_embryos_exist(table, list(rows.values()))

@@ -6,13 +6,16 @@ from embryogui.case.case import Case
 from embryogui.case.conditions import (
     CHROMOSOMES,
     INHERITANCE_NAMES,
+    ORIGIN_NAMES,
     PARENTS,
+    ZYGOSITIES,
     Condition,
     Inheritance,
     Origin,
     Parent,
     Variant,
     parse_variant,
+    zygosity,
 )
 from embryogui.case.cycles import only_cycle
 from embryogui.case.disclosure import Disclosure
@@ -21,6 +24,7 @@ from embryogui.case.guessing import guess_embryo
 from embryogui.case.indications import Indication
 from embryogui.case.messages import WITHHELD, Message, MessageKind, Named, disclosed, having
 from embryogui.case.people import MAX_AGE, Diagnosis, Family, Partnership, Person, Sex
+from embryogui.case.risks import SURELY_AFFECTED
 from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES, role_of, role_of_person
 from embryogui.case.samples import GENOTYPE_KINDS, Build, DataFile, Role, Sample
 from embryogui.case.tubes import Tube, names_in, tubes_of
@@ -31,9 +35,12 @@ __all__ = [
     "GENOTYPE_KINDS",
     "INHERITANCE_NAMES",
     "MAX_AGE",
+    "ORIGIN_NAMES",
     "PARENTS",
     "ROLE_NAMES",
+    "SURELY_AFFECTED",
     "WITHHELD",
+    "ZYGOSITIES",
     "AbsoluteRisk",
     "Assignment",
     "Build",
@@ -70,4 +77,5 @@ __all__ = [
     "role_of",
     "role_of_person",
     "tubes_of",
+    "zygosity",
 ]

@@ -26,7 +26,8 @@ class Assignment:
     Where that embryo has data already, the row says how this sample stands to them: it is of this ``biopsy``
     (counted from 1), of the ``same_tube`` as another sample, a ``rebiopsy``, or ``another`` sperm that only shares
     the name. If it says nothing, one name is one tube, and the analyses check that. ``cycle`` is the id of the
-    embryo's cycle, where that has been stated.
+    embryo's cycle, where that has been stated. ``as_zygosity`` says that the two statuses stand for one of the
+    ``ZYGOSITIES``.
     """
 
     file: DataFile
@@ -37,6 +38,7 @@ class Assignment:
     amplified: bool | None = None
     paternal: bool | None = None
     maternal: bool | None = None
+    as_zygosity: bool = False
     biopsy: int = 0
     same_tube: Place | None = None
     rebiopsy: bool = False
@@ -134,6 +136,11 @@ def _check(case: Case, rows: Sequence[Assignment], condition_id: str) -> None:
 
 
 def _with_stated(case: Case, condition: Condition, sample: Sample, row: Assignment) -> Condition:
+    if row.as_zygosity and not condition.shares_variant:
+        raise InputError(
+            f"A zygosity is stated for “{row.sample}”, but the parents do not have the same variant. "
+            "State yes or no for each parent's variant."
+        )
     if row.role in ("father", "mother"):
         _check_parent(condition, row)
         return condition
@@ -155,18 +162,20 @@ def _with_stated(case: Case, condition: Condition, sample: Sample, row: Assignme
 
 def _check_parent(condition: Condition, row: Assignment) -> None:
     """A parent's variants are the condition's, so their row can only agree or contradict."""
-    own = next((variant for variant in condition.variants if variant.parent == row.role), None)
-    for parent, carries in row.stated.items():
+    stated = row.stated
+    if condition.shares_variant and any(stated.values()):
+        return
+    for parent, carries in stated.items():
         variant = condition.variant_of(parent)
         if variant is None:
             continue
-        has = own is not None and own.position == variant.position and own.alt == variant.alt
+        has = parent == row.role or condition.shares_variant
         if carries and not has:
             raise InputError(
                 f"“{row.sample}”, the {row.role}, is stated to have the {parent}'s variant. If that is so, add it to "
                 f"the condition as the {row.role}'s too; if not, correct the sheet."
             )
-        if not carries and parent == row.role and variant.origin == "inherited":
+        if not carries and parent == row.role and variant.in_every_cell:
             raise InputError(
                 f"“{row.sample}”, the {row.role}, is stated not to have the {parent}'s variant. Correct the sheet, "
                 "or mark the variant as de novo or mosaic."

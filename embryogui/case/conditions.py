@@ -12,7 +12,7 @@ from embryogui.values import Value, new_id
 
 Inheritance = Literal["AD", "AR", "XLR", "XLD"]
 Parent = Literal["father", "mother"]
-Origin = Literal["inherited", "de_novo", "mosaic"]
+Origin = Literal["unknown", "inherited", "de_novo", "mosaic"]
 Effect = Literal["disease", "cancer_risk", "risk"]
 
 PARENTS: tuple[Parent, ...] = ("father", "mother")
@@ -23,6 +23,28 @@ INHERITANCE_NAMES: dict[Inheritance, str] = {
     "XLR": "X-linked recessive",
     "XLD": "X-linked dominant",
 }
+ORIGIN_NAMES: dict[Origin, str] = {
+    "unknown": "Origin not known",
+    "inherited": "Inherited",
+    "de_novo": "De novo",
+    "mosaic": "Parent is mosaic",
+}
+# Of one variant in both parents: a ``KnownStatus``'s two answers, and what they say together.
+ZYGOSITIES: dict[tuple[bool | None, bool | None], str] = {
+    (None, None): "Not known",
+    (False, False): "Non-carrier",
+    (True, False): "Heterozygous",
+    (True, True): "Homozygous",
+    (True, None): "Heterozygous or homozygous",
+    (False, None): "Non-carrier or heterozygous",
+}
+
+
+def zygosity(paternal: bool | None, maternal: bool | None) -> tuple[bool | None, bool | None]:
+    """These answers as a key of ``ZYGOSITIES``. Nobody can tell whose copy of one variant a relative has."""
+    if paternal is None or (maternal and not paternal):
+        return maternal, paternal
+    return paternal, maternal
 
 
 def chromosome_name(text: str) -> str:
@@ -35,10 +57,12 @@ def chromosome_name(text: str) -> str:
 
 
 class Variant(Value):
-    """One parent's variant, at a 1-based position. With no alleles it is a bare position.
+    """One parent's variant, at a 1-based position. With no alleles it is a bare position, or a deletion
+    that reaches from there to its ``end``.
 
-    ``de_novo``: it arose in this parent or in their affected child, so a relative may have the haplotype
-    without the variant. ``mosaic``: only some of this parent's cells have it.
+    ``inherited``: the parent has it from a parent of their own. ``de_novo``: it arose in this parent or in their
+    affected child, so a relative may have the haplotype without the variant. ``mosaic``: only some of this
+    parent's cells have it.
     """
 
     parent: Parent
@@ -46,8 +70,9 @@ class Variant(Value):
     position: int = Field(ge=1, le=250_000_000)
     ref: str = ""
     alt: str = ""
+    end: int | None = Field(default=None, le=250_000_000)
     hgvs: str = ""
-    origin: Origin = "inherited"
+    origin: Origin = "unknown"
 
     @field_validator("chrom")
     @classmethod
@@ -67,20 +92,44 @@ class Variant(Value):
     def _two_alleles_or_none(self) -> Self:
         if bool(self.ref) != bool(self.alt) or (self.ref and self.ref == self.alt):
             raise ValueError("Give two different alleles, or none for a deletion or a repeat expansion.")
+        if self.end is not None and (self.ref or self.end < self.position):
+            raise ValueError("Give a deletion as its first and its last base, with no alleles.")
         return self
 
     @property
+    def last(self) -> int:
+        return self.end or self.position
+
+    @property
+    def in_every_cell(self) -> bool:
+        """Whether the parent is taken to have it. A de novo one may have arisen in their child."""
+        return self.origin in ("unknown", "inherited")
+
+    def nearest_to(self, position: int) -> int:
+        return min(max(position, self.position), self.last)
+
+    @property
     def label(self) -> str:
+        if self.end:
+            return f"{self.chrom}:{self.position:,}-{self.end:,} del"
         return f"{self.chrom}:{self.position:,}" + (f" {self.ref}>{self.alt}" if self.ref else "")
 
 
 def parse_variant(parent: Parent, text: str) -> Variant:
-    """Read ``1:45974001:C:T``, ``chr1:45,974,001 C>T``, ``chr1:g.45974001C>T`` or a bare ``1:45974001``."""
+    """Read ``1:45974001:C:T``, ``chr1:45,974,001 C>T``, ``chr1:g.45974001C>T``, a bare ``1:45974001``, or a
+    deletion as ``16:215400-234700:del`` or ``chr16:g.215400_234700del``."""
+    deletion = r"(\w+)[\s:]+(?:g\.)?(\d[\d,]*)\s*[-–_]\s*(\d[\d,]*)[\s:]*del(?:etion)?"
+    if match := re.fullmatch(deletion, text.strip(), re.IGNORECASE):
+        first, last = (int(number.replace(",", "")) for number in match.groups()[1:])
+        return Variant(parent=parent, chrom=match[1], position=first, end=last)
     match = re.fullmatch(
         r"(\w+)[\s:_-]+(?:g\.)?(\d[\d,]*)(?:[\s:_-]*([a-z]+)[\s:_>/-]+([a-z]+))?", text.strip(), re.IGNORECASE
     )
     if not match:
-        raise InputError(f"“{text}” is not a variant. Write it as 1:45974001:C:T, or 1:45974001 alone.")
+        raise InputError(
+            f"“{text}” is not a variant. Write it as 1:45974001:C:T, as 1:45974001 alone, "
+            "or a deletion as 16:215400-234700:del."
+        )
     chrom, position, ref, alt = match.groups("")
     return Variant(parent=parent, chrom=chrom, position=int(position.replace(",", "")), ref=ref, alt=alt)
 
@@ -88,7 +137,8 @@ def parse_variant(parent: Parent, text: str) -> Variant:
 class KnownStatus(Value):
     """Whether someone is stated to carry the father's and the mother's variant; None where unknown.
 
-    ``subject`` is a relative's id, or a sample's for one sperm or polar body.
+    ``subject`` is a relative's id, or a sample's for one sperm or polar body. Where the parents have the same
+    variant, the two answers count together: see ``ZYGOSITIES``.
     """
 
     subject: str
@@ -106,7 +156,10 @@ class DirectTest(Value):
 
 
 class Condition(Value):
-    """``effect`` chooses the report's words for an embryo that has the variant."""
+    """``effect`` chooses the report's words for an embryo that has the variant.
+
+    ``same_variant`` is the user's answer, for two variants whose alleles do not tell.
+    """
 
     id: str = Field(default_factory=new_id)
     name: str = ""
@@ -115,6 +168,7 @@ class Condition(Value):
     inheritance: Inheritance
     effect: Effect = "disease"
     variants: tuple[Variant, ...]
+    same_variant: bool | None = None
     statuses: tuple[KnownStatus, ...] = ()
     direct_tests: tuple[DirectTest, ...] = ()
 
@@ -128,7 +182,24 @@ class Condition(Value):
             raise ValueError("The two variants lie on different chromosomes. Add them as two conditions.")
         if self.x_linked and self.chrom != "X":
             raise ValueError(f"An X-linked condition cannot have its variant on chromosome {self.chrom}.")
+        if self.same_variant and len({(variant.position, variant.last) for variant in self.variants}) > 1:
+            raise ValueError("The parents have the same variant, so give the same position for both.")
         return self
+
+    @property
+    def shares_variant(self) -> bool:
+        """Whether both parents have one variant. Unless stated otherwise, two bare ones at one position are."""
+        if len(self.variants) < 2:
+            return False
+        first, second = self.variants
+        if first.ref or second.ref:
+            return first.label == second.label
+        return first.label == second.label if self.same_variant is None else self.same_variant
+
+    @property
+    def distinct_variants(self) -> list[tuple[Variant, ...]]:
+        """Each variant once, as that of each parent who has it."""
+        return [self.variants] if self.shares_variant else [(variant,) for variant in self.variants]
 
     @property
     def chrom(self) -> str:

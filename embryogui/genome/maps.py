@@ -1,4 +1,4 @@
-"""Genetic maps: HapMap II, thinned by ``scripts/make_maps.py``. X has its female rate."""
+"""Genetic maps. ``scripts/make_maps.py`` and ``scripts/make_sex_maps.py`` write them, and name their sources."""
 
 from __future__ import annotations
 
@@ -8,18 +8,35 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from embryogui.case.conditions import PARENTS, Parent
 from embryogui.case.samples import Build
+
+# bp at each end of a parent's map whose rate goes on beyond it. Men cross over most near the telomeres.
+_END = 3_000_000
 
 
 @cache
-def _map(chrom: str, build: Build) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    with (files("embryogui_resources") / "maps" / f"{build}.npz").open("rb") as file:
-        steps = np.load(file, allow_pickle=False)[chrom]
-    return np.cumsum(steps[0], dtype=float), np.cumsum(steps[1], dtype=float) / 1000
+def _points(name: str, chrom: str) -> NDArray[np.float64]:
+    """A row of positions, then one of thousandths of a cM for each map."""
+    with (files("embryogui_resources") / "maps" / f"{name}.npz").open("rb") as file:
+        return np.asarray(np.cumsum(np.load(file, allow_pickle=False)[chrom], axis=1, dtype=float))
 
 
 def centimorgans(chrom: str, positions: ArrayLike, build: Build) -> NDArray[np.float64]:
-    """Map positions in cM. Beyond the map's ends they go on at 1 cM per Mb."""
-    at, cm = _map(chrom, build)
+    """On HapMap II, the mean of the sexes; X has its female rate. Beyond the map's ends, 1 cM per Mb."""
+    at, steps = _points(build, chrom)
     where = np.asarray(positions, dtype=float)
-    return np.asarray(np.interp(where, at, cm) + (where - np.clip(where, at[0], at[-1])) / 1e6)
+    return np.asarray(np.interp(where, at, steps / 1000) + (where - np.clip(where, at[0], at[-1])) / 1e6)
+
+
+def parents_centimorgans(
+    parent: Parent, chrom: str, positions: ArrayLike, build: Build
+) -> NDArray[np.float64]:
+    """On the male or the female map, which do not cover the pseudoautosomal regions."""
+    at, *maps = _points(f"{build}-sexes", chrom)
+    cm = maps[PARENTS.index(parent)] / 1000
+    where = np.asarray(positions, dtype=float)
+    first_rate = (np.interp(at[0] + _END, at, cm) - cm[0]) / _END
+    last_rate = (cm[-1] - np.interp(at[-1] - _END, at, cm)) / _END
+    beyond = first_rate * np.minimum(where - at[0], 0) + last_rate * np.maximum(where - at[-1], 0)
+    return np.asarray(np.interp(where, at, cm) + beyond)

@@ -10,16 +10,20 @@ from embryogui.inheritance.checks import (
     shared_haplotype,
 )
 from embryogui.inheritance.composition import ALLELES, EGG, GRANDPARENTS, SPERM, expected_composition
+from embryogui.inheritance.deletions import missing_copy_odds
+from embryogui.inheritance.explanations import CONTAMINATIONS
 from embryogui.inheritance.locus import Direct, Locus, Site, Status, Unit
 from embryogui.inheritance.model import Inheritance, map_positions, marker_sites
 from embryogui.inheritance.noise import ALL_HETEROZYGOUS, SHARES, Floats, observation_codes
 from embryogui.inheritance.same_tube import compare_files
-from embryogui.inheritance.simulation import Design, SimulatedFamily, simulate_family
+from embryogui.inheritance.simulated_family import Design, SimulatedFamily
+from embryogui.inheritance.simulation import simulate_family
 from embryogui.inheritance.site_prior import plain_prior
 
 __all__ = [
     "ALLELES",
     "ALL_HETEROZYGOUS",
+    "CONTAMINATIONS",
     "EGG",
     "GRANDPARENTS",
     "SHARES",
@@ -44,6 +48,7 @@ __all__ = [
     "expected_composition",
     "map_positions",
     "marker_sites",
+    "missing_copy_odds",
     "observation_codes",
     "plain_prior",
     "same_embryo",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from embryogui.case.conditions import Parent
 from embryogui.case.people import Sex
 from embryogui.inheritance import parameters
 from embryogui.inheritance.composition import (
@@ -41,10 +42,15 @@ class Member:
 
 
 class Positions(NamedTuple):
-    """Every site's locus (see ``genotypes.loci``) and its place on the genetic map in Morgans."""
+    """Every site's locus (see ``genotypes.loci``) and its place in Morgans on each parent's genetic map."""
 
     locus: NDArray[np.int64]
-    morgans: Floats
+    maps: Mapping[Parent, Floats]
+
+    @property
+    def morgans(self) -> Floats:
+        """On the mean of the two."""
+        return (self.maps["father"] + self.maps["mother"]) / 2
 
 
 @dataclass(frozen=True)
@@ -173,11 +179,18 @@ class Chain:
         rows = np.arange(len(self.sites), dtype=np.int32)
         return table, rows, columns.reshape(CONFIGURATIONS, -1).astype(np.int32)
 
+    def _gaps(self, places: NDArray[Any]) -> Floats:
+        """From the site before, which for the first is endlessly far."""
+        own = places[self.sites]
+        gaps = np.full(len(own), np.inf)
+        gaps[1:] = own[1:] - own[:-1]
+        return gaps
+
     def _run(self, prior: Singles, negligible: float, full: bool, count: bool) -> Solution:
         table, codes, columns = self._tables()
-        morgans, bases = (np.diff(each[self.sites], prepend=-np.inf) for each in self.positions[::-1])
+        bases = self._gaps(self.positions.locus)
         # Haldane's map function: a state is redrawn, and so changes half the time, at twice the map's rate.
-        distances = [2 * meiosis.rate * morgans for _, meiosis in self.meioses]
+        distances = [2 * each.rate * self._gaps(self.positions.maps[each.parent]) for _, each in self.meioses]
         distances += [bases / max(part.noise.length, 1) for part in self.parts]
         moving = [axis for axis, size in enumerate(self.sizes) if size > 1]
         stay, chances = np.empty((len(codes), len(moving))), np.zeros((len(moving), max(self.sizes)))

@@ -40,6 +40,11 @@ class Assessment:
         return sum(chance for each, chance in self.chances.items() if each.trouble == trouble)
 
     @property
+    def male(self) -> float:
+        """On X, the chance of a male, also one whose sample holds enough of the father's DNA to look female."""
+        return sum(chance for each, chance in self.chances.items() if each.sex == "male")
+
+    @property
     def female(self) -> float:
         """On X, the chance that a sound child or embryo has its father's X."""
         sound = {each: chance for each, chance in self.chances.items() if each.trouble == self.best.trouble}
@@ -203,7 +208,7 @@ def _fit_each(
         n
         for n in ranked
         if options[n].composition != part.composition
-        and options[n].composition.contamination != parameters.TRACE
+        and parameters.TRACE not in options[n].composition.mixture
     ]
     # Contamination hides the father's haplotype, and must not pass for a wrong father for want of a fair hearing.
     owed = [
@@ -308,8 +313,8 @@ def _stranger_odds(
 
 def _excess_crossovers(model: Inheritance, number: int, meioses: Sequence[Meiosis]) -> float:
     """How many more than chance, or one bad stretch, would give."""
-    steps = np.diff(model.positions.morgans)
-    expected = steps[steps < 10].sum() * sum(meiosis.rate for meiosis in meioses)
+    steps = [np.diff(model.positions.maps[meiosis.parent]) for meiosis in meioses]
+    expected = sum(meiosis.rate * own[own < 10].sum() for meiosis, own in zip(meioses, steps, strict=True))
     found = sum(len(model.crossovers(number, each)) for each in meioses)
     return max(0.0, float(found - parameters.SPARE_CROSSOVERS - parameters.CROSSOVER_MARGIN * expected))
 

@@ -54,11 +54,17 @@ BOTH: dict[Parent, tuple[Copy, Copy]] = {parent: (Copy(parent), Copy(parent, Non
 
 @dataclass(frozen=True)
 class Composition:
-    """``contamination`` is the share of the DNA that is the mother's own, and ``foreign`` a stranger's."""
+    """``contamination`` is the share of the DNA that is the mother's own, ``foreign`` a stranger's, and
+    ``paternal`` the father's own."""
 
     copies: tuple[Copy, ...]
     contamination: float = 0.0
     foreign: float = 0.0
+    paternal: float = 0.0
+
+    @property
+    def mixture(self) -> tuple[float, float, float]:
+        return self.contamination, self.foreign, self.paternal
 
     @property
     def meioses(self) -> tuple[Meiosis, ...]:
@@ -161,7 +167,7 @@ def levels_of(
     if LOST in kinds:
         gains[kinds == LOST] -= np.eye(count)
         gains[kinds == SKEWED] += (parameters.SKEW - 1) * np.eye(count)
-    gains *= (1 - composition.contamination - composition.foreign) / count
+    gains *= (1 - sum(composition.mixture)) / count
     outside = np.flatnonzero(held[0] < 0)
     mixing = np.zeros((CONFIGURATIONS, len(held), len(kinds), LEVELS))
     for drawn in product((0, 1), repeat=len(outside) + (composition.foreign > 0)):
@@ -174,11 +180,11 @@ def levels_of(
             alt = (parameters.STRANGERS_PRIOR_ALLELES * alt + allele) / (
                 parameters.STRANGERS_PRIOR_ALLELES + 1
             )
-        added = composition.contamination * ALLELES[:, 2:].mean(axis=1) + composition.foreign * sum(
-            drawn[len(outside) :]
-        )
+        added = np.full(16, composition.foreign * sum(drawn[len(outside) :]))
+        added += composition.contamination * ALLELES[:, 2:].mean(axis=1)
+        added += composition.paternal * ALLELES[:, :2].mean(axis=1)
         share = alleles @ gains.T + added[:, None, None]
-        share /= gains.sum(axis=1) + composition.contamination + composition.foreign
+        share /= gains.sum(axis=1) + sum(composition.mixture)
         near = np.maximum(0, 1 - np.abs(share[..., None] - SHARES) * (len(SHARES) - 1))
         mixing[:16, ..., : len(SHARES)] += chance[:, None, None, None] * near
     mixing[:16, :, kinds == GARBLED] = np.eye(LEVELS)[ANY_GENOTYPE]

@@ -23,6 +23,8 @@ from embryogui.inheritance.composition import (
 Trouble = Literal[
     "not_this_family",
     "maternal_contamination",
+    "paternal_contamination",
+    "foreign_contamination",
     "trisomy",
     "monosomy",
     "uniparental_disomy",
@@ -31,7 +33,8 @@ Trouble = Literal[
     "failed_amplification",
 ]
 # These show on every chromosome alike; the others may be of one chromosome.
-GENOME_WIDE = ("not_this_family", "maternal_contamination")
+CONTAMINATIONS = ("maternal_contamination", "paternal_contamination", "foreign_contamination")
+GENOME_WIDE = ("not_this_family", *CONTAMINATIONS)
 
 
 class Explanation(NamedTuple):
@@ -51,8 +54,7 @@ class Explanation(NamedTuple):
     @property
     def cause(self) -> tuple[object, ...]:
         """Equal for accounts of different chromosomes that have one cause."""
-        mixture = self.composition.contamination, self.composition.foreign
-        return self.trouble, self.parent, self.doubled, mixture
+        return self.trouble, self.parent, self.doubled, self.composition.mixture
 
     def is_not_child_of(self, parent: str | None) -> bool:
         """Whether it says that this parent alone is the wrong one or, for None, that both are."""
@@ -88,6 +90,11 @@ def _contaminated(copies: tuple[Copy, ...], sex: Sex = "unknown") -> list[Explan
     for (mothers, foreign), prior in parameters.MIXTURE_PRIORS.items():
         trouble: Trouble | None = "maternal_contamination" if mothers > parameters.TRACE else None
         found.append(Explanation(trouble, Composition(copies, mothers, foreign), prior, sex=sex))
+    for share, prior in parameters.PATERNAL_PRIORS.items():
+        trouble = "paternal_contamination" if share > parameters.TRACE else None
+        found.append(Explanation(trouble, Composition(copies, paternal=share), prior, sex=sex))
+    for share, prior in parameters.FOREIGN_PRIORS.items():
+        found.append(Explanation("foreign_contamination", Composition(copies, foreign=share), prior, sex=sex))
     return found
 
 
@@ -127,6 +134,8 @@ def _offspring_x(stated: Sex) -> list[Explanation]:
         else:
             prior = parameters.X_SEX_MISMATCH_PRIOR
             found.append(Explanation("sex_mismatch", Composition(copies), prior, sex=sex))
+            # Another's X makes a male look female, also to the test from which the sex was stated.
+            found += [each for each in _contaminated(copies, sex) if sex == "male" and each.trouble]
     doubled = parameters.X_DOUBLED_PRIORS
     wrong_parent = parameters.X_WRONG_PARENT_PRIOR
     return [

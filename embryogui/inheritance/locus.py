@@ -23,30 +23,51 @@ from embryogui.inheritance.composition import EGG, FIRST_HAPLOTYPE, SPERM, grand
 from embryogui.inheritance.noise import Floats
 
 
+class Account(NamedTuple):
+    """Whether the direct tests are ``blind`` to the variant, and whether it is ``new``, and not inherited."""
+
+    blind: bool
+    new: bool
+
+
 @dataclass(frozen=True)
 class Site:
     """One variant, of one parent or of both. ``on_both`` are parents who have it on every copy.
 
     ``blind`` is the chance that the direct tests cannot see the variant at all, and ``seen`` says that
-    unamplified reads surely can.
+    unamplified reads surely can. With ``unknown_origin`` it may be new or mosaic, so that a relative may have its
+    haplotype without it.
     """
 
     parents: tuple[Parent, ...]
     on_both: tuple[Parent, ...] = ()
     mosaic: tuple[Parent, ...] = ()
     seen: bool = False
+    unknown_origin: bool = False
 
     @property
-    def blind(self) -> float:
-        return parameters.BLIND_IF_SEEN if self.seen else parameters.BLIND
+    def accounts(self) -> dict[Account, float]:
+        """Each with its prior. The first is the usual one."""
+        blind = parameters.BLIND_IF_SEEN if self.seen else parameters.BLIND
+        tests = {False: 1 - blind, True: blind}
+        origins = {False: 1.0}
+        if self.unknown_origin:
+            origins = {False: 1 - parameters.NOT_INHERITED, True: parameters.NOT_INHERITED}
+        return {Account(b, new): tests[b] * origins[new] for new in origins for b in tests}
 
 
 @dataclass(frozen=True)
 class Direct:
-    """What is known of one sample at the site: its observation's ``code``, and typed test results."""
+    """What is known of one sample at the site: its observation's ``code``, and typed test results.
+
+    ``deleted`` has the plain odds, from the SNPs inside a deletion, that its copy from a parent is missing.
+    ``lacking`` marks a relative in whom nothing shows the variant.
+    """
 
     code: int = 0
     typed: Mapping[Parent, bool] = field(default_factory=dict)
+    deleted: Mapping[Parent, float] = field(default_factory=dict)
+    lacking: bool = False
 
 
 class Status(NamedTuple):
@@ -70,7 +91,7 @@ class Unit:
 
 
 class Locus:
-    """Arrays are [blind, phase, present, state]. ``present`` says, for each parent, whether the gamete with
+    """Arrays are [account, phase, present, state]. ``present`` says, for each parent, whether the gamete with
     the haplotype has the variant too, which is in doubt only for a mosaic parent."""
 
     def __init__(
@@ -114,12 +135,14 @@ class Locus:
 
     def _direct_evidence(self, unit: Unit) -> Floats:
         alleles = self._alleles().any(axis=2)
-        evidence = np.ones((2, *alleles.shape[:2], unit.chain.states))
+        evidence = np.ones((len(self.site.accounts), *alleles.shape[:2], unit.chain.states))
         for number, part in enumerate(unit.chain.parts):
             if (direct := self.direct.get(part.member.row)) is None:
                 continue
-            # A blind test reads the variant as the normal allele.
-            shown = np.array([alleles, alleles * (self.site.seen and not part.noise.amplified)])
+            # A blind test reads the variant as the normal allele, as does any test of one who never had it.
+            fallible = part.noise.amplified or not self.site.seen
+            hidden = [(blind and fallible) or (new and direct.lacking) for blind, new in self.site.accounts]
+            shown = np.array([alleles * (not each) for each in hidden])
             if direct.code:
                 configurations = shown[..., :4] @ (1 << np.arange(4))
                 evidence *= _read_likelihoods(part, direct.code)[unit.chain.columns(number, rare=True)][
@@ -127,6 +150,9 @@ class Locus:
                 ]
             if direct.typed:
                 evidence *= self._typed_likelihood(shown[..., unit.chain.held(number)], direct.typed)
+            for copy, held in zip(part.composition.copies, unit.chain.held(number).T, strict=True):
+                if copy.parent and copy.parent in direct.deleted:
+                    evidence *= np.where(shown[..., held], direct.deleted[copy.parent], 1)
         return evidence
 
     def _typed_likelihood(self, copies: NDArray[np.bool_], typed: Mapping[Parent, bool]) -> Floats:
@@ -163,18 +189,29 @@ class Locus:
         )
 
     def _match(self, status: Status) -> NDArray[np.bool_] | None:
-        truths = [
-            (truth, stated)
-            for parent, stated in status.carries.items()
-            if parent in self.site.parents and parent not in self.site.on_both
-            if (truth := self._carries(status.group, parent, status.grandmother)) is not None
-        ]
-        if not truths:
+        """[account, phase, present, state]: where the status is true. None where it says nothing of the phase."""
+        stated = {parent: has for parent, has in status.carries.items() if parent in self.site.parents}
+        if not stated or status.group not in self._unit_of:
             return None
-        # Of one variant in both parents, a carrier's single copy is of unknown origin.
-        return np.asarray(
-            sum(truth.astype(int) for truth, _ in truths) == sum(stated for _, stated in truths)
-        )
+        if len(self.site.parents) == 2 and status.grandmother is None:
+            match = self._fits_zygosity(status.group, list(stated.values()))
+        else:
+            ((parent, has),) = stated.items()
+            carries = self._carries(status.group, parent, status.grandmother)
+            if carries is None or parent in self.site.on_both:
+                return None
+            match = carries == has
+        lacking = not any(stated.values())
+        return np.array([match | (account.new and lacking) for account in self.site.accounts])
+
+    def _fits_zygosity(self, group: str, answers: Sequence[bool]) -> NDArray[np.bool_]:
+        """Of one variant in both parents a child's copies can be counted, but not told apart."""
+        chain = self.units[self._unit_of[group]].chain
+        held = chain.held([part.member.group for part in chain.parts].index(group))
+        copies = self._alleles().sum(axis=2)[..., held].sum(axis=-1)
+        # A son's one X is all that he can have.
+        fewest = min(answers.count(True), held.shape[1])
+        return np.asarray((fewest <= copies) & (copies <= 2 - answers.count(False)))
 
     def _joint(self, errors: Sequence[float], wrong: int | None = None) -> list[Floats]:
         """Each unit's P(state, evidence); with ``wrong``, only where that status is false."""
@@ -184,9 +221,9 @@ class Locus:
         return joint
 
     def _log_likelihoods(self, joint: Sequence[Floats]) -> Floats:
-        """[unit, blind, phase, mosaic share], with the prior as a last unit."""
-        prior = np.ones((2, len(self.phases), len(self._weights)))
-        prior *= np.array([1 - self.site.blind, self.site.blind])[:, None, None]
+        """[unit, account, phase, mosaic share], with the prior as a last unit."""
+        prior = np.ones((len(self.site.accounts), len(self.phases), len(self._weights)))
+        prior *= np.array(list(self.site.accounts.values()))[:, None, None]
         return np.log(np.array([*(each.sum(axis=-1) @ self._weights.T for each in joint), prior]) + 1e-300)
 
     def _total(self, joint: Sequence[Floats]) -> float:
@@ -228,16 +265,23 @@ class Locus:
         same = np.array([chosen in phase[self.site.parents.index(parent)] for phase in self.phases])
         if same.all():
             return []
-        fits = self._fits[:, 0, :, -1]
+        seeing = [not account.blind for account in self.site.accounts]
+        fits = self._fits[..., -1][:, seeing].max(axis=1)
         odds = fits[:, same].max(axis=1) - fits[:, ~same].max(axis=1)
         return [group for group, unit in self._unit_of.items() if odds[unit] > np.log(parameters.SOURCE_ODDS)]
 
     def carrier_chance(self, group: str, parent: Parent, own_evidence: bool = True) -> float:
         """Without its ``own_evidence``, this is what linkage alone says of the group."""
-        if parent in self.site.on_both:
-            return 1.0
-        if (carries := self._carries(group, parent)) is None:
-            return 0.5
+        return float(self.joint_chances(group, (parent,), own_evidence)[1])
+
+    def joint_chances(self, group: str, parents: Sequence[Parent], own_evidence: bool = True) -> Floats:
+        """The chance of each way to have these parents' copies: an axis for each, with 1 for the variant."""
+        if group not in self._unit_of:
+            return np.full((2,) * len(parents), 0.5 ** len(parents))
+        carrying: list[NDArray[np.bool_] | float] = []
+        for parent in parents:
+            carries = 1.0 if parent in self.site.on_both else self._carries(group, parent)
+            carrying.append(0.5 if carries is None else carries)
         unit = self._unit_of[group]
         joint = (
             self._solved[unit]
@@ -245,10 +289,13 @@ class Locus:
             else self.units[unit].posterior * np.ones_like(self._solved[unit])
         )
         others = self._posterior(unit)
-        carrying, total = (
-            float((others * (each.sum(axis=-1) @ self._weights.T)).sum()) for each in (joint * carries, joint)
-        )
-        return carrying / total
+        chances = np.zeros((2,) * len(parents))
+        for way in np.ndindex(chances.shape):
+            fitting = joint
+            for has, carries in zip(way, carrying, strict=True):
+                fitting = fitting * (carries if has else 1 - carries)
+            chances[way] = (others * (fitting.sum(axis=-1) @ self._weights.T)).sum()
+        return np.asarray(chances / chances.sum())
 
 
 def _read_likelihoods(part: Part, code: int) -> Floats:

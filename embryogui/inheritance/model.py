@@ -21,7 +21,7 @@ from embryogui.case.conditions import CHROMOSOMES, PARENTS, Parent
 from embryogui.case.samples import Build
 from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes
 from embryogui.genome.builds import is_pseudoautosomal
-from embryogui.genome.maps import centimorgans
+from embryogui.genome.maps import centimorgans, parents_centimorgans
 from embryogui.inheritance import parameters
 from embryogui.inheritance.chains import Chain, Member, Observations, Part, Positions
 from embryogui.inheritance.composition import (
@@ -65,13 +65,17 @@ def marker_sites(genotypes: Genotypes, members: Sequence[Member]) -> NDArray[np.
 
 
 def map_positions(locus: NDArray[np.int64], build: Build) -> Positions:
-    chrom, position, morgans = locus >> 32, locus & 0xFFFFFFFF, np.zeros(len(locus))
+    chrom, position = locus >> 32, locus & 0xFFFFFFFF
+    maps = {parent: np.zeros(len(locus)) for parent in PARENTS}
     for number in np.unique(chrom):
         name, at = CHROMOSOMES[number - 1], position[chrom == number]
-        cm = centimorgans(name, at, build) + at * parameters.BACKGROUND_CM_PER_MB / 1e6
-        rate = parameters.PSEUDOAUTOSOMAL_RATE if is_pseudoautosomal(name, int(at[0]), build) else 1.0
-        morgans[chrom == number] = rate * cm / 100 + 100 * number
-    return Positions(locus, morgans)
+        for parent, morgans in maps.items():
+            if is_pseudoautosomal(name, int(at[0]), build):
+                cm = parameters.PSEUDOAUTOSOMAL_RATE * centimorgans(name, at, build)
+            else:
+                cm = parents_centimorgans(parent, name, at, build)
+            morgans[chrom == number] = (cm + at * parameters.BACKGROUND_CM_PER_MB / 1e6) / 100 + 100 * number
+    return Positions(locus, maps)
 
 
 class Inheritance:
@@ -263,7 +267,7 @@ class Inheritance:
             np.floor((fine.morgans - fine.morgans[:1]) / parameters.COARSE_MORGANS)
             * parameters.COARSE_MORGANS
         )
-        self.positions = Positions(np.arange(len(steps)) << 32, steps)
+        self.positions = Positions(np.arange(len(steps)) << 32, dict.fromkeys(PARENTS, steps))
         try:
             for sweep in range(parameters.COARSE_SWEEPS):
                 for number in order:
@@ -351,7 +355,7 @@ class Inheritance:
         """At every site, the chance that a member's meiosis (``composition.SPERM``, ``EGG``) gave haplotype 1."""
         if meiosis not in self._paths.get(number, {}):
             return np.full(len(self.genotypes), 0.5, np.float32)
-        morgans, sites = self.positions.morgans, self.parts[number].observations.sites
+        morgans, sites = self.positions.maps[meiosis.parent], self.parts[number].observations.sites
         own, at = self._paths[number][meiosis], morgans[sites]
         right = np.minimum(np.searchsorted(sites, np.arange(len(morgans))), len(sites) - 1)
         gap = np.minimum(np.abs(at[right] - morgans), np.abs(morgans - at[np.maximum(right - 1, 0)]))

@@ -148,7 +148,7 @@ NEGLIGIBLE_IN_LIKELIHOOD = 1e-5
 
 # ---- The priors of what can be wrong: rough rates for one chromosome of one biopsy
 
-# Share of the mother's DNA that the model allows for, while still calling her haplotype.
+# Share of a parent's DNA that the model allows for, while still calling their haplotype.
 TRACE = 0.1
 # By the shares of the mother's and of a stranger's DNA. Culture medium holds strangers' DNA from its albumin.
 MIXTURE_PRIORS = {
@@ -163,6 +163,9 @@ MIXTURE_PRIORS = {
     (0.42, 0.15): 0.001,
     (0.3, 0.3): 0.001,
 }
+# By the share of the father's DNA, from sperm on the zona, and by that of a stranger's alone.
+PATERNAL_PRIORS = {TRACE: 0.004, 0.2: 0.001, 0.33: 0.001, 0.45: 0.0005}
+FOREIGN_PRIORS = {0.35: 0.001}
 # Culture medium may hold more of the egg's haplotype than of the sperm's, beside these two shares.
 UNEVEN_MIXTURE = (0.3, 0.15)
 UNEVEN_MIXTURE_PRIOR = 0.001
@@ -284,8 +287,13 @@ UNAMPLIFIED_TEST_FALSE = 1e-4
 # Chances that the direct tests cannot see the variant at all: as a rule, and where unamplified reads show it.
 BLIND = 0.1
 BLIND_IF_SEEN = 0.001
+# The chance that a variant of unknown origin is new or mosaic, so that relatives who lack it say nothing of the phase.
+# It is set high, so that no number of them brings a risk near a laboratory's limit.
+NOT_INHERITED = 0.25
 # Shares of a mosaic parent's gametes with the haplotype that also have the variant, all as likely.
 MOSAIC_SHARES = (0.05, 0.25, 0.5, 0.75, 0.99)
+# The most plain odds from the SNPs inside a deletion: where both copies are gone, a paralogue may be read instead.
+DELETION_ODDS = 300
 # Plain odds for the phase from which a sample is named as one of its sources.
 SOURCE_ODDS = 10
 

@@ -89,7 +89,7 @@ def _odds_of_one_genotype(both: Genotypes, first: Member, second: Member) -> flo
     sites = both.sites(_thinned(both.observed[0] & both.observed[1]))
     if not len(sites):
         return 0.0
-    positions = Positions(sites.locus, np.zeros(len(sites)))
+    positions = Positions(sites.locus, {})
     parts = []
     for row, member in enumerate((first, second)):
         noise = Noise.usual(member.amplified)

@@ -7,106 +7,23 @@ length, depth is gamma-Poisson, some sites mis-map in every sample, and amplific
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from isal import igzip
 from numpy.typing import NDArray
 
-from embryogui.case.conditions import CHROMOSOMES, Inheritance, Parent, Variant
-from embryogui.case.samples import Build, Role
+from embryogui.case.conditions import CHROMOSOMES, Parent, Variant
+from embryogui.case.samples import Role
 from embryogui.formats.genotypes import Genotypes, loci
-from embryogui.genome.builds import CHROMOSOME_NUMBERS, LENGTHS, Region
-from embryogui.genome.maps import centimorgans
+from embryogui.genome.builds import CHROMOSOME_NUMBERS
+from embryogui.genome.maps import centimorgans, parents_centimorgans
+from embryogui.inheritance.simulated_family import Design, SimulatedFamily, SimulatedSample
 
 Haplotype = NDArray[np.int8]
 _FOUNDERS = 8
 _FIRST: dict[Parent, int] = {"father": 0, "mother": 2}
-
-
-@dataclass(frozen=True)
-class Design:
-    """The variants lie in the middle of the first region. ``troubles`` maps an embryo's number (from 1) to
-    swap, trisomy, trisomy_same, monosomy, uniparental, contamination, crossover or failed, which befall
-    the first carrier's chromosome. ``stretch`` bounds the length in bp of a stretch of like amplification.
-    """
-
-    inheritance: Inheritance = "AD"
-    carriers: tuple[Parent, ...] = ("father",)
-    regions: tuple[Region, ...] = (Region("20", 1_000_000, 4_000_000),)
-    build: Build = "GRCh37"
-    spacing: int = 450
-    embryos: int = 6
-    depth: float = 2.0
-    child: bool | None = True
-    wrong_status: bool = False
-    wrong_mother: bool = False
-    grandparent: bool = False
-    sperm: int = 0
-    polar_bodies: bool = False
-    related: bool = False
-    amplified_adults: bool = False
-    direct_reads: bool = True
-    stretch: tuple[int, int] = (5_000, 40_000)
-    dropout: float = 0.1
-    troubles: Mapping[int, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class SimulatedSample:
-    """``carries`` is the truth for each carrier's variant, and ``stated`` what the sample sheet says."""
-
-    name: str
-    role: Role
-    amplified: bool
-    sex: str = ""
-    of_embryo: str = ""
-    carries: Mapping[Parent, bool] = field(default_factory=dict)
-    stated: Mapping[Parent, bool] = field(default_factory=dict)
-    trouble: str = ""
-
-
-@dataclass(frozen=True)
-class SimulatedFamily:
-    """``dosage`` [tube, site] is each tube's true copies of ALT."""
-
-    design: Design
-    variants: tuple[Variant, ...]
-    tubes: tuple[SimulatedSample, ...]
-    genotypes: Genotypes
-    dosage: NDArray[np.int8]
-
-    def write_vcf(self, path: Path, names: Sequence[str] | None = None) -> None:
-        """With GT, AD and DP; gzipped if the name ends in .gz."""
-        sites, lengths = self.genotypes, LENGTHS[self.design.build]
-        lines = ["##fileformat=VCFv4.2", "##source=EmbryoGUI: simulated data"]
-        lines += [f"##contig=<ID={name},length={length}>" for name, length in lengths.items()]
-        for key, number, kind in (("GT", 1, "String"), ("AD", "R", "Integer"), ("DP", 1, "Integer")):
-            lines.append(f'##FORMAT=<ID={key},Number={number},Type={kind},Description="{key}">')
-        columns = ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT"]
-        lines.append("\t".join([*columns, *(names or [tube.name for tube in self.tubes])]))
-        calls = np.array(["0/0", "0/1", "1/1", "./."])[sites.simple_calls().T].tolist()
-        reads = zip(calls, sites.ref_reads.T.tolist(), sites.alt_reads.T.tolist(), strict=True)
-        for chrom, position, ref, alt, row in zip(
-            sites.chrom, sites.position, sites.ref, sites.alt, reads, strict=True
-        ):
-            cells = "\t".join(f"{call}:{r},{a}:{r + a}" for call, r, a in zip(*row, strict=True))
-            lines.append(
-                f"{CHROMOSOMES[chrom - 1]}\t{position}\t.\t{chr(ref)}\t{chr(alt)}\t.\tPASS\t.\tGT:AD:DP\t{cells}"
-            )
-        text = ("\n".join(lines) + "\n").encode()
-        path.write_bytes(igzip.compress(text, mtime=0) if path.suffix == ".gz" else text)
-
-    def write_sheet(self, path: Path) -> None:
-        words = {True: "yes", False: "no", None: ""}
-        rows = ["sample,role,sex,paternal_variant,maternal_variant,of_embryo,amplified"]
-        for tube in self.tubes:
-            sex = "" if tube.role == "embryo" else tube.sex
-            stated = (words[tube.stated.get(parent)] for parent in _FIRST)
-            rows.append(",".join([tube.name, tube.role, sex, *stated, tube.of_embryo, words[tube.amplified]]))
-        path.write_text("\n".join(rows) + "\n", encoding="utf-8")
+# The bits of a haplotype's value at a site: it has ALT, a paralogue's reads pile up on it, and it is deleted.
+_ALT, _EXTRA_COPY, _DELETED = 1, 2, 4
 
 
 def simulate_family(design: Design, seed: int, panel: tuple[Any, Any] | None = None) -> SimulatedFamily:
@@ -147,11 +64,7 @@ class _Simulation:
             self.founders = _coalescent(rng, self.locus)
         self.position, number = self.locus & 0xFFFFFFFF, self.locus >> 32
         self.on_x = number == CHROMOSOME_NUMBERS["X"]
-        self.morgans = 100.0 * number
-        for each in np.unique(number):
-            self.morgans[number == each] += (
-                centimorgans(CHROMOSOMES[each - 1], self.position[number == each], design.build) / 100
-            )
+        self.morgans = {parent: self._map(parent) for parent in _FIRST}
         middle = int(
             np.searchsorted(
                 self.locus,
@@ -162,7 +75,8 @@ class _Simulation:
             )
         )
         self.site = {
-            parent: middle + (0 if design.related else 2 * n) for n, parent in enumerate(design.carriers)
+            parent: middle + (0 if design.related or design.same_variant else 2 * n)
+            for n, parent in enumerate(design.carriers)
         }
         self.founders[:, list(self.site.values())] = 0
         for parent, site in self.site.items():
@@ -175,14 +89,51 @@ class _Simulation:
             rng.random(len(self.locus)) < 0.04 * polymorphic, rng.uniform(0.2, 0.6, len(self.locus)), np.nan
         )
         self.mismapped[list(self.site.values())] = np.nan
+        self.paralogue = self._add_bad_blocks()
+        for parent, site in self.site.items() if design.deletion else ():
+            self.founders[
+                _FIRST[parent], np.abs(self.position - self.position[site]) <= design.deletion // 2
+            ] = _DELETED
         self.tubes: list[tuple[SimulatedSample, NDArray[Any], NDArray[Any], NDArray[Any]]] = []
+
+    def _map(self, parent: Parent) -> NDArray[np.float64]:
+        number = self.locus >> 32
+        morgans = 100.0 * number
+        for each in np.unique(number):
+            place = CHROMOSOMES[each - 1], self.position[number == each], self.design.build
+            cm = parents_centimorgans(parent, *place) if self.design.sex_maps else centimorgans(*place)
+            morgans[number == each] += cm / 100
+        return morgans
+
+    def _add_bad_blocks(self) -> NDArray[np.bool_]:
+        """Half of them go with one haplotype. The result is where the paralogue differs from the reference."""
+        rng = self.rng
+        differs = np.zeros(len(self.locus), bool)
+        for _ in range(self.design.bad_blocks):
+            block = np.abs(self.locus - rng.choice(self.locus)) < rng.integers(25_000, 150_000)
+            block[list(self.site.values())] = False
+            holders = slice(None) if rng.random() < 0.5 else rng.integers(4)
+            self.founders[holders, block] |= _EXTRA_COPY
+            differs |= block & (rng.random(len(block)) < 0.6)
+        return differs
+
+    def gamete(self, parent: Parent, path: NDArray[np.intp]) -> tuple[Haplotype, bool]:
+        """Its alleles, and whether it lacks the variant that a mosaic parent has on that haplotype."""
+        alleles = self.alleles(path)
+        mosaic = self.design.mosaic < 1 and parent == self.design.carriers[0]
+        spared = mosaic and self.rng.random() > self.design.mosaic
+        if spared:
+            alleles[self.site[parent]] = 0
+        return alleles, spared
 
     def meiosis(
         self, parent: Parent, carries: bool | None = None, crossover: bool = False
     ) -> NDArray[np.intp]:
         """Which founder (0 to 3) a gamete has at each site."""
         rng, site = self.rng, self.site.get(parent, 0)
-        switches = rng.random(len(self.locus)) < -np.expm1(-2 * np.diff(self.morgans, prepend=-99)) / 2
+        switches = (
+            rng.random(len(self.locus)) < -np.expm1(-2 * np.diff(self.morgans[parent], prepend=-99)) / 2
+        )
         if crossover:
             switches[
                 np.searchsorted(
@@ -203,8 +154,9 @@ class _Simulation:
         copies: Sequence[Haplotype],
         contamination: float = 0.0,
         depth: float | None = None,
+        paternal: float = 0.0,
     ) -> None:
-        """A male's first copy is absent on X."""
+        """A male's first copy is absent on X. ``contamination`` and ``paternal`` are shares of the parents' DNA."""
         rng, design, count = self.rng, self.design, len(self.locus)
         gains = np.ones((len(copies), count))
         if tube.amplified:
@@ -216,14 +168,22 @@ class _Simulation:
                 gain *= kept[np.searchsorted(ends, along)] / (1 - design.dropout)
         if tube.sex == "M" and len(copies) > 1:
             gains[0, self.on_x] = 0
+        values = np.array(copies)
+        gains[values == _DELETED] = 0
+        alleles = (values & _ALT).astype(float)
+        if tube.role == design.carriers[0]:
+            alleles[0, self.site[design.carriers[0]]] *= design.mosaic
+        extra = (gains * (values & _EXTRA_COPY > 0)).sum(axis=0)
         mothers = 2 * contamination / (1 - contamination)
-        total = gains.sum(axis=0) + mothers
-        share = ((gains * copies).sum(axis=0) + mothers * self.founders[2:4].mean(axis=0)) / np.maximum(
-            total, 1e-9
-        )
+        fathers = np.where(self.on_x, 1, 2) * paternal / (1 - paternal)
+        total = gains.sum(axis=0) + mothers + fathers + extra
+        share = (gains * alleles).sum(axis=0) + extra * self.paralogue
+        share += mothers * (self.founders[2:4] & _ALT).mean(axis=0)
+        share += fathers * (self.founders[:2] & _ALT).mean(axis=0)
+        share /= np.maximum(total, 1e-9)
         share = np.where(np.isnan(self.mismapped), share, self.mismapped)
         mean = (design.depth if depth is None else depth) if tube.amplified else 30.0
-        expected = mean * total / (min(len(copies), 2) + mothers)
+        expected = mean * total / (min(len(copies), 2) + mothers + 2 * paternal / (1 - paternal))
         if tube.amplified:
             expected *= rng.gamma(4, 1 / 4, count)
             share = np.where(rng.random(count) < 0.003, rng.random(count), share)
@@ -234,9 +194,9 @@ class _Simulation:
                 share[site] = rng.random() < share[site] if rng.random() < 0.05 else share[site]
         reads = rng.poisson(expected)
         alt = rng.binomial(reads, np.clip(share, 0, 1) * 0.988 + 0.006)
-        dosage = np.sum(copies, axis=0) - (
-            copies[0] * self.on_x if tube.sex == "M" and len(copies) > 1 else 0
-        )
+        dosage = (values & _ALT).sum(axis=0)
+        if tube.sex == "M" and len(copies) > 1:
+            dosage -= (values[0] & _ALT) * self.on_x
         self.tubes.append((tube, reads - alt, alt, dosage))
 
     def carries(self, paths: Mapping[Parent, NDArray[np.intp]], sex: str = "F") -> dict[Parent, bool]:
@@ -254,7 +214,10 @@ class _Simulation:
             parent: self.meiosis(parent, crossover=trouble == "crossover" and parent == first)
             for parent in _FIRST
         }
-        sex, copies = str(rng.choice(["M", "F"])), [self.alleles(path) for path in paths.values()]
+        sex = str(rng.choice(["M", "F"]))
+        gametes = {parent: self.gamete(parent, path) for parent, path in paths.items()}
+        copies = [alleles for alleles, _ in gametes.values()]
+        carries = {parent: has and not gametes[parent][1] for parent, has in self.carries(paths, sex).items()}
         own, other = copies if first == "father" else copies[::-1]
         sister = self.alleles(paths[first] ^ 1)
         copies = {
@@ -264,12 +227,13 @@ class _Simulation:
             "monosomy": [other, other][: 1 + self.x],
             "uniparental": [own, sister],
         }.get(trouble, copies)
-        tube = SimulatedSample(name, "embryo", True, sex, carries=self.carries(paths, sex), trouble=trouble)
+        tube = SimulatedSample(name, "embryo", True, sex, carries=carries, trouble=trouble)
         self.add(
             tube,
             copies,
             rng.uniform(0.3, 0.6) * (trouble == "contamination"),
             0.002 if trouble == "failed" else None,
+            rng.uniform(0.1, 0.5) if trouble == "sperm" else 0.0,
         )
         if design.polar_bodies:
             second = self.meiosis("mother")
@@ -279,6 +243,34 @@ class _Simulation:
                 SimulatedSample(f"{name}_PB2", "polar_body_2", True, of_embryo=name), [self.alleles(second)]
             )
 
+    def child(self, carrying: bool) -> None:
+        """The healthy child of a mosaic parent may have either haplotype. Of the same variant, it has one copy."""
+        design = self.design
+        wanted: dict[Parent, bool | None] = dict.fromkeys(self.site, carrying)
+        if not carrying and design.mosaic < 1:
+            wanted[design.carriers[0]] = self.rng.random() < (1 - design.mosaic) / (2 - design.mosaic)
+        elif not carrying and design.same_variant:
+            wanted[design.carriers[self.rng.integers(2)]] = True
+        paths = {parent: self.meiosis(parent, wanted.get(parent)) for parent in _FIRST}
+        copies = {parent: self.alleles(path) for parent, path in paths.items()}
+        carries = self.carries(paths, "M")
+        if not carrying and design.mosaic < 1:
+            copies[design.carriers[0]][self.site[design.carriers[0]]] = 0
+            carries[design.carriers[0]] = False
+        stated = {parent: has != design.wrong_status for parent, has in carries.items()}
+        if not carrying and design.same_variant:
+            stated = {"father": True, "mother": False}
+        tube = SimulatedSample("child", "child", design.amplified_adults, "M", carries=carries, stated=stated)
+        self.add(tube, list(copies.values()))
+
+    def variant(self, parent: Parent, sites: Genotypes) -> Variant:
+        design, site = self.design, self.site[parent]
+        position = int(self.position[site])
+        bare = Variant(parent=parent, chrom=design.regions[0].chrom, position=position, origin=design.origin)
+        if design.with_extent:
+            return bare.replace(position=position - design.deletion // 2, end=position + design.deletion // 2)
+        return bare if design.deletion else bare.replace(ref=chr(sites.ref[site]), alt=chr(sites.alt[site]))
+
     def family(self) -> SimulatedFamily:
         design, founders, first = self.design, self.founders, self.design.carriers[0]
         self.add(SimulatedSample("father", "father", design.amplified_adults, "M"), list(founders[:2]))
@@ -287,20 +279,16 @@ class _Simulation:
             list(founders[6:8] if design.wrong_mother else founders[2:4]),
         )
         if design.child is not None:
-            paths = {
-                parent: self.meiosis(parent, design.child if parent in self.site else None)
-                for parent in _FIRST
-            }
-            carries = self.carries(paths, "M")
-            stated = {parent: has != design.wrong_status for parent, has in carries.items()}
-            tube = SimulatedSample(
-                "child", "child", design.amplified_adults, "M", carries=carries, stated=stated
-            )
-            self.add(tube, [self.alleles(path) for path in paths.values()])
+            self.child(design.child)
         if design.grandparent:
             role: Role = "paternal_grandfather" if first == "father" else "maternal_grandfather"
-            tube = SimulatedSample("grandfather", role, design.amplified_adults, "M", stated={first: True})
-            self.add(tube, [founders[4], founders[_FIRST[first]]])
+            tube = SimulatedSample(
+                "grandfather", role, design.amplified_adults, "M", stated={first: not design.de_novo}
+            )
+            given = founders[_FIRST[first] + (self.rng.integers(2) if design.de_novo else 0)].copy()
+            if design.de_novo:
+                given[self.site[first]] = 0
+            self.add(tube, [founders[4], given])
         for number in range(1, design.embryos + 1):
             self.embryo(number)
         for number in range(1, design.sperm + 1):
@@ -314,18 +302,9 @@ class _Simulation:
         ref = self.rng.integers(4, size=len(self.locus))
         sites = Genotypes.empty(len(tubes), self.locus, bases[ref], bases[ref ^ 2])
         sites.ref_reads[:], sites.alt_reads[:] = ref_reads, alt_reads
-        variants = tuple(
-            Variant(
-                parent=parent,
-                chrom=design.regions[0].chrom,
-                position=int(self.position[site]),
-                ref=chr(sites.ref[site]),
-                alt=chr(sites.alt[site]),
-            )
-            for parent, site in self.site.items()
-        )
+        variants = tuple(self.variant(parent, sites) for parent in self.site)
         # A caller lists the sites at which anyone has ALT.
-        listed = np.any(dosage, axis=0) | ~np.isnan(self.mismapped)
+        listed = np.any(dosage, axis=0) | ~np.isnan(self.mismapped) | self.paralogue
         return SimulatedFamily(
             design, variants, tubes, sites.sites(listed), np.array(dosage, np.int8)[:, listed]
         )

@@ -6,7 +6,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from embryogui.case.case import Case
-from embryogui.case.conditions import INHERITANCE_NAMES, PARENTS, Condition
+from embryogui.case.conditions import (
+    INHERITANCE_NAMES,
+    ORIGIN_NAMES,
+    PARENTS,
+    ZYGOSITIES,
+    Condition,
+    zygosity,
+)
 from embryogui.case.disclosure import CONSENT_CLASSES, Disclosure
 from embryogui.case.findings import (
     PLOIDY_TEST,
@@ -207,10 +214,16 @@ def _condition(condition: Condition, names: Mapping[str, str]) -> Iterator[tuple
     yield condition.id, "A condition", ", ".join(described).replace("_", " ")
     for parent in PARENTS:
         variant = condition.variant_of(parent)
-        words = ", ".join(filter(None, (variant.hgvs, variant.label, variant.origin))) if variant else "none"
+        words = (
+            ", ".join(filter(None, (variant.hgvs, variant.label, ORIGIN_NAMES[variant.origin].lower())))
+            if variant
+            else "none"
+        )
         yield f"{condition.id} {parent}", f"{name}, the {parent}'s variant", words
     for status in condition.statuses:
         words = f"father's variant {_STATED[status.paternal]}, mother's {_STATED[status.maternal]}"
+        if condition.shares_variant:
+            words = ZYGOSITIES[zygosity(status.paternal, status.maternal)].lower()
         yield (
             f"{condition.id} {status.subject}",
             f"{name}, status of {names.get(status.subject, 'a cell')}",

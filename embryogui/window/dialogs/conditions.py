@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 from embryogui.case.case import Case
 from embryogui.case.conditions import (
     INHERITANCE_NAMES,
+    ORIGIN_NAMES,
     PARENTS,
     Condition,
     DirectTest,
@@ -20,10 +21,16 @@ from embryogui.case.samples import Build
 from embryogui.errors import InputError
 from embryogui.shell.forms import YES_NO, Choice, form_rows
 from embryogui.shell.project_state import ProjectState
-from embryogui.shell.widgets import Banner, Dialog, button, column, label, row, scrolled
+from embryogui.shell.widgets import Banner, Dialog, boxed, button, column, label, row, scrolled
 from embryogui.values import new_id
+from embryogui.window.dialogs.status_choice import ZYGOSITY_HEADING, StatusChoices
 
-_ORIGINS = {"inherited": "Inherited", "de_novo": "De novo", "mosaic": "Parent is mosaic"}
+_SAME = {None: "Choose…", True: "Yes, the same variant", False: "No, two different variants"}
+_TEST_RESULTS = {None: "Not tested", True: "Detected", False: "Not detected"}
+_ABOUT_ORIGIN = (
+    "Choose “Inherited” only where this parent's own parent or sibling is known to have the variant. "
+    "Until then, relatives who lack a dominant or X-linked variant clear no embryo."
+)
 _EFFECTS = {"disease": "Affected", "cancer_risk": "Increased cancer risk", "risk": "Increased risk"}
 _METHODS = ("Sanger sequencing", "PCR", "Direct test")
 
@@ -42,23 +49,26 @@ class ConditionForm(QWidget):
         )
         self.positions: dict[Parent, QLineEdit] = {}
         self.names: dict[Parent, QLineEdit] = {}
-        self._origins: dict[Parent, Choice] = {}
+        self.origins: dict[Parent, Choice] = {}
         variants = QGridLayout()
         for place, parent in enumerate(PARENTS):
             known = condition.variant_of(parent) if condition else None
             position = QLineEdit(
-                known.label if known else "", placeholderText="1:45974001 C>T, or blank for none"
+                known.label if known else "", placeholderText="1:45974001 C>T, or 16:215400-234700 del"
             )
             position.setAccessibleName(f"{parent.capitalize()}'s variant")
+            position.textChanged.connect(self._ask_whether_same)
             position.editingFinished.connect(self._look_up)
             hgvs = QLineEdit(known.hgvs if known else "", placeholderText="HGVS name, such as c.394C>T")
-            origin = Choice(_ORIGINS, known and known.origin)
+            origin = Choice(ORIGIN_NAMES, known and known.origin)
+            origin.setAccessibleName(f"Origin of the {parent}'s variant")
+            origin.setToolTip(_ABOUT_ORIGIN)
             self.positions[parent] = position
             self.names[parent] = hgvs
-            self._origins[parent] = origin
+            self.origins[parent] = origin
             at_gene = button("At the gene", lambda line=position: self._place_at_gene(line))  # type: ignore[misc]
             at_gene.setToolTip(
-                "For a deletion or a repeat expansion: use the middle of the gene as its position."
+                "For a repeat expansion, or a deletion of unknown extent: use the middle of the gene."
             )
             title = label(position.accessibleName(), wrap=False)
             for across, widget in enumerate((title, position, at_gene, hgvs, origin)):
@@ -66,6 +76,9 @@ class ConditionForm(QWidget):
         variants.setColumnMinimumWidth(0, 122)
         variants.setColumnStretch(1, 5)
         variants.setColumnStretch(3, 4)
+        self.same = Choice(_SAME, condition and condition.same_variant)
+        self.same.setAccessibleName("Do both parents have the same variant?")
+        self._same_row = boxed(row(label(self.same.accessibleName(), wrap=False), self.same, None))
         self.locus = Banner()
         self.gene.editingFinished.connect(self._look_up)
         self.build.activated.connect(self._look_up)
@@ -77,7 +90,8 @@ class ConditionForm(QWidget):
         both.setSpacing(24)
         both.setStretch(0, 1)
         both.setStretch(1, 1)
-        self.setLayout(column(both, variants, self.locus))
+        self.setLayout(column(both, variants, self._same_row, self.locus))
+        self._ask_whether_same()
 
     @property
     def is_blank(self) -> bool:
@@ -90,13 +104,24 @@ class ConditionForm(QWidget):
             position, name = self.positions[parent].text().strip(), self.names[parent].text().strip()
             if position:
                 variant = parse_variant(parent, position)
-                variants.append(variant.replace(hgvs=name, origin=self._origins[parent].value()))
+                variants.append(variant.replace(hgvs=name, origin=self.origins[parent].value()))
             elif name:
                 raise InputError(
                     f"The {parent}'s variant “{name}” has a name but no position, so it could not be tested. "
                     "Give its position too, such as 1:45974647 G>A."
                 )
         return variants
+
+    @property
+    def _alleles_do_not_tell(self) -> bool:
+        try:
+            variants = self._variants()
+        except (InputError, ValueError):
+            return False
+        return len(variants) == 2 and not any(variant.ref for variant in variants)
+
+    def _ask_whether_same(self) -> None:
+        self._same_row.setVisible(self._alleles_do_not_tell)
 
     def _place_at_gene(self, line: QLineEdit) -> None:
         from embryogui.genome.genes import find_gene
@@ -122,7 +147,10 @@ class ConditionForm(QWidget):
         except (InputError, ValueError):
             variants = []
         # With no build chosen yet, a variant is judged on the one that suits it.
-        places = [{placement(name, each.chrom, each.position, build) for build in genes} for each in variants]
+        places = [
+            {placement(name, each.chrom, each.nearest_to(gene.start), build) for build, gene in genes.items()}
+            for each in variants
+        ]
         if {"far"} in places:
             advice = "Correct the position, the build or the gene, or no embryo will get a result."
             return self.locus.say(f"A variant lies far outside its gene: {where}. {advice}", "bad")
@@ -135,6 +163,8 @@ class ConditionForm(QWidget):
     def applied(self, case: Case) -> Case:
         if self.inheritance.value() is None:
             raise InputError("Choose how the condition is inherited.")
+        if self._alleles_do_not_tell and self.same.value() is None:
+            raise InputError("Say whether both parents have the same variant.")
         build = self.build.value()
         if clash := next((f for f in case.files if build and f.build not in (None, build)), None):
             raise InputError(f"{clash.name} is on {clash.build}. Give the variants' positions on that build.")
@@ -146,6 +176,7 @@ class ConditionForm(QWidget):
             inheritance=self.inheritance.value(),
             effect=self.effect.value(),
             variants=tuple(self._variants()),
+            same_variant=self.same.value() if self._alleles_do_not_tell else None,
             statuses=self._condition.statuses if self._condition else (),
             direct_tests=self._condition.direct_tests if self._condition else (),
         )
@@ -168,10 +199,12 @@ class KnownResults(Dialog):
     def __init__(self, state: ProjectState, parent: QWidget, condition: Condition) -> None:
         super().__init__(parent, f"Known results for {condition.label}")
         case, self._condition = state.open_case, condition
-        self._parents = [parent for parent in PARENTS if condition.variant_of(parent)]
+        headings = [f"The {parent}'s variant" for parent in PARENTS if condition.variant_of(parent)]
+        if condition.shares_variant:
+            headings = [ZYGOSITY_HEADING]
         self._grid = QGridLayout()
-        self.statuses: dict[str, dict[Parent, Choice]] = {}
-        self.tests: dict[str, tuple[dict[Parent, Choice], Choice]] = {}
+        self.statuses: dict[str, StatusChoices] = {}
+        self.tests: dict[str, tuple[StatusChoices, Choice]] = {}
         relatives = {
             person.id: f"{person.label} ({ROLE_NAMES[role].lower()})"
             for person in case.family.people
@@ -182,31 +215,19 @@ class KnownResults(Dialog):
             for s in case.samples
             if s.material != "tissue"
         }
-        self._line(
-            *(
-                label(text, "muted")
-                for text in ("Relative", *(f"Has the {p}'s variant" for p in self._parents))
-            )
-        )
+        self._line(*(label(text, "muted") for text in ("Relative", *headings)))
         for subject, title in relatives.items():
             status = condition.status_of(subject)
-            stated = {"father": status.paternal, "mother": status.maternal}
-            self.statuses[subject] = {parent: Choice(YES_NO, stated[parent]) for parent in self._parents}
-            self._line(label(title), *self.statuses[subject].values())
-        self._line(
-            *(label(t, "muted") for t in ("Embryo", *(f"The {p}'s variant" for p in self._parents), "Method"))
-        )
+            stated: dict[Parent, bool | None] = {"father": status.paternal, "mother": status.maternal}
+            self.statuses[subject] = StatusChoices(condition, YES_NO, stated)
+            self._line(label(title), *self.statuses[subject].widgets)
+        self._line(*(label(text, "muted") for text in ("Embryo", *headings, "Method")))
         for embryo in case.embryos:
             tests = {test.parent: test for test in condition.direct_tests if test.embryo == embryo.id}
-            options = {None: "Not tested", True: "Detected", False: "Not detected"}
-            found = {
-                parent: Choice(options, parent in tests and tests[parent].present) for parent in self._parents
-            }
-            for untested in found.keys() - tests.keys():
-                found[untested].set_value(None)
+            found = StatusChoices(condition, _TEST_RESULTS, {p: test.present for p, test in tests.items()})
             method = Choice({m: m for m in _METHODS}, next((test.method for test in tests.values()), None))
             self.tests[embryo.id] = found, method
-            self._line(label(embryo.name), *found.values(), method)
+            self._line(label(embryo.name), *found.widgets, method)
         self.on_commit = lambda: state.apply(f"Edited the known results for {condition.label}", self._applied)
         warning = "A relative's status sets the phase, so a wrong one inverts every call. State only tested results."
         self.add(Banner(warning, "caution"), area := scrolled(column(self._grid, None)), grow=area)
@@ -220,17 +241,17 @@ class KnownResults(Dialog):
     def _applied(self, case: Case) -> Case:
         condition = self._condition
         for subject, choices in self.statuses.items():
-            stated = {parent: choice.value() for parent, choice in choices.items()}
+            stated = choices.answers()
             status = KnownStatus(
                 subject=subject, paternal=stated.get("father"), maternal=stated.get("mother")
             )
             if status != condition.status_of(subject):
                 condition = condition.with_status(status)
         tests = [
-            DirectTest(embryo=embryo, parent=parent, present=choice.value(), method=method.value())
+            DirectTest(embryo=embryo, parent=parent, present=present, method=method.value())
             for embryo, (found, method) in self.tests.items()
-            for parent, choice in found.items()
-            if choice.value() is not None
+            for parent, present in found.answers().items()
+            if present is not None
         ]
         if set(tests) != set(condition.direct_tests):
             condition = condition.replace(direct_tests=tests)

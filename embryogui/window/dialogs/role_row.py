@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox, QTableWidgetItem
 
 from embryogui.case.assigning import Assignment, Place
@@ -17,6 +18,7 @@ from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
 from embryogui.shell.forms import YES_NO, Choice
 from embryogui.shell.widgets import tooltip
+from embryogui.window.dialogs.status_choice import ZygosityChoice
 
 UNUSED = "unused"
 _ROLES: dict[str | None, str] = dict([(None, "Choose…"), *ROLE_NAMES.items(), (UNUSED, "Not of this case")])
@@ -39,7 +41,13 @@ class RoleRow:
         self.amplified = Choice({True: "Yes", False: "No"})
         self.paternal = Choice(YES_NO)
         self.maternal = Choice(YES_NO)
-        self.editors = (self.role, self.of, self.tube, self.sex, self.amplified, self.paternal, self.maternal)
+        # It stands in for those two where the parents have the same variant, and the three are kept alike.
+        self.zygosity = ZygosityChoice()
+        self._statuses = (self.paternal, self.maternal, self.zygosity)
+        self.editors = (self.role, self.of, self.tube, self.sex, self.amplified, *self._statuses)
+        self.paternal.currentIndexChanged.connect(self._show_zygosity)
+        self.maternal.currentIndexChanged.connect(self._show_zygosity)
+        self.zygosity.currentIndexChanged.connect(self._take_zygosity)
         self.twins: dict[Place, str] = {}
         # Whether its tube follows the answer given for another row.
         self.follows = True
@@ -62,6 +70,15 @@ class RoleRow:
         for editor in self._fact_editors:
             editor.activated.connect(partial(self._note_fact, editor))
         self._role_changed()
+
+    def _show_zygosity(self) -> None:
+        with QSignalBlocker(self.zygosity):
+            self.zygosity.show_answers(self.paternal.value(), self.maternal.value())
+
+    def _take_zygosity(self) -> None:
+        for editor, answer in zip((self.paternal, self.maternal), self.zygosity.value(), strict=True):
+            editor.set_value(answer)
+            self._facts[editor] = answer
 
     def explain(self, basis: str) -> None:
         self._basis_text = basis
@@ -113,7 +130,7 @@ class RoleRow:
         self.amplified.set_value(role in AMPLIFIED_ROLES)
         self.amplified.setEnabled(role not in (None, UNUSED))
         self.sex.setEnabled(role in ("child", "relative", "embryo"))
-        for status in (self.paternal, self.maternal):
+        for status in self._statuses:
             status.set_value(None)
             status.setEnabled(role not in (None, UNUSED, "father", "mother"))
         self.ask_about(self.twins)
@@ -240,6 +257,10 @@ class RoleRow:
             return None
         return Assignment(self.file, self.sample, self.role.value(), self._name())
 
+    def _has_sheets_zygosity(self) -> bool:
+        shown, answers = self._shown, (self.paternal.value(), self.maternal.value())
+        return shown is not None and shown.as_zygosity and answers == (shown.paternal, shown.maternal)
+
     def as_entered(self) -> Assignment | None:
         """Whether or not its tube has been answered."""
         if (whose := self.whose()) is None:
@@ -251,6 +272,7 @@ class RoleRow:
             amplified=self.amplified.value(),
             paternal=self.paternal.value(),
             maternal=self.maternal.value(),
+            as_zygosity=self._has_sheets_zygosity(),
             biopsy=tube if isinstance(tube, int) else 0,
             same_tube=tube if isinstance(tube, tuple) else None,
             rebiopsy=tube == "rebiopsy",

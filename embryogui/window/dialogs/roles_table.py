@@ -29,6 +29,7 @@ from embryogui.shell.matching import ask_columns
 from embryogui.shell.widgets import Banner, boxed, button, column, label, row, tooltip
 from embryogui.tables import Stated, UnclearColumns
 from embryogui.window.dialogs.role_row import UNUSED, RoleRow
+from embryogui.window.dialogs.status_choice import ZYGOSITY_HEADING
 
 # Each column's heading and width; the first takes what is left.
 _COLUMNS = {
@@ -42,8 +43,9 @@ _COLUMNS = {
     "Amplified": 74,
     "Has father's\nvariant": 100,
     "Has mother's\nvariant": 100,
+    ZYGOSITY_HEADING: 200,
 }
-_FIRST_EDITOR, _PATERNAL, _MATERNAL = 3, 8, 9
+_FIRST_EDITOR, _PATERNAL, _MATERNAL, _ZYGOSITY = 3, 8, 9, 10
 _BASES: dict[Basis, str] = {
     "recorded": "The case's record",
     "namesake": "Guess: same name",
@@ -86,6 +88,7 @@ class RolesTable(QWidget):
         self.build = Choice({None: "Choose…", "GRCh37": "GRCh37 (hg19)", "GRCh38": "GRCh38 (hg38)"})
         self._build_row = _asking("These files do not tell their genome build. It is", self.build)
         self.condition = Choice({})
+        self.condition.currentIndexChanged.connect(self._show_status_columns)
         self._condition_row = _asking("Statuses that are stated here are for", self.condition)
         self.cycle = CycleChoice()
         self.cycle.activated.connect(self._change_cycle)
@@ -172,17 +175,24 @@ class RolesTable(QWidget):
         self._ask_about_twins()
 
     def _show_questions(self, case: Case, files: Sequence[DataFile]) -> None:
-        self._table.setColumnHidden(_PATERNAL, not any(each.variant_of("father") for each in case.conditions))
-        self._table.setColumnHidden(_MATERNAL, not any(each.variant_of("mother") for each in case.conditions))
         statuses = " Say which relatives have the variant: that sets the phase." if case.conditions else ""
         self._hint.setText(f"Check each guess.{statuses}")
         self.condition.set_choices(
             {"": "Choose a condition…"} | {each.id: each.label for each in case.conditions}
         )
+        self._show_status_columns()
         self._condition_row.setVisible(len(case.conditions) > 1)
         self._asks_build = not any(file.build for file in (*files, *case.files))
         self.build.set_value(case.build)
         self._build_row.setVisible(self._asks_build)
+
+    def _show_status_columns(self) -> None:
+        """Those of the chosen condition, or of any until one is chosen."""
+        chosen = [each for each in self._case.conditions if self.condition.value() in ("", each.id)]
+        same = bool(chosen) and all(each.shares_variant for each in chosen)
+        self._table.setColumnHidden(_PATERNAL, same or not any(each.variant_of("father") for each in chosen))
+        self._table.setColumnHidden(_MATERNAL, same or not any(each.variant_of("mother") for each in chosen))
+        self._table.setColumnHidden(_ZYGOSITY, not same)
 
     def _propose(self, made: RoleRow) -> None:
         file, case = made.file, self._in_cycle

@@ -5,22 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from embryogui.analysis.contract import Analysis, CaseView
-from embryogui.case import Condition, Disclosure, Message, having
-from embryogui.case.findings import CarrierFinding, Finding
+from embryogui.case import Disclosure, Message
+from embryogui.case.findings import Finding
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
-from embryogui_plugins.linkage import messages
+from embryogui_plugins.linkage.findings import finding_of
 from embryogui_plugins.linkage.inputs import NAME, Inputs, gather
 from embryogui_plugins.linkage.own_genotypes import own_genotypes
-from embryogui_plugins.linkage.results import ConditionResult, EmbryoCall, Result
-
-# These say something of the embryo or of a test; every other flag says that the tube cannot be trusted.
-_NOT_THE_SAMPLE = (
-    messages.COPY_NUMBER.name,
-    messages.CHANGE_AT_LOCUS.name,
-    messages.DIRECT_TEST_DISAGREES.name,
-    messages.POLAR_BODIES_DISAGREE.name,
-)
+from embryogui_plugins.linkage.results import Result
 
 
 class Linkage(Analysis[Inputs, Result]):
@@ -43,7 +35,7 @@ class Linkage(Analysis[Inputs, Result]):
         findings: list[Finding] = []
         for found in result.conditions:
             condition = conditions[found.condition]
-            findings += [_finding(condition, found, embryo, inputs) for embryo in found.embryos]
+            findings += [finding_of(condition, found, embryo, inputs) for embryo in found.embryos]
             findings += own_genotypes(condition, found, inputs)
         return findings
 
@@ -58,39 +50,3 @@ class Linkage(Analysis[Inputs, Result]):
         from embryogui_plugins.linkage.report import report
 
         return report(inputs, result, disclosure)
-
-
-def _finding(
-    condition: Condition, found: ConditionResult, embryo: EmbryoCall, inputs: Inputs
-) -> CarrierFinding:
-    said = list(embryo.messages)
-    said += [message for message in found.notes if message not in said]
-    withheld = ""
-    if embryo.status != "inconclusive":
-        # A stop that left the status standing withheld one parent's call, which the status did not need.
-        said = [message for message in said if message.consequence != "stop"]
-    elif embryo.withheld:
-        withheld = "; ".join(dict.fromkeys(each.title for each in having("stop", said) or embryo.notes))
-    chances = {parent: call.p for parent, call in embryo.calls.items()}
-    tells_sex = found.x_chromosome and not condition.x_linked
-    if tells_sex and "mother" in chances:
-        # On X, the father's call is the chance of a daughter.
-        chances["father"] = None
-    own = [tube.id for tube in inputs.tubes if tube.subject == embryo.embryo]
-    failed = {check.tube for check in found.samples if check.flag} | inputs.tubes_with_exclusions
-    return CarrierFinding(
-        subject=embryo.embryo,
-        condition=condition.id,
-        status=embryo.status,
-        paternal=chances.get("father"),
-        maternal=chances.get("mother"),
-        sex="unknown" if tells_sex else embryo.sex,
-        flags=tuple(flag.name for flag in embryo.flags),
-        withheld=withheld,
-        sample_failed=any(flag.name not in _NOT_THE_SAMPLE for flag in embryo.flags),
-        failed_tubes=tuple(tube for tube in own if tube in failed),
-        sound_tubes=tuple(
-            check.tube for check in found.samples if check.tube in own and check.tube not in failed
-        ),
-        messages=tuple(said),
-    )

@@ -41,9 +41,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         required=True,
         metavar="PARENT=CHR:POS[:REF:ALT]",
-        help="PARENT is father or mother",
+        help="PARENT is father or mother; a deletion is CHR:FIRST-LAST:del",
     )
-    add("--origin", choices=get_args(Origin), default="inherited", help="how the variants arose")
+    add("--origin", choices=get_args(Origin), default="unknown", help="how the variants arose")
     add("--gene", default="", help="check that the variants lie in this gene")
     add("--window", type=float, default=defaults.window_mb, metavar="MB", help="on each side (default 1.5)")
     add(
@@ -100,6 +100,8 @@ def _embryo(view: View, embryo: EmbryoCall) -> dict[str, Any]:
     doubts = having("doubt", (*embryo.messages, *view.result.notes))
     found: dict[str, Any] = {
         "status": embryo.status,
+        "risk": embryo.risk,
+        "would_help": embryo.would_help,
         "doubts": list(dict.fromkeys(doubt.name for doubt in doubts)),
         "flags": list(dict.fromkeys(flag.name for flag in embryo.flags)),
         "notes": list(dict.fromkeys(note.name for note in embryo.notes)),

@@ -19,6 +19,7 @@ from embryogui.case import (
     Role,
     Sex,
     Tube,
+    Variant,
     role_of_person,
     tubes_of,
 )
@@ -239,7 +240,24 @@ def _what_can_count(
         if _contradicts(condition, parent, person):
             statuses.append(condition.status_of(person).replace(subject=parent))
     tests = [test for test in condition.direct_tests if test.embryo in embryos]
-    return condition.replace(statuses=statuses, direct_tests=tests)
+    variants = [
+        variant.replace(origin="inherited") if _shown_inherited(case, condition, variant) else variant
+        for variant in condition.variants
+    ]
+    return condition.replace(variants=variants, statuses=statuses, direct_tests=tests)
+
+
+def _shown_inherited(case: Case, condition: Condition, variant: Variant) -> bool:
+    """Whether no origin is stated, but the parent's own parent or sibling is stated to carry the variant."""
+    carrier = case.family.person(getattr(case, variant.parent))
+    elders = {carrier.father, carrier.mother} - {None}
+    whose = PARENTS if condition.shares_variant else (variant.parent,)
+    return variant.origin == "unknown" and any(
+        stated_of(condition, person.id).get(parent)
+        for person in case.family.people
+        if person.id != carrier.id and elders & {person.id, person.father, person.mother}
+        for parent in whose
+    )
 
 
 def stated_of(condition: Condition, subject: str) -> dict[Parent, bool]:
@@ -254,7 +272,7 @@ def _contradicts(condition: Condition, parent: Parent, person: str) -> bool:
     own = condition.variant_of(parent)
     if own is None:
         return any(stated.values())
-    has_another = any(
-        stated.get(each.parent) and each.position != own.position for each in condition.variants
-    )
-    return has_another or (stated.get(parent) is False and own.origin == "inherited")
+    if condition.shares_variant and any(stated.values()):
+        return False
+    has_another = any(stated.get(each.parent) and each != own for each in condition.variants)
+    return has_another or (stated.get(parent) is False and own.in_every_cell)

@@ -49,6 +49,16 @@ CONTAMINATED_BY_SEVERAL = _failed_check(
     "Maternal contamination",
     "{tube} is contaminated: about {share:.0%} of the DNA is the mother's, and a little is a stranger's.",
 )
+CONTAMINATED_BY_FATHER = _failed_check(
+    "paternal_contamination",
+    "Paternal contamination",
+    "{tube} is contaminated: about {share:.0%} of the DNA is the father's, as from sperm on the zona.",
+)
+CONTAMINATED_BY_STRANGER = _failed_check(
+    "foreign_contamination",
+    "Contamination",
+    "{tube} is contaminated with the DNA of someone outside the family.",
+)
 TRISOMY = _failed_check(
     "trisomy",
     "Trisomy at the locus",
@@ -285,6 +295,20 @@ PHASE_BY_EXCLUSION = _family_doubt(
     "variant is de novo, the calls may be reversed: mark it so.",
     consent=_RELATIVES,
 )
+EXTENT_OPPOSED = _family_doubt(
+    "extent_opposed",
+    "Deletion's extent opposed",
+    "The {parent} is heterozygous at many SNPs inside {variant}, so they were not used as a direct test. Check the "
+    "extent, the genome build and the parent.",
+)
+X_ALONE = MessageKind(
+    "x_alone",
+    "Sex rests on X alone",
+    "The files cover only X. There, a male whose biopsy is about half the father's DNA looks like a female, so an "
+    "affected male could read as a carrier. Confirm that the eggs were fertilised by ICSI, or test the sex otherwise.",
+    "confirmation",
+    shared=True,
+)
 PHASE_FROM_STATUS = MessageKind(
     "phase_from_one",
     "Phase rests on a stated status",
@@ -314,6 +338,27 @@ STATUS_UNUSED = _family_remark(
     "A stated status of {who} plays no part. One counts for a variant of the condition, in a child, a grandparent, "
     "a sperm or a polar body whose haplotypes are known.",
     consent=_RELATIVES,
+)
+ZYGOSITY_UNKNOWN = _family_remark(
+    "zygosity_unknown",
+    "Zygosity not stated",
+    "Both parents have the same variant. State whether {who} is a non-carrier, heterozygous or homozygous.",
+    consent=_RELATIVES,
+)
+MOSAIC_BY_READS = _family_remark(
+    "low_share_of_reads",
+    "The parent seems mosaic",
+    "Too few of the {parent}'s reads show the variant for it to be in every cell, so it was followed as mosaic.",
+)
+PERHAPS_MOSAIC = _family_remark(
+    "low_share_of_reads",
+    "The parent may be mosaic",
+    "Rather few of the {parent}'s reads show the variant, so it was not taken to be inherited.",
+)
+WINDOW_WIDENED = _family_remark(
+    "window_widened",
+    "Window widened",
+    "A flank had few markers, so they were taken from up to {mb:.1f} Mb away.",
 )
 REFERENCE_CROSSOVER = _family_remark(
     "reference_crossover",

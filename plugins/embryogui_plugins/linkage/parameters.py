@@ -9,10 +9,22 @@ RISK = 0.1
 DISEASE_RISK = 0.6
 ESTABLISHED = 0.9
 
+# The chance that a sex which only another test gave is wrong.
+OTHER_TESTS_SEX_ERROR = 0.001
+
 # ---- Where to look
 
 # bp on each side in which informative SNPs are counted, as guidelines count them.
 FLANK = 1_000_000
+# Informative SNPs on each side. The window is widened until it has so many, as some will have no data.
+FLANK_MARKERS = 20
+# bp. With no SNP this near, the position is likelier wrong than in a gap: SMN1's is under 2 Mb wide.
+WIDEST_GAP = 3_000_000
+# bp on each side of a bare position that may be deleted, and the homozygous sites that outweigh a heterozygous one.
+LONGEST_DELETION = 3_000_000
+HETEROZYGOTE_COST = 6
+# Share of a parent's sites inside their deletion that may be heterozygous, by errors of mapping.
+HETEROZYGOUS_IN_DELETION = 0.2
 # bp from the variant within which a crossover is named.
 NEAR = 250_000
 # bp within which two crossovers are far rarer than a stretch of bad data.
@@ -69,6 +81,10 @@ DEEP = 15
 # Shares of such reads below which a parent lacks the variant, and from which they are heterozygous.
 RULED_OUT_SHARE = 0.04
 HETEROZYGOUS_SHARE = 0.25
+# A parent with under this share of reads, which a heterozygote has with under this chance, is taken to be mosaic.
+MOSAIC_READS = (0.25, 0.003)
+# The same two figures below which the origin is not known, whatever was stated.
+PERHAPS_MOSAIC_READS = (0.33, 0.03)
 # Reads of the variant, and their share, from which a parent has no other allele.
 HOMOZYGOUS_READS = 12
 HOMOZYGOUS_SHARE = 0.96

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import get_args
 
-from embryogui.case import INHERITANCE_NAMES, Build, Condition, Disclosure, having
-from embryogui.case.findings import CarrierStatus, status_words
+from embryogui.case import INHERITANCE_NAMES, ORIGIN_NAMES, Build, Condition, Disclosure, having
+from embryogui.case.findings import CarrierStatus
 from embryogui.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph
 from embryogui_plugins.linkage import parameters, tables
 from embryogui_plugins.linkage.inputs import Inputs
@@ -17,7 +17,6 @@ from embryogui_plugins.linkage.view import View, views_of
 
 _FIGURES = "embryogui_plugins.linkage.figures"
 _LANES_A_PAGE, _BARS_A_PAGE = 10, 40
-_ORIGINS = {"inherited": "", "de_novo": "de novo", "mosaic": "mosaic"}
 NO_EVIDENCE = "Each embryo's evidence is left out, as it would show carrier status or sex."
 _METHOD = (
     "SNPs around the variant were followed through the family with one hidden Markov model of all its meioses, "
@@ -45,7 +44,7 @@ def report_title(inputs: Inputs) -> str:
 
 
 def headline(view: View) -> str:
-    condition, result, disclosure = view.condition, view.result, view.disclosure
+    result = view.result
     if not result.embryos:
         if having("stop", result.notes):
             return "Work-up: no result."
@@ -53,8 +52,9 @@ def headline(view: View) -> str:
         if open_:
             return f"Work-up: the haplotype with the variant is not yet known for {' or '.join(open_)}."
         return "Work-up: the haplotype with the variant is known, so embryos can be tested by linkage."
-    statuses = sorted((embryo.status for embryo in result.embryos), key=get_args(CarrierStatus).index)
-    counts = Counter(status_words(each, condition, disclosure.carrier_status) for each in statuses)
+    statuses = sorted(result.embryos, key=lambda embryo: get_args(CarrierStatus).index(embryo.status))
+    words_of_each = (view.status_cell(embryo).text for embryo in statuses)
+    counts = Counter("Low risk" if words.startswith("Low risk") else words for words in words_of_each)
     listed = " · ".join(f"{count} {words[0].lower()}{words[1:]}" for words, count in counts.items())
     return f"{len(statuses)} {'embryo' if len(statuses) == 1 else 'embryos'} tested: {listed}"
 
@@ -64,7 +64,9 @@ def variant_facts(condition: Condition, build: Build) -> Facts:
     if condition.gene or condition.transcript:
         facts.append(("Gene and transcript", ", ".join(filter(None, (condition.gene, condition.transcript)))))
     for variant in condition.variants:
-        words = (variant.hgvs, f"{build} {variant.label}", _ORIGINS[variant.origin])
+        matters = condition.inheritance != "AR" or not variant.in_every_cell
+        origin = ORIGIN_NAMES[variant.origin].lower() if matters else ""
+        words = (variant.hgvs, f"{build} {variant.label}", origin)
         facts.append((f"{variant.parent.capitalize()}'s variant", ", ".join(filter(None, words))))
     return Facts(items=facts)
 

@@ -30,11 +30,13 @@ class ParentCall(Value):
 
 class EmbryoCall(Value):
     """``flags`` say what is wrong with the sample, and are empty for a sound one; ``notes`` say what limits
-    the call."""
+    the call. ``risk`` is the chance of being affected, and ``would_help`` what could settle an unresolved call."""
 
     embryo: str
     status: CarrierStatus
     calls: dict[Parent, ParentCall]
+    risk: float | None = None
+    would_help: str = ""
     sex: Sex = "unknown"
     flags: tuple[Message, ...] = ()
     notes: tuple[Message, ...] = ()
@@ -45,7 +47,7 @@ class EmbryoCall(Value):
 
     @property
     def withheld(self) -> bool:
-        return any(call.p is None for call in self.calls.values())
+        return self.risk is None and any(call.p is None for call in self.calls.values())
 
 
 class SampleCheck(Value):

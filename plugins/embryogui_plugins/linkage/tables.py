@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from embryogui.case import ROLE_NAMES, Condition, Parent, Sample, Tube, having
-from embryogui.case.findings import status_cell
 from embryogui.report.blocks import Cell, Table
 from embryogui_plugins.linkage import messages
 from embryogui_plugins.linkage.method.status import Category
@@ -35,7 +34,8 @@ def chance(p: float) -> str:
 
 
 def _status(view: View, embryo: EmbryoCall) -> Cell:
-    return status_cell(embryo.status, view.condition, view.disclosure, view.sex_of(embryo))
+    cell = view.status_cell(embryo)
+    return cell.replace(detail=". ".join(filter(None, (view.sex_of(embryo), cell.detail))))
 
 
 def _call(view: View, call: ParentCall) -> Cell:
@@ -166,7 +166,7 @@ def comparison_table(view: View) -> Table:
         chances = (
             f"{parent} {'–' if call.p is None else chance(call.p)}" for parent, call in embryo.calls.items()
         )
-        return _status(view, embryo).replace(detail=", ".join(chances))
+        return view.status_cell(embryo).replace(detail=", ".join(chances))
 
     comparisons = view.result.comparisons
     versions = [view.result.embryos, *(each.embryos for each in comparisons)]

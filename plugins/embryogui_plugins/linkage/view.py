@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from embryogui.case import PARENTS, WITHHELD, Condition, Disclosure, Message, Tube, disclosed, having
-from embryogui.case.findings import not_affected
+from embryogui.case.findings import not_affected, status_cell
+from embryogui.report.blocks import Cell
+from embryogui_plugins.linkage.findings import finding_of
 from embryogui_plugins.linkage.inputs import Inputs
 from embryogui_plugins.linkage.messages import IN_DOUBT
 from embryogui_plugins.linkage.results import ConditionResult, EmbryoCall, Result
@@ -58,6 +60,21 @@ class View:
     def shows_evidence(self) -> bool:
         """Probabilities, tracks, reads and quality figures each tell carriers from the rest, and on X the sex."""
         return not (self.is_void or self.hides_carriers or self.hides_sex)
+
+    def status_cell(self, embryo: EmbryoCall) -> Cell:
+        """As the case's first page words it. The embryo's risks of all the conditions count together."""
+        own = finding_of(self.condition, self.result, embryo, self.inputs)
+        if own.withheld and own.unresolved:
+            # The remarks beside it give the reason, where it may be given.
+            return status_cell("inconclusive", self.condition, self.disclosure)
+        findings = [own]
+        conditions = {condition.id: condition for condition in self.inputs.conditions}
+        for found in self.whole.conditions:
+            calls = [
+                call for call in found.embryos if call.embryo == embryo.embryo and found is not self.result
+            ]
+            findings += [finding_of(conditions[found.condition], found, call, self.inputs) for call in calls]
+        return own.cell_among(findings, self.condition, self.disclosure)
 
     def sex_of(self, embryo: EmbryoCall) -> str:
         # A healthy male is known not to be a carrier.

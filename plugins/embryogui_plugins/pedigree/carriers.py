@@ -33,9 +33,9 @@ class Tested:
 
 
 def is_source(case: Case, condition: Condition, person: str, parent: Parent) -> bool:
-    """That parent has an inherited variant by definition. A de novo one may have arisen in their child."""
+    """That parent has the variant by definition, unless it is de novo or mosaic."""
     variant = condition.variant_of(parent)
-    return person == getattr(case, parent) and variant is not None and variant.origin == "inherited"
+    return person == getattr(case, parent) and variant is not None and variant.in_every_cell
 
 
 def typed_result(case: Case, condition: Condition, person: str, parent: Parent) -> bool | None:
@@ -74,11 +74,7 @@ def _why_none(view: CaseView) -> str:
 
 def _variants(condition: Condition) -> list[tuple[Parent, ...]]:
     """Each distinct variant, as the parents who have it."""
-    parents: dict[tuple[int, str, str], tuple[Parent, ...]] = {}
-    for variant in sorted(condition.variants, key=lambda each: each.parent):
-        change = variant.position, variant.ref, variant.alt
-        parents[change] = (*parents.get(change, ()), variant.parent)
-    return list(parents.values())
+    return sorted(tuple(sorted(each.parent for each in same)) for same in condition.distinct_variants)
 
 
 def _typed_copies(results: list[bool | None], is_child: bool) -> _Copies:

@@ -42,7 +42,7 @@ class Evidence(Value):
     def of(cls, chart: Chart) -> Evidence:
         if chart.condition and not is_autosomal_dominant(chart.condition):
             return cls(autosomal_dominant=False)
-        if chart.condition and any(variant.origin != "inherited" for variant in chart.condition.variants):
+        if chart.condition and not all(variant.in_every_cell for variant in chart.condition.variants):
             return cls(inherited=False)
         people = sorted(chart.family.people, key=lambda person: person.id)
         variants = chart.condition.variants if chart.condition else ()

@@ -6,17 +6,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from embryogui.case import PARENTS, Condition, Message, Named, Parent, Sex
+import numpy as np
+
+from embryogui.case import PARENTS, Condition, Inheritance, Message, Named, Parent, Sex, having
 from embryogui.case.findings import CarrierStatus
-from embryogui.inheritance import EGG, SPERM
+from embryogui.inheritance import EGG, SPERM, Floats
 from embryogui_plugins.linkage import messages, parameters
 from embryogui_plugins.linkage.inputs import Chromosomes, Settings, TestedEmbryo
+from embryogui_plugins.linkage.method.advice import would_help
 from embryogui_plugins.linkage.method.flags import traces_in
 from embryogui_plugins.linkage.method.groups import Group
 from embryogui_plugins.linkage.method.region import FittedRegion
-from embryogui_plugins.linkage.method.status import status
+from embryogui_plugins.linkage.method.status import risk, status, status_of_shared
 from embryogui_plugins.linkage.method.variant_sites import SolvedSite, typed_tests
 from embryogui_plugins.linkage.results import EmbryoCall, ParentCall
+
+_CONTAMINATING: dict[str | None, Parent] = {
+    "maternal_contamination": "mother",
+    "paternal_contamination": "father",
+}
 
 
 def crossovers_near(region: FittedRegion, number: int, parent: Parent) -> Iterator[str]:
@@ -65,7 +73,7 @@ class Caller:
         for number in group.members:
             if traces := traces_in(self.region.assessments[number], self.region.tubes[number]):
                 group.notes.append(traces)
-        return EmbryoCall(
+        found = EmbryoCall(
             embryo=embryo.id,
             status=self._status(embryo, calls, sex),
             calls=calls,
@@ -73,15 +81,65 @@ class Caller:
             flags=each_once(group.flags),
             notes=each_once(group.notes),
         )
+        stopped = found.status == "inconclusive" and having("stop", found.messages)
+        if stopped or all(call.p is None for call in calls.values()):
+            return found
+        found = found.replace(risk=self._risk(embryo, group, calls, sex))
+        return found.replace(would_help=would_help(found, self.condition, self.sites, self.region))
+
+    @property
+    def _inheritance(self) -> Inheritance:
+        recessive_on_x = self.region.model.x_chromosome and self.condition.inheritance == "AR"
+        return "XLR" if recessive_on_x else self.condition.inheritance
+
+    def _is_joint(self, calls: Mapping[Parent, ParentCall]) -> bool:
+        """Whether one parent's call bears on the other's."""
+        called = all(call.p is not None for call in calls.values())
+        return called and self.condition.shares_variant and not self.region.model.x_chromosome
+
+    def _joint(self, embryo: TestedEmbryo, calls: Mapping[Parent, ParentCall]) -> Floats:
+        """[father's, mother's], with 1 for the variant."""
+        if self._is_joint(calls):
+            joint = self.sites["father"].best.joint_chances(embryo.id, PARENTS)
+            doubt = self._stranger(embryo.id)
+            return (1 - doubt) * joint + doubt / 4
+        sides = []
+        for parent in PARENTS:
+            # In an autosomal recessive condition, a parent with no stated variant may still have one.
+            p = calls[parent].p if parent in calls else None if self._inheritance == "AR" else 0.0
+            sides.append([0.5, 0.5] if p is None else [1 - p, p])
+        return np.outer(sides[0], sides[1])
+
+    def _stranger(self, embryo: str) -> float:
+        """The chance that its tube is a stranger's, so that nothing is known of this embryo."""
+        own = [
+            assessment.chance_of("not_this_family")
+            for tube, assessment in zip(self.region.tubes, self.region.assessments, strict=True)
+            if tube.role == "embryo" and tube.subject == embryo
+            if assessment.trouble != "failed_amplification"
+        ]
+        return min(own, default=0.0)
+
+    def _risk(
+        self, embryo: TestedEmbryo, group: Group, calls: Mapping[Parent, ParentCall], sex: Sex
+    ) -> float:
+        male = None
+        if sex != "unknown":
+            assessments = [self.region.assessments[number] for number in self._biopsies(group)]
+            error = parameters.OTHER_TESTS_SEX_ERROR
+            shown = [assessment.male for assessment in assessments if assessment.sex == sex]
+            male = 1.0 if sex == "male" else min(shown, default=error)
+        abnormal = embryo.chromosomes.sex_chromosomes_abnormal
+        return risk(self._inheritance, self._joint(embryo, calls), male, abnormal)
 
     def _status(self, embryo: TestedEmbryo, calls: Mapping[Parent, ParentCall], sex: Sex) -> CarrierStatus:
-        inheritance = self.condition.inheritance
-        if self.region.model.x_chromosome and inheritance == "AR":
-            inheritance = "XLR"
         if all(call.p is None for call in calls.values()):
             return "inconclusive"
         categories = {parent: call.category for parent, call in calls.items()}
-        return status(inheritance, categories, sex, embryo.chromosomes.sex_chromosomes_abnormal)
+        found = status(self._inheritance, categories, sex, embryo.chromosomes.sex_chromosomes_abnormal)
+        if found == "inconclusive" and self._is_joint(calls):
+            return status_of_shared(self._inheritance, self._joint(embryo, calls)) or found
+        return found
 
     def _biopsies(self, group: Group) -> list[int]:
         return [number for number in group.members if self.region.tubes[number].role == "embryo"]
@@ -101,7 +159,7 @@ class Caller:
         for event in found.events:
             if event.chrom != self.condition.chrom:
                 continue
-            gap = min(max(event.start - v.position, v.position - event.end) for v in self.condition.variants)
+            gap = min(max(event.start - v.last, v.position - event.end) for v in self.condition.variants)
             here = event.whole_chromosome or gap <= 0
             if here and (event.mosaic_level is None or event.mosaic_level >= parameters.LOW_MOSAIC):
                 group.withhold(messages.COPY_NUMBER())
@@ -119,9 +177,8 @@ class Caller:
         if by_sex:
             p = max(assessment.female for assessment in assessments)
         else:
-            p = (site.exact or site.locus).carrier_chance(group.name, parent)
-        # Were the tube a stranger's, nothing would be known of this embryo.
-        doubt = min((assessment.chance_of("not_this_family") for assessment in assessments), default=0.0)
+            p = site.best.carrier_chance(group.name, parent)
+        doubt = self._stranger(group.name)
         p = (1 - doubt) * p + doubt / 2
         markers = region.markers(parent, group.members)
         if not by_sex and parent not in site.locus.site.on_both:
@@ -170,8 +227,8 @@ class Caller:
         for number, tube in enumerate(region.tubes):
             if tube.role != "embryo" or tube.subject != group.name:
                 continue
-            # The mother's own DNA shows her variant.
-            if region.assessments[number].trouble == "maternal_contamination" and "mother" in shared:
+            # A parent's own DNA shows their variant.
+            if _CONTAMINATING.get(region.assessments[number].trouble) in shared:
                 continue
             seen = site.shows_variant(region.model.members[number].row)
             if seen or (seen is not None and number in group.members):
@@ -183,7 +240,7 @@ class Caller:
         locus = self.sites[parent].locus
         if self.region.model.x_chromosome and locus.site.parents == ("father",):
             return p
-        return max(locus.carrier_chance(group.name, whose, own_evidence) for whose in locus.site.parents)
+        return float(locus.joint_chances(group.name, locus.site.parents, own_evidence).ravel()[1:].sum())
 
     def _against_direct_tests(
         self, embryo: TestedEmbryo, group: Group, calls: dict[Parent, ParentCall], sex: Sex

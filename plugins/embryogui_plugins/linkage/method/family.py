@@ -12,14 +12,20 @@ from embryogui_plugins.linkage import messages
 from embryogui_plugins.linkage.inputs import Inputs
 from embryogui_plugins.linkage.method.embryo_calls import Caller, each_once
 from embryogui_plugins.linkage.method.evidence import evidence_of
-from embryogui_plugins.linkage.method.family_messages import family_messages, gene_messages, parents_flags
+from embryogui_plugins.linkage.method.family_messages import (
+    family_messages,
+    gene_messages,
+    parents_flags,
+    sex_messages,
+)
 from embryogui_plugins.linkage.method.flags import flag_of
 from embryogui_plugins.linkage.method.groups import Group, form_groups
 from embryogui_plugins.linkage.method.loading import Loaded, passed_over
+from embryogui_plugins.linkage.method.origin import check_parents_reads
 from embryogui_plugins.linkage.method.phase import phase_of
 from embryogui_plugins.linkage.method.region import FittedRegion, fit_region
 from embryogui_plugins.linkage.method.survey import Survey, survey
-from embryogui_plugins.linkage.method.variant_sites import SolvedSite, check_parents_reads, solve_sites
+from embryogui_plugins.linkage.method.variant_sites import SolvedSite, solve_sites
 from embryogui_plugins.linkage.results import (
     Comparison,
     ConditionResult,
@@ -109,6 +115,7 @@ class _Study:
         stopped = bool(having("stop", notes))
         if not stopped:
             notes += family_messages(self.condition, self.inputs, region, sites, groups)
+            notes += sex_messages(self.condition, self.inputs, region, self.survey)
         if self.loaded.family.uncompared:
             notes.append(messages.FILES_UNCHECKED())
         embryos = self._calls(region, groups, sites)

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from embryogui.case import PARENTS, ROLE_NAMES, Build, Condition, Message, Named, Parent
+from embryogui.case import PARENTS, ROLE_NAMES, ZYGOSITIES, Build, Condition, Message, Named, Parent, zygosity
 from embryogui.genome import find_gene, genes_in, placement
-from embryogui.inheritance import shared_haplotype
+from embryogui.inheritance import Status, shared_haplotype
 from embryogui_plugins.linkage import messages, parameters
 from embryogui_plugins.linkage.inputs import Inputs, stated_of
 from embryogui_plugins.linkage.method.embryo_calls import crossovers_near
 from embryogui_plugins.linkage.method.flags import flag_of
 from embryogui_plugins.linkage.method.groups import Group
+from embryogui_plugins.linkage.method.loading import span_of
 from embryogui_plugins.linkage.method.merging import grandparents_group
 from embryogui_plugins.linkage.method.region import FittedRegion
 from embryogui_plugins.linkage.method.survey import Survey
@@ -28,10 +29,11 @@ def gene_messages(condition: Condition, build: Build) -> Iterator[Message]:
     genes = [gene for symbol in symbols if (gene := find_gene(symbol, build))]
     for variant in condition.variants:
         chrom, position = variant.chrom, variant.position
-        places = {placement(gene.name, chrom, position, build): gene for gene in genes}
+        places = {placement(gene.name, chrom, variant.nearest_to(gene.start), build): gene for gene in genes}
         if not genes:
             found = (
-                " and ".join(gene.name for gene in genes_in(chrom, position, position, build)) or "no gene"
+                " and ".join(gene.name for gene in genes_in(chrom, position, variant.last, build))
+                or "no gene"
             )
             if symbols:
                 yield messages.GENE_UNCHECKED(gene=condition.gene, variant=variant.label, found=found)
@@ -60,16 +62,30 @@ def family_messages(
     """For a family whose parents' tubes passed. Call it before the embryos' calls change the groups."""
     yield from _relatives(region, groups, inputs)
     yield from _statuses(condition, inputs, region, sites, groups)
-    yield from _confirmations(inputs, sites)
+    yield from _confirmations(condition, inputs, sites)
     for site in sites.values():
         yield from _site(condition, region, site)
         yield from _phase(region, site, groups)
+    first, last = span_of(condition)
+    reach = max(first - region.window.start, region.window.end - last) / 1e6
+    if reach > inputs.settings.window_mb + 0.05:
+        yield messages.WINDOW_WIDENED(mb=reach)
     if region.model.x_chromosome and not condition.x_linked:
         yield messages.ENTERED_AS_AUTOSOMAL()
     both_sampled = set(PARENTS) <= {tube.role for tube in region.tubes}
     if both_sampled and (span := shared_haplotype(region.model, min(region.sites.values()))):
-        first, last = (region.positions[list(span)] / 1e6).tolist()
-        yield messages.SHARED_HAPLOTYPE(first=first, last=last)
+        start, end = (region.positions[list(span)] / 1e6).tolist()
+        yield messages.SHARED_HAPLOTYPE(first=start, last=end)
+
+
+def sex_messages(
+    condition: Condition, inputs: Inputs, region: FittedRegion, survey: Survey
+) -> Iterator[Message]:
+    """It is said whatever the calls are, so that it tells nothing of them."""
+    recessive = region.model.x_chromosome and condition.inheritance in ("XLR", "AR")
+    unchecked = not survey.chromosomes and not all(embryo.chromosomes.sexes for embryo in inputs.embryos)
+    if recessive and condition.variant_of("mother") and unchecked:
+        yield messages.X_ALONE()
 
 
 def _person(inputs: Inputs, person: str) -> Named:
@@ -112,6 +128,10 @@ def _statuses(
             continue
         stated = stated_of(condition, subject)
         idle = [parent for parent in stated if (subject, parent) not in counted]
+        if condition.shares_variant and any((subject, parent) in counted for parent in PARENTS):
+            if len(stated) == 1 and subject in tubes and tubes[subject].role == "child":
+                yield messages.ZYGOSITY_UNKNOWN(who=tubes[subject].named)
+            continue
         # A sheet often has "no" under a parent who has no variant, beside the status that counts.
         if len(idle) == len(stated) or any(stated[parent] for parent in idle):
             who = tubes[subject].named if subject in tubes else _person(inputs, subject)
@@ -126,7 +146,7 @@ def _rests_on_statuses(site: SolvedSite, group: str) -> bool:
     )
 
 
-def _confirmations(inputs: Inputs, sites: Sites) -> Iterator[Message]:
+def _confirmations(condition: Condition, inputs: Inputs, sites: Sites) -> Iterator[Message]:
     """One for each person, with all of their statuses on which a phase rests."""
     claims: dict[str, list[str]] = {}
     for parent in PARENTS:
@@ -135,10 +155,18 @@ def _confirmations(inputs: Inputs, sites: Sites) -> Iterator[Message]:
         for status in site.locus.statuses:
             believed = parent in status.carries and status.who not in site.locus.opposed
             if believed and _rests_on_statuses(site, status.group):
-                verb = "to carry" if status.carries[parent] else "not to carry"
-                claims.setdefault(status.who, []).append(f"{verb} the {parent}'s variant")
+                claims.setdefault(status.who, []).append(_claim(condition, status, parent))
     for person, stated in claims.items():
-        yield messages.PHASE_FROM_STATUS(who=_person(inputs, person), status=" and ".join(stated))
+        yield messages.PHASE_FROM_STATUS(
+            who=_person(inputs, person), status=" and ".join(dict.fromkeys(stated))
+        )
+
+
+def _claim(condition: Condition, status: Status, parent: Parent) -> str:
+    if condition.shares_variant and status.grandmother is None:
+        return f"to be {ZYGOSITIES[zygosity(*map(status.carries.get, PARENTS))].lower()}"
+    verb = "to carry" if status.carries[parent] else "not to carry"
+    return f"{verb} the {parent}'s variant"
 
 
 def _site(condition: Condition, region: FittedRegion, site: SolvedSite) -> Iterator[Message]:
@@ -149,6 +177,12 @@ def _site(condition: Condition, region: FittedRegion, site: SolvedSite) -> Itera
     if parent in site.locus.site.on_both:
         yield messages.EVERY_COPY(parent=parent)
         return
+    if site.variant.origin != site.origin == "mosaic":
+        yield messages.MOSAIC_BY_READS(parent=parent)
+    elif site.origin == "unknown" and site.variant.origin == "inherited":
+        yield messages.PERHAPS_MOSAIC(parent=parent)
+    if site.inside_unused:
+        yield messages.EXTENT_OPPOSED(parent=parent, variant=site.variant.label)
     if site.variant.ref and not any(site.shows_variant(member.row) for member in region.model.members):
         yield messages.VARIANT_UNSEEN(variant=site.variant.label)
     for number, tube in enumerate(region.tubes):

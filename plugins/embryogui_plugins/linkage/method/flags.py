@@ -22,6 +22,10 @@ def flag_of(assessment: Assessment, tube: Tube) -> Message | None:
         case "maternal_contamination":
             kind = messages.CONTAMINATED_BY_SEVERAL if best.composition.foreign else messages.CONTAMINATED
             return kind(tube=named, share=round(best.composition.contamination, 1))
+        case "paternal_contamination":
+            return messages.CONTAMINATED_BY_FATHER(tube=named, share=round(best.composition.paternal, 1))
+        case "foreign_contamination":
+            return messages.CONTAMINATED_BY_STRANGER(tube=named)
         case "trisomy":
             kind = messages.TRISOMY_DOUBLED if best.doubled else messages.TRISOMY
             return kind(tube=named, parent=parent)
@@ -36,8 +40,9 @@ def flag_of(assessment: Assessment, tube: Tube) -> Message | None:
 
 
 def traces_in(assessment: Assessment, tube: Tube) -> Message | None:
-    mixture = assessment.best.composition
+    shares = assessment.best.composition.mixture
     # Array calls cannot tell a trace from noise.
-    if assessment.trouble or not assessment.quality.depth or not (mixture.contamination or mixture.foreign):
+    if assessment.trouble or not assessment.quality.depth or not any(shares):
         return None
-    return messages.TRACES(tube=tube.named, whose="the mother's" if mixture.contamination else "a stranger's")
+    whose = ("the mother's", "a stranger's", "the father's")[shares.index(max(shares))]
+    return messages.TRACES(tube=tube.named, whose=whose)

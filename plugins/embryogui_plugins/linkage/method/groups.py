@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from embryogui.case import PARENTS, Message, Parent
-from embryogui.inheritance import GRANDPARENTS, Chain, Solution
+from embryogui.inheritance import CONTAMINATIONS, GRANDPARENTS, Chain, Solution
 from embryogui.progress import Progress
 from embryogui_plugins.linkage import messages, parameters
 from embryogui_plugins.linkage.method.flags import flag_of
 from embryogui_plugins.linkage.method.region import FittedRegion
 from embryogui_plugins.linkage.method.survey import Survey
 
-_WEAK = ("failed_amplification", "maternal_contamination")
+_WEAK = ("failed_amplification", *CONTAMINATIONS)
 
 
 @dataclass

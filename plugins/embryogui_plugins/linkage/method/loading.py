@@ -8,7 +8,7 @@ from pathlib import Path
 
 from embryogui.case import CHROMOSOMES, PARENTS, ROLE_NAMES, Build, Condition, Message, Tube, Variant
 from embryogui.errors import InputError
-from embryogui.formats import Source, Target, read_tubes
+from embryogui.formats import NO_CALL, UNLISTED, Genotypes, Source, Target, read_tubes
 from embryogui.genome import CENTROMERES, LENGTHS, Region, agreed_build, inherited_together
 from embryogui.progress import Progress
 from embryogui_plugins.linkage import messages, parameters
@@ -30,15 +30,28 @@ def target_of(variant: Variant) -> Target:
     return Target(variant.chrom, variant.position, variant.ref, variant.alt)
 
 
+def variant_reads(variant: Variant, loaded: Loaded) -> Genotypes:
+    if not variant.ref:
+        return Genotypes.empty(len(loaded.family.tubes), [0])
+    reads = loaded.family.direct.sites([loaded.targets.index(target_of(variant))])
+    reads.call[reads.call == UNLISTED] = NO_CALL
+    return reads
+
+
+def span_of(condition: Condition) -> tuple[int, int]:
+    return min(each.position for each in condition.variants), max(each.last for each in condition.variants)
+
+
 def around(condition: Condition, reach: float, build: Build) -> Region:
     """The variants' surroundings, which stop at the edge of a pseudoautosomal region."""
-    first, last = (pick(variant.position for variant in condition.variants) for pick in (min, max))
+    first, last = span_of(condition)
     if last > LENGTHS[build][condition.chrom]:
         raise InputError(f"{condition.chrom}:{last:,} lies beyond the end of that chromosome in {build}.")
     whole = inherited_together(condition.chrom, first, build)
-    if last - first > parameters.MAX_APART or last > whole.end:
+    apart = max(variant.position for variant in condition.variants) - first
+    if apart > parameters.MAX_APART or first + apart > whole.end:
         raise InputError(
-            f"The two variants lie {(last - first) / 1e6:.1f} Mb apart, so they are not in one gene. "
+            f"The two variants lie {apart / 1e6:.1f} Mb apart, so they are not in one gene. "
             "Check their positions, or add them as two conditions."
         )
     return Region(condition.chrom, max(whole.start, int(first - reach)), min(whole.end, int(last + reach)))

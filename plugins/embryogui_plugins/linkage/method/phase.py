@@ -19,8 +19,8 @@ def phase_of(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Group]
     advice = []
     if doubt >= parameters.CLEARED:
         relatives = (
-            "an affected child"
-            if parent in locus.site.mosaic
+            "a child who has the variant"
+            if site.origin != "inherited"
             else f"a child or a parent of the {parent} whose status is known"
         )
         cells = "five or more single sperm" if parent == "father" else "both polar bodies of several eggs"
@@ -29,10 +29,15 @@ def phase_of(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Group]
             "direct test of the variant"
             + (": take sperm if few embryos are expected." if parent == "father" else ".")
         )
+        if site.origin == "unknown":
+            advice.append(
+                f"Relatives who lack the variant count only once it is known to be inherited: test the {parent}'s "
+                "parents or siblings for it, or state its origin."
+            )
     if parent in locus.site.mosaic:
         advice.append("Every embryo needs a direct test, as the haplotype may come without the variant.")
     if min(markers) < min_markers:
-        advice.append("One flank has too few markers: widen the window, or genotype it more densely.")
+        advice.append("One flank has too few markers: genotype it further out, or more densely.")
     return Phase(
         parent=parent,
         doubt=doubt,

@@ -27,18 +27,23 @@ from embryogui.progress import Progress
 from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Settings
 from embryogui_plugins.linkage.method.loading import Loaded, around
+from embryogui_plugins.linkage.method.markers import perhaps_deleted, widened
 from embryogui_plugins.linkage.method.survey import Survey, members_of
 
 
 @dataclass(frozen=True)
 class FittedRegion:
-    """``tubes`` and ``assessments`` go by the model's members. ``sites`` has each variant's place in the model."""
+    """``tubes`` and ``assessments`` go by the model's members. ``sites`` has each variant's place in the model.
+
+    ``set_aside`` are the loci that the user excluded or that lie in bad blocks.
+    """
 
     window: Region
     model: Inheritance
     tubes: tuple[Tube, ...]
     assessments: tuple[Assessment, ...]
     sites: dict[Parent, int]
+    set_aside: NDArray[np.int64]
 
     @cached_property
     def positions(self) -> NDArray[np.int64]:
@@ -74,6 +79,11 @@ class FittedRegion:
         near = offsets[np.abs(offsets) <= parameters.FLANK]
         return int((near < 0).sum()), int((near > 0).sum())
 
+    def has_flanks(self, parent: Parent) -> tuple[bool, bool]:
+        """Whether the window has any informative site before the variant, and after it."""
+        informative, site = self.informative(parent), self.sites[parent]
+        return bool(informative[:site].any()), bool(informative[site:].any())
+
     def states(self, members: Sequence[int]) -> int:
         return Chain([self.model.parts[number] for number in members], self.model.positions).states
 
@@ -107,10 +117,19 @@ def fit_region(
             [around(condition, max(parameters.CHECK_REACH, settings.window_mb * 1e6), build)],
         )
     )
-    sites = every.sites(marker_sites(every, members) & ~np.isin(every.locus, [*excluded, *variants.values()]))
-    if not within(sites.locus, [window]).any():
+    set_aside = every.locus[np.isin(every.locus, excluded)]
+    sites = every.sites(
+        marker_sites(every, members) & ~np.isin(every.locus, [*set_aside, *variants.values()])
+    )
+    sites = sites.sites(~perhaps_deleted(condition, sites, members))
+    reach = max(settings.window_mb * 1e6, parameters.WIDEST_GAP)
+    window = widened(window, condition, sites, members)
+    if (
+        not within(every.locus, [around(condition, reach, build)]).any()
+        or not within(sites.locus, [window]).any()
+    ):
         raise InputError(
-            f"The files have no SNPs of this family within {settings.window_mb:g} Mb of "
+            f"The files have no SNPs of this family within {reach / 1e6:g} Mb of "
             f"{condition.variants[0].label}. Check the position, and that it is on the genome build {build}."
         )
     # The variants' sites stay blank here: their reads are weighed afterwards, in ``locus``.
@@ -129,14 +148,15 @@ def fit_region(
         np.median(sites.observed[rows][:, order].cumsum(axis=1), axis=0), parameters.SITES_TO_CHECK
     )
     wide = around(condition, max(float(distance[order[: enough + 1]].max()), settings.window_mb * 1e6), build)
-    widened = (
+    wide = Region(wide.chrom, min(wide.start, window.start), max(wide.end, window.end))
+    beyond = (
         within(sites.locus, [wide]).sum() > parameters.WORTH_WIDENING * within(sites.locus, [window]).sum()
     )
-    model = model_of(checked := wide if widened else window)
+    model = model_of(checked := wide if beyond else window)
     assessments = check_family(
         model, progress.part(0, 0.9), survey.assessments, every.sites(within(every.locus, [checked]))
     )
-    if widened:
+    if beyond:
         model = model_of(window)
         apply_assessments(model, assessments)
         model.fit(progress.part(0.9, 1), fit_noise=False)
@@ -144,5 +164,10 @@ def fit_region(
         parent: int(np.searchsorted(model.genotypes.locus, locus)) for parent, locus in variants.items()
     }
     return FittedRegion(
-        window, model, tuple(loaded.family.tubes[m.row] for m in members), tuple(assessments), places
+        window,
+        model,
+        tuple(loaded.family.tubes[m.row] for m in members),
+        tuple(assessments),
+        places,
+        set_aside,
     )

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embryogui.case import PARENTS, Condition, Parent, Tube, Variant
-from embryogui.errors import InputError
-from embryogui.formats import NO_CALL, UNLISTED, Genotypes
+from embryogui.case import PARENTS, Condition, Origin, Parent, Tube, Variant
+from embryogui.formats import Genotypes
 from embryogui.inheritance import (
     GRANDPARENTS,
     Chain,
@@ -24,20 +23,32 @@ from embryogui.inheritance import (
 from embryogui.progress import Progress
 from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Inputs, stated_of
+from embryogui_plugins.linkage.method.deletions import deletion_odds
 from embryogui_plugins.linkage.method.groups import Group, solve
-from embryogui_plugins.linkage.method.loading import Loaded, target_of
+from embryogui_plugins.linkage.method.loading import Loaded, variant_reads
 from embryogui_plugins.linkage.method.merging import grandparents_group, showing_variant
+from embryogui_plugins.linkage.method.origin import origin_of
 from embryogui_plugins.linkage.method.region import FittedRegion
 
 
 @dataclass(frozen=True)
 class SolvedSite:
-    """``locus`` has a unit for each group. ``exact`` has one for the whole family, if that is small."""
+    """``locus`` has a unit for each group. ``exact`` has one for the whole family, if that is small.
+
+    ``origin`` is the one by which the variant was followed. ``inside_unused`` says that the parent is heterozygous
+    inside the stated extent of their deletion.
+    """
 
     variant: Variant
+    origin: Origin
+    inside_unused: bool
     reads: Genotypes
     locus: Locus
     exact: Locus | None
+
+    @property
+    def best(self) -> Locus:
+        return self.exact or self.locus
 
     def shows_variant(self, row: int) -> bool | None:
         """What a tube's own reads or call show, where they are clear."""
@@ -55,47 +66,6 @@ def _shows_variant(reads: Genotypes, row: int) -> bool | None:
     return None
 
 
-def variant_reads(variant: Variant, loaded: Loaded) -> Genotypes:
-    if not variant.ref:
-        return Genotypes.empty(len(loaded.family.tubes), [0])
-    reads = loaded.family.direct.sites([loaded.targets.index(target_of(variant))])
-    reads.call[reads.call == UNLISTED] = NO_CALL
-    return reads
-
-
-def check_parents_reads(condition: Condition, loaded: Loaded) -> None:
-    """Deep, unamplified reads can rule a stated variant out, or show it in the other parent too."""
-    problems = []
-    for variant in condition.variants:
-        reads = variant_reads(variant, loaded)
-        stated = [other.parent for other in condition.variants if target_of(other) == target_of(variant)]
-        for tube, alt, depth in zip(
-            loaded.family.tubes, reads.alt_reads[:, 0], reads.depth[:, 0], strict=True
-        ):
-            if tube.role not in PARENTS or tube.amplified or depth < parameters.DEEP:
-                continue
-            sample, count = (
-                f"The {tube.role}'s sample “{tube.samples[0].name}”",
-                f"{alt} of its {depth} reads there show it",
-            )
-            if (
-                tube.role == variant.parent
-                and variant.origin == "inherited"
-                and alt < parameters.RULED_OUT_SHARE * depth
-            ):
-                raise InputError(
-                    f"{sample} rules out the variant {variant.label}: {count}. Check the parent, the position "
-                    "and the genome build, or mark the variant as mosaic or de novo."
-                )
-            if tube.role not in stated and alt >= parameters.HETEROZYGOUS_SHARE * depth:
-                problems.append(
-                    f"{sample} has the variant {variant.label} too: {count}. An embryo could inherit it from "
-                    f"either parent, so add it as the {tube.role}'s as well."
-                )
-    if problems:
-        raise InputError(problems[0])
-
-
 def solve_sites(
     condition: Condition,
     inputs: Inputs,
@@ -107,24 +77,32 @@ def solve_sites(
     used = [group for group in groups.values() if group.members]
     apart = [_at_variants(region, group.members, progress) for group in used]
     everyone = [number for group in used for number in group.members]
-    inherited = all(variant.origin == "inherited" for variant in condition.variants)
+    origins = {
+        variant.parent: origin_of(variant, condition, loaded, region) for variant in condition.variants
+    }
     small = (
         len(used) > 1
-        and inherited
+        and set(origins.values()) <= {"inherited", "unknown"}
         and len(everyone) <= parameters.EXACT_SAMPLES
         and region.states(everyone) <= parameters.EXACT_STATES
     )
     together = [_at_variants(region, everyone, progress)] if small else []
     solved: dict[Parent, SolvedSite] = {}
-    for variant in condition.variants:
-        if variant.parent in solved:
-            continue
-        same = [each for each in condition.variants if target_of(each) == target_of(variant)]
-        same = same if variant.ref else [variant]
+    for same in condition.distinct_variants:
+        variant = same[0]
         reads = variant_reads(variant, loaded)
-        site = _site(same, reads, loaded.family.tubes, region.model.x_chromosome)
+        site = _site(same, origins, reads, loaded.family.tubes, region.model.x_chromosome)
+        inside = {each.parent: deletion_odds(each, loaded, region) for each in same}
         direct = {
-            region.model.members[number].row: _direct(condition, site, reads, region, group, number)
+            region.model.members[number].row: _direct(
+                condition,
+                site,
+                reads,
+                region,
+                group,
+                number,
+                {parent: odds[number] for parent, odds in inside.items() if odds and number in odds},
+            )
             for group in used
             for number in group.members
             if not group.contaminated
@@ -135,8 +113,10 @@ def solve_sites(
             Locus(site, units, direct, statuses),
             Locus(site, whole, direct, statuses) if small else None,
         )
-        solved |= {each.parent: SolvedSite(each, reads, locus, exact) for each in same}
-    return solved
+        for each in same:
+            unused = inside[each.parent] is None
+            solved[each.parent] = SolvedSite(each, origins[each.parent], unused, reads, locus, exact)
+    return {variant.parent: solved[variant.parent] for variant in condition.variants}
 
 
 def _at_variants(
@@ -148,7 +128,13 @@ def _at_variants(
     return chain, {parent: solution.posterior[row].astype(float) for parent, row in rows.items()}
 
 
-def _site(variants: Sequence[Variant], reads: Genotypes, tubes: Sequence[Tube], on_x: bool) -> Site:
+def _site(
+    variants: Sequence[Variant],
+    origins: Mapping[Parent, Origin],
+    reads: Genotypes,
+    tubes: Sequence[Tube],
+    on_x: bool,
+) -> Site:
     rows = {tube.role: row for row, tube in enumerate(tubes) if tube.role in PARENTS and not tube.amplified}
     on_both = []
     for variant in variants:
@@ -163,7 +149,12 @@ def _site(variants: Sequence[Variant], reads: Genotypes, tubes: Sequence[Tube], 
     return Site(
         parents=tuple(variant.parent for variant in variants),
         on_both=tuple(on_both),
-        mosaic=tuple(variant.parent for variant in variants if variant.origin != "inherited"),
+        mosaic=tuple(
+            variant.parent for variant in variants if origins[variant.parent] in ("de_novo", "mosaic")
+        ),
+        unknown_origin=any(
+            origins[each.parent] == "unknown" and each.parent not in on_both for each in variants
+        ),
         seen=any(_shows_variant(reads, row) for row, tube in enumerate(tubes) if not tube.amplified),
     )
 
@@ -178,7 +169,13 @@ def typed_tests(condition: Condition, embryo: str) -> dict[Parent, bool]:
 
 
 def _direct(
-    condition: Condition, site: Site, reads: Genotypes, region: FittedRegion, group: Group, number: int
+    condition: Condition,
+    site: Site,
+    reads: Genotypes,
+    region: FittedRegion,
+    group: Group,
+    number: int,
+    deleted: Mapping[Parent, float],
 ) -> Direct:
     row, tube = region.model.members[number].row, region.tubes[number]
     if tube.role in GRANDPARENTS and site.mosaic:
@@ -194,7 +191,8 @@ def _direct(
     repeated = tube.role == "embryo" and number != group.members[0]
     if repeated or (len(site.parents) == 1 and _shows_variant(reads, row) is any(typed.values())):
         typed = {}
-    return Direct(int(observation_codes(reads, row)[0]), typed)
+    lacking = tube.of_relative and not (_shows_variant(reads, row) or max(deleted.values(), default=0) > 1)
+    return Direct(int(observation_codes(reads, row)[0]), typed, deleted, lacking)
 
 
 def _statuses(
@@ -208,6 +206,9 @@ def _statuses(
     for person, role in inputs.grandparents.items():
         side, grandmother = GRANDPARENTS[role]
         # A variant that arose in the parent is on a grandparent's haplotype, but not in the grandparent.
-        if side not in site.mosaic and side in (stated := stated_of(condition, person)):
+        stated = stated_of(condition, person)
+        if len(site.parents) == 2 and any(stated.values()):
+            stated = {side: True}
+        if side not in site.mosaic and side in stated:
             statuses.append(Status(person, grandparents_group(side), {side: stated[side]}, grandmother))
     return statuses

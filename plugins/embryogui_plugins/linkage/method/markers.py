@@ -1,0 +1,66 @@
+"""Which sites serve as a condition's markers, and how far they are taken."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.case import Condition, Parent, Variant
+from embryogui.formats import NO_CALL, Genotypes
+from embryogui.genome import Region
+from embryogui.inheritance import Member
+from embryogui_plugins.linkage import parameters
+from embryogui_plugins.linkage.method.loading import span_of
+
+
+def _calls_of(parent: Parent, sites: Genotypes, members: Sequence[Member], depth: int) -> NDArray[np.int8]:
+    rows = [member.row for member in members if member.role == parent]
+    return sites.samples(rows).sure_calls(depth)[0] if rows else np.full(len(sites), NO_CALL, np.int8)
+
+
+def perhaps_deleted(condition: Condition, sites: Genotypes, members: Sequence[Member]) -> NDArray[np.bool_]:
+    """The sites inside a deletion, where a sound embryo seems to lack a parent's copy.
+
+    A bare position may be a deletion of any extent. Its carrier looks homozygous throughout, and sites at which
+    no carrier is heterozygous say nothing of the variants anyway.
+    """
+    calls = {
+        each.parent: _calls_of(each.parent, sites, members, parameters.DEEP) for each in condition.variants
+    }
+    telling = np.any([own == 1 for own in calls.values()], axis=0)
+    inside = np.zeros(len(sites), bool)
+    for variant in condition.variants:
+        own = calls[variant.parent]
+        if variant.end:
+            inside |= (variant.position <= sites.position) & (sites.position <= variant.end)
+        if not variant.ref and not (variant.chrom == "X" and variant.parent == "father"):
+            inside |= _homozygous_run(variant, sites.position, own) & ~telling
+    return inside
+
+
+def _homozygous_run(
+    variant: Variant, position: NDArray[np.int64], calls: NDArray[np.int8]
+) -> NDArray[np.bool_]:
+    """It reaches as far to each side as its score rises, so that a few false heterozygous calls do not end it."""
+    scores = np.select([calls == 1, calls >= 0], [-parameters.HETEROZYGOTE_COST, 1])
+    scores[np.abs(position - variant.position) > parameters.LONGEST_DELETION] = 0
+    middle = int(np.searchsorted(position, variant.position))
+    before, after = (int(np.argmax([0, *side.cumsum()])) for side in (scores[:middle][::-1], scores[middle:]))
+    run = np.zeros(len(position), bool)
+    run[middle - before : middle + after] = True
+    return run
+
+
+def widened(window: Region, condition: Condition, sites: Genotypes, members: Sequence[Member]) -> Region:
+    """The window, reaching further on a side where a carrier has too few markers, as far as there are sites."""
+    first, last = span_of(condition)
+    start, end = window.start, window.end
+    for variant in condition.variants:
+        other: Parent = "mother" if variant.parent == "father" else "father"
+        own, others = (_calls_of(parent, sites, members, 1) for parent in (variant.parent, other))
+        at = sites.position[(own == 1) & (others != 1)]
+        start = min([start, *at[at < first][-parameters.FLANK_MARKERS :]])
+        end = max([end, *at[at > last][: parameters.FLANK_MARKERS]])
+    return Region(window.chrom, int(start), int(end))

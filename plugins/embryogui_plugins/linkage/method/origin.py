@@ -1,0 +1,72 @@
+"""What the parents' and grandparents' own reads say of a variant and its origin."""
+
+from __future__ import annotations
+
+from math import comb
+
+from embryogui.case import PARENTS, Condition, Origin, Variant
+from embryogui.errors import InputError
+from embryogui.inheritance import GRANDPARENTS
+from embryogui_plugins.linkage import parameters
+from embryogui_plugins.linkage.method.loading import Loaded, target_of, variant_reads
+from embryogui_plugins.linkage.method.merging import showing_variant
+from embryogui_plugins.linkage.method.region import FittedRegion
+
+
+def check_parents_reads(condition: Condition, loaded: Loaded) -> None:
+    """Deep, unamplified reads can rule a stated variant out, or show it in the other parent too."""
+    problems = []
+    for variant in condition.variants:
+        reads = variant_reads(variant, loaded)
+        stated = [other.parent for other in condition.variants if target_of(other) == target_of(variant)]
+        for tube, alt, depth in zip(
+            loaded.family.tubes, reads.alt_reads[:, 0], reads.depth[:, 0], strict=True
+        ):
+            if tube.role not in PARENTS or tube.amplified or depth < parameters.DEEP:
+                continue
+            sample, count = (
+                f"The {tube.role}'s sample “{tube.samples[0].name}”",
+                f"{alt} of its {depth} reads there show it",
+            )
+            if (
+                tube.role == variant.parent
+                and variant.in_every_cell
+                and alt < parameters.RULED_OUT_SHARE * depth
+            ):
+                raise InputError(
+                    f"{sample} rules out the variant {variant.label}: {count}. Check the parent, the position "
+                    "and the genome build, or mark the variant as mosaic or de novo."
+                )
+            if tube.role not in stated and alt >= parameters.HETEROZYGOUS_SHARE * depth:
+                problems.append(
+                    f"{sample} has the variant {variant.label} too: {count}. An embryo could inherit it from "
+                    f"either parent, so add it as the {tube.role}'s as well."
+                )
+    if problems:
+        raise InputError(problems[0])
+
+
+def origin_of(variant: Variant, condition: Condition, loaded: Loaded, region: FittedRegion) -> Origin:
+    """The origin by which the variant is followed. A parent's low share of reads overrules what was stated."""
+    if not variant.in_every_cell:
+        return variant.origin
+    reads = variant_reads(variant, loaded)
+    in_grandparent = False
+    for member, assessment in zip(region.model.members, region.assessments, strict=True):
+        if member.amplified or assessment.trouble:
+            continue
+        alt, depth = int(reads.alt_reads[member.row, 0]), int(reads.depth[member.row, 0])
+        if member.role == variant.parent and _too_few(alt, depth, *parameters.MOSAIC_READS):
+            return "mosaic"
+        if member.role == variant.parent and _too_few(alt, depth, *parameters.PERHAPS_MOSAIC_READS):
+            return "unknown"
+        if member.role in GRANDPARENTS and GRANDPARENTS[member.role].of == variant.parent:
+            in_grandparent |= bool(showing_variant(reads)[member.row, 0])
+    # Nearly every carrier of a recessive variant inherited it.
+    recessive = condition.inheritance == "AR" and not region.model.x_chromosome
+    return "inherited" if recessive or in_grandparent else variant.origin
+
+
+def _too_few(alt: int, depth: int, share: float, chance: float) -> bool:
+    """Whether the reads have under this share of the variant, and a heterozygote under this chance of so few."""
+    return alt < share * depth and sum(comb(depth, count) for count in range(alt + 1)) / (1 << depth) < chance

@@ -125,7 +125,9 @@ def outcomes(situation, seed, real, keep=None):
         (result,) = analyse_simulated(family, case).conditions
     except InputError:
         embryos = [tube for tube in family.tubes if tube.role == "embryo"]
-        yield from (Outcome(is_affected(tube, design.inheritance), "", None, ("refused",), ()) for tube in embryos)
+        yield from (
+            Outcome(is_affected(tube, design.inheritance), "", None, ("refused",), ()) for tube in embryos
+        )
         return
     truths = {tube.name: tube for tube in family.tubes}
     for embryo in result.embryos:

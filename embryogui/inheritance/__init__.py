@@ -1,5 +1,6 @@
 """The family model, the sample checks, a locus's answer, and the simulator."""
 
+from embryogui.inheritance.bad_blocks import in_bad_blocks
 from embryogui.inheritance.chains import Chain, Member, Part, Solution
 from embryogui.inheritance.checks import (
     Assessment,
@@ -46,6 +47,7 @@ __all__ = [
     "check_family",
     "compare_files",
     "expected_composition",
+    "in_bad_blocks",
     "map_positions",
     "marker_sites",
     "missing_copy_odds",

@@ -186,7 +186,9 @@ class Chain:
         gaps[1:] = own[1:] - own[:-1]
         return gaps
 
-    def _run(self, prior: Singles, negligible: float, full: bool, count: bool) -> Solution:
+    def _run(
+        self, prior: Singles, negligible: float, full: bool, count: bool, steps: Floats | None = None
+    ) -> Solution:
         table, codes, columns = self._tables()
         bases = self._gaps(self.positions.locus)
         # Haldane's map function: a state is redrawn, and so changes half the time, at twice the map's rate.
@@ -214,6 +216,7 @@ class Chain:
             emission,
             message,
             counts,
+            np.zeros(0) if steps is None else steps,
         )
         return Solution(log_likelihood, posterior, emission, message, counts)
 
@@ -223,6 +226,12 @@ class Chain:
 
     def log_likelihood(self, prior: Singles) -> float:
         return self._run(prior, parameters.NEGLIGIBLE_IN_LIKELIHOOD, False, False).log_likelihood
+
+    def site_likelihoods(self, prior: Singles) -> Floats:
+        """What each site adds to the log-likelihood."""
+        steps = np.empty(len(self.sites))
+        self._run(prior, parameters.NEGLIGIBLE_IN_LIKELIHOOD, False, False, steps)
+        return np.log(steps)
 
     def refitted(self, solution: Solution) -> Part:
         """A lone part with its noise fitted to a solution that has counts."""

@@ -13,6 +13,7 @@ from embryogui.case.conditions import PARENTS
 from embryogui.case.people import Sex
 from embryogui.formats.genotypes import Genotypes
 from embryogui.inheritance import parameters
+from embryogui.inheritance.bad_blocks import spread_odds
 from embryogui.inheritance.chains import Chain, Member, Observations, Part
 from embryogui.inheritance.composition import EGG, SPERM, Meiosis
 from embryogui.inheritance.explanations import GENOME_WIDE, Explanation, Trouble, explanations
@@ -23,6 +24,7 @@ from embryogui.inheritance.quality import Quality, qualities
 from embryogui.progress import Progress
 
 _OPPOSITE = np.isin(np.arange(16), (0b0011, 0b1100))
+_BOTH_HETEROZYGOUS = np.isin(np.arange(16), (0b0101, 0b0110, 0b1001, 0b1010))
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Assessment:
             self.trouble
             or self.best.sex == "unknown"
             or parameters.SEX_ERROR < self.female < 1 - parameters.SEX_ERROR
+            or (self.best.sex == "female" and self.male > parameters.SEX_ERROR)
         ):
             return "unknown"
         return self.best.sex
@@ -169,6 +172,7 @@ def _judge(model: Inheritance, number: int, quality: Quality, elsewhere: Assessm
     prior = model.site_chances(part.observations.sites, [number], plain=part.member.role in PARENTS)
     priors = np.log([option.prior for option in options]) + _from_elsewhere(options, elsewhere)
     parts, fits = _fit_each(model, part, options, priors, prior)
+    _ask_for_spread(model, parts, options, fits, priors, prior)
     if len(options[int(np.argmax(fits + priors))].composition.copies) > 1 and not model.thin:
         _lean_to_one_parent(fits, options, part.noise, quality)
     if model.shared.mean() > parameters.MOSTLY_SHARED:
@@ -229,6 +233,35 @@ def _fit_each(
     return parts, fits
 
 
+def _ask_for_spread(
+    model: Inheritance,
+    parts: Sequence[Part],
+    options: Sequence[Explanation],
+    fits: Floats,
+    priors: Floats,
+    prior: Singles,
+) -> None:
+    """A swap, a trisomy or contamination shows along the whole window, so one block is never evidence."""
+    unsound = np.array([option.trouble is not None for option in options])
+    sound = int(np.argmax(np.where(unsound, -np.inf, fits + priors)))
+    close = np.flatnonzero(unsound & (fits + priors > fits[sound] + priors[sound] - parameters.WORTH_A_LOOK))
+    if not len(close) or not len(prior):
+        return
+    locus = model.positions.locus[parts[sound].observations.sites]
+    # A paralogue makes everyone heterozygous, as contamination would make this sample.
+    telling = prior[:, :16] @ _BOTH_HETEROZYGOUS + prior[:, 17] < 0.5
+    by_site = {n: Chain([parts[n]], model.positions).site_likelihoods(prior) for n in {0, sound, *close}}
+
+    def lead(fault: int, rival: int) -> float:
+        odds = by_site[fault] - by_site[rival]
+        spread = min(odds.sum(), spread_odds(locus[telling], odds[telling]))
+        return float(spread + priors[fault] - priors[rival])
+
+    # A fault must beat the plain account too. All faults lose alike, so that the likeliest stays so.
+    kept = max(min(lead(fault, sound), lead(fault, 0)) for fault in close)
+    fits[unsound] -= (fits + priors)[close].max() - (fits + priors)[sound] - kept
+
+
 def _lean_to_one_parent(fits: Floats, options: Sequence[Explanation], noise: Noise, quality: Quality) -> None:
     """Uneven amplification can mimic a doubled haplotype, but favours neither parent, so the difference between
     the parents counts too. Long stretches leave too few to judge it by."""
@@ -269,6 +302,9 @@ def _second_test(
         for each, value in odds.items()
         if not trouble or not options[each].is_not_child_of("father")
     }
+    if not trouble and quality.misfit and odds:
+        best = max(odds, key=lambda each: odds[each])
+        odds[best] = max(odds[best], parameters.SURELY_UNRELATED)
     for each in odds:
         lacking = quality.lacks is not None and options[each].is_not_child_of(quality.lacks)
         if quality.excluded or (not trouble and lacking):

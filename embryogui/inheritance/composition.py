@@ -55,12 +55,14 @@ BOTH: dict[Parent, tuple[Copy, Copy]] = {parent: (Copy(parent), Copy(parent, Non
 @dataclass(frozen=True)
 class Composition:
     """``contamination`` is the share of the DNA that is the mother's own, ``foreign`` a stranger's, and
-    ``paternal`` the father's own."""
+    ``paternal`` the father's own. With ``stray_copy`` his is the first of two copies, and is amplified as unevenly.
+    """
 
     copies: tuple[Copy, ...]
     contamination: float = 0.0
     foreign: float = 0.0
     paternal: float = 0.0
+    stray_copy: bool = False
 
     @property
     def mixture(self) -> tuple[float, float, float]:
@@ -167,10 +169,15 @@ def levels_of(
     if LOST in kinds:
         gains[kinds == LOST] -= np.eye(count)
         gains[kinds == SKEWED] += (parameters.SKEW - 1) * np.eye(count)
-    gains *= (1 - sum(composition.mixture)) / count
+    mothers, foreign, fathers = composition.mixture
+    if composition.stray_copy:
+        gains *= [fathers, 1 - fathers]
+        fathers = 0.0
+    else:
+        gains *= (1 - mothers - foreign - fathers) / count
     outside = np.flatnonzero(held[0] < 0)
     mixing = np.zeros((CONFIGURATIONS, len(held), len(kinds), LEVELS))
-    for drawn in product((0, 1), repeat=len(outside) + (composition.foreign > 0)):
+    for drawn in product((0, 1), repeat=len(outside) + (foreign > 0)):
         alleles = ALLELES[:, held]
         alleles[:, :, outside] = drawn[: len(outside)]
         chance = np.ones(16)
@@ -180,11 +187,11 @@ def levels_of(
             alt = (parameters.STRANGERS_PRIOR_ALLELES * alt + allele) / (
                 parameters.STRANGERS_PRIOR_ALLELES + 1
             )
-        added = np.full(16, composition.foreign * sum(drawn[len(outside) :]))
-        added += composition.contamination * ALLELES[:, 2:].mean(axis=1)
-        added += composition.paternal * ALLELES[:, :2].mean(axis=1)
+        added = np.full(16, foreign * sum(drawn[len(outside) :]))
+        added += mothers * ALLELES[:, 2:].mean(axis=1)
+        added += fathers * ALLELES[:, :2].mean(axis=1)
         share = alleles @ gains.T + added[:, None, None]
-        share /= gains.sum(axis=1) + sum(composition.mixture)
+        share /= gains.sum(axis=1) + mothers + foreign + fathers
         near = np.maximum(0, 1 - np.abs(share[..., None] - SHARES) * (len(SHARES) - 1))
         mixing[:16, ..., : len(SHARES)] += chance[:, None, None, None] * near
     mixing[:16, :, kinds == GARBLED] = np.eye(LEVELS)[ANY_GENOTYPE]

@@ -92,7 +92,10 @@ def _contaminated(copies: tuple[Copy, ...], sex: Sex = "unknown") -> list[Explan
         found.append(Explanation(trouble, Composition(copies, mothers, foreign), prior, sex=sex))
     for share, prior in parameters.PATERNAL_PRIORS.items():
         trouble = "paternal_contamination" if share > parameters.TRACE else None
-        found.append(Explanation(trouble, Composition(copies, paternal=share), prior, sex=sex))
+        mixed = Composition(copies, paternal=share)
+        if trouble and sex == "male":
+            mixed = Composition((FATHER_X, *copies), paternal=share, stray_copy=True)
+        found.append(Explanation(trouble, mixed, prior, sex=sex))
     for share, prior in parameters.FOREIGN_PRIORS.items():
         found.append(Explanation("foreign_contamination", Composition(copies, foreign=share), prior, sex=sex))
     return found

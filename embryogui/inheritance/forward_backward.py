@@ -75,13 +75,14 @@ def forward_backward(
     emission: Singles,
     message: Singles,
     counts: Floats,
+    steps: Floats,
 ) -> float:
     """The log-likelihood of a chain whose first site has ``stay`` 0.
 
     State s emits Σ_g prior[site, g] table[codes[site], columns[g, s]], less the configurations g whose prior
     is ``negligible``. Unless ``posterior`` is empty, it and ``emission`` [site, state] are filled, with
     ``message`` [site, g], the likelihood of the whole chain's data given g, and the expected ``counts`` of
-    each cell of the table.
+    each cell of the table. Unless it is empty, ``steps`` gets each site's likelihood given those before it.
     """
     sites, (configurations, states), full = len(codes), columns.shape, len(posterior) > 0
     weights, emitted = np.full(states, 1.0 / states), np.empty(states)
@@ -105,6 +106,8 @@ def forward_backward(
             total += weights[state]
         for state in range(states):
             weights[state] = weights[state] / total + 1e-36
+        if len(steps):
+            steps[site] = total
         scale *= total
         if scale < 1e-200:
             log_likelihood, scale = log_likelihood + np.log(scale), 1.0

@@ -35,7 +35,7 @@ from embryogui.inheritance.composition import (
     expected_composition,
 )
 from embryogui.inheritance.forward_backward import Singles
-from embryogui.inheritance.noise import FIRST_CALL, Noise, observation_codes
+from embryogui.inheritance.noise import FIRST_CALL, Noise, looks_unamplified, observation_codes
 from embryogui.inheritance.site_prior import local_prior, plain_prior, shared_haplotypes, with_sharing
 from embryogui.progress import Progress
 
@@ -111,6 +111,8 @@ class Inheritance:
         if composition is None:
             raise ValueError(f"A sample in the role {member.role} says nothing of this chromosome.")
         codes = observation_codes(genotypes, member.row)
+        if not member.amplified and looks_unamplified(genotypes, member.row):
+            noise = replace(noise, faithful=True)
         if member.role in PHASED:
             phase = genotypes.phase[member.row].astype(np.int32)
             codes = np.where(phase > 0, FIRST_CALL + 2 * (phase == 1), 0)

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui.formats.genotypes import UNLISTED, Genotypes
+from embryogui.formats.genotypes import NO_PROBE, UNLISTED, Genotypes
 from embryogui.inheritance import parameters
 
 Floats = NDArray[np.float64]
@@ -39,6 +39,25 @@ def observation_codes(genotypes: Genotypes, row: int) -> NDArray[np.int32]:
     deep = depth > parameters.MAX_DEPTH
     alt[deep], depth[deep] = np.rint(alt[deep] * parameters.MAX_DEPTH / depth[deep]), parameters.MAX_DEPTH
     return np.asarray(np.where((depth == 0) & (call >= 0), FIRST_CALL + call, depth * (depth + 1) // 2 + alt))
+
+
+def balance(genotypes: Genotypes, row: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """A sample's deeply read heterozygous sites, and those of them whose two alleles are uneven."""
+    own = genotypes.samples([row])
+    heterozygous = (own.simple_calls()[0] == 1) & (own.depth[0] >= parameters.BALANCE_DEPTH)
+    rarer = np.minimum(own.ref_reads[0], own.alt_reads[0])
+    return heterozygous, heterozygous & (rarer < parameters.UNEVEN_SITE * own.depth[0])
+
+
+def looks_unamplified(genotypes: Genotypes, row: int) -> bool:
+    """By its own data alone: amplification makes alleles uneven, and an array's calls fail."""
+    own = genotypes.samples([row])
+    if not own.depth.any():
+        return bool(own.observed.sum() >= parameters.FAITHFUL_CALL_RATE * (own.call != NO_PROBE).sum())
+    heterozygous, uneven = (int(each.sum()) for each in balance(own, 0))
+    return (
+        heterozygous >= parameters.SITES_FOR_BALANCE and uneven < parameters.UNEVEN_SHARE / 2 * heterozygous
+    )
 
 
 def _beta_binomial(a: Any, b: Any) -> Floats:
@@ -78,7 +97,7 @@ class Noise:
     is three times as strong, or nothing can be trusted; ``length`` is their mean in bp, 0 for no stretches.
 
     In a file of variants alone, ``missed`` is the chance that an ALT homozygote is not listed, and ``depth``
-    the mean depth of listed sites.
+    the mean depth of listed sites. A ``faithful`` sample is surely unamplified, which bounds its rates.
     """
 
     amplified: bool
@@ -92,6 +111,7 @@ class Noise:
     length: int = 0
     missed: float = parameters.USUAL_MISSED
     depth: float = parameters.USUAL_DEPTH
+    faithful: bool = False
 
     @classmethod
     def usual(cls, amplified: bool) -> Noise:
@@ -136,6 +156,9 @@ class Noise:
         else:
             steady = parameters.UNAMPLIFIED_DROPOUT_PRIOR_SITES
             most_false = parameters.MAX_FALSE_ALLELES_UNAMPLIFIED
+        most_dropout = parameters.MAX_DROPOUT
+        if self.faithful:
+            most_dropout, most_false = parameters.MAX_DROPOUT_FAITHFUL, parameters.MAX_FALSE_ALLELES_FAITHFUL
         least_dropout = usual.dropout / parameters.DROPOUT_FLOOR_DIVISOR
         least_false = usual.false_alleles / parameters.FALSE_ALLELES_FLOOR_DIVISOR
         low, high = parameters.MIXED_SHARES
@@ -149,7 +172,7 @@ class Noise:
             wrong = _rate(np.vdot(counts, false / total), counts.sum(), usual.false_alleles)
             noise = replace(
                 noise,
-                dropout=_between(dropout, least_dropout, parameters.MAX_DROPOUT),
+                dropout=_between(dropout, least_dropout, most_dropout),
                 false_alleles=_between(wrong, least_false, most_false),
             )
         if not self.length:

@@ -51,6 +51,32 @@ DONOR_SPACING = 8_000
 READ_REACH = 100
 MAX_CROWD = 4
 
+# ---- Bad blocks, where a paralogue's reads pile up
+
+# bp over which a site's surroundings are judged: the shortest such block.
+BLOCK = 50_000
+# Share of its 100 kb on ENCODE's blacklist from which a site is set aside.
+BLACKLISTED = 0.5
+# Markers in a block, four times the usual, that only a tandem repeat gives.
+CROWDED_BLOCK = 300
+# Reads, and the share of the rarer allele below which a heterozygous site is uneven: 1 in 10 or fewer by chance.
+BALANCE_DEPTH = 15
+UNEVEN_SITE = 0.3
+# Share of uneven sites that marks a block, or an amplified sample, and the sites that a block needs.
+UNEVEN_SHARE = 0.4
+SITES_IN_BLOCK = 8
+# Times a parent's usual depth that marks a block: one more copy gives 1.5. A deletion halves it, and is no fault.
+DEEP_BLOCK = 1.3
+# Depth counts only where the median block is within this ratio of the lowest tenth: in a genome, not in an exome.
+EVEN_DEPTH = 1.25
+# bp: the longest block. A fault of the sample must show beyond any one such stretch.
+LONGEST_BLOCK = 300_000
+# Parts of the window, each of as many sites, whose evidence of a fault is compared.
+PARTS_OF_WINDOW = 24
+# Sites, or a share of all, that must lie outside that stretch for the rest to be judged alone.
+SITES_BEYOND_BLOCK = 100
+SHARE_BEYOND_BLOCK = 0.5
+
 # ---- A sample's noise
 
 # Reads. Deeper sites are scaled down: beyond this, amplification and mapping set the error, not sampling.
@@ -88,6 +114,12 @@ FALSE_ALLELES_FLOOR_DIVISOR = 3
 MAX_DROPOUT = 0.97
 MAX_FALSE_ALLELES_AMPLIFIED = 0.2
 MAX_FALSE_ALLELES_UNAMPLIFIED = 0.05
+# The same two bounds for DNA that its own data show to be unamplified. A parent with dropout looks like their child.
+MAX_DROPOUT_FAITHFUL = 0.01
+MAX_FALSE_ALLELES_FAITHFUL = 0.01
+# They show it by so many deep heterozygous sites, of which few are uneven; or, without reads, by this call rate.
+SITES_FOR_BALANCE = 20
+FAITHFUL_CALL_RATE = 0.95
 MIN_STRETCH_SHARE = 0.03
 MAX_LOST = 0.7
 MAX_LOST_OR_SKEWED = 0.9
@@ -164,7 +196,7 @@ MIXTURE_PRIORS = {
     (0.3, 0.3): 0.001,
 }
 # By the share of the father's DNA, from sperm on the zona, and by that of a stranger's alone.
-PATERNAL_PRIORS = {TRACE: 0.004, 0.2: 0.001, 0.33: 0.001, 0.45: 0.0005}
+PATERNAL_PRIORS = {TRACE: 0.004, 0.2: 0.002, 0.3: 0.002, 0.41: 0.002}
 FOREIGN_PRIORS = {0.35: 0.001}
 # Culture medium may hold more of the egg's haplotype than of the sperm's, beside these two shares.
 UNEVEN_MIXTURE = (0.3, 0.15)
@@ -196,6 +228,8 @@ WHOLE_GENOME_SHARE = 0.1
 SUSPICION = 0.1
 # The chance of the other sex below which X tells a sample's sex.
 SEX_ERROR = 0.01
+# Odds by which an unsound account may trail the best sound one and still be looked at closely.
+WORTH_A_LOOK = 5
 # Share of sites with data below which amplification has failed; 0.1x gives about ten times as many.
 MIN_READ_SHARE = 0.01
 # An array that calls a smaller share of its probes, with a larger share of false alleles, is calling noise.
@@ -245,6 +279,10 @@ SAME_EMBRYO_ERROR = 0.02
 SITES_FOR_ERRORS = 20
 SITES_FOR_DROPOUT = 50
 SITES_FOR_SHARE = 10
+# Share of sites with Mendelian errors outside the worst block, and blocks with any, that no sound trio of deeply read
+# samples has. Real ones have under 1% as a rule.
+MISFIT_SHARE = 0.04
+MISFIT_BLOCKS = 4
 # Chromosomes on which a parent's alleles must be lacking: on fewer it may be a monosomy.
 CHROMOSOMES_TO_LACK = 3
 # They are lacking above this share of sites, this many times the other parent's, and this many sites.

@@ -12,6 +12,7 @@ from embryogui.case.conditions import PARENTS, Parent
 from embryogui.formats.genotypes import NO_PROBE, UNLISTED, Genotypes
 from embryogui.inheritance import parameters
 from embryogui.inheritance.chains import Member
+from embryogui.inheritance.noise import looks_unamplified
 
 
 class Quality(NamedTuple):
@@ -25,6 +26,9 @@ class Quality(NamedTuple):
     do. A bad region gives those to all siblings alike, and a wrong tube to one. A parent is ``excluded`` when
     nearly all the offspring have them and are short of that parent's alleles too.
 
+    It is a ``misfit`` when it and both parents are deeply read and unamplified, and yet it has many Mendelian errors,
+    in many places. A relative's tube in a parent's place can fit half the window.
+
     An embryo is ``deeper`` when its siblings' depths are much alike and its own is about half as much again.
     """
 
@@ -36,6 +40,7 @@ class Quality(NamedTuple):
     stray_odds: float = 0.0
     excluded: bool = False
     deeper: bool = False
+    misfit: bool = False
 
 
 class _Counts(NamedTuple):
@@ -75,6 +80,9 @@ def qualities(genotypes: Genotypes, members: Sequence[Member], x_chromosome: boo
             found[number], counts[number] = _count(
                 found[number], own.sites(judged), couple[:, judged], x_chromosome
             )
+            trio = [members[each] for each in (number, *parents)]
+            if found[number].misfit and not all(_deep_and_faithful(genotypes, each) for each in trio):
+                found[number] = found[number]._replace(misfit=False)
             if not several:
                 found[number] = found[number]._replace(lacks=None)
     amplified = {number: each for number, each in counts.items() if members[number].amplified}
@@ -110,6 +118,11 @@ def qualities(genotypes: Genotypes, members: Sequence[Member], x_chromosome: boo
     return found
 
 
+def _deep_and_faithful(genotypes: Genotypes, member: Member) -> bool:
+    has_reads = genotypes.alt_reads[member.row].any()
+    return bool(not member.amplified and has_reads and looks_unamplified(genotypes, member.row))
+
+
 def _is_deeper(number: int, depths: dict[int, float]) -> bool:
     if len(depths) < parameters.EMBRYOS_FOR_DEPTH:
         return False
@@ -131,7 +144,11 @@ def _count(
     opposite = (np.abs(couple[0] - couple[1]) == 2) & (not x_chromosome)
     missing = (couple != 1) & (sure == 2 - couple) & np.array([[not x_chromosome], [True]])
     stray = alike & (seen != couple[0])
-    quality = quality._replace(mendelian_errors=float((stray | missing.any(axis=0)).mean()))
+    errors = stray | missing.any(axis=0)
+    in_each_block = np.unique(own.locus[errors] // parameters.LONGEST_BLOCK, return_counts=True)[1]
+    beyond = errors.sum() - in_each_block.max(initial=0)
+    misfit = len(in_each_block) >= parameters.MISFIT_BLOCKS and beyond > parameters.MISFIT_SHARE * len(errors)
+    quality = quality._replace(mendelian_errors=float(errors.mean()), misfit=bool(misfit))
     if (tested := int((opposite & (sure >= 0)).sum())) >= parameters.SITES_FOR_DROPOUT:
         lost = missing[:, opposite].sum(axis=1)
         lopsided = lost.max() > max(

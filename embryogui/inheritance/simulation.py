@@ -148,6 +148,18 @@ class _Simulation:
     def alleles(self, path: NDArray[np.intp]) -> Haplotype:
         return np.asarray(self.founders[path, np.arange(len(path))])
 
+    def gains(self, copies: int) -> NDArray[np.float64]:
+        """[copy, site]: how strongly each is amplified."""
+        rng, design = self.rng, self.design
+        gains = np.ones((copies, len(self.locus)))
+        # Gaps are capped so that a genome's empty parts need no stretches.
+        along = np.minimum(np.diff(self.locus, prepend=self.locus[0]), design.stretch[1]).cumsum()
+        for gain in gains:
+            ends = rng.integers(*design.stretch, along[-1] // design.stretch[0] + 2).cumsum()
+            kept = rng.lognormal(-0.18, 0.6, len(ends)) * (rng.random(len(ends)) > design.dropout)
+            gain *= kept[np.searchsorted(ends, along)] / (1 - design.dropout)
+        return gains
+
     def add(
         self,
         tube: SimulatedSample,
@@ -158,14 +170,7 @@ class _Simulation:
     ) -> None:
         """A male's first copy is absent on X. ``contamination`` and ``paternal`` are shares of the parents' DNA."""
         rng, design, count = self.rng, self.design, len(self.locus)
-        gains = np.ones((len(copies), count))
-        if tube.amplified:
-            # Gaps are capped so that a genome's empty parts need no stretches.
-            along = np.minimum(np.diff(self.locus, prepend=self.locus[0]), design.stretch[1]).cumsum()
-            for gain in gains:
-                ends = rng.integers(*design.stretch, along[-1] // design.stretch[0] + 2).cumsum()
-                kept = rng.lognormal(-0.18, 0.6, len(ends)) * (rng.random(len(ends)) > design.dropout)
-                gain *= kept[np.searchsorted(ends, along)] / (1 - design.dropout)
+        gains = self.gains(len(copies)) if tube.amplified else np.ones((len(copies), count))
         if tube.sex == "M" and len(copies) > 1:
             gains[0, self.on_x] = 0
         values = np.array(copies)
@@ -175,11 +180,14 @@ class _Simulation:
             alleles[0, self.site[design.carriers[0]]] *= design.mosaic
         extra = (gains * (values & _EXTRA_COPY > 0)).sum(axis=0)
         mothers = 2 * contamination / (1 - contamination)
-        fathers = np.where(self.on_x, 1, 2) * paternal / (1 - paternal)
-        total = gains.sum(axis=0) + mothers + fathers + extra
+        fathers = np.zeros((2, count))
+        if paternal:
+            fathers = self.gains(2) * paternal / (1 - paternal)
+            fathers[1, self.on_x] = 0
+        total = gains.sum(axis=0) + mothers + fathers.sum(axis=0) + extra
         share = (gains * alleles).sum(axis=0) + extra * self.paralogue
         share += mothers * (self.founders[2:4] & _ALT).mean(axis=0)
-        share += fathers * (self.founders[:2] & _ALT).mean(axis=0)
+        share += (fathers * (self.founders[:2] & _ALT)).sum(axis=0)
         share /= np.maximum(total, 1e-9)
         share = np.where(np.isnan(self.mismapped), share, self.mismapped)
         mean = (design.depth if depth is None else depth) if tube.amplified else 30.0

@@ -61,7 +61,8 @@ def brute_force(model, reads):
             for g, kind in ((16, "any"), (17, "heterozygous")):
                 emission[site, number] += prior[g] * np.prod([each[kind] for each in table])
     steps, grid = [], np.array(states)
-    for morgans, bases in zip(np.diff(model.positions.morgans), np.diff(model.positions.locus), strict=True):
+    maps = np.diff([model.positions.maps[parent] for parent in ("father", "mother") * 2]).T
+    for morgans, bases in zip(maps, np.diff(model.positions.locus), strict=True):
         r, stay = (1 - np.exp(-2 * morgans)) / 2, np.exp(-bases / embryo.length)
         changed = grid[:, None] != grid[None, :]
         steps.append(

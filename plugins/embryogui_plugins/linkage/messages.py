@@ -355,6 +355,18 @@ PERHAPS_MOSAIC = _family_remark(
     "The parent may be mosaic",
     "Rather few of the {parent}'s reads show the variant, so it was not taken to be inherited.",
 )
+ONE_REGION = _family_remark(
+    "one_region",
+    "Kinship was judged on one region",
+    "The files cover only this one region, which cannot settle parentage: duplicated sequence or a change in one "
+    "chromosome can look the same. Check the tubes with markers on other chromosomes before questioning it.",
+    consent=_WHY,
+)
+BAD_BLOCKS = _family_remark(
+    "bad_blocks",
+    "Duplicated sequence set aside",
+    "The SNPs of {kb:,.0f} kb in the window were set aside, as reads from elsewhere pile up there.",
+)
 WINDOW_WIDENED = _family_remark(
     "window_widened",
     "Window widened",

@@ -82,7 +82,7 @@ DEEP = 15
 RULED_OUT_SHARE = 0.04
 HETEROZYGOUS_SHARE = 0.25
 # A parent with under this share of reads, which a heterozygote has with under this chance, is taken to be mosaic.
-MOSAIC_READS = (0.25, 0.003)
+MOSAIC_READS = (0.25, 0.0005)
 # The same two figures below which the origin is not known, whatever was stated.
 PERHAPS_MOSAIC_READS = (0.33, 0.03)
 # Reads of the variant, and their share, from which a parent has no other allele.

@@ -111,7 +111,8 @@ class Comparison(Value):
 class ConditionResult(Value):
     """``notes`` concern the whole family. ``unused`` says, by the tube's id, why one played no part here.
 
-    ``x_chromosome``: the locus is on X, outside the pseudoautosomal regions.
+    ``x_chromosome``: the locus is on X, outside the pseudoautosomal regions. ``bad_blocks`` are the spans in bp
+    whose SNPs were set aside as those of duplicated sequence.
     """
 
     condition: str
@@ -124,6 +125,7 @@ class ConditionResult(Value):
     comparisons: tuple[Comparison, ...] = ()
     unused: dict[str, Message] = Field(default_factory=dict)
     x_chromosome: bool = False
+    bad_blocks: tuple[tuple[int, int], ...] = ()
 
 
 class Result(Value):

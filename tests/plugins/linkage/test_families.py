@@ -9,7 +9,7 @@ import pytest
 from embryogui.case.conditions import DirectTest, KnownStatus
 from embryogui.errors import InputError
 from embryogui.genome.builds import Region
-from embryogui.genome.maps import centimorgans
+from embryogui.genome.maps import parents_centimorgans
 from embryogui_plugins.linkage.examples import analyse_simulated, reference_checks
 from embryogui_plugins.linkage.inputs import Settings
 
@@ -167,7 +167,7 @@ def test_with_one_far_flank_the_chance_is_that_of_a_crossover_in_either_meiosis(
     family.keep_sites(
         (sites.position >= first) | ((family.family.dosage[0] != 1) & (sites.simple_calls()[0] != 1))
     )
-    cm = np.diff(centimorgans("20", [at, first], "GRCh37"))[0] + 0.3 * (first - at) / 1e6
+    cm = np.diff(parents_centimorgans("father", "20", [at, first], "GRCh37"))[0] + 0.3 * (first - at) / 1e6
     r = (1 - np.exp(-2 * cm / 100)) / 2
     expected = sum((r if a else 1 - r) * (r if b else 1 - r) for a, b in product((0, 1), repeat=2) if a != b)
     embryo = family.calls()["E1"]

@@ -39,6 +39,7 @@ class Files:
         words = (
             "--inheritance",
             "AD",
+            "--origin=inherited",
             "--variant",
             f"father=20:{variant.position}:{variant.ref}:{variant.alt}",
         )

@@ -116,6 +116,10 @@ class _Study:
         if not stopped:
             notes += family_messages(self.condition, self.inputs, region, sites, groups)
             notes += sex_messages(self.condition, self.inputs, region, self.survey)
+        if not self.survey.chromosomes and any(
+            each.trouble == "not_this_family" for each in region.assessments
+        ):
+            notes.append(messages.ONE_REGION())
         if self.loaded.family.uncompared:
             notes.append(messages.FILES_UNCHECKED())
         embryos = self._calls(region, groups, sites)
@@ -125,6 +129,7 @@ class _Study:
             embryos=embryos,
             unused=self._unused(region, groups, embryos, stopped),
             x_chromosome=region.model.x_chromosome,
+            bad_blocks=region.bad_blocks,
             phases=phases,
             samples=tuple(_sample_checks(region)),
             notes=each_once(notes),

@@ -70,6 +70,8 @@ def family_messages(
     reach = max(first - region.window.start, region.window.end - last) / 1e6
     if reach > inputs.settings.window_mb + 0.05:
         yield messages.WINDOW_WIDENED(mb=reach)
+    if region.bad_blocks:
+        yield messages.BAD_BLOCKS(kb=sum(end - start + 1 for start, end in region.bad_blocks) / 1000)
     if region.model.x_chromosome and not condition.x_linked:
         yield messages.ENTERED_AS_AUTOSOMAL()
     both_sampled = set(PARENTS) <= {tube.role for tube in region.tubes}

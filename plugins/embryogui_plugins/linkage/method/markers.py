@@ -3,16 +3,62 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.case import Condition, Parent, Variant
-from embryogui.formats import NO_CALL, Genotypes
+from embryogui.errors import InputError
+from embryogui.formats import NO_CALL, Genotypes, within
 from embryogui.genome import Region
-from embryogui.inheritance import Member
+from embryogui.inheritance import Member, in_bad_blocks, marker_sites
 from embryogui_plugins.linkage import parameters
-from embryogui_plugins.linkage.method.loading import span_of
+from embryogui_plugins.linkage.inputs import Settings
+from embryogui_plugins.linkage.method.loading import Loaded, around, span_of
+
+
+class Markers(NamedTuple):
+    """``sites`` are the markers, also beyond the ``window``; ``every`` has the sites without ALT in a parent too.
+
+    ``set_aside`` are the loci that the user excluded or that lie in bad blocks. ``bad_blocks`` are those of the
+    window, as spans in bp.
+    """
+
+    window: Region
+    sites: Genotypes
+    every: Genotypes
+    set_aside: NDArray[np.int64]
+    bad_blocks: tuple[tuple[int, int], ...]
+
+
+def choose_markers(
+    condition: Condition, loaded: Loaded, settings: Settings, members: Sequence[Member]
+) -> Markers:
+    build, reach = loaded.build, settings.window_mb * 1e6
+    read = loaded.family.sites
+    read = read.sites(within(read.locus, [around(condition, max(parameters.CHECK_REACH, reach), build)]))
+    excluded = [site.what.split(":") for site in settings.excluded_sites]
+    unwanted = [int(position) for chrom, position in excluded if chrom == condition.chrom]
+    bad = in_bad_blocks(read, members, build)
+    set_aside = bad | np.isin(read.position, unwanted)
+    every = read.sites(~bad & ~_perhaps_deleted(condition, read, members))
+    unwanted += [variant.position for variant in condition.variants]
+    sites = every.sites(marker_sites(every, members) & ~np.isin(every.position, unwanted))
+    window = _widened(around(condition, reach, build), condition, sites, members)
+    near = around(condition, max(reach, parameters.WIDEST_GAP), build)
+    if not within(read.locus, [near]).any() or not within(sites.locus, [window]).any():
+        raise InputError(
+            f"The files have no SNPs of this family that can be used within {settings.window_mb:g} Mb of "
+            f"{condition.variants[0].label}. Check the position, and that it is on the genome build {build}."
+        )
+    blocks = _spans(read.position, bad & within(read.locus, [window]))
+    return Markers(window, sites, every, read.locus[set_aside], blocks)
+
+
+def _spans(position: NDArray[np.int64], marked: NDArray[np.bool_]) -> tuple[tuple[int, int], ...]:
+    edges = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
+    return tuple((int(position[first]), int(position[after - 1])) for first, after in edges)
 
 
 def _calls_of(parent: Parent, sites: Genotypes, members: Sequence[Member], depth: int) -> NDArray[np.int8]:
@@ -20,7 +66,7 @@ def _calls_of(parent: Parent, sites: Genotypes, members: Sequence[Member], depth
     return sites.samples(rows).sure_calls(depth)[0] if rows else np.full(len(sites), NO_CALL, np.int8)
 
 
-def perhaps_deleted(condition: Condition, sites: Genotypes, members: Sequence[Member]) -> NDArray[np.bool_]:
+def _perhaps_deleted(condition: Condition, sites: Genotypes, members: Sequence[Member]) -> NDArray[np.bool_]:
     """The sites inside a deletion, where a sound embryo seems to lack a parent's copy.
 
     A bare position may be a deletion of any extent. Its carrier looks homozygous throughout, and sites at which
@@ -53,7 +99,7 @@ def _homozygous_run(
     return run
 
 
-def widened(window: Region, condition: Condition, sites: Genotypes, members: Sequence[Member]) -> Region:
+def _widened(window: Region, condition: Condition, sites: Genotypes, members: Sequence[Member]) -> Region:
     """The window, reaching further on a side where a carrier has too few markers, as far as there are sites."""
     first, last = span_of(condition)
     start, end = window.start, window.end

@@ -51,19 +51,19 @@ def origin_of(variant: Variant, condition: Condition, loaded: Loaded, region: Fi
     if not variant.in_every_cell:
         return variant.origin
     reads = variant_reads(variant, loaded)
+    # Nearly every carrier of a recessive variant inherited it, and a pseudogene may dilute its reads.
+    recessive = condition.inheritance == "AR" and not region.model.x_chromosome
     in_grandparent = False
     for member, assessment in zip(region.model.members, region.assessments, strict=True):
         if member.amplified or assessment.trouble:
             continue
         alt, depth = int(reads.alt_reads[member.row, 0]), int(reads.depth[member.row, 0])
         if member.role == variant.parent and _too_few(alt, depth, *parameters.MOSAIC_READS):
-            return "mosaic"
+            return "unknown" if recessive else "mosaic"
         if member.role == variant.parent and _too_few(alt, depth, *parameters.PERHAPS_MOSAIC_READS):
             return "unknown"
         if member.role in GRANDPARENTS and GRANDPARENTS[member.role].of == variant.parent:
             in_grandparent |= bool(showing_variant(reads)[member.row, 0])
-    # Nearly every carrier of a recessive variant inherited it.
-    recessive = condition.inheritance == "AR" and not region.model.x_chromosome
     return "inherited" if recessive or in_grandparent else variant.origin
 
 

@@ -9,8 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui.case import PARENTS, Condition, Parent, Tube
-from embryogui.errors import InputError
+from embryogui.case import PARENTS, Build, Condition, Parent, Tube
 from embryogui.formats import Genotypes, loci, within
 from embryogui.genome import CHROMOSOME_NUMBERS, Region, is_pseudoautosomal
 from embryogui.inheritance import (
@@ -18,16 +17,16 @@ from embryogui.inheritance import (
     Assessment,
     Chain,
     Inheritance,
+    Member,
     apply_assessments,
     check_family,
     expected_composition,
-    marker_sites,
 )
 from embryogui.progress import Progress
 from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Settings
 from embryogui_plugins.linkage.method.loading import Loaded, around
-from embryogui_plugins.linkage.method.markers import perhaps_deleted, widened
+from embryogui_plugins.linkage.method.markers import choose_markers
 from embryogui_plugins.linkage.method.survey import Survey, members_of
 
 
@@ -35,7 +34,7 @@ from embryogui_plugins.linkage.method.survey import Survey, members_of
 class FittedRegion:
     """``tubes`` and ``assessments`` go by the model's members. ``sites`` has each variant's place in the model.
 
-    ``set_aside`` are the loci that the user excluded or that lie in bad blocks.
+    For ``set_aside`` and ``bad_blocks``, see ``Markers``.
     """
 
     window: Region
@@ -44,6 +43,7 @@ class FittedRegion:
     assessments: tuple[Assessment, ...]
     sites: dict[Parent, int]
     set_aside: NDArray[np.int64]
+    bad_blocks: tuple[tuple[int, int], ...]
 
     @cached_property
     def positions(self) -> NDArray[np.int64]:
@@ -97,43 +97,22 @@ def fit_region(
     without: Collection[str] = (),
 ) -> FittedRegion:
     """``without`` names roles to leave out."""
-    window, build = around(condition, settings.window_mb * 1e6, loaded.build), loaded.build
+    build = loaded.build
     on_x = condition.chrom == "X" and not is_pseudoautosomal("X", condition.variants[0].position, build)
     members = [
         m
         for m in members_of(loaded.family.tubes)
         if m.role not in without and expected_composition(m.role, on_x)
     ]
-    number = CHROMOSOME_NUMBERS[condition.chrom]
-    variants = {variant.parent: loci(number, variant.position) for variant in condition.variants}
-    excluded = [
-        loci(number, int(site.what.split(":")[1]))
-        for site in settings.excluded_sites
-        if site.what.split(":")[0] == condition.chrom
-    ]
-    every = loaded.family.sites.sites(
-        within(
-            loaded.family.sites.locus,
-            [around(condition, max(parameters.CHECK_REACH, settings.window_mb * 1e6), build)],
-        )
-    )
-    set_aside = every.locus[np.isin(every.locus, excluded)]
-    sites = every.sites(
-        marker_sites(every, members) & ~np.isin(every.locus, [*set_aside, *variants.values()])
-    )
-    sites = sites.sites(~perhaps_deleted(condition, sites, members))
-    reach = max(settings.window_mb * 1e6, parameters.WIDEST_GAP)
-    window = widened(window, condition, sites, members)
-    if (
-        not within(every.locus, [around(condition, reach, build)]).any()
-        or not within(sites.locus, [window]).any()
-    ):
-        raise InputError(
-            f"The files have no SNPs of this family within {reach / 1e6:g} Mb of "
-            f"{condition.variants[0].label}. Check the position, and that it is on the genome build {build}."
-        )
+    markers = choose_markers(condition, loaded, settings, members)
+    window = markers.window
+    variants = {
+        each.parent: loci(CHROMOSOME_NUMBERS[each.chrom], each.position) for each in condition.variants
+    }
     # The variants' sites stay blank here: their reads are weighed afterwards, in ``locus``.
-    sites = Genotypes.joined([Genotypes.empty(len(loaded.family.tubes), list(variants.values())), sites])
+    sites = Genotypes.joined(
+        [Genotypes.empty(len(loaded.family.tubes), list(variants.values())), markers.sites]
+    )
 
     def model_of(region: Region) -> Inheritance:
         own = sites.sites(within(sites.locus, [region]))
@@ -141,33 +120,36 @@ def fit_region(
             own, members, build, on_x, np.searchsorted(own.locus, list(variants.values())).tolist()
         )
 
-    rows = [member.row for member in members if member.amplified] or [member.row for member in members]
-    distance = np.abs(sites.position - min(variant.position for variant in condition.variants))
-    order = np.argsort(distance)
-    enough = np.searchsorted(
-        np.median(sites.observed[rows][:, order].cumsum(axis=1), axis=0), parameters.SITES_TO_CHECK
-    )
-    wide = around(condition, max(float(distance[order[: enough + 1]].max()), settings.window_mb * 1e6), build)
-    wide = Region(wide.chrom, min(wide.start, window.start), max(wide.end, window.end))
-    beyond = (
-        within(sites.locus, [wide]).sum() > parameters.WORTH_WIDENING * within(sites.locus, [window]).sum()
-    )
-    model = model_of(checked := wide if beyond else window)
-    assessments = check_family(
-        model, progress.part(0, 0.9), survey.assessments, every.sites(within(every.locus, [checked]))
-    )
-    if beyond:
+    checked = _to_check(condition, window, sites, members, build)
+    model = model_of(checked)
+    counted = markers.every.sites(within(markers.every.locus, [checked]))
+    assessments = check_family(model, progress.part(0, 0.9), survey.assessments, counted)
+    if checked != window:
         model = model_of(window)
         apply_assessments(model, assessments)
         model.fit(progress.part(0.9, 1), fit_noise=False)
     places = {
         parent: int(np.searchsorted(model.genotypes.locus, locus)) for parent, locus in variants.items()
     }
+    tubes = tuple(loaded.family.tubes[member.row] for member in members)
     return FittedRegion(
-        window,
-        model,
-        tuple(loaded.family.tubes[m.row] for m in members),
-        tuple(assessments),
-        places,
-        set_aside,
+        window, model, tubes, tuple(assessments), places, markers.set_aside, markers.bad_blocks
     )
+
+
+def _to_check(
+    condition: Condition, window: Region, sites: Genotypes, members: Sequence[Member], build: Build
+) -> Region:
+    """Where the samples are checked: the window, or more where its data are sparse."""
+    rows = [member.row for member in members if member.amplified] or [member.row for member in members]
+    distance = np.abs(sites.position - min(variant.position for variant in condition.variants))
+    order = np.argsort(distance)
+    enough = np.searchsorted(
+        np.median(sites.observed[rows][:, order].cumsum(axis=1), axis=0), parameters.SITES_TO_CHECK
+    )
+    wide = around(condition, float(distance[order[: enough + 1]].max()), build)
+    wide = Region(wide.chrom, min(wide.start, window.start), max(wide.end, window.end))
+    worth = (
+        within(sites.locus, [wide]).sum() > parameters.WORTH_WIDENING * within(sites.locus, [window]).sum()
+    )
+    return wide if worth else window

@@ -15,6 +15,7 @@ from embryogui.inheritance import (
     Inheritance,
     Member,
     check_family,
+    in_bad_blocks,
     marker_sites,
     same_embryo,
     same_embryo_odds,
@@ -43,17 +44,18 @@ def members_of(tubes: Sequence[Tube]) -> list[Member]:
 
 def survey(loaded: Loaded, progress: Progress) -> Survey:
     members, same = members_of(loaded.family.tubes), _copies(loaded)
-    markers, chosen = marker_sites(loaded.family.sites, members), []
-    for region in (autosomes := [region for region in loaded.survey if region.chrom != "X"]):
-        sites = np.flatnonzero(markers & within(loaded.family.sites.locus, [region]))
+    autosomes = [region for region in loaded.survey if region.chrom != "X"]
+    every = loaded.family.sites.sites(within(loaded.family.sites.locus, autosomes))
+    every = every.sites(~in_bad_blocks(every, members, loaded.build))
+    markers, chosen = marker_sites(every, members), []
+    for region in autosomes:
+        sites = np.flatnonzero(markers & within(every.locus, [region]))
         if len(sites) >= parameters.MIN_SURVEY_SITES:
             chosen.append(sites[:: -(-len(sites) // parameters.MAX_SURVEY_SITES)])
     if not chosen:
         return Survey(same=same, parents_exchanged=_parents_exchanged(loaded))
-    model = Inheritance(loaded.family.sites.sites(np.sort(np.concatenate(chosen))), members, loaded.build)
-    assessments = check_family(
-        model, progress, None, loaded.family.sites.sites(within(loaded.family.sites.locus, autosomes))
-    )
+    model = Inheritance(every.sites(np.sort(np.concatenate(chosen))), members, loaded.build)
+    assessments = check_family(model, progress, None, every)
     told = {
         pair: answer
         for pair, odds in same_embryo_odds(model).items()

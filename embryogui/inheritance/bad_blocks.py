@@ -1,0 +1,90 @@
+"""Blocks where a paralogue's reads pile up, found from the parents and the blacklist.
+
+The extra copy can be inherited with one haplotype, so such a block does not fail alike in all samples, and would
+pass for a trisomy, a wrong parent or two crossovers. The offspring play no part, so no fault of theirs is hidden.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.case.conditions import PARENTS
+from embryogui.case.samples import Build
+from embryogui.formats.genotypes import Genotypes
+from embryogui.genome.bins import content_of
+from embryogui.inheritance import parameters
+from embryogui.inheritance.chains import Member
+from embryogui.inheritance.noise import balance
+
+
+def in_bad_blocks(genotypes: Genotypes, members: Sequence[Member], build: Build) -> NDArray[np.bool_]:
+    content = content_of(genotypes.chrom, genotypes.position - 1, genotypes.position, build)
+    bad = content.blacklisted >= parameters.BLACKLISTED
+    parents = genotypes.samples([each.row for each in members if each.role in PARENTS and not each.amplified])
+    locus = genotypes.locus
+    bad |= _nearby(locus, (parents.simple_calls() > 0).any(axis=0)) > parameters.CROWDED_BLOCK
+    for row, depth in enumerate(parents.depth):
+        heterozygous, uneven = balance(parents, row)
+        count = _nearby(locus, heterozygous)
+        bad |= (count >= parameters.SITES_IN_BLOCK) & (
+            _nearby(locus, uneven) > parameters.UNEVEN_SHARE * count
+        )
+        for chrom in np.unique(genotypes.chrom):
+            read = (genotypes.chrom == chrom) & (depth > 0)
+            bad[read] |= _too_deep(locus[read], depth[read])
+    return bad
+
+
+def _nearby(locus: NDArray[np.int64], values: NDArray[Any]) -> NDArray[np.int64]:
+    """Each site's sum over the block around it."""
+    sums, reach = np.append(0, np.cumsum(values)), parameters.BLOCK // 2
+    return np.asarray(
+        sums[np.searchsorted(locus, locus + reach)] - sums[np.searchsorted(locus, locus - reach)]
+    )
+
+
+def _too_deep(locus: NDArray[np.int64], depth: NDArray[np.int32]) -> NDArray[np.bool_]:
+    count = _nearby(locus, np.ones(len(locus), int))
+    mean, judged = _nearby(locus, depth) / count, count >= parameters.SITES_IN_BLOCK
+    if not judged.any():
+        return judged
+    # Bad blocks may hold most of the sites, so each block counts once, and the shallower half sets the scale.
+    blocks = np.unique(locus[judged] // parameters.BLOCK, return_index=True)[1]
+    low, usual = np.quantile(mean[judged][blocks], [0.1, 0.5])
+    even = usual < parameters.EVEN_DEPTH * low and usual >= parameters.BALANCE_DEPTH
+    return np.asarray(judged & even & (mean > parameters.DEEP_BLOCK * usual))
+
+
+def spread_odds(locus: NDArray[np.int64], odds: NDArray[np.float64]) -> float:
+    """The sum of these sites' log odds, as far as it is spread along the window."""
+    if not len(odds):
+        return 0.0
+    return min(_beyond_one_block(locus, odds), _by_agreement(odds))
+
+
+def _by_agreement(odds: NDArray[np.float64]) -> float:
+    """Alleles come in runs, so the sites are not independent. True log odds have a variance of twice their mean:
+    where the parts of the window differ more than that, the sum is scaled down to match."""
+    total = float(odds.sum())
+    if total <= 0 or len(odds) < parameters.PARTS_OF_WINDOW:
+        return total
+    parts = [part.sum() for part in np.array_split(odds, parameters.PARTS_OF_WINDOW)]
+    variance = len(parts) * float(np.var(parts, ddof=1))
+    return total * 2 * total / max(variance, 2 * total)
+
+
+def _beyond_one_block(locus: NDArray[np.int64], odds: NDArray[np.float64]) -> float:
+    """With the most telling stretch taken to be like the rest."""
+    sums = np.append(0, np.cumsum(odds))
+    ends = np.searchsorted(locus, locus + parameters.LONGEST_BLOCK)
+    first = int(np.argmax(sums[ends] - sums[:-1]))
+    inside = ends[first] - first
+    rest = len(odds) - inside
+    if rest < min(parameters.SITES_BEYOND_BLOCK, parameters.SHARE_BEYOND_BLOCK * len(odds)):
+        return float(sums[-1])
+    beyond = sums[-1] - (sums[ends[first]] - sums[first])
+    return float(min(sums[-1], beyond * (1 + min(inside / rest, 1))))

@@ -24,9 +24,16 @@ from embryogui.inheritance.noise import balance
 def in_bad_blocks(genotypes: Genotypes, members: Sequence[Member], build: Build) -> NDArray[np.bool_]:
     content = content_of(genotypes.chrom, genotypes.position - 1, genotypes.position, build)
     bad = content.blacklisted >= parameters.BLACKLISTED
+    bad |= content.mappability < parameters.MAPPABLE * content.known
     parents = genotypes.samples([each.row for each in members if each.role in PARENTS and not each.amplified])
     locus = genotypes.locus
-    bad |= _nearby(locus, (parents.simple_calls() > 0).any(axis=0)) > parameters.CROWDED_BLOCK
+    calls = parents.simple_calls()
+    markers = _nearby(locus, (calls > 0).any(axis=0))
+    bad |= markers > parameters.CROWDED_BLOCK
+    if len(calls) == 2 and not parents.depth.any():
+        # Bare calls show nothing better. Related parents lose some sound blocks to this.
+        in_both = _nearby(locus, (calls == 1).all(axis=0))
+        bad |= (markers >= parameters.MARKERS_IN_BLOCK) & (in_both > parameters.HETEROZYGOUS_IN_BOTH * markers)
     for row, depth in enumerate(parents.depth):
         heterozygous, uneven = balance(parents, row)
         count = _nearby(locus, heterozygous)
@@ -63,17 +70,20 @@ def spread_odds(locus: NDArray[np.int64], odds: NDArray[np.float64]) -> float:
     """The sum of these sites' log odds, as far as it is spread along the window."""
     if not len(odds):
         return 0.0
-    return min(_beyond_one_block(locus, odds), _by_agreement(odds))
+    return min(_beyond_one_block(locus, odds), _by_agreement(locus, odds))
 
 
-def _by_agreement(odds: NDArray[np.float64]) -> float:
+def _by_agreement(locus: NDArray[np.int64], odds: NDArray[np.float64]) -> float:
     """Alleles come in runs, so the sites are not independent. True log odds have a variance of twice their mean:
     where the parts of the window differ more than that, the sum is scaled down to match."""
     total = float(odds.sum())
-    if total <= 0 or len(odds) < parameters.PARTS_OF_WINDOW:
+    width = min(parameters.PART_OF_WINDOW, (locus[-1] - locus[0]) // parameters.FEWEST_PARTS + 1)
+    _, part, sizes = np.unique((locus - locus[0]) // width, return_inverse=True, return_counts=True)
+    if total <= 0 or len(sizes) < 2:
         return total
-    parts = [part.sum() for part in np.array_split(odds, parameters.PARTS_OF_WINDOW)]
-    variance = len(parts) * float(np.var(parts, ddof=1))
+    # Each part is held against the others' mean, or one with most of the sites would agree with itself.
+    sums = np.bincount(part, odds)
+    variance = float(((sums - sizes * (total - sums) / (len(odds) - sizes)) ** 2).sum())
     return total * 2 * total / max(variance, 2 * total)
 
 

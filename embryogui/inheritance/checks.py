@@ -16,7 +16,7 @@ from embryogui.inheritance import parameters
 from embryogui.inheritance.bad_blocks import spread_odds
 from embryogui.inheritance.chains import Chain, Member, Observations, Part
 from embryogui.inheritance.composition import EGG, SPERM, Meiosis
-from embryogui.inheritance.explanations import GENOME_WIDE, Explanation, Trouble, explanations
+from embryogui.inheritance.explanations import CONTAMINATIONS, GENOME_WIDE, Explanation, Trouble, explanations
 from embryogui.inheritance.forward_backward import Singles
 from embryogui.inheritance.model import Inheritance
 from embryogui.inheritance.noise import Floats, Noise
@@ -171,6 +171,8 @@ def _judge(model: Inheritance, number: int, quality: Quality, elsewhere: Assessm
     # The local prior was learnt from the parents' own genotypes, and would vouch for a wrong parent.
     prior = model.site_chances(part.observations.sites, [number], plain=part.member.role in PARENTS)
     priors = np.log([option.prior for option in options]) + _from_elsewhere(options, elsewhere)
+    if part.noise.faithful:
+        priors[[option.trouble in CONTAMINATIONS for option in options]] += np.log(parameters.IN_BULK_DNA)
     parts, fits = _fit_each(model, part, options, priors, prior)
     _ask_for_spread(model, parts, options, fits, priors, prior)
     if len(options[int(np.argmax(fits + priors))].composition.copies) > 1 and not model.thin:

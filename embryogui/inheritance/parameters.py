@@ -57,6 +57,11 @@ MAX_CROWD = 4
 BLOCK = 50_000
 # Share of its 100 kb on ENCODE's blacklist from which a site is set aside.
 BLACKLISTED = 0.5
+# Share of its bases where a read maps to one place, below which it is set aside too: the usual share is over 0.8.
+MAPPABLE = 0.6
+# Share of a block's markers at which both parents are heterozygous that marks it, and the markers that this takes.
+HETEROZYGOUS_IN_BOTH = 0.4
+MARKERS_IN_BLOCK = 30
 # Markers in a block, four times the usual, that only a tandem repeat gives.
 CROWDED_BLOCK = 300
 # Reads, and the share of the rarer allele below which a heterozygous site is uneven: 1 in 10 or fewer by chance.
@@ -71,8 +76,9 @@ DEEP_BLOCK = 1.3
 EVEN_DEPTH = 1.25
 # bp: the longest block. A fault of the sample must show beyond any one such stretch.
 LONGEST_BLOCK = 300_000
-# Parts of the window, each of as many sites, whose evidence of a fault is compared.
-PARTS_OF_WINDOW = 24
+# bp of each part of the window whose evidence of a fault is compared, beyond most runs of alleles, and the fewest.
+PART_OF_WINDOW = 200_000
+FEWEST_PARTS = 8
 # Sites, or a share of all, that must lie outside that stretch for the rest to be judged alone.
 SITES_BEYOND_BLOCK = 100
 SHARE_BEYOND_BLOCK = 0.5
@@ -198,6 +204,8 @@ MIXTURE_PRIORS = {
 # By the share of the father's DNA, from sperm on the zona, and by that of a stranger's alone.
 PATERNAL_PRIORS = {TRACE: 0.004, 0.2: 0.002, 0.3: 0.002, 0.41: 0.002}
 FOREIGN_PRIORS = {0.35: 0.001}
+# Times as likely in unamplified DNA, where a few stray cells count for nothing.
+IN_BULK_DNA = 0.01
 # Culture medium may hold more of the egg's haplotype than of the sperm's, beside these two shares.
 UNEVEN_MIXTURE = (0.3, 0.15)
 UNEVEN_MIXTURE_PRIOR = 0.001

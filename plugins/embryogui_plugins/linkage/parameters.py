@@ -27,8 +27,9 @@ HETEROZYGOTE_COST = 6
 HETEROZYGOUS_IN_DELETION = 0.2
 # bp from the variant within which a crossover is named.
 NEAR = 250_000
-# bp within which two crossovers are far rarer than a stretch of bad data.
-DOUBLE_CROSSOVER = 2_000_000
+# bp within which two crossovers are rarer than a stretch of bad data, and than a wrong phase of thinly read parents.
+DOUBLE_CROSSOVER = 500_000
+DOUBLE_CROSSOVER_IF_THIN = 2_000_000
 # bp from a variant to which sparse data are checked. Reads are slow to count, and dense, so they are not.
 CHECK_REACH = 10_000_000
 # Sites. The checks look beyond the window until the usual amplified sample has data at this many.

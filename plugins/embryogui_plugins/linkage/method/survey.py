@@ -77,7 +77,8 @@ def _copies(loaded: Loaded) -> dict[tuple[int, int], bool]:
     alike: dict[bytes, list[int]] = {}
     for row, depth in enumerate(sites.depth):
         # Where a file gives each genotype the same likelihoods, siblings' reads are alike as their genotypes are.
-        counted = len(np.unique(np.stack([depth, sites.alt_reads[row]])[:, depth > 0], axis=1).T) > _GENOTYPES
+        pairs = (depth << 16) + sites.alt_reads[row]
+        counted = len(np.unique(pairs[depth > 0])) > _GENOTYPES
         if np.count_nonzero(depth) >= parameters.SITES_FOR_COPIES and counted:
             alike.setdefault(sites.ref_reads[row].tobytes() + sites.alt_reads[row].tobytes(), []).append(row)
     return {pair: True for rows in alike.values() for pair in combinations(rows, 2)}

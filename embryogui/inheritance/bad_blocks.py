@@ -33,7 +33,9 @@ def in_bad_blocks(genotypes: Genotypes, members: Sequence[Member], build: Build)
     if len(calls) == 2 and not parents.depth.any():
         # Bare calls show nothing better. Related parents lose some sound blocks to this.
         in_both = _nearby(locus, (calls == 1).all(axis=0))
-        bad |= (markers >= parameters.MARKERS_IN_BLOCK) & (in_both > parameters.HETEROZYGOUS_IN_BOTH * markers)
+        bad |= (markers >= parameters.MARKERS_IN_BLOCK) & (
+            in_both > parameters.HETEROZYGOUS_IN_BOTH * markers
+        )
     for row, depth in enumerate(parents.depth):
         heterozygous, uneven = balance(parents, row)
         count = _nearby(locus, heterozygous)

@@ -5,7 +5,7 @@ from embryogui.errors import InputError
 from embryogui.genome import builds
 from embryogui.genome.bins import content_of, even_bins
 from embryogui.genome.genes import find_gene, genes_in
-from embryogui.genome.maps import centimorgans
+from embryogui.genome.maps import centimorgans, parents_centimorgans
 
 
 @pytest.mark.parametrize(
@@ -83,3 +83,17 @@ def test_gaps_and_the_blacklist_are_where_the_assembly_has_them(build):
     assert np.isnan(short_arm[0]) and short_arm[1] == 0
     assert telomere[3] == 1
     assert ordinary[2] > 0.85 and ordinary[3] == 0
+
+
+@pytest.mark.parametrize("build", builds.BUILDS)
+def test_the_sexes_maps_have_their_published_lengths(build):
+    def length(parent):
+        ends = {chrom: [1, builds.LENGTHS[build][chrom]] for chrom in builds.CHROMOSOMES[:22]}
+        return sum(np.diff(parents_centimorgans(parent, chrom, at, build))[0] for chrom, at in ends.items())
+
+    # Halldorsson et al. 2019 give 2,602 and 4,180 cM. The maps here go on to the chromosomes' ends.
+    assert (length("father"), length("mother")) == pytest.approx((2602, 4180), rel=0.12)
+    near_hba = [
+        np.diff(parents_centimorgans(p, "16", [1, 1_200_000], build))[0] for p in ("father", "mother")
+    ]
+    assert near_hba[0] > 5 * near_hba[1] > 0

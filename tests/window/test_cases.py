@@ -189,7 +189,9 @@ def test_cycles_embryos_consent_and_direct_tests_are_edited(workstation):
         ["E2"],
     ]
     workstation.click("Relatives and direct tests…", family.conditions.card)
-    workstation.pick(workstation.dialog.tests[workstation.case.embryos[1].id][0]["mother"], "Not detected")
+    workstation.pick(
+        workstation.dialog.tests[workstation.case.embryos[1].id][0].of_parent["mother"], "Not detected"
+    )
     workstation.click("Save")
     (test,) = workstation.case.conditions[0].direct_tests
     assert (test.embryo, test.present) == (workstation.case.embryos[1].id, False)

@@ -180,6 +180,12 @@ class ConditionForm(QWidget):
             statuses=self._condition.statuses if self._condition else (),
             direct_tests=self._condition.direct_tests if self._condition else (),
         )
+        was_shared = self._condition is not None and self._condition.shares_variant
+        if condition.shares_variant != was_shared and (condition.statuses or condition.direct_tests):
+            raise InputError(
+                "Whether the parents have the same variant changes what the known results mean. Clear them under "
+                "“Relatives and direct tests…” first, and state them again afterwards."
+            )
         return case.with_condition(condition).replace(build=build or (case.build if case.files else None))
 
 

@@ -198,8 +198,7 @@ class Caller:
         reach = parameters.DOUBLE_CROSSOVER_IF_THIN if region.model.thin else parameters.DOUBLE_CROSSOVER
         # With thinly read parents, the stretch between the two may be the true haplotype, and the rest wrong.
         if not any(
-            b[0] - a[1] < reach and (region.model.thin or a[0] <= at <= b[1])
-            for a, b in pairwise(spans)
+            b[0] - a[1] < reach and (region.model.thin or a[0] <= at <= b[1]) for a, b in pairwise(spans)
         ):
             return False
         group.notes.append(messages.DOUBLE_CROSSOVER(parent=parent, mb=reach / 1e6))

@@ -1,0 +1,209 @@
+"""True statuses that can invert the calls, deletions, and each embryo's risk."""
+
+import numpy as np
+import pytest
+
+from embryogui.case import Disclosure, Person, parse_variant
+from embryogui.case.conditions import KnownStatus
+from embryogui.genome import Region
+from embryogui_plugins.linkage.method.status import risk
+from embryogui_plugins.linkage.tables import embryo_table
+from embryogui_plugins.linkage.view import views_of
+
+BOTH = ("father", "mother")
+SAME = {"inheritance": "AR", "carriers": BOTH, "same_variant": True, "deletion": 20_000, "embryos": 10}
+X = Region("X", 68_000_000, 70_000_000)
+
+
+def names(messages):
+    return [each.name for each in messages]
+
+
+def copies(family, name):
+    return sum(family.truth(parent)[name] for parent in BOTH)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("stated", [(True, False), (False, True)])
+def test_a_heterozygous_child_shows_only_who_else_has_one_copy(study, seed, stated):
+    family = study(seed, child=False, **SAME)
+    child = family.case.children[0].id
+    family.change_condition(statuses=[KnownStatus(subject=child, paternal=stated[0], maternal=stated[1])])
+    for name, call in family.calls().items():
+        if copies(family, name) == 1:
+            assert call.status == "carrier" and call.risk < 1e-4
+        else:
+            assert call.status == "inconclusive" and call.risk == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_homozygous_child_shows_everything_and_an_unstated_zygosity_is_asked_for(study):
+    family = study(**SAME)
+    for name, call in family.calls().items():
+        assert call.status == ("unaffected", "carrier", "affected")[copies(family, name)]
+    family.change_condition(statuses=[KnownStatus(subject=family.case.children[0].id, paternal=True)])
+    assert "zygosity_unknown" in names(family.result().notes)
+    assert all(call.risk > 0.2 for name, call in family.calls().items() if copies(family, name) == 2)
+
+
+def test_two_deletions_at_one_position_can_be_stated_to_differ(study):
+    family = study(**SAME)
+    family.change_condition(
+        same_variant=False, statuses=[KnownStatus(subject=family.case.children[0].id, paternal=True)]
+    )
+    assert family.is_right("father")
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("bare", [False, True])
+@pytest.mark.parametrize(
+    "relative", [{"child": False}, {"child": None, "grandparent": True, "de_novo": True}]
+)
+def test_relatives_who_lack_a_variant_of_unknown_origin_clear_nobody(study, seed, bare, relative):
+    family = study(seed, origin="unknown", direct_reads=False, **relative)
+    if bare:
+        family.change_variants(ref="", alt="")
+    result = family.result()
+    assert all(0.1 < embryo.risk < 0.9 and "relative" in embryo.would_help for embryo in result.embryos)
+    assert "parents or siblings" in result.phases[0].advice
+
+
+def test_carriers_and_direct_tests_give_the_phase_whatever_the_origin(study):
+    assert study(origin="unknown", direct_reads=False).is_right()
+    assert study(origin="unknown", child=False, embryos=6).is_right()
+
+
+def test_a_parents_sibling_who_carries_it_shows_it_to_be_inherited(study):
+    family = study(origin="unknown", child=False, direct_reads=False)
+    case, grandmother = family.case, Person(sex="female")
+    grandfather = Person(sex="male")
+    parents = {"father": grandfather.id, "mother": grandmother.id}
+    aunt = Person(sex="female", **parents)
+    for person in (grandfather, grandmother, aunt, case.family.person(case.father).replace(**parents)):
+        case = case.with_person(person)
+    family.case = case.with_condition(
+        case.conditions[0].with_status(KnownStatus(subject=aunt.id, paternal=True))
+    )
+    assert family.is_right()
+
+
+@pytest.mark.parametrize("reads", [(26, 4), (22, 8)])
+def test_a_parents_low_share_of_reads_overrules_inherited(study, reads):
+    family = study(child=False, direct_reads=False)
+    assert family.is_right()
+    family.set_direct_reads("father", *reads)
+    result = family.result()
+    assert "low_share_of_reads" in names(result.notes)
+    assert all(each.status == "inconclusive" and (each.risk or 1) > 0.1 for each in result.embryos)
+
+
+def test_the_autosomes_show_the_fathers_dna_in_a_male(study):
+    regions = (X, Region("2", 150_000_000, 151_000_000), Region("3", 140_000_000, 141_000_000))
+    design = {"inheritance": "XLR", "carriers": ("mother",), "embryos": 12, "direct_reads": False}
+    family = study(regions=regions, troubles=dict.fromkeys(range(1, 9), "sperm"), **design)
+    males = [
+        tube
+        for tube in family.family.tubes
+        if tube.sex == "M" and tube.carries.get("mother") and tube.trouble
+    ]
+    calls = family.calls()
+    assert males and all(calls[tube.name].status in ("affected", "inconclusive") for tube in males)
+    assert any("paternal_contamination" in names(call.flags) for call in calls.values())
+    assert "x_alone" not in names(family.result().notes)
+    assert "x_alone" in names(study(**design | {"embryos": 1}).result().notes)
+
+
+@pytest.mark.parametrize(
+    "text", ["16:215400-234700:del", "chr16:g.215400_234700del", "16:215,400-234,700 del"]
+)
+def test_a_deletions_spellings(text):
+    variant = parse_variant("father", text)
+    assert (variant.chrom, variant.position, variant.end) == ("16", 215_400, 234_700)
+    assert parse_variant("father", variant.label) == variant
+
+
+@pytest.mark.parametrize("with_extent", [False, True])
+def test_the_snps_inside_a_deletion_are_no_sign_of_a_bad_sample(study, with_extent):
+    family = study(2, deletion=900_000, with_extent=with_extent, embryos=6, depth=30, spacing=3000)
+    family.family = family.family.on_arrays(1, {})
+    for name, call in family.calls().items():
+        assert not call.flags and abs(call.risk - family.truth()[name]) < 0.01
+
+
+def test_with_its_extent_they_are_a_direct_test(study):
+    family = study(deletion=400_000, with_extent=True, child=None, embryos=6)
+    assert family.is_right()
+    family.change_variants(end=family.case.conditions[0].variants[0].end + 700_000)
+    assert "extent_opposed" in names(family.result().notes)
+
+
+def one_flank(study, gap, **design):
+    family = study(direct_reads=False, **design)
+    family.change_variants(ref="", alt="")
+    family.keep_sites(family.family.genotypes.position > family.family.variants[0].position + gap)
+    return family
+
+
+def test_with_one_flank_a_healthy_embryo_is_of_low_risk_in_the_table(study):
+    family = one_flank(study, 20_000)
+    healthy, affected = (family.findings()[family.one(carries)] for carries in (False, True))
+    assert healthy.status == "inconclusive" and 1e-4 < healthy.risk < 0.01
+    assert "wider window" in healthy.would_help and "biopsy" not in healthy.would_help
+    assert affected.status == "affected" and affected.probably_affected
+    (view,) = views_of(*family.analysed(), Disclosure())
+    words = {row[0]: row[1].text for row in embryo_table(view).rows}
+    assert (
+        words[family.one(False)].startswith("Low risk: 1 in")
+        and words[family.one(True)] == "Probably affected"
+    )
+
+
+def test_without_consent_no_figure_tells_a_carrier(study):
+    family = one_flank(study, 200_000, inheritance="AR", carriers=BOTH, embryos=8)
+    (view,) = views_of(*family.analysed(), Disclosure(carrier_status=False))
+    cells = [row[1] for row in embryo_table(view).rows]
+    low = {(cell.text, cell.detail) for cell in cells if cell.text.startswith("Low")}
+    assert low == {("Low risk: under 1 in 100", "")} and not any("Risk" in cell.detail for cell in cells)
+
+
+def test_an_empty_flank_widens_the_window(study):
+    family = study(regions=(Region("20", 32_000_000, 38_000_000),), spacing=3000, direct_reads=False)
+    family.change_variants(ref="", alt="")
+    offsets = family.family.genotypes.position - family.family.variants[0].position
+    family.keep_sites((offsets < -1_800_000) | (offsets > 0))
+    assert family.is_right() and "window_widened" in names(family.result().notes)
+
+
+def test_a_withheld_call_has_no_risk(study):
+    assert study(troubles={1: "swap"}).findings()["E1"].risk is None
+
+
+def test_a_recessive_parent_with_no_stated_variant_may_pass_one(study):
+    family = study(inheritance="AR")
+    assert family.calls()[family.one(True)].risk == pytest.approx(0.5, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("inheritance", "male", "abnormal", "expected"),
+    [
+        ("AD", None, False, 0.28),
+        ("AR", None, False, 0.02),
+        ("XLR", 1.0, False, 0.2),
+        ("XLR", 0.0, False, 0.02),
+        ("XLR", None, False, 0.2),
+        ("XLR", 0.0, True, 0.28),
+    ],
+)
+def test_the_risk_of_each_inheritance(inheritance, male, abnormal, expected):
+    assert risk(inheritance, np.outer([0.9, 0.1], [0.8, 0.2]), male, abnormal) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_blocks_of_duplicated_sequence_are_set_aside(study, seed):
+    family = study(seed, bad_blocks=4, direct_reads=False)
+    result = family.result()
+    assert result.bad_blocks and not any(check.flag for check in result.samples)
+    assert all(abs(call.risk - family.truth()[name]) < 0.05 for name, call in family.calls().items())
+
+
+def test_kinship_on_one_region_says_so(study):
+    assert "one_region" in names(study(wrong_mother=True).result().notes)

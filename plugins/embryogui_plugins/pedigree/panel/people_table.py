@@ -10,7 +10,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QHeaderView, QStyledItemDelegate, QWidget
 
-from embryogui.case import Case, Condition, Parent, Person
+from embryogui.case import PARENTS, ZYGOSITIES, Case, Condition, Parent, Person, zygosity
 from embryogui.errors import InputError
 from embryogui.shell.grids import PasteGrid
 from embryogui.shell.host import Host
@@ -73,11 +73,30 @@ def _covariate_column(name: str) -> Column:
     return Column(name, 84, lambda p: _number(p.covariates.get(name)), write)
 
 
+def _zygosity_column(condition: Condition) -> Column:
+    """Of one variant in both parents, a positive test under each would be taken for homozygous."""
+    answers = {name.lower(): each for each, name in ZYGOSITIES.items()}
+
+    def read(person: Person) -> str:
+        status = condition.status_of(person.id)
+        return ZYGOSITIES[zygosity(status.paternal, status.maternal)]
+
+    def write(case: Case, person: str, text: str) -> Case:
+        for parent, answer in zip(PARENTS, _meaning(answers, text) or (None, None), strict=True):
+            case = edits.with_result(case, condition, parent, person, answer)
+        return case
+
+    return Column("The parents' variant", 200, read, write, tuple(ZYGOSITIES.values()))
+
+
 def _columns(case: Case, reads: Mapping[str, str]) -> list[Column]:
     samples: dict[str, list[str]] = {}
     for sample in case.samples:
         samples.setdefault(sample.subject, []).append(sample.name)
-    if condition := followed(case):
+    condition = followed(case)
+    if condition and condition.shares_variant:
+        results = [_zygosity_column(condition)]
+    elif condition:
         results = [_result_column(case, condition, variant.parent) for variant in condition.variants]
     else:
         write = _field("carrier", partial(_meaning, codes.RESULTS))

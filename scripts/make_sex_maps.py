@@ -20,6 +20,9 @@ for build in ("GRCh37", "GRCh38"):
     chromosomes = {}
     for chrom, rows in table.groupby("chrom"):
         points = np.rint(rows[["pos", "male_cM", "female_cM"]].to_numpy().T * [[1], [1000], [1000]])
+        # The source pads a map to the chromosome's ends with no crossovers, where it has no markers to see any.
+        rising = np.flatnonzero(np.diff(points[1:]).any(axis=0))
+        points = points[:, rising[0] : rising[-1] + 2]
         chromosomes[chrom] = np.diff(points, prepend=0).astype(np.int32)
         assert (chromosomes[chrom] >= 0).all()
     np.savez_compressed(OUT / f"{build}-sexes.npz", **chromosomes)

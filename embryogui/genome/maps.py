@@ -13,6 +13,8 @@ from embryogui.case.samples import Build
 
 # bp at each end of a parent's map whose rate goes on beyond it. Men cross over most near the telomeres.
 _END = 3_000_000
+# cM per bp, and the least beyond a map's end, near which a study misses crossovers.
+_USUAL_RATE = 1e-6
 
 
 @cache
@@ -26,7 +28,9 @@ def centimorgans(chrom: str, positions: ArrayLike, build: Build) -> NDArray[np.f
     """On HapMap II, the mean of the sexes; X has its female rate. Beyond the map's ends, 1 cM per Mb."""
     at, steps = _points(build, chrom)
     where = np.asarray(positions, dtype=float)
-    return np.asarray(np.interp(where, at, steps / 1000) + (where - np.clip(where, at[0], at[-1])) / 1e6)
+    return np.asarray(
+        np.interp(where, at, steps / 1000) + (where - np.clip(where, at[0], at[-1])) * _USUAL_RATE
+    )
 
 
 def parents_centimorgans(
@@ -38,5 +42,6 @@ def parents_centimorgans(
     where = np.asarray(positions, dtype=float)
     first_rate = (np.interp(at[0] + _END, at, cm) - cm[0]) / _END
     last_rate = (cm[-1] - np.interp(at[-1] - _END, at, cm)) / _END
-    beyond = first_rate * np.minimum(where - at[0], 0) + last_rate * np.maximum(where - at[-1], 0)
+    beyond = max(first_rate, _USUAL_RATE) * np.minimum(where - at[0], 0)
+    beyond += max(last_rate, _USUAL_RATE) * np.maximum(where - at[-1], 0)
     return np.asarray(np.interp(where, at, cm) + beyond)

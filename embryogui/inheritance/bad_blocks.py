@@ -68,6 +68,12 @@ def _too_deep(locus: NDArray[np.int64], depth: NDArray[np.int32]) -> NDArray[np.
     return np.asarray(judged & even & (mean > parameters.DEEP_BLOCK * usual))
 
 
+def within_one_block(locus: NDArray[np.int64]) -> bool:
+    """Whether nearly all these sites lie in one stretch that could be a bad block."""
+    held = np.searchsorted(locus, locus + parameters.LONGEST_BLOCK) - np.arange(len(locus))
+    return bool(held.max(initial=0) > parameters.NEARLY_ALL * len(locus))
+
+
 def spread_odds(locus: NDArray[np.int64], odds: NDArray[np.float64]) -> float:
     """The sum of these sites' log odds, as far as it is spread along the window."""
     if not len(odds):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -62,6 +63,15 @@ class Observations:
     kind: NDArray[np.int32]
     codes: NDArray[np.int64]
     weights: Floats
+    _levels: dict[Noise, Floats] = field(default_factory=dict, compare=False)
+
+    def levels(self, noise: Noise) -> Floats:
+        """[kind, level]. The last is kept, as every account of a sample is tried with one noise."""
+        if (levels := self._levels.get(noise)) is None:
+            levels = noise.likelihoods(self.codes) ** self.weights[:, None]
+            self._levels.clear()
+            self._levels[noise] = levels
+        return levels
 
     @classmethod
     def of(cls, codes: NDArray[Any], locus: NDArray[Any], always: Sequence[int], weigh: bool) -> Observations:
@@ -96,7 +106,7 @@ class Part:
 
     @cached_property
     def levels(self) -> Floats:
-        return self.noise.likelihoods(self.observations.codes) ** self.observations.weights[:, None]
+        return self.observations.levels(self.noise)
 
     @cached_property
     def table(self) -> Floats:
@@ -126,7 +136,7 @@ class Chain:
         self.chances = [np.array([1.0, 0.0] if m in pinned else [0.5, 0.5]) for _, m in self.meioses]
         self.chances += [stretch_chances(len(part.composition.copies), part.noise) for part in parts]
         self.sizes = tuple(len(chances) for chances in self.chances)
-        self.states = int(np.prod(self.sizes))
+        self.states = math.prod(self.sizes)
         self.sites = parts[0].observations.sites
         for part in parts[1:]:
             self.sites = np.union1d(self.sites, part.observations.sites)
@@ -156,6 +166,8 @@ class Chain:
         """[configuration, state]: this part's columns of ``levels_of``."""
         part = self.parts[number]
         columns = levels_of(part.composition, part.noise.length > 0, rare)[0]
+        if len(self.parts) == 1:
+            return columns.reshape(CONFIGURATIONS, -1)
         return np.ascontiguousarray(
             columns[:, self._own_states(part), self._values[len(self.meioses) + number]]
         )

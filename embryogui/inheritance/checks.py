@@ -13,7 +13,7 @@ from embryogui.case.conditions import PARENTS
 from embryogui.case.people import Sex
 from embryogui.formats.genotypes import Genotypes
 from embryogui.inheritance import parameters
-from embryogui.inheritance.bad_blocks import spread_odds
+from embryogui.inheritance.bad_blocks import spread_odds, within_one_block
 from embryogui.inheritance.chains import Chain, Member, Observations, Part
 from embryogui.inheritance.composition import EGG, SPERM, Meiosis
 from embryogui.inheritance.explanations import CONTAMINATIONS, GENOME_WIDE, Explanation, Trouble, explanations
@@ -137,6 +137,12 @@ def _blame(model: Inheritance, assessments: list[Assessment], blamed: dict[int, 
     parents = [number for number, member in enumerate(model.members) if member.role in PARENTS]
     # Where both parents look wrong, a child who fits neither is the likelier cause.
     both_wrong = all(assessments[number].trouble for number in parents)
+    # A stranger's tube makes sound parents look wrong. They are judged again once it is silent.
+    misled = any(
+        assessment.best.is_not_child_of(None) and model.members[number].role in ("child", "embryo")
+        for number, assessment in enumerate(assessments)
+        if number not in model.silent
+    )
     for number, member in enumerate(model.members):
         if member.role not in PARENTS or assessments[number].trouble != "not_this_family" or number in blamed:
             continue
@@ -148,13 +154,16 @@ def _blame(model: Inheritance, assessments: list[Assessment], blamed: dict[int, 
             and assessments[other].trouble != "failed_amplification"
         ]
         odds = max(assessments[number].evidence.values())
-        if len(kin) >= parameters.KIN_TO_BLAME_A_PARENT or assessments[number].quality.excluded:
+        if (len(kin) >= parameters.KIN_TO_BLAME_A_PARENT and not misled) or assessments[
+            number
+        ].quality.excluded:
             blamed[number] = assessments[number]
             continue
         assessments[number] = replace(
             assessments[number], trouble=None, best=next(iter(assessments[number].evidence))
         )
-        for other in kin if odds > parameters.SURELY_UNRELATED else ():
+        lone = len(kin) < parameters.KIN_TO_BLAME_A_PARENT
+        for other in kin if lone and odds > parameters.SURELY_UNRELATED else ():
             assessment = assessments[other]
             if assessment.trouble != "not_this_family":
                 strangers = [each for each in assessment.evidence if each.trouble == "not_this_family"]
@@ -177,6 +186,10 @@ def _judge(model: Inheritance, number: int, quality: Quality, elsewhere: Assessm
     _ask_for_spread(model, parts, options, fits, priors, prior)
     if len(options[int(np.argmax(fits + priors))].composition.copies) > 1 and not model.thin:
         _lean_to_one_parent(fits, options, part.noise, quality)
+    if within_one_block(model.positions.locus[part.observations.sites]):
+        # Uneven reads in one block are no sign of a doubled haplotype, which would leave the call right anyway.
+        doubled = [option.trouble == "trisomy" and option.doubled for option in options]
+        fits[doubled] = np.minimum(fits[doubled], fits[0])
     if model.shared.mean() > parameters.MOSTLY_SHARED:
         # A sound child can then be homozygous throughout, or just like a parent. Accounts that say so outright
         # gain a little at each site of unsure phase, which is no evidence.

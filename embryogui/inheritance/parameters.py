@@ -79,6 +79,8 @@ LONGEST_BLOCK = 300_000
 # bp of each part of the window whose evidence of a fault is compared, beyond most runs of alleles, and the fewest.
 PART_OF_WINDOW = 200_000
 FEWEST_PARTS = 8
+# Share of the sites: a window with more in one such stretch is one block.
+NEARLY_ALL = 0.8
 # Sites, or a share of all, that must lie outside that stretch for the rest to be judged alone.
 SITES_BEYOND_BLOCK = 100
 SHARE_BEYOND_BLOCK = 0.5

@@ -96,4 +96,5 @@ def test_the_sexes_maps_have_their_published_lengths(build):
     near_hba = [
         np.diff(parents_centimorgans(p, "16", [1, 1_200_000], build))[0] for p in ("father", "mother")
     ]
-    assert near_hba[0] > 5 * near_hba[1] > 0
+    assert near_hba[0] > 3 * near_hba[1] > 0
+    assert np.diff(parents_centimorgans("father", "16", [200_000, 400_000], build))[0] > 0.5

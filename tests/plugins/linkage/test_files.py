@@ -94,7 +94,10 @@ def test_two_independent_readings_of_each_tube_agree(files):
         replace(whole, ref_reads=whole.ref_reads - ref, alt_reads=whole.alt_reads - alt),
     )
     found = made.run(*(made.vcf(f"{number}.vcf", genotypes=half) for number, half in enumerate(halves)))
-    assert made.is_right(found) and [note["name"] for note in found["notes"]] == ["gene_not_stated"]
+    # Sites that mis-map in every sample may be set aside.
+    assert made.is_right(found) and {note["name"] for note in found["notes"]} - {"bad_blocks"} == {
+        "gene_not_stated"
+    }
 
 
 def test_a_siblings_data_under_an_embryos_name_stop_it_and_name_both_files(files):

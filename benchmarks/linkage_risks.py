@@ -1,7 +1,7 @@
 """Each embryo's stated risk against the truth, in simulated families that are awkward in some way.
 
     python benchmarks/linkage_risks.py [--families 50] [--seed 1] [--real-haplotypes] [SITUATION...]
-    python benchmarks/linkage_risks.py --calibration --families 1500
+    python benchmarks/linkage_risks.py --calibration --families 3500
 
 The second thins the markers, and counts the errors in each decade of stated risk.
 """
@@ -174,15 +174,14 @@ def calibration(seeds, real):
         [(each.risk, each.affected) for each in found if each.risk is not None], float
     ).T
     print(f"{len(risk)} of {len(found)} embryos have a risk.\n")
-    print(
-        "| Stated risk | Embryos | Expected affected | Affected | Embryos at 1 − risk | Expected healthy | Healthy |"
-    )
-    print("|---" * 7 + "|")
-    for low, high in ((0, 1e-3), (1e-3, 0.01), (0.01, 0.1), (0.1, 0.5)):
-        cells = [f"{low:g} to {high:g}"]
-        for chance, happened in ((risk, affected), (1 - risk, 1 - affected)):
-            own = (low <= chance) & (chance < high)
-            cells += [f"{own.sum():,}", f"{chance[own].sum():.1f}", f"{happened[own].sum():.0f}"]
+    error, wrong = np.minimum(risk, 1 - risk), (risk > 0.5) != affected
+    print("| Stated error | Embryos | Expected | Seen | Of these, expected affected | Seen affected |")
+    print("|---" * 6 + "|")
+    for low, high in ((0, 1e-3), (1e-3, 0.01), (0.01, 0.1), (0.1, 0.49)):
+        own = (low <= error) & (error < high)
+        cells = [f"{low:g} to {high:g}", f"{own.sum():,}"]
+        for which in (own, own & (risk < 0.5)):
+            cells += [f"{error[which].sum():.1f}", f"{wrong[which].sum():.0f}"]
         print(f"| {' | '.join(cells)} |")
 
 

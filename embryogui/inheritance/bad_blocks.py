@@ -28,11 +28,11 @@ def in_bad_blocks(genotypes: Genotypes, members: Sequence[Member], build: Build)
     parents = genotypes.samples([each.row for each in members if each.role in PARENTS and not each.amplified])
     locus = genotypes.locus
     calls = parents.simple_calls()
-    markers = _nearby(locus, (calls > 0).any(axis=0))
+    markers = _nearby(locus, calls.max(axis=0, initial=0) > 0)
     bad |= markers > parameters.CROWDED_BLOCK
     if len(calls) == 2 and not parents.depth.any():
         # Bare calls show nothing better. Related parents lose some sound blocks to this.
-        in_both = _nearby(locus, (calls == 1).all(axis=0))
+        in_both = _nearby(locus, (calls[0] == 1) & (calls[1] == 1))
         bad |= (markers >= parameters.MARKERS_IN_BLOCK) & (
             in_both > parameters.HETEROZYGOUS_IN_BOTH * markers
         )

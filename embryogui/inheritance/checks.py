@@ -273,7 +273,7 @@ def _ask_for_spread(
         return float(spread + priors[fault] - priors[rival])
 
     # A fault must beat the plain account too. All faults lose alike, so that the likeliest stays so.
-    kept = max(min(lead(fault, sound), lead(fault, 0)) for fault in close)
+    kept = max(min(lead(fault, sound), lead(fault, 0)) for fault in close.tolist())
     fits[unsound] -= (fits + priors)[close].max() - (fits + priors)[sound] - kept
 
 

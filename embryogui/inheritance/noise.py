@@ -116,8 +116,8 @@ class Noise:
     @classmethod
     def usual(cls, amplified: bool) -> Noise:
         if amplified:
-            return cls(True, length=parameters.USUAL_STRETCH, **parameters.AMPLIFIED_NOISE)
-        return cls(False, length=0, **parameters.UNAMPLIFIED_NOISE)
+            return cls(True, length=parameters.USUAL_STRETCH, faithful=False, **parameters.AMPLIFIED_NOISE)
+        return cls(False, length=0, faithful=False, **parameters.UNAMPLIFIED_NOISE)
 
     @property
     def total_dropout(self) -> float:

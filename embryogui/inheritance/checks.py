@@ -182,6 +182,9 @@ def _judge(model: Inheritance, number: int, quality: Quality, elsewhere: Assessm
     priors = np.log([option.prior for option in options]) + _from_elsewhere(options, elsewhere)
     if part.noise.faithful:
         priors[[option.trouble in CONTAMINATIONS for option in options]] += np.log(parameters.IN_BULK_DNA)
+    if quality.one_copy and elsewhere is None:
+        # With no autosomes, only depth tells a female from a male whose tube is half the father's DNA.
+        priors[[option.sex == "female" for option in options]] += np.log(parameters.FEMALE_AT_HALF_DEPTH)
     parts, fits = _fit_each(model, part, options, priors, prior)
     _ask_for_spread(model, parts, options, fits, priors, prior)
     if len(options[int(np.argmax(fits + priors))].composition.copies) > 1 and not model.thin:

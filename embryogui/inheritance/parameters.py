@@ -316,6 +316,11 @@ SUSPECT_AGREEMENT = 0.6
 EMBRYOS_FOR_DEPTH = 3
 ALIKE_DEPTHS = 1.25
 TRISOMIC_DEPTHS = (1.3, 1.9)
+# The same three for males' and females' depths on X, and the factor by which the lower depth speaks against a female.
+EMBRYOS_FOR_TWO_SETS = 4
+TIGHT_DEPTHS = 1.3
+TWO_X_DEPTHS = (1.5, 2.4)
+FEMALE_AT_HALF_DEPTH = 1e-5
 
 # ---- The variant's own site
 

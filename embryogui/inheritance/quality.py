@@ -30,6 +30,7 @@ class Quality(NamedTuple):
     in many places. A relative's tube in a parent's place can fit half the window.
 
     An embryo is ``deeper`` when its siblings' depths are much alike and its own is about half as much again.
+    On X it has ``one_copy`` when the embryos' depths fall into two such sets, and it is in the one of half the depth.
     """
 
     call_rate: float
@@ -41,6 +42,7 @@ class Quality(NamedTuple):
     excluded: bool = False
     deeper: bool = False
     misfit: bool = False
+    one_copy: bool = False
 
 
 class _Counts(NamedTuple):
@@ -115,7 +117,22 @@ def qualities(genotypes: Genotypes, members: Sequence[Member], x_chromosome: boo
     depths = {n: each.depth for n, each in enumerate(found) if members[n].role == "embryo" and each.depth}
     for number in depths:
         found[number] = found[number]._replace(deeper=_is_deeper(number, depths))
+    for number in _of_half_the_depth(depths) if x_chromosome else ():
+        found[number] = found[number]._replace(one_copy=True)
     return found
+
+
+def _of_half_the_depth(depths: dict[int, float]) -> list[int]:
+    """Libraries differ in depth, so this takes two tight sets, which chance seldom gives."""
+    if len(depths) < parameters.EMBRYOS_FOR_TWO_SETS:
+        return []
+    ordered = np.sort(list(depths.values()))
+    lower, upper = np.split(ordered, [np.argmax(ordered[1:] / ordered[:-1]) + 1])
+    tight = all(each[-1] < parameters.TIGHT_DEPTHS * each[0] for each in (lower, upper))
+    least, most = parameters.TWO_X_DEPTHS
+    if not tight or not least < upper.mean() / lower.mean() < most:
+        return []
+    return [number for number, depth in depths.items() if depth <= lower[-1]]
 
 
 def _deep_and_faithful(genotypes: Genotypes, member: Member) -> bool:

@@ -207,3 +207,13 @@ def test_blocks_of_duplicated_sequence_are_set_aside(study, seed):
 
 def test_kinship_on_one_region_says_so(study):
     assert "one_region" in names(study(wrong_mother=True).result().notes)
+
+
+def test_on_x_alone_a_female_at_the_males_depth_is_not_taken_for_one(study):
+    family = study(inheritance="XLR", carriers=("mother",), embryos=8, depth=4)
+    name = next(tube.name for tube in family.family.tubes[3:] if tube.sex == "F")
+    assert family.calls()[name].sex == "female"
+    rng = np.random.default_rng(0)
+    for reads in family.family.genotypes.data[:2]:
+        reads[family.row(name)] = rng.binomial(reads[family.row(name)], 0.5)
+    assert family.calls()[name].sex != "female"

@@ -11,7 +11,7 @@ from embryogui_plugins.linkage.method.variant_sites import SolvedSite
 from embryogui_plugins.linkage.results import EmbryoCall
 
 _BIOPSY = "a new biopsy"
-_RELATIVE = "a relative who has the variant"
+_RELATIVE = "another relative who has the variant"
 _WINDOW = "SNPs over a wider window"
 _DIRECT_TEST = "a direct test"
 _OTHER_PARENT = "a test of the other parent"
@@ -42,7 +42,7 @@ def _remedies(site: SolvedSite, region: FittedRegion, markers: tuple[int, int], 
     """``markers`` are those at which the embryo has data."""
     parent = site.variant.parent
     remedies = {_DIRECT_TEST}
-    if site.best.phase(parent)[1] > error / 2:
+    if site.best.phase(parent)[1] > error / 3:
         remedies.add(_RELATIVE)
     if not all(region.has_flanks(parent)):
         remedies.add(_WINDOW)

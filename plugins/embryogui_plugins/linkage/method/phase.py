@@ -19,7 +19,7 @@ def phase_of(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Group]
     advice = []
     if doubt >= parameters.CLEARED:
         relatives = (
-            "a child who has the variant"
+            "a further child who has the variant"
             if site.origin != "inherited"
             else f"a child or a parent of the {parent} whose status is known"
         )
@@ -29,7 +29,7 @@ def phase_of(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Group]
             "direct test of the variant"
             + (": take sperm if few embryos are expected." if parent == "father" else ".")
         )
-        if site.origin == "unknown":
+        if site.origin == "unknown" and doubt > parameters.RESTS_ON:
             advice.append(
                 f"Relatives who lack the variant count only once it is known to be inherited: test the {parent}'s "
                 "parents or siblings for it, or state its origin."

@@ -13,7 +13,6 @@ from embryogui.case.conditions import PARENTS
 from embryogui.case.people import Sex
 from embryogui.formats.genotypes import Genotypes
 from embryogui.inheritance import parameters
-from embryogui.inheritance.bad_blocks import spread_odds, within_one_block
 from embryogui.inheritance.chains import Chain, Member, Observations, Part
 from embryogui.inheritance.composition import EGG, SPERM, Meiosis
 from embryogui.inheritance.explanations import CONTAMINATIONS, GENOME_WIDE, Explanation, Trouble, explanations
@@ -21,10 +20,10 @@ from embryogui.inheritance.forward_backward import Singles
 from embryogui.inheritance.model import Inheritance
 from embryogui.inheritance.noise import Floats, Noise
 from embryogui.inheritance.quality import Quality, qualities
+from embryogui.inheritance.spread import ask_for_spread, within_one_block
 from embryogui.progress import Progress
 
 _OPPOSITE = np.isin(np.arange(16), (0b0011, 0b1100))
-_BOTH_HETEROZYGOUS = np.isin(np.arange(16), (0b0101, 0b0110, 0b1001, 0b1010))
 
 
 @dataclass(frozen=True)
@@ -186,7 +185,7 @@ def _judge(model: Inheritance, number: int, quality: Quality, elsewhere: Assessm
         # With no autosomes, only depth tells a female from a male whose tube is half the father's DNA.
         priors[[option.sex == "female" for option in options]] += np.log(parameters.FEMALE_AT_HALF_DEPTH)
     parts, fits = _fit_each(model, part, options, priors, prior)
-    _ask_for_spread(model, parts, options, fits, priors, prior)
+    ask_for_spread(model, parts, options, fits, priors, prior)
     if len(options[int(np.argmax(fits + priors))].composition.copies) > 1 and not model.thin:
         _lean_to_one_parent(fits, options, part.noise, quality)
     if within_one_block(model.positions.locus[part.observations.sites]):
@@ -249,35 +248,6 @@ def _fit_each(
             if (better := chain.log_likelihood(prior)) > fits[rival]:
                 parts[rival], fits[rival] = chain.parts[0], better
     return parts, fits
-
-
-def _ask_for_spread(
-    model: Inheritance,
-    parts: Sequence[Part],
-    options: Sequence[Explanation],
-    fits: Floats,
-    priors: Floats,
-    prior: Singles,
-) -> None:
-    """A swap, a trisomy or contamination shows along the whole window, so one block is never evidence."""
-    unsound = np.array([option.trouble is not None for option in options])
-    sound = int(np.argmax(np.where(unsound, -np.inf, fits + priors)))
-    close = np.flatnonzero(unsound & (fits + priors > fits[sound] + priors[sound] - parameters.WORTH_A_LOOK))
-    if not len(close) or not len(prior):
-        return
-    locus = model.positions.locus[parts[sound].observations.sites]
-    # A paralogue makes everyone heterozygous, as contamination would make this sample.
-    telling = prior[:, :16] @ _BOTH_HETEROZYGOUS + prior[:, 17] < 0.5
-    by_site = {n: Chain([parts[n]], model.positions).site_likelihoods(prior) for n in {0, sound, *close}}
-
-    def lead(fault: int, rival: int) -> float:
-        odds = by_site[fault] - by_site[rival]
-        spread = min(odds.sum(), spread_odds(locus[telling], odds[telling]))
-        return float(spread + priors[fault] - priors[rival])
-
-    # A fault must beat the plain account too. All faults lose alike, so that the likeliest stays so.
-    kept = max(min(lead(fault, sound), lead(fault, 0)) for fault in close.tolist())
-    fits[unsound] -= (fits + priors)[close].max() - (fits + priors)[sound] - kept
 
 
 def _lean_to_one_parent(fits: Floats, options: Sequence[Explanation], noise: Noise, quality: Quality) -> None:

@@ -29,6 +29,7 @@ def test_a_heterozygous_child_shows_only_who_else_has_one_copy(study, seed, stat
     family = study(seed, child=False, **SAME)
     child = family.case.children[0].id
     family.change_condition(statuses=[KnownStatus(subject=child, paternal=stated[0], maternal=stated[1])])
+    assert any("to be heterozygous" in note.text() for note in family.result().notes)
     for name, call in family.calls().items():
         if copies(family, name) == 1:
             assert call.status == "carrier" and call.risk < 1e-4

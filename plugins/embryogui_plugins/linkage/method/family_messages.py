@@ -156,7 +156,9 @@ def _confirmations(condition: Condition, inputs: Inputs, sites: Sites) -> Iterat
             continue
         for status in site.locus.statuses:
             believed = parent in status.carries and status.who not in site.locus.opposed
-            if believed and _rests_on_statuses(site, status.group):
+            # A heterozygous child settles neither parent's phase, yet shows which embryos are carriers.
+            ties_both = condition.shares_variant and site.locus.phase(parent)[1] > parameters.RESTS_ON
+            if believed and (ties_both or _rests_on_statuses(site, status.group)):
                 claims.setdefault(status.who, []).append(_claim(condition, status, parent))
     for person, stated in claims.items():
         yield messages.PHASE_FROM_STATUS(

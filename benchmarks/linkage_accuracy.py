@@ -1,6 +1,6 @@
 """Linkage's accuracy on simulated families with a known truth.
 
-    python benchmarks/linkage_accuracy.py [--families 50] [--seed 1] [--plot FILE.png] [SCENARIO...]
+    python benchmarks/linkage_accuracy.py [--families 50] [--seed 1] [SCENARIO...]
 
 With --real-haplotypes, founders are drawn from Debian's shapeit4-example (1000 Genomes, 20:1-4 Mb),
 whose reference.vcf.gz the variable HAPLOTYPES may name.
@@ -121,44 +121,6 @@ def row(name, calls):
     return f"| {' | '.join(cells)} |"
 
 
-def calibration(calls, path):
-    import matplotlib.pyplot as plt
-    from scipy.stats import beta
-
-    p, truth = np.array(
-        [(c[2], c[1]) for c in calls if c[2] is not None and c[0] in ("", "crossover")], float
-    ).T
-    error, wrong = np.minimum(p, 1 - p), (p > 0.5) != truth
-    bins = np.digitize(error, [1e-4, 1e-3, 1e-2, 0.1, 0.3])
-    figure, axes = plt.subplots(figsize=(5.6, 4.4), layout="constrained")
-    print("\n| Stated error | Calls | Expected wrong | Wrong |\n|---|---|---|---|")
-    for number, label in enumerate(("below 1e-4", "to 1e-3", "to 0.01", "to 0.1", "to 0.3", "to 0.5")):
-        stated, count = error[bins == number], int(wrong[bins == number].sum())
-        print(f"| {label} | {len(stated)} | {stated.sum():.2f} | {count} |")
-        high, low = (
-            beta.ppf(0.975, count + 1, len(stated) - count),
-            beta.ppf(0.025, count, len(stated) - count + 1),
-        )
-        axes.plot([stated.mean()] * 2, [low if count else 1e-7, high], color="#0072b2")
-        axes.plot(stated.mean(), count / len(stated), "o", color="#0072b2")
-        axes.annotate(
-            f"{count}/{len(stated)}",
-            (stated.mean(), high),
-            (0, 4),
-            textcoords="offset points",
-            ha="center",
-            size=8,
-        )
-    axes.plot([1e-7, 1], [1e-7, 1], "--", color="grey")
-    axes.set(
-        xscale="log", yscale="log", xlim=(1e-7, 1), ylim=(1e-7, 3), title="Calibration on simulated families"
-    )
-    axes.set(
-        xlabel="Stated error probability (mean of each bin)", ylabel="Share of calls wrong, with 95% interval"
-    )
-    figure.savefig(path, dpi=110)
-
-
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("scenarios", nargs="*", default=list(SCENARIOS))
@@ -167,8 +129,7 @@ def main():
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--real-haplotypes", action="store_true")
     parser.add_argument("--details", action="store_true", help="list the flags and the calls that fall short")
-    parser.add_argument("--plot")
-    options, every = parser.parse_args(), []
+    options = parser.parse_args()
     print("| Scenario | Healthy cleared | Carriers established | Carriers or spoiled cleared ", end="")
     print(
         "| Healthy called carriers | Sound flagged | Spoiled flagged | Sound with a doubt |\n"
@@ -180,7 +141,6 @@ def main():
             first = options.seed * 1_000_000 + list(SCENARIOS).index(name) * 1000
             jobs = [(name, first + number, options.real_haplotypes) for number in range(options.families)]
             calls = [call for family in pool.map(one_family, jobs) for call in family]
-            every += calls
             print(row(name, calls), flush=True)
             if options.details:
                 print("   ", dict(Counter((call[0], *call[4]) for call in calls if call[0] or call[4])))
@@ -188,8 +148,6 @@ def main():
                     c for c in calls if c[3] not in ("no_result", "disease_carrying" if c[1] else "normal")
                 ]
                 print("   ", *(f"{call[5]}:{'-+'[call[1]]}{call[2]:.0e}" for call in short[:14]))
-    if options.plot:
-        calibration(every, options.plot)
 
 
 if __name__ == "__main__":

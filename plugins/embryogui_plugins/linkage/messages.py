@@ -160,6 +160,13 @@ DIRECT_TEST_UNEXPLAINED = _doubt(
     "A typed direct test shows a variant from the {parent}, which the call does not account for.",
     consent=_CARRIERS,
 )
+DIRECT_TEST_FAINT = _doubt(
+    "direct_test_faint",
+    "A few reads show the variant",
+    "A few reads show the {parent}'s variant, which linkage does not find. They may be contamination, or an allele "
+    "that all but dropped out.",
+    consent=_CARRIERS,
+)
 SEX_DISAGREES = _doubt(
     "sex_disagrees",
     "The tests disagree on sex",

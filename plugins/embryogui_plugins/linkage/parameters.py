@@ -72,9 +72,13 @@ INFORMATIVE = 0.7
 
 # ---- The variant's reads
 
-# Reads and their share that show the variant, beyond errors of sequencing; and the same that show its absence.
+# Reads and their share that show the variant, beyond errors of sequencing.
 SHOWING_READS = 3
 SHOWING_SHARE = 0.1
+# Fewer that are still too many for such errors, as where the variant's allele all but dropped out.
+FAINT_READS = 4
+FAINT_SHARE = 0.05
+# The depth and the share that show its absence.
 ABSENT_DEPTH = 10
 ABSENT_SHARE = 0.03
 # Reads. Unamplified ones this deep miss one allele of a heterozygote once in 30,000 times.

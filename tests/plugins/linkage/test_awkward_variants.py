@@ -218,3 +218,9 @@ def test_on_x_alone_a_female_at_the_males_depth_is_not_taken_for_one(study):
     for reads in family.family.genotypes.data[:2]:
         reads[family.row(name)] = rng.binomial(reads[family.row(name)], 0.5)
     assert family.calls()[name].sex != "female"
+
+
+def test_a_few_reads_of_the_variant_put_a_cleared_embryo_in_doubt(study):
+    family = study()
+    family.set_direct_reads(healthy := family.one(False), 92, 8)
+    assert "direct_test_faint" in names(family.calls()[healthy].notes)

@@ -261,6 +261,8 @@ class Caller:
                 if _needs_direct_test(call.p, results):
                     group.notes.append(messages.NEEDS_DIRECT_TEST(parent=parent))
                     standing[parent] = call.replace(p=None)
+            elif self._is_faintly_opposed(group, parent, call.p):
+                group.notes.append(messages.DIRECT_TEST_FAINT(parent=parent))
             elif results == {False}:
                 linked = self._chance_of_any_copy(group, parent, call.p, own_evidence=False)
                 if linked > 1 - parameters.AGAINST_LINKAGE:
@@ -269,6 +271,10 @@ class Caller:
             # The test and the markers may be of two embryos, so the other parent's call clears nothing.
             return {parent: call.replace(p=None) for parent, call in standing.items()}
         return standing
+
+    def _is_faintly_opposed(self, group: Group, parent: Parent, p: float) -> bool:
+        rows = [self.region.model.members[number].row for number in self._biopsies(group)]
+        return any(map(self.sites[parent].shows_faintly, rows)) and self._is_ruled_out(group, parent, p)
 
     def _is_ruled_out(self, group: Group, parent: Parent, p: float | None) -> bool:
         if p is None:

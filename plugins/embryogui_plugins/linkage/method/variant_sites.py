@@ -54,6 +54,10 @@ class SolvedSite:
         """What a tube's own reads or call show, where they are clear."""
         return _shows_variant(self.reads, row)
 
+    def shows_faintly(self, row: int) -> bool:
+        least = max(parameters.FAINT_READS, parameters.FAINT_SHARE * self.reads.depth[row, 0])
+        return self.shows_variant(row) is None and bool(self.reads.alt_reads[row, 0] >= least)
+
 
 def _shows_variant(reads: Genotypes, row: int) -> bool | None:
     alt, depth, call = int(reads.alt_reads[row, 0]), int(reads.depth[row, 0]), int(reads.call[row, 0])

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from embryogui.case.conditions import Parent
 from embryogui.case.people import Sex
 from embryogui.inheritance import parameters
 from embryogui.inheritance.composition import (
@@ -41,10 +43,15 @@ class Member:
 
 
 class Positions(NamedTuple):
-    """Every site's locus (see ``genotypes.loci``) and its place on the genetic map in Morgans."""
+    """Every site's locus (see ``genotypes.loci``) and its place in Morgans on each parent's genetic map."""
 
     locus: NDArray[np.int64]
-    morgans: Floats
+    maps: Mapping[Parent, Floats]
+
+    @property
+    def morgans(self) -> Floats:
+        """On the mean of the two."""
+        return (self.maps["father"] + self.maps["mother"]) / 2
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,15 @@ class Observations:
     kind: NDArray[np.int32]
     codes: NDArray[np.int64]
     weights: Floats
+    _levels: dict[Noise, Floats] = field(default_factory=dict, compare=False)
+
+    def levels(self, noise: Noise) -> Floats:
+        """[kind, level]. The last is kept, as every account of a sample is tried with one noise."""
+        if (levels := self._levels.get(noise)) is None:
+            levels = noise.likelihoods(self.codes) ** self.weights[:, None]
+            self._levels.clear()
+            self._levels[noise] = levels
+        return levels
 
     @classmethod
     def of(cls, codes: NDArray[Any], locus: NDArray[Any], always: Sequence[int], weigh: bool) -> Observations:
@@ -90,7 +106,7 @@ class Part:
 
     @cached_property
     def levels(self) -> Floats:
-        return self.noise.likelihoods(self.observations.codes) ** self.observations.weights[:, None]
+        return self.observations.levels(self.noise)
 
     @cached_property
     def table(self) -> Floats:
@@ -120,7 +136,7 @@ class Chain:
         self.chances = [np.array([1.0, 0.0] if m in pinned else [0.5, 0.5]) for _, m in self.meioses]
         self.chances += [stretch_chances(len(part.composition.copies), part.noise) for part in parts]
         self.sizes = tuple(len(chances) for chances in self.chances)
-        self.states = int(np.prod(self.sizes))
+        self.states = math.prod(self.sizes)
         self.sites = parts[0].observations.sites
         for part in parts[1:]:
             self.sites = np.union1d(self.sites, part.observations.sites)
@@ -150,6 +166,8 @@ class Chain:
         """[configuration, state]: this part's columns of ``levels_of``."""
         part = self.parts[number]
         columns = levels_of(part.composition, part.noise.length > 0, rare)[0]
+        if len(self.parts) == 1:
+            return columns.reshape(CONFIGURATIONS, -1)
         return np.ascontiguousarray(
             columns[:, self._own_states(part), self._values[len(self.meioses) + number]]
         )
@@ -173,11 +191,20 @@ class Chain:
         rows = np.arange(len(self.sites), dtype=np.int32)
         return table, rows, columns.reshape(CONFIGURATIONS, -1).astype(np.int32)
 
-    def _run(self, prior: Singles, negligible: float, full: bool, count: bool) -> Solution:
+    def _gaps(self, places: NDArray[Any]) -> Floats:
+        """From the site before, which for the first is endlessly far."""
+        own = places[self.sites]
+        gaps = np.full(len(own), np.inf)
+        gaps[1:] = own[1:] - own[:-1]
+        return gaps
+
+    def _run(
+        self, prior: Singles, negligible: float, full: bool, count: bool, steps: Floats | None = None
+    ) -> Solution:
         table, codes, columns = self._tables()
-        morgans, bases = (np.diff(each[self.sites], prepend=-np.inf) for each in self.positions[::-1])
+        bases = self._gaps(self.positions.locus)
         # Haldane's map function: a state is redrawn, and so changes half the time, at twice the map's rate.
-        distances = [2 * meiosis.rate * morgans for _, meiosis in self.meioses]
+        distances = [2 * each.rate * self._gaps(self.positions.maps[each.parent]) for _, each in self.meioses]
         distances += [bases / max(part.noise.length, 1) for part in self.parts]
         moving = [axis for axis, size in enumerate(self.sizes) if size > 1]
         stay, chances = np.empty((len(codes), len(moving))), np.zeros((len(moving), max(self.sizes)))
@@ -201,6 +228,7 @@ class Chain:
             emission,
             message,
             counts,
+            np.zeros(0) if steps is None else steps,
         )
         return Solution(log_likelihood, posterior, emission, message, counts)
 
@@ -210,6 +238,12 @@ class Chain:
 
     def log_likelihood(self, prior: Singles) -> float:
         return self._run(prior, parameters.NEGLIGIBLE_IN_LIKELIHOOD, False, False).log_likelihood
+
+    def site_likelihoods(self, prior: Singles) -> Floats:
+        """What each site adds to the log-likelihood."""
+        steps = np.empty(len(self.sites))
+        self._run(prior, parameters.NEGLIGIBLE_IN_LIKELIHOOD, False, False, steps)
+        return np.log(steps)
 
     def refitted(self, solution: Solution) -> Part:
         """A lone part with its noise fitted to a solution that has counts."""

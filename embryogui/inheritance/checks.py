@@ -15,11 +15,12 @@ from embryogui.formats.genotypes import Genotypes
 from embryogui.inheritance import parameters
 from embryogui.inheritance.chains import Chain, Member, Observations, Part
 from embryogui.inheritance.composition import EGG, SPERM, Meiosis
-from embryogui.inheritance.explanations import GENOME_WIDE, Explanation, Trouble, explanations
+from embryogui.inheritance.explanations import CONTAMINATIONS, GENOME_WIDE, Explanation, Trouble, explanations
 from embryogui.inheritance.forward_backward import Singles
 from embryogui.inheritance.model import Inheritance
 from embryogui.inheritance.noise import Floats, Noise
 from embryogui.inheritance.quality import Quality, qualities
+from embryogui.inheritance.spread import ask_for_spread, within_one_block
 from embryogui.progress import Progress
 
 _OPPOSITE = np.isin(np.arange(16), (0b0011, 0b1100))
@@ -40,6 +41,11 @@ class Assessment:
         return sum(chance for each, chance in self.chances.items() if each.trouble == trouble)
 
     @property
+    def male(self) -> float:
+        """On X, the chance of a male, also one whose sample holds enough of the father's DNA to look female."""
+        return sum(chance for each, chance in self.chances.items() if each.sex == "male")
+
+    @property
     def female(self) -> float:
         """On X, the chance that a sound child or embryo has its father's X."""
         sound = {each: chance for each, chance in self.chances.items() if each.trouble == self.best.trouble}
@@ -51,6 +57,7 @@ class Assessment:
             self.trouble
             or self.best.sex == "unknown"
             or parameters.SEX_ERROR < self.female < 1 - parameters.SEX_ERROR
+            or (self.best.sex == "female" and self.male > parameters.SEX_ERROR)
         ):
             return "unknown"
         return self.best.sex
@@ -129,6 +136,12 @@ def _blame(model: Inheritance, assessments: list[Assessment], blamed: dict[int, 
     parents = [number for number, member in enumerate(model.members) if member.role in PARENTS]
     # Where both parents look wrong, a child who fits neither is the likelier cause.
     both_wrong = all(assessments[number].trouble for number in parents)
+    # A stranger's tube makes sound parents look wrong. They are judged again once it is silent.
+    misled = any(
+        assessment.best.is_not_child_of(None) and model.members[number].role in ("child", "embryo")
+        for number, assessment in enumerate(assessments)
+        if number not in model.silent
+    )
     for number, member in enumerate(model.members):
         if member.role not in PARENTS or assessments[number].trouble != "not_this_family" or number in blamed:
             continue
@@ -140,13 +153,16 @@ def _blame(model: Inheritance, assessments: list[Assessment], blamed: dict[int, 
             and assessments[other].trouble != "failed_amplification"
         ]
         odds = max(assessments[number].evidence.values())
-        if len(kin) >= parameters.KIN_TO_BLAME_A_PARENT or assessments[number].quality.excluded:
+        if (len(kin) >= parameters.KIN_TO_BLAME_A_PARENT and not misled) or assessments[
+            number
+        ].quality.excluded:
             blamed[number] = assessments[number]
             continue
         assessments[number] = replace(
             assessments[number], trouble=None, best=next(iter(assessments[number].evidence))
         )
-        for other in kin if odds > parameters.SURELY_UNRELATED else ():
+        lone = len(kin) < parameters.KIN_TO_BLAME_A_PARENT
+        for other in kin if lone and odds > parameters.SURELY_UNRELATED else ():
             assessment = assessments[other]
             if assessment.trouble != "not_this_family":
                 strangers = [each for each in assessment.evidence if each.trouble == "not_this_family"]
@@ -163,9 +179,19 @@ def _judge(model: Inheritance, number: int, quality: Quality, elsewhere: Assessm
     # The local prior was learnt from the parents' own genotypes, and would vouch for a wrong parent.
     prior = model.site_chances(part.observations.sites, [number], plain=part.member.role in PARENTS)
     priors = np.log([option.prior for option in options]) + _from_elsewhere(options, elsewhere)
+    if part.noise.faithful:
+        priors[[option.trouble in CONTAMINATIONS for option in options]] += np.log(parameters.IN_BULK_DNA)
+    if quality.one_copy and elsewhere is None:
+        # With no autosomes, only depth tells a female from a male whose tube is half the father's DNA.
+        priors[[option.sex == "female" for option in options]] += np.log(parameters.FEMALE_AT_HALF_DEPTH)
     parts, fits = _fit_each(model, part, options, priors, prior)
+    ask_for_spread(model, parts, options, fits, priors, prior)
     if len(options[int(np.argmax(fits + priors))].composition.copies) > 1 and not model.thin:
         _lean_to_one_parent(fits, options, part.noise, quality)
+    if within_one_block(model.positions.locus[part.observations.sites]):
+        # Uneven reads in one block are no sign of a doubled haplotype, which would leave the call right anyway.
+        doubled = [option.trouble == "trisomy" and option.doubled for option in options]
+        fits[doubled] = np.minimum(fits[doubled], fits[0])
     if model.shared.mean() > parameters.MOSTLY_SHARED:
         # A sound child can then be homozygous throughout, or just like a parent. Accounts that say so outright
         # gain a little at each site of unsure phase, which is no evidence.
@@ -203,7 +229,7 @@ def _fit_each(
         n
         for n in ranked
         if options[n].composition != part.composition
-        and options[n].composition.contamination != parameters.TRACE
+        and parameters.TRACE not in options[n].composition.mixture
     ]
     # Contamination hides the father's haplotype, and must not pass for a wrong father for want of a fair hearing.
     owed = [
@@ -264,6 +290,9 @@ def _second_test(
         for each, value in odds.items()
         if not trouble or not options[each].is_not_child_of("father")
     }
+    if not trouble and quality.misfit and odds:
+        best = max(odds, key=lambda each: odds[each])
+        odds[best] = max(odds[best], parameters.SURELY_UNRELATED)
     for each in odds:
         lacking = quality.lacks is not None and options[each].is_not_child_of(quality.lacks)
         if quality.excluded or (not trouble and lacking):
@@ -308,8 +337,8 @@ def _stranger_odds(
 
 def _excess_crossovers(model: Inheritance, number: int, meioses: Sequence[Meiosis]) -> float:
     """How many more than chance, or one bad stretch, would give."""
-    steps = np.diff(model.positions.morgans)
-    expected = steps[steps < 10].sum() * sum(meiosis.rate for meiosis in meioses)
+    steps = [np.diff(model.positions.maps[meiosis.parent]) for meiosis in meioses]
+    expected = sum(meiosis.rate * own[own < 10].sum() for meiosis, own in zip(meioses, steps, strict=True))
     found = sum(len(model.crossovers(number, each)) for each in meioses)
     return max(0.0, float(found - parameters.SPARE_CROSSOVERS - parameters.CROSSOVER_MARGIN * expected))
 

@@ -12,6 +12,7 @@ from embryogui.case.conditions import PARENTS, Parent
 from embryogui.formats.genotypes import NO_PROBE, UNLISTED, Genotypes
 from embryogui.inheritance import parameters
 from embryogui.inheritance.chains import Member
+from embryogui.inheritance.noise import looks_unamplified
 
 
 class Quality(NamedTuple):
@@ -25,7 +26,11 @@ class Quality(NamedTuple):
     do. A bad region gives those to all siblings alike, and a wrong tube to one. A parent is ``excluded`` when
     nearly all the offspring have them and are short of that parent's alleles too.
 
+    It is a ``misfit`` when it and both parents are deeply read and unamplified, and yet it has many Mendelian errors,
+    in many places. A relative's tube in a parent's place can fit half the window.
+
     An embryo is ``deeper`` when its siblings' depths are much alike and its own is about half as much again.
+    On X it has ``one_copy`` when the embryos' depths fall into two such sets, and it is in the one of half the depth.
     """
 
     call_rate: float
@@ -36,6 +41,8 @@ class Quality(NamedTuple):
     stray_odds: float = 0.0
     excluded: bool = False
     deeper: bool = False
+    misfit: bool = False
+    one_copy: bool = False
 
 
 class _Counts(NamedTuple):
@@ -75,6 +82,9 @@ def qualities(genotypes: Genotypes, members: Sequence[Member], x_chromosome: boo
             found[number], counts[number] = _count(
                 found[number], own.sites(judged), couple[:, judged], x_chromosome
             )
+            trio = [members[each] for each in (number, *parents)]
+            if found[number].misfit and not all(_deep_and_faithful(genotypes, each) for each in trio):
+                found[number] = found[number]._replace(misfit=False)
             if not several:
                 found[number] = found[number]._replace(lacks=None)
     amplified = {number: each for number, each in counts.items() if members[number].amplified}
@@ -107,7 +117,27 @@ def qualities(genotypes: Genotypes, members: Sequence[Member], x_chromosome: boo
     depths = {n: each.depth for n, each in enumerate(found) if members[n].role == "embryo" and each.depth}
     for number in depths:
         found[number] = found[number]._replace(deeper=_is_deeper(number, depths))
+    for number in _of_half_the_depth(depths) if x_chromosome else ():
+        found[number] = found[number]._replace(one_copy=True)
     return found
+
+
+def _of_half_the_depth(depths: dict[int, float]) -> list[int]:
+    """Libraries differ in depth, so this takes two tight sets, which chance seldom gives."""
+    if len(depths) < parameters.EMBRYOS_FOR_TWO_SETS:
+        return []
+    ordered = np.sort(list(depths.values()))
+    lower, upper = np.split(ordered, [np.argmax(ordered[1:] / ordered[:-1]) + 1])
+    tight = all(each[-1] < parameters.TIGHT_DEPTHS * each[0] for each in (lower, upper))
+    least, most = parameters.TWO_X_DEPTHS
+    if not tight or not least < upper.mean() / lower.mean() < most:
+        return []
+    return [number for number, depth in depths.items() if depth <= lower[-1]]
+
+
+def _deep_and_faithful(genotypes: Genotypes, member: Member) -> bool:
+    has_reads = genotypes.alt_reads[member.row].any()
+    return bool(not member.amplified and has_reads and looks_unamplified(genotypes, member.row))
 
 
 def _is_deeper(number: int, depths: dict[int, float]) -> bool:
@@ -131,7 +161,11 @@ def _count(
     opposite = (np.abs(couple[0] - couple[1]) == 2) & (not x_chromosome)
     missing = (couple != 1) & (sure == 2 - couple) & np.array([[not x_chromosome], [True]])
     stray = alike & (seen != couple[0])
-    quality = quality._replace(mendelian_errors=float((stray | missing.any(axis=0)).mean()))
+    errors = stray | missing.any(axis=0)
+    in_each_block = np.unique(own.locus[errors] // parameters.LONGEST_BLOCK, return_counts=True)[1]
+    beyond = errors.sum() - in_each_block.max(initial=0)
+    misfit = len(in_each_block) >= parameters.MISFIT_BLOCKS and beyond > parameters.MISFIT_SHARE * len(errors)
+    quality = quality._replace(mendelian_errors=float(errors.mean()), misfit=bool(misfit))
     if (tested := int((opposite & (sure >= 0)).sum())) >= parameters.SITES_FOR_DROPOUT:
         lost = missing[:, opposite].sum(axis=1)
         lopsided = lost.max() > max(

@@ -9,14 +9,27 @@ RISK = 0.1
 DISEASE_RISK = 0.6
 ESTABLISHED = 0.9
 
+# The chance that a sex which only another test gave is wrong.
+OTHER_TESTS_SEX_ERROR = 0.001
+
 # ---- Where to look
 
 # bp on each side in which informative SNPs are counted, as guidelines count them.
 FLANK = 1_000_000
+# Informative SNPs on each side. The window is widened until it has so many, as some will have no data.
+FLANK_MARKERS = 20
+# bp. With no SNP this near, the position is likelier wrong than in a gap: SMN1's is under 2 Mb wide.
+WIDEST_GAP = 3_000_000
+# bp on each side of a bare position that may be deleted, and the homozygous sites that outweigh a heterozygous one.
+LONGEST_DELETION = 3_000_000
+HETEROZYGOTE_COST = 6
+# Share of a parent's sites inside their deletion that may be heterozygous, by errors of mapping.
+HETEROZYGOUS_IN_DELETION = 0.2
 # bp from the variant within which a crossover is named.
 NEAR = 250_000
-# bp within which two crossovers are far rarer than a stretch of bad data.
-DOUBLE_CROSSOVER = 2_000_000
+# bp within which two crossovers are rarer than a stretch of bad data, and than a wrong phase of thinly read parents.
+DOUBLE_CROSSOVER = 500_000
+DOUBLE_CROSSOVER_IF_THIN = 2_000_000
 # bp from a variant to which sparse data are checked. Reads are slow to count, and dense, so they are not.
 CHECK_REACH = 10_000_000
 # Sites. The checks look beyond the window until the usual amplified sample has data at this many.
@@ -59,9 +72,13 @@ INFORMATIVE = 0.7
 
 # ---- The variant's reads
 
-# Reads and their share that show the variant, beyond errors of sequencing; and the same that show its absence.
+# Reads and their share that show the variant, beyond errors of sequencing.
 SHOWING_READS = 3
 SHOWING_SHARE = 0.1
+# Fewer that are still too many for such errors, as where the variant's allele all but dropped out.
+FAINT_READS = 4
+FAINT_SHARE = 0.05
+# The depth and the share that show its absence.
 ABSENT_DEPTH = 10
 ABSENT_SHARE = 0.03
 # Reads. Unamplified ones this deep miss one allele of a heterozygote once in 30,000 times.
@@ -69,6 +86,10 @@ DEEP = 15
 # Shares of such reads below which a parent lacks the variant, and from which they are heterozygous.
 RULED_OUT_SHARE = 0.04
 HETEROZYGOUS_SHARE = 0.25
+# A parent with under this share of reads, which a heterozygote has with under this chance, is taken to be mosaic.
+MOSAIC_READS = (0.25, 0.0005)
+# The same two figures below which the origin is not known, whatever was stated.
+PERHAPS_MOSAIC_READS = (0.33, 0.03)
 # Reads of the variant, and their share, from which a parent has no other allele.
 HOMOZYGOUS_READS = 12
 HOMOZYGOUS_SHARE = 0.96

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
 from embryogui.values import Value
 
-Tone = Literal["plain", "good", "caution", "bad", "info", "muted"]
+# The last two colour a haplotype, whose cell must have a mark of its own.
+Tone = Literal["plain", "good", "caution", "bad", "info", "muted", "variant", "normal"]
 
 # Colour never carries meaning alone.
-TONE_MARKS: dict[Tone, str] = {"plain": "", "good": "✓", "caution": "!", "bad": "✗", "info": "", "muted": ""}
+TONE_MARKS: dict[Tone, str] = dict.fromkeys(get_args(Tone), "") | {"good": "✓", "caution": "!", "bad": "✗"}
 
 
 class Heading(Value):

@@ -50,6 +50,8 @@ LIGHT = Theme(
         "caution": ("#744a00", "#fdf3dc"),
         "bad": ("#9c2a0c", "#fce8e1"),
         "info": ("#14567a", "#e3eff8"),
+        "variant": ("#8a3c00", "#fde0c8"),
+        "normal": ("#004d7a", "#d3e9f7"),
     },
 )
 DARK = Theme(
@@ -70,6 +72,8 @@ DARK = Theme(
         "caution": ("#f3cf7f", "#40341a"),
         "bad": ("#ffab91", "#48261d"),
         "info": ("#9fd3f2", "#1d3547"),
+        "variant": ("#ffc08f", "#54300f"),
+        "normal": ("#a9daf7", "#173f5a"),
     },
 )
 _FAMILIES = [

@@ -12,6 +12,8 @@
   caution: (ink: rgb("#744a00"), fill: rgb("#fdf3dc"), mark: "! "),
   bad: (ink: rgb("#9c2a0c"), fill: rgb("#fce8e1"), mark: "✗ "),
   info: (ink: accent, fill: rgb("#e8f1f8"), mark: ""),
+  variant: (ink: rgb("#8a3c00"), fill: rgb("#fde0c8"), mark: ""),
+  normal: (ink: rgb("#004d7a"), fill: rgb("#d3e9f7"), mark: ""),
 )
 // Lets a long unbroken word, such as a checksum or a path, wrap inside its cell.
 #let wrapping(body) = {

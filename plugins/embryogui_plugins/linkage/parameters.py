@@ -104,3 +104,18 @@ RESTS_ON = 0.01
 RESTS_RATIO = 2
 # Share of cells. A mosaic change at the locus is a doubt below it, and withholds the call from there up.
 LOW_MOSAIC = 0.5
+
+# ---- What is shown, which changes no call
+
+# The chance of a wrong phase below which a picture names the haplotype with the variant.
+SHOWN_PHASE = 0.01
+# How far apart the chances of ALT on a parent's two haplotypes must be for a marker to be listed.
+PHASED_MARKER = 0.8
+# Shares of sites. A sample beyond these is poor for its kind: the first is for amplified DNA, the second for the rest.
+# The model fits each sample's own rates, so a poor sample gives a less certain call rather than none.
+LEAST_CALL_RATE = (0.3, 0.9)
+MOST_DROPOUT = (0.3, 0.08)
+MOST_FALSE_ALLELES = (0.15, 0.05)
+MOST_MENDELIAN_ERRORS = (0.1, 0.03)
+# Reads at a site.
+LEAST_DEPTH = (0.5, 10)

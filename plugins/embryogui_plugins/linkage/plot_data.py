@@ -15,7 +15,8 @@ from embryogui_plugins.linkage.results import ConditionResult, Track
 
 class Lane(Value):
     """One track, in Mb. ``steps`` is [2, n]: where the chance of the variant's haplotype changes, and to
-    what. ``points`` is [2, n]: each site and its support. Unless ``phased``, the haplotypes are just A and B.
+    what. ``points`` is [2, n]: each site and its support. Unless ``phased``, the haplotypes are
+    just a first and a second.
     """
 
     label: str
@@ -45,7 +46,7 @@ def _lane(result: ConditionResult, tube: Tube, track: Track, most: int | None) -
         label=tube.label,
         parent=track.parent,
         subject=tube.subject,
-        phased=any(phase.parent == track.parent and phase.doubt < 0.01 for phase in result.phases),
+        phased=result.is_phased(track.parent),
         steps=np.array([mb[corners], path[corners]]),
         points=np.array([mb[track.sites[thin]], track.support[thin]]),
         crossovers=tuple((first / 1e6, last / 1e6) for first, last in track.crossovers),

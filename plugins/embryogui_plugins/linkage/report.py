@@ -11,12 +11,16 @@ from embryogui.case.findings import CarrierStatus
 from embryogui.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph
 from embryogui_plugins.linkage import parameters, tables
 from embryogui_plugins.linkage.inputs import Inputs
+from embryogui_plugins.linkage.marker_table import SAMPLES_A_PAGE, marker_tables
 from embryogui_plugins.linkage.plot_data import locus_plot
 from embryogui_plugins.linkage.results import EmbryoCall, Result
+from embryogui_plugins.linkage.sample_table import sample_table
 from embryogui_plugins.linkage.view import View, views_of
 
 _FIGURES = "embryogui_plugins.linkage.figures"
 _LANES_A_PAGE, _BARS_A_PAGE = 10, 40
+# Pixels: of a figure's key, title, genes and axis, of one bar, and of one track.
+_FRAME, _BAR, _TRACK = 170, 18, 72
 NO_EVIDENCE = "Each embryo's evidence is left out, as it would show carrier status or sex."
 _METHOD = (
     "SNPs around the variant were followed through the family with one hidden Markov model of all its meioses, "
@@ -125,22 +129,22 @@ def _figures(view: View) -> Iterator[Block]:
             yield Figure(
                 draw=f"{_FIGURES}:haplotypes",
                 data=bars.replace(lanes=lanes),
-                height=170 + 17 * len(lanes),
+                height=_FRAME + _BAR * len(lanes),
                 caption=f"Which of the {parent}'s two haplotypes each sample has along the chromosome.",
             )
     plot = locus_plot(
         condition, result, [tube for tube in tubes if tube.role == "embryo"], carriers, most=350
     )
-    per_page = _LANES_A_PAGE * len(carriers)
-    for start in range(0, len(plot.lanes), per_page):
-        lanes = plot.lanes[start : start + per_page]
+    every_label = list(dict.fromkeys(lane.label for lane in plot.lanes))
+    for start in range(0, len(every_label), _LANES_A_PAGE):
+        labels = every_label[start : start + _LANES_A_PAGE]
+        lanes = tuple(lane for lane in plot.lanes if lane.label in labels)
         yield Figure(
             draw=f"{_FIGURES}:tracks",
             data=plot.replace(lanes=lanes),
-            height=min(900, 110 + 52 * len({lane.label for lane in lanes})),
-            caption="Each point is one SNP (at most 350 a track are printed): high where it supports the haplotype "
-            "with the variant, low where it supports the normal one. Faint points are weak evidence, which dropout "
-            "can give. The line is the probability from all of them. A diamond marks a crossover.",
+            height=_FRAME + _TRACK * len(labels),
+            caption="Each triangle is one SNP (at most 350 a track are printed), placed by its own support for "
+            "either haplotype. Faint ones are weak evidence, which dropout can give.",
         )
 
 
@@ -152,8 +156,11 @@ def report(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block
         if view.is_void:
             continue
         blocks.append(Heading(text=f"Evidence: {view.condition.label}"))
-        blocks += _figures(view) if view.shows_evidence else [Paragraph(text=NO_EVIDENCE)]
-        blocks.append(tables.sample_table(view))
+        if view.shows_evidence:
+            blocks += [*marker_tables(view, SAMPLES_A_PAGE), *_figures(view)]
+        else:
+            blocks.append(Paragraph(text=NO_EVIDENCE))
+        blocks.append(sample_table(view))
     if settings.excluded_sites:
         excluded = [f"{site.what}: {site.reason}" for site in settings.excluded_sites]
         blocks += [Heading(text="Excluded sites"), Bullets(items=excluded)]

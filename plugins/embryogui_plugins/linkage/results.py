@@ -8,6 +8,7 @@ from embryogui.arrays import Array
 from embryogui.case import Build, Message, Parent, Sex
 from embryogui.case.findings import CarrierStatus
 from embryogui.values import Value
+from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.method.status import Category, category
 
 
@@ -89,7 +90,8 @@ class Track(Value):
 
 class Evidence(Value):
     """The sites at which a parent may be heterozygous. ``alleles`` is [2, site] in ASCII; reads and calls
-    are [tube, site]; ``informative`` is [parent, site]. ``variant_reads`` is [tube, variant, REF or ALT]."""
+    are [tube, site]; ``informative`` is [parent, site]. ``variant_reads`` is [tube, variant, REF or ALT].
+    ``haplotype_alleles`` [parent, haplotype, site] is the chance of ALT, with the variant's haplotype first."""
 
     tubes: tuple[str, ...]
     positions: Array
@@ -101,6 +103,7 @@ class Evidence(Value):
     variant_reads: Array
     tracks: tuple[Track, ...]
     genes: tuple[tuple[str, int, int], ...]
+    haplotype_alleles: Array | None = None
 
 
 class Comparison(Value):
@@ -126,6 +129,10 @@ class ConditionResult(Value):
     unused: dict[str, Message] = Field(default_factory=dict)
     x_chromosome: bool = False
     bad_blocks: tuple[tuple[int, int], ...] = ()
+
+    def is_phased(self, parent: Parent) -> bool:
+        """Whether a picture may say which of this parent's haplotypes has the variant."""
+        return any(phase.parent == parent and phase.doubt < parameters.SHOWN_PHASE for phase in self.phases)
 
 
 class Result(Value):

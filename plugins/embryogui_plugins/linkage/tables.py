@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from embryogui.case import ROLE_NAMES, Condition, Parent, Sample, Tube, having
+from embryogui.case import Condition, Parent, Tube, Variant, having
 from embryogui.report.blocks import Cell, Table
-from embryogui_plugins.linkage import messages
 from embryogui_plugins.linkage.method.status import Category
-from embryogui_plugins.linkage.results import EmbryoCall, Evidence, ParentCall, SampleCheck
+from embryogui_plugins.linkage.results import EmbryoCall, Evidence, ParentCall
 from embryogui_plugins.linkage.view import View
 
 CATEGORY_WORDS: dict[Category, str] = {
@@ -20,13 +19,15 @@ CATEGORY_WORDS: dict[Category, str] = {
     "disease_carrying": "Disease-carrying",
     "no_result": "No result",
 }
+# A power of ten. One less a chance near one has no more digits.
+_LOWEST_COMPARED = -15
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def chance(p: float) -> str:
+def chance(p: float, lowest: int = -6) -> str:
     """Below one in a million, the model's figure says more about the model than about the embryo."""
-    if p < 1e-6:
-        return "<10⁻⁶"
+    if p < 10.0**lowest:
+        return f"<10{str(lowest).translate(_SUPERSCRIPTS)}"
     if p < 0.001:
         digits, exponent = f"{p:.1e}".split("e")
         return f"{digits}×10{str(int(exponent)).translate(_SUPERSCRIPTS)}"
@@ -102,78 +103,34 @@ def phase_table(view: View) -> Table:
     )
 
 
-def listed_samples(view: View) -> list[tuple[Tube, Sample]]:
-    """The rows of ``sample_table``."""
-    return [(tube, sample) for tube in view.inputs.tubes if view.may_name(tube) for sample in tube.samples]
-
-
-def _sample_name(view: View, tube: Tube, sample: Sample) -> Cell:
-    """A sample's or a file's name may hold a donor's, and a file's may hold anyone's."""
-    inside = view.disclosure.parentage
-    details = []
-    if sample.name.casefold() != tube.label.casefold() and (
-        inside or not view.inputs.donors or tube.of_embryo
-    ):
-        details.append(sample.name)
-    if len(tube.samples) > 1:
-        details.append(view.names[sample.file] if inside else f"file {tube.samples.index(sample) + 1}")
-    return Cell(text=tube.label, detail=", ".join(details))
-
-
-def _checks(view: View, tube: Tube, sample: Sample, check: SampleCheck | None) -> Cell:
-    for exclusion in view.inputs.settings.excluded_samples:
-        if exclusion.what == sample.id:
-            return Cell(text="Excluded", tone="muted", detail=exclusion.reason)
-    unused = view.whole.unused.get(sample.id) or view.result.unused.get(tube.id)
-    if tube.id in view.masked_tubes and check:
-        unused = messages.UNUSED_WITHHELD()
-    elif check and check.flag:
-        return Cell(text=check.flag.title, tone="caution")
-    if unused:
-        return Cell(text=unused.title, tone="muted", detail=view.text(unused))
-    if check is None:
-        return Cell(text="Not used", tone="muted")
-    return Cell(
-        text="Passed", tone="good", detail="Files not compared" if tube.id in view.whole.uncompared else ""
-    )
-
-
-def sample_table(view: View) -> Table:
-    """A tube's figures are of its files together, and stand beside the first that was used."""
-    checks = {check.tube: check for check in view.result.samples}
-    headings = ["Depth", "Call rate", "Dropout", "False alleles", "Mendelian errors"]
-    widths = [0.9, 1, 1.1, 1, 1.3]
-    if not view.shows_evidence:
-        headings, widths = [], []
-    rows: list[list[str | Cell]] = []
-    for tube, sample in listed_samples(view):
-        check = checks.get(tube.id)
-        first = next((each for each in tube.samples if each.id not in view.whole.unused), None)
-        figures = [""] * len(headings)
-        if headings and check and sample == first and tube.id not in view.masked_tubes:
-            rates = (check.call_rate, check.dropout, check.false_alleles, check.mendelian_errors)
-            figures = ["–" if check.depth is None else f"{check.depth:.1f}×"]
-            figures += ["–" if rate is None else f"{rate:.1%}" for rate in rates]
-        name = _sample_name(view, tube, sample)
-        rows.append([name, ROLE_NAMES[tube.role], *figures, _checks(view, tube, sample, check)])
-    return Table(columns=["Sample", "Role", *headings, "Checks"], rows=rows, widths=[1.9, 1.4, *widths, 2.4])
-
-
 def comparison_table(view: View) -> Table:
-    def cell(embryo: EmbryoCall) -> Cell:
-        if view.is_masked(embryo) or not view.shows_evidence:
-            return _status(view, embryo)
-        chances = (
-            f"{parent} {'–' if call.p is None else chance(call.p)}" for parent, call in embryo.calls.items()
-        )
-        return view.status_cell(embryo).replace(detail=", ".join(chances))
-
+    """Modes are compared with each other, so their errors are given however small they are."""
     comparisons = view.result.comparisons
     versions = [view.result.embryos, *(each.embryos for each in comparisons)]
     return Table(
         columns=["Embryo", "All samples", *(f"Without {each.without}" for each in comparisons)],
-        rows=[[view.names[calls[0].embryo], *map(cell, calls)] for calls in zip(*versions, strict=True)],
+        rows=[
+            [view.names[calls[0].embryo], *_compared(view, calls)] for calls in zip(*versions, strict=True)
+        ],
+        caption="The error is the model's chance that the likelier answer is wrong, for the less certain parent. "
+        "Rank 1 is the embryo's surest mode. Errors below 10⁻⁶ serve only to rank the modes, "
+        "as handling errs far more often.",
     )
+
+
+def _compared(view: View, modes: Sequence[EmbryoCall]) -> Iterator[Cell]:
+    errors = []
+    for embryo in modes:
+        known = [call.error for call in embryo.calls.values() if call.error is not None]
+        shown = known and view.shows_evidence and not view.is_masked(embryo)
+        errors.append(max(*known, 10.0**_LOWEST_COMPARED / 2) if shown else None)
+    for embryo, error in zip(modes, errors, strict=True):
+        if error is None:
+            yield _status(view, embryo)
+        else:
+            rank = 1 + sum(other is not None and other < error for other in errors)
+            detail = f"Error {chance(error, _LOWEST_COMPARED)} · rank {rank}"
+            yield view.status_cell(embryo).replace(detail=detail)
 
 
 def reads_text(evidence: Evidence, row: int, site: int) -> str:
@@ -210,21 +167,19 @@ class SiteRows(Sequence[list[str]]):
             self._last = site, self._row(site)
         return self._last[1]
 
+    def of_variant(self, variant: Variant) -> list[str]:
+        """Each tube's reads."""
+        counts = self._evidence.variant_reads[self._rows, self._condition.variants.index(variant)].tolist()
+        alleles = (variant.ref, variant.alt) if len(variant.ref + variant.alt) < 6 else ("ref", "alt")
+        return [_reads(alleles, each) or "–" for each in counts]
+
     def _row(self, site: int) -> list[str]:
         evidence, position = self._evidence, int(self._evidence.positions[site])
         name = f"{self._condition.chrom}:{position}"
-        for number, variant in enumerate(self._condition.variants):
+        for variant in self._condition.variants:
             if variant.position == position:
-                counts = evidence.variant_reads[self._rows, number].tolist()
-                reads = [
-                    _reads(
-                        (variant.ref, variant.alt) if len(variant.ref + variant.alt) < 6 else ("ref", "alt"),
-                        each,
-                    )
-                    or "–"
-                    for each in counts
-                ]
-                return [name, f"{variant.ref}>{variant.alt}" if variant.ref else "", "The variant", *reads]
+                alleles = f"{variant.ref}>{variant.alt}" if variant.ref else ""
+                return [name, alleles, "The variant", *self.of_variant(variant)]
         parents: tuple[Parent, Parent] = ("father", "mother")
         whose = [
             parent.capitalize()

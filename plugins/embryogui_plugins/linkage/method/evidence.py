@@ -27,7 +27,10 @@ def evidence_of(
     tracks: list[Track] = []
     for number in range(len(rows)):
         progress.check()
-        tracks += _tracks(region, number, sites, shown)
+        own = list(_tracks(region, number, sites, shown))
+        if region.tubes[number].role == "polar_body_1" and len(own) == 2:
+            own = _in_order(region, number, own[0], own[1], shown)
+        tracks += own
     return Evidence(
         tubes=tuple(tube.id for tube in region.tubes),
         positions=genotypes.position.astype(np.int32),
@@ -39,7 +42,39 @@ def evidence_of(
         variant_reads=np.stack(reads, axis=1),
         tracks=tuple(tracks),
         genes=tuple((gene.name, gene.start, gene.end) for gene in genes_in(*region.window, build)),
+        haplotype_alleles=_haplotype_alleles(region, sites)[..., shown].astype(np.float16),
     )
+
+
+def _with_variant(sites: Mapping[Parent, SolvedSite], parent: Parent) -> int:
+    """Which of the parent's haplotypes, or the first where they have no variant."""
+    return sites[parent].locus.phase(parent)[0] if parent in sites else 0
+
+
+def _haplotype_alleles(region: FittedRegion, sites: Mapping[Parent, SolvedSite]) -> NDArray[np.float32]:
+    alleles = region.model.parental_alleles().T.reshape(len(PARENTS), 2, -1)
+    pairs = zip(PARENTS, alleles, strict=True)
+    return np.array([own[::-1] if _with_variant(sites, parent) else own for parent, own in pairs])
+
+
+def _in_order(
+    region: FittedRegion, number: int, first: Track, second: Track, shown: NDArray[np.bool_]
+) -> list[Track]:
+    """A first polar body's two copies, as whether either has the variant's haplotype and whether both have.
+
+    Where it has one of each, nothing tells which copy is which, so each copy's own chance stays at a half.
+    """
+    if (solved := solve(region, [number])) is None:
+        return [first, second]
+    chain, solution = solved
+    part = region.model.parts[number]
+    one, other = (chain.state_of(part, each) for each in part.composition.meioses)
+    differ = np.interp(np.flatnonzero(shown), chain.sites, solution.posterior @ (one != other))
+    mean = (first.path.astype(float) + second.path) / 2
+    return [
+        track.replace(path=np.clip(mean + sign * differ / 2, 0, 1).astype(np.float16))
+        for track, sign in ((first, 1), (second, -1))
+    ]
 
 
 def _tracks(
@@ -52,7 +87,7 @@ def _tracks(
         if parent is None or meiosis is None:
             continue
         # The state of the meiosis in which this copy has the variant.
-        with_variant = haplotype ^ (sites[parent].locus.phase(parent)[0] if parent in sites else 0)
+        with_variant = haplotype ^ _with_variant(sites, parent)
         at, support = np.zeros(0, np.intp), np.zeros(0)
         if solved:
             chain, solution = solved

@@ -22,13 +22,16 @@ from embryogui.shell.widgets import Banner, boxed, button, column, label, row, s
 from embryogui.tables import write_table
 from embryogui_plugins.linkage import figures, messages, report, tables
 from embryogui_plugins.linkage.inputs import NAME, Inputs, Settings
+from embryogui_plugins.linkage.marker_table import marker_tables
 from embryogui_plugins.linkage.panel import decisions
 from embryogui_plugins.linkage.panel.viewer import LocusView
 from embryogui_plugins.linkage.plot_data import locus_plot
 from embryogui_plugins.linkage.results import ConditionResult, EmbryoCall, Result
+from embryogui_plugins.linkage.sample_table import listed_samples, sample_table
 from embryogui_plugins.linkage.view import View
 
-_TRACKS_AT_ONCE = 2
+# The table of calls gives way to the evidence beyond this many rows, unless the user drags it larger.
+_ROWS_SHOWN = 3
 _SITES, _SAMPLES = "excluded_sites", "excluded_samples"
 
 
@@ -54,7 +57,7 @@ class LinkagePanel(AnalysisPanel):
 
         self.tracks, self.bars, self.support = LocusView(), LocusView(), LocusView()
         self.samples, self.sites = TableView(details=True), TableView()
-        self.family, self.comparison = BlocksView(), BlocksView()
+        self.markers, self.family, self.comparison = BlocksView(), BlocksView(), BlocksView()
         self._exclude_sample = button("Exclude…", self._toggle_sample)
         self._exclude_site = button("Exclude the site…", self._exclude_chosen_site)
         self._excluded_sites = Choice({})
@@ -79,6 +82,7 @@ class LinkagePanel(AnalysisPanel):
         for title, page, fill in (
             ("Tracks", self.tracks, self._fill_tracks),
             ("Haplotypes", self._bars_page, self._fill_bars),
+            ("Markers", self.markers, self._fill_markers),
             ("Support", self.support, self._fill_support),
             ("Family", self.family, self._fill_family),
             ("Samples", boxed(column(self.samples, row(self._exclude_sample, None))), self._fill_samples),
@@ -99,11 +103,12 @@ class LinkagePanel(AnalysisPanel):
         self._calls = boxed(
             column(self.embryos, row(self.remarks, self._resolve, grow=self.remarks), grow=self.embryos)
         )
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        splitter.addWidget(self._calls)
-        splitter.addWidget(self.pages)
-        splitter.setSizes([250, 320])
-        return boxed(column(row(self.conditions, self.headline, grow=self.headline), splitter, grow=splitter))
+        self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._splitter.addWidget(self._calls)
+        self._splitter.addWidget(self.pages)
+        self._splitter.setStretchFactor(1, 1)
+        top = row(self.conditions, self.headline, grow=self.headline)
+        return boxed(column(top, self._splitter, grow=self._splitter))
 
     def refresh(self) -> None:
         super().refresh()
@@ -172,10 +177,13 @@ class LinkagePanel(AnalysisPanel):
         self._calls.setVisible(bool(result.embryos))
         chosen = max(self.embryos.currentIndex().row(), 0)
         self.embryos.show_table(tables.embryo_table(view))
+        self.embryos.setMinimumHeight(self.embryos.height_for(min(len(result.embryos), _ROWS_SHOWN)))
+        self._splitter.setSizes([1, self.height()] if view.shows_evidence else [self.height()] * 2)
         has_embryos = bool(result.embryos)
         for page, shown in (
             (self.tracks, has_embryos and view.shows_evidence),
             (self._bars_page, view.shows_evidence),
+            (self.markers, view.shows_evidence),
             (self.support, has_embryos and view.shows_evidence),
             (self._compare_page, has_embryos),
         ):
@@ -232,16 +240,16 @@ class LinkagePanel(AnalysisPanel):
         return max((sum(lane.parent == parent for lane in locus.lanes) for parent in parents), default=0)
 
     def _fill_tracks(self) -> None:
-        """The chosen embryo first, then those that follow it in the table."""
-        first = max(self.embryos.currentIndex().row(), 0)
-        shown = [embryo.embryo for embryo in self._result.embryos[first : first + _TRACKS_AT_ONCE]]
-        tubes = [
-            tube
-            for subject in shown
-            for tube in self._tubes
-            if tube.subject == subject and tube.role == "embryo"
-        ]
+        """The chosen embryo's biopsies."""
+        subject = self._embryo.embryo if self._embryo else ""
+        tubes = [tube for tube in self._tubes if tube.subject == subject and tube.role == "embryo"]
         self._draw(self.tracks, figures.tracks, tubes)
+
+    def _fill_markers(self) -> None:
+        none = Paragraph(
+            text="No informative marker has a known phase, or the result is from an earlier release."
+        )
+        self.markers.show_blocks([*marker_tables(self._view)] or [none])
 
     def _fill_bars(self) -> None:
         self.bars.setMinimumHeight(
@@ -258,7 +266,7 @@ class LinkagePanel(AnalysisPanel):
         )
 
     def _fill_samples(self) -> None:
-        self.samples.show_table(tables.sample_table(self._view))
+        self.samples.show_table(sample_table(self._view))
 
     def _fill_sites(self) -> None:
         rows = tables.SiteRows(self._condition, self._result.evidence, self._tubes)
@@ -290,7 +298,7 @@ class LinkagePanel(AnalysisPanel):
         self._choose_site(site)
 
     def _chosen_sample(self) -> Sample | None:
-        listed = tables.listed_samples(self._view)
+        listed = listed_samples(self._view)
         place = self.samples.currentIndex().row()
         return listed[place][1] if 0 <= place < len(listed) else None
 

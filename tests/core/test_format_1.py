@@ -10,6 +10,7 @@ from embryogui.laboratory.case_report import CaseReport
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.database import Database
+from embryogui.project.format_2.linkage import upgrade_conditions
 from embryogui.project.history import add_entry
 from embryogui.project.signed_reports import issued_pdf
 from embryogui.project.signers import signature
@@ -24,6 +25,7 @@ def test_a_project_of_format_1_opens_whole(workstation, tmp_path, pdf_text):
     page = workstation.window.show_project(workspace)
     case = project.case(project.id_of("DEMO-1"))
     assert (project.settings.name, len(case.embryos), len(case.files)) == ("Demonstration laboratory", 8, 3)
+    assert {variant.origin for variant in case.conditions[0].variants} == {"unknown"}
     records = project.records(case.id)
     assert records.keys() == ANALYSES
     statuses = {case.name_of(finding.subject): finding.status for finding in records["linkage"].findings}
@@ -57,3 +59,17 @@ def test_names_that_were_exchanged_after_signing_raise_the_alert(tmp_path):
             "An embryo's name: issued as E1, now E7.",
             "An embryo's name: issued as E7, now E1.",
         ]
+
+
+def test_old_defaults_and_ambiguous_answers_are_not_taken_for_statements():
+    def upgraded(second_position):
+        variants = [
+            {"position": position, "ref": "", "alt": "", "origin": origin}
+            for position, origin in ((10, "inherited"), (second_position, "mosaic"))
+        ]
+        condition = {"variants": variants, "statuses": [{"paternal": True, "maternal": True}]}
+        upgrade_conditions({"conditions": [condition]})
+        return [variant["origin"] for variant in variants], condition["statuses"][0]["maternal"]
+
+    assert upgraded(10) == (["unknown", "mosaic"], None)
+    assert upgraded(20) == (["unknown", "mosaic"], True)

@@ -1,4 +1,4 @@
-"""Linkage's stored inputs and result, from format 1 to format 2."""
+"""A case's conditions, and linkage's stored inputs and result, from format 1 to format 2."""
 
 from __future__ import annotations
 
@@ -104,3 +104,23 @@ def _linkage_message(remark: Json, stop: bool) -> Json:
         "consequence": "stop" if stop else "remark",
         "consent": list(consent),
     }
+
+
+def upgrade_conditions(case: Json) -> None:
+    """For the stored case, before anything copies it. A stored result's inputs stay as they were used."""
+    for condition in case["conditions"]:
+        for variant in condition["variants"]:
+            # It was the default, so it is no statement.
+            if variant["origin"] == "inherited":
+                variant["origin"] = "unknown"
+        changes = [(variant["position"], variant["ref"], variant["alt"]) for variant in condition["variants"]]
+        if len(changes) == 2 and changes[0] == changes[1]:
+            _forget_zygosity(condition)
+
+
+def _forget_zygosity(condition: Json) -> None:
+    """Of one variant in both parents, a yes under each was true of a heterozygous relative too. It now says
+    homozygous, so only one is kept: the relative has the variant, and linkage asks for the zygosity."""
+    for status in condition["statuses"]:
+        if status["paternal"] and status["maternal"]:
+            status["maternal"] = None

@@ -10,7 +10,7 @@ from typing import Any
 from embryogui.project.database import Database
 from embryogui.project.format_2.aneuploidy import upgrade_aneuploidy, upgrade_aneuploidy_settings
 from embryogui.project.format_2.cohorts import link_to_cases
-from embryogui.project.format_2.linkage import upgrade_linkage
+from embryogui.project.format_2.linkage import upgrade_conditions, upgrade_linkage
 from embryogui.project.format_2.pedigree import upgrade_pedigree
 from embryogui.project.format_2.prs import upgrade_pes, upgrade_prs
 from embryogui.project.format_2.references import move_references, upgrade_reference
@@ -55,6 +55,7 @@ def upgrade(database: Database) -> None:
     database.rows("DROP TRIGGER reports_are_locked")
     for (case_id,) in database.rows("SELECT id FROM cases"):
         case = json.loads(database.value("SELECT body FROM case_bodies WHERE case_id = ?", case_id))
+        upgrade_conditions(case)
         upgrade_aneuploidy_settings(case)
         move_references(case, laboratory)
         database.rows("UPDATE case_bodies SET body = ? WHERE case_id = ?", _text(case), case_id)

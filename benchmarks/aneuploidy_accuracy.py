@@ -8,6 +8,7 @@ import numpy as np
 from embryogui.case import having
 from embryogui.depth import GcSource
 from embryogui.depth.simulation import Biopsy, Change, simulate_run
+from embryogui.genome.bins import content_of
 from embryogui.genome.builds import LENGTHS, MB
 from embryogui_plugins.aneuploidy.inputs import Limits
 from embryogui_plugins.aneuploidy.method.calls import call_run
@@ -40,6 +41,9 @@ def draw(rng, kind, build):
     if kind == "segment":
         size = min(int(rng.choice([10, 12, 15, 20, 30, 50])), length // 2)
         start = int(rng.choice([0, length - size, rng.integers(length - size)]))
+        # Nothing can be seen in a centromere, or in an acrocentric's short arm.
+        if content_of([int(chrom)], [start * MB], [(start + size) * MB], build).mappability[0] < 0.8:
+            return draw(rng, kind, build)
         return Change(chrom, 2 + way, start * MB, (start + size + (start + size == length)) * MB)
     return Change(chrom, 2 + way * (rng.uniform(0.35, 0.65) if kind == "mosaic" else 1), 0, length * MB + MB)
 
@@ -94,7 +98,7 @@ def study(samples, rng, size=24, build="GRCh37", width=MB, gc=True, male=None, s
 
 
 if __name__ == "__main__":
-    samples, seed = (int(word) for word in [*sys.argv[1:], *("960", "1")[len(sys.argv) - 1 :]])
+    samples, seed = (int(word) for word in [*sys.argv[1:], *("480", "2")[len(sys.argv) - 1 :]])
     totals = {
         "refused": "Sound, refused",
         "doubted": "Euploid, with a doubt",

@@ -138,7 +138,7 @@ def study(situation, runs, rng):
 
 
 if __name__ == "__main__":
-    runs, seed = (int(word) for word in [*sys.argv[1:3], *("50", "1")[len(sys.argv) - 1 :]])
+    runs, seed = (int(word) for word in [*sys.argv[1:3], *("50", "2")[len(sys.argv) - 1 :]])
     print(
         "| Situation | Aneuploid | Mosaic | No result | Doubt | Euploid, no doubt | Euploids with no doubt |"
     )

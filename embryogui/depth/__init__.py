@@ -7,7 +7,7 @@ from embryogui.depth.files.counts import COUNT_ROLES, may_be_counts, survey_coun
 from embryogui.depth.files.runs import SampleKey, read_runs
 from embryogui.depth.fitting import fit_run
 from embryogui.depth.mask import find_holes
-from embryogui.depth.noise import spread
+from embryogui.depth.noise import shift, spread
 from embryogui.depth.parameters import FEWEST_MB, WHOLE_COPY
 from embryogui.depth.sample import Fit
 from embryogui.depth.segments import Piece, piece_of
@@ -36,6 +36,7 @@ __all__ = [
     "may_be_counts",
     "piece_of",
     "read_runs",
+    "shift",
     "simulate_run",
     "spread",
     "survey_counts",

@@ -86,6 +86,11 @@ class Hooks:
         raise NotImplementedError
 
     @hookspec
+    def demo_cases(self, folder: Path) -> Sequence[Case]:
+        """Simulated cases of the plugin's own for the demo project, with their files in ``folder``."""
+        raise NotImplementedError
+
+    @hookspec
     def selfchecks(self) -> Sequence[Check]:
         """Run quick reference cases against independently known answers."""
         raise NotImplementedError

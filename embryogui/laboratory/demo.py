@@ -1,4 +1,4 @@
-"""The demo project: one simulated case, to which every plugin adds its inputs."""
+"""The demo project: a simulated case to which every plugin adds its inputs, and any cases of their own."""
 
 from __future__ import annotations
 
@@ -49,8 +49,12 @@ def make_demo(path: Path, passphrase: str | None, registry: Registry, progress: 
                 name="Demonstration laboratory", address="Simulated data, for training only", residual_risk=1
             )
         )
-        case = demo_case(registry, project, Path(f"{path}.files").absolute(), progress)
-        project.save_case(case, "Created the demo case")
+        folder = Path(f"{path}.files").absolute()
+        cases = [demo_case(registry, project, folder, progress)]
+        for plugin in registry.names:
+            cases += registry.call(plugin, "demo_cases", folder=folder) or ()
+        for case in cases:
+            project.save_case(case, "Created the demo case")
     except BaseException:
         project.close()
         path.unlink()

@@ -1,0 +1,109 @@
+"""What PGT-SR tells the overview and the verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from embryogui.case import Case, Disclosure, Ground, PolicyLine
+from embryogui.case.findings import Finding
+from embryogui.report.blocks import Cell
+from embryogui_plugins.rearrangement import messages
+from embryogui_plugins.rearrangement.inputs import Inputs
+from embryogui_plugins.rearrangement.messages import CARRIER_STATUS
+from embryogui_plugins.rearrangement.results import BALANCED, Result, Status, worst_status
+
+CARRIERS = PolicyLine(
+    "rearrangement_carriers",
+    "Carrier of a balanced rearrangement",
+    ("suitable", "counselling", "not_suitable"),
+)
+X_CARRIERS = PolicyLine(
+    "x_rearrangement_carriers",
+    "May carry an X-autosome translocation",
+    ("counselling", "not_suitable"),
+)
+DISOMY_UNTESTED = PolicyLine(
+    "disomy_untested",
+    "Robertsonian translocation of 14 or 15, with no test for uniparental disomy",
+    ("counselling", "retest", "suitable"),
+)
+
+_CELLS: dict[Status, Cell] = {
+    "unbalanced": Cell(text="Unbalanced", tone="bad"),
+    "inconclusive": Cell(text="Inconclusive", tone="caution"),
+    "carrier": Cell(text="Balanced: carrier", tone="info"),
+    "balanced": Cell(text="Balanced", tone="good", detail="Normal or carrier"),
+    "normal": Cell(text="Balanced: normal", tone="good"),
+}
+
+
+def status_cell(status: Status, disclosure: Disclosure) -> Cell:
+    """Without consent, a carrier and a normal embryo have the same words and the same colour."""
+    hidden = status in BALANCED and not disclosure.allows(CARRIER_STATUS)
+    return _CELLS["balanced" if hidden else status]
+
+
+class RearrangementFinding(Finding):
+    """An embryo's result for one parent's karyotype: the worst, where that has several rearrangements."""
+
+    title = "PGT-SR"
+
+    kind: Literal["rearrangement"] = "rearrangement"
+    status: Status
+    x_autosome: bool = False
+    disomy_untested: tuple[str, ...] = ()
+
+    def cell(self, case: Case, disclosure: Disclosure) -> Cell:
+        return status_cell(self.status, disclosure)
+
+    def grounds(self, case: Case) -> Sequence[Ground]:
+        if self.status == "unbalanced":
+            return [Ground("not_suitable", "Unbalanced rearrangement")]
+        if self.status == "inconclusive":
+            return [Ground("retest", "Rearrangement: inconclusive")]
+        grounds = self._as_a_carrier(case.consent.allows(CARRIER_STATUS))
+        if self.disomy_untested:
+            chromosomes = " and ".join(self.disomy_untested)
+            grounds.append(Ground(DISOMY_UNTESTED, f"Not tested for uniparental disomy of {chromosomes}"))
+        return grounds
+
+    def _as_a_carrier(self, consented: bool) -> list[Ground]:
+        if not consented:
+            # A verdict that followed carrier status would tell it, so all balanced embryos get the same one.
+            counselling = Ground("counselling", "May carry an X-autosome translocation")
+            return [counselling] if self.x_autosome else []
+        policies = [CARRIERS, X_CARRIERS] if self.x_autosome else [CARRIERS]
+        if self.status == "carrier":
+            return [Ground(policy, "Carrier of the rearrangement", CARRIER_STATUS) for policy in policies]
+        if self.status == "balanced":
+            # Where carriers are not suitable, another test may still show that this embryo is none.
+            reason = "May carry the rearrangement"
+            return [Ground(policy, reason, CARRIER_STATUS, at_worst="retest") for policy in policies]
+        return []
+
+
+class MissingKaryotypeFinding(Finding):
+    title = "PGT-SR"
+
+    kind: Literal["missing_karyotype"] = "missing_karyotype"
+
+    def cell(self, case: Case, disclosure: Disclosure) -> Cell:
+        return Cell(text="Karyotype not given", tone="caution")
+
+
+def findings_of(inputs: Inputs, result: Result) -> Iterator[Finding]:
+    for embryo in inputs.lacking_karyotype:
+        yield MissingKaryotypeFinding(subject=embryo, messages=(messages.KARYOTYPE_MISSING(),))
+    for karyotype in inputs.karyotypes:
+        studies = [study for study in result.studies if study.indication == karyotype.id]
+        translocations = [study for study in studies if study.rearrangement.kind == "reciprocal"]
+        for calls in zip(*(study.calls for study in studies), strict=True):
+            yield RearrangementFinding(
+                subject=calls[0].embryo,
+                indication=karyotype.id,
+                status=worst_status(calls),
+                x_autosome=any("X" in study.chromosomes for study in translocations),
+                disomy_untested=tuple(chrom for call in calls for chrom in call.disomy_untested),
+                messages=tuple(message for each in (*calls, *studies) for message in each.messages),
+            )

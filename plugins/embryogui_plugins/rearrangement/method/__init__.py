@@ -1,0 +1,1 @@
+"""The science of PGT-SR, with no Qt."""

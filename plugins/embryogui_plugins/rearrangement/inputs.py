@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from embryogui.analysis.contract import CaseView
-from embryogui.case import GENOTYPE_KINDS, Build, Case, DataFile, Indication, Parent, Tube, tubes_of
+from embryogui.case import GENOTYPE_KINDS, Build, Case, DataFile, Indication, Parent, Role, Tube, tubes_of
 from embryogui.errors import NotReady
 from embryogui.iscn import Rearrangement, read_karyotype
 from embryogui.tables import YES_NO, key
@@ -15,7 +15,11 @@ from embryogui.values import ONLY_SHOWN, Value
 
 NAME = "rearrangement"
 DEPTH_KINDS = ("counts", "alignments")
-_NOT_READ = ("sperm", "polar_body_1", "polar_body_2", "relative")
+GRANDPARENTS_OF: dict[Parent, tuple[Role, Role]] = {
+    "father": ("paternal_grandfather", "paternal_grandmother"),
+    "mother": ("maternal_grandfather", "maternal_grandmother"),
+}
+_ROLES = ("embryo", "father", "mother", "child", *GRANDPARENTS_OF["father"], *GRANDPARENTS_OF["mother"])
 
 
 class Karyotype(Indication):
@@ -78,7 +82,7 @@ def gather(view: CaseView) -> Inputs:
         if case.embryos and _said_to_be_abnormal(case):
             return Inputs(lacking_karyotype=tuple(sorted(embryo.id for embryo in case.embryos)))
         raise NotReady("Add the carrier's karyotype under Other indications.", "family")
-    tubes = [tube for tube in tubes_of(case, *DEPTH_KINDS, *GENOTYPE_KINDS) if tube.role not in _NOT_READ]
+    tubes = [tube for tube in tubes_of(case, *DEPTH_KINDS, *GENOTYPE_KINDS) if tube.role in _ROLES]
     files = {sample.file for tube in tubes for sample in tube.samples}
     return Inputs(
         karyotypes=karyotypes,

@@ -17,7 +17,7 @@ from embryogui.analysis.input_files import identify, with_checksum
 from embryogui.case import PARENTS, Assignment, Build, Case, DataFile, Role, assign
 from embryogui.depth import Biopsy, Change, simulate_run
 from embryogui.formats import Genotypes, within
-from embryogui.genome import Region, centimorgans
+from embryogui.genome import Region, X, centimorgans
 from embryogui.inheritance import Design, SimulatedFamily, simulate_family
 from embryogui_plugins.rearrangement.inputs import NAME, Karyotype, Settings
 from embryogui_plugins.rearrangement.method.breakpoints import places_of
@@ -56,7 +56,8 @@ def simulate_case(scenario: Scenario, seed: int, folder: Path, case: Case | None
     simulate_run(biopsies, seed, scenario.build).write(path := folder / "simulated-carrier-counts.tsv")
     counts = with_checksum(DataFile(path=str(path), kind="counts", samples=tuple(names)))
 
-    roles: dict[str, Role] = {"father": "father", "mother": "mother"} | dict.fromkeys(names, "embryo")
+    roles: dict[str, Role] = {"father": "father", "mother": "mother"}
+    roles.update(dict.fromkeys(names, "embryo"))
     reads = [simulation.embryo_reads(number, biopsy.male) for number, biopsy in enumerate(biopsies)]
     if scenario.relative:
         roles["relative"] = scenario.relative
@@ -86,8 +87,11 @@ class _Simulation:
         self.couple = simulate_family(design, seed)
         self.sites = self.couple.genotypes
         own = PARENTS.index(scenario.karyotype.parent)
+        dosage = self.couple.dosage.copy()
+        # The father's one X stands for both of his haplotypes.
+        dosage[0, self.sites.chrom == X] *= 2
         # The carrier's first haplotype is the normal one.
-        self.carrier, self.other = (self._phased(self.couple.dosage[row]) for row in (own, 1 - own))
+        self.carrier, self.other = (self._phased(dosage[row]) for row in (own, 1 - own))
         self.inside = [within(self.sites.locus, [window]) for window in self.windows]
 
     def _phased(self, dosage: Any) -> Any:

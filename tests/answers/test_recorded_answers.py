@@ -32,8 +32,9 @@ from embryogui_plugins.pes.settings import Settings as ScreeningSettings
 from embryogui_plugins.prs.examples import family_around
 from embryogui_plugins.prs.inputs import Settings as ScoreSettings
 from embryogui_plugins.prs.scores.shipped import ovarian_score
+from embryogui_plugins.rearrangement.examples import demo_case as translocation_case
 
-ANALYSES = ("linkage", "aneuploidy", "pedigree", "euploidy", "prs", "pes")
+ANALYSES = ("linkage", "aneuploidy", "rearrangement", "pedigree", "euploidy", "prs", "pes")
 X_REGION = (Region("X", 68_000_000, 71_000_000),)
 DESIGNS = {
     "dominant": Design(embryos=7, troubles={2: "swap", 3: "crossover", 5: "trisomy"}),
@@ -53,6 +54,7 @@ BIOPSIES = [
 # What each finding says, as opposed to how it is worded.
 FIELDS = {
     "carrier": ("status", "paternal", "maternal", "sex", "flags", "sample_failed"),
+    "rearrangement": ("status", "x_autosome", "disomy_untested"),
     "genotype": ("copies",),
     "ploidy": ("status", "events", "sets", "sex", "sex_chromosomes_abnormal"),
     "euploid_chance": ("probability", "interval"),
@@ -94,6 +96,7 @@ def cases(folder, project, registry):
     screening = ScreeningSettings(disease=presets()["Breast cancer"], family_history="mother=A")
     case = case.with_settings("prs", ScoreSettings(ancestry=ancestry)).with_settings("pes", screening)
     yield case.replace(research=("prs", "pes", "euploidy"))
+    yield translocation_case(folder)
 
 
 def answer(workspace, case, name):

@@ -25,7 +25,7 @@ X_CARRIERS = PolicyLine(
 )
 DISOMY_UNTESTED = PolicyLine(
     "disomy_untested",
-    "Robertsonian translocation of 14 or 15, with no test for uniparental disomy",
+    "Uniparental disomy not tested, in a Robertsonian translocation of 14 or 15",
     ("counselling", "retest", "suitable"),
 )
 

@@ -96,7 +96,6 @@ def cases(folder, project, registry):
     screening = ScreeningSettings(disease=presets()["Breast cancer"], family_history="mother=A")
     case = case.with_settings("prs", ScoreSettings(ancestry=ancestry)).with_settings("pes", screening)
     yield case.replace(research=("prs", "pes", "euploidy"))
-    yield translocation_case(folder)
 
 
 def answer(workspace, case, name):
@@ -122,6 +121,9 @@ def answers(tmp_path_factory):
             assert workspace.run_all(case.id, Progress()) == {}
             for name in project.records(case.id):
                 found[name][case.code] = answer(workspace, case, name)
+        project.save_case(case := translocation_case(folder), "Created the case")
+        assert workspace.run_all(case.id, Progress()) == {}
+        found["rearrangement"][case.code] = answer(workspace, case, "rearrangement")
     return json.loads(json.dumps(found))
 
 

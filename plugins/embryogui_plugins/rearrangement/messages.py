@@ -136,6 +136,12 @@ NO_WITNESS = _of_carriers(
     "Nothing shows which haplotype is the rearranged one. That needs SNPs around both breakpoints, of an unbalanced "
     "embryo or of a karyotyped child or grandparent.",
 )
+RELATIVE_FAILED = _of_carriers(
+    "relative_failed",
+    "A relative's sample failed a check",
+    "{tube} does not fit the family, or is too poor a sample, and so gives no phase.",
+    "parentage",
+)
 WITNESS_CROSSED = _of_carriers(
     "witness_crossed",
     "A crossover in a source of phase",

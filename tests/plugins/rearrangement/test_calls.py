@@ -107,6 +107,16 @@ def test_without_genotypes_disomy_is_untested(family, study):
     assert (call.status, call.disomy_untested) == ("balanced", ("14",))
 
 
+def test_snps_of_other_chromosomes_leave_the_calls_by_depth(family, study):
+    case = (
+        family([NORMAL])
+        .replace(indications=())
+        .with_indication(Karyotype(iscn="46,XX,t(11;22)(q23.3;q11.2)"))
+    )
+    found = study(case)
+    assert (statuses(found), names(found)) == (["balanced"], ["no_witness"])
+
+
 def test_joined_homologues_and_a_fathers_y_give_no_balanced_embryo(family, study):
     case = family([NORMAL]).replace(indications=())
     for parent, iscn in (("mother", "45,XX,der(21;21)(q10;q10)"), ("father", "46,X,t(Y;1)(q12;q21)")):

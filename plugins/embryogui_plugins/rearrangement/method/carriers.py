@@ -97,6 +97,8 @@ class Carriers:
     def _phase_notes(self, phase: Phase) -> list[Message]:
         notes = [] if self.witnesses else [messages.NO_WITNESS()]
         for tube in self._family.tubes:
+            if tube.of_relative and any(each.trouble for each in self._assessments(tube)):
+                notes.append(messages.RELATIVE_FAILED(tube=tube.named))
             if count := phase.contradictions.get(tube.id):
                 kind = messages.WITNESS_CROSSED if count == 1 else messages.WITNESSES_DISAGREE
                 notes.append(kind(tube=tube.named))

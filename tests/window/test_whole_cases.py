@@ -126,12 +126,9 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
     station.click("Save to the case")
     station.click("Add to the overview and the report", screening)
     standings = station.state.standings
+    expected = dict.fromkeys(station.state.workspace.registry.analyses, "current")
     # This family has no rearrangement.
-    assert standings["rearrangement"].state == "none"
-    standings = {name: each for name, each in standings.items() if name != "rearrangement"}
-    assert {name: each.state for name, each in standings.items()} == dict.fromkeys(
-        station.state.workspace.registry.analyses, "current"
-    )
+    assert {name: each.state for name, each in standings.items()} == expected | {"rearrangement": "none"}
 
     station.tab("Overview")
     station.click("Answer…")

@@ -84,7 +84,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         _json(inputs, result),
         answer(inputs, result, Disclosure()),
         lambda: analysis.report(inputs, result, Disclosure(parentage=False, unreviewed=True, others=told)),
-        _not_used(case, options.samples, rows, inputs, result, stated) if options.samples else None,
+        _not_used(case, options.samples, rows, inputs, result, stated),
     )
 
 
@@ -100,7 +100,8 @@ def _karyotype(text: str) -> Karyotype:
 
 def _counts(path: Path, stated: dict[str, str]) -> DataFile:
     counts, left_out = survey_counts(path, stated)
-    return data_file(path, Contents("counts", counts.samples, counts.build, " ".join(left_out)), stated)
+    unread = "some rows or columns hold no counts" if left_out else ""
+    return data_file(path, Contents("counts", counts.samples, counts.build, unread), stated)
 
 
 def _relatives(case: Case, rows: Sequence[Assignment]) -> dict[str, dict[str, bool]]:
@@ -120,12 +121,14 @@ def _relatives(case: Case, rows: Sequence[Assignment]) -> dict[str, dict[str, bo
 
 def _not_used(
     case: Case,
-    sheet: Path,
+    sheet: Path | None,
     rows: Sequence[Assignment],
     inputs: Inputs,
     result: Result,
     stated: dict[str, str],
 ) -> Callable[[Disclosure], Sequence[str]]:
+    if sheet is None:
+        return lambda _: [f"In {file.name}, {file.left_out}." for file in case.files if file.left_out]
     lines = not_used(case, sheet, Rearrangements(), inputs, result, stated)
     if any(row.stated and row.role == "embryo" for row in rows):
         return lines

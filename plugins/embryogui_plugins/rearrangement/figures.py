@@ -33,7 +33,7 @@ def _bar(plot: Any, pieces: Sequence[Piece], x: float, y: float, scale: float, t
         plot.addItem(pg.BarGraphItem(x0=[x], width=piece.mb * scale, y=[y], height=0.7, brush=brush, pen=pen))
         if piece.centromere is not None:
             marker = {"symbolSize": 7, "symbolBrush": theme.surface, "symbolPen": theme.text}
-            plot.plot([x + piece.centromere * scale], [y], pen=None, symbol="o", **marker)
+            plot.plot([x + piece.centromere * scale], [y], pen=None, symbol="o", **marker).setZValue(1)
         middles.append(x + piece.mb * scale / 2)
         x += piece.mb * scale
     return middles

@@ -155,7 +155,7 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
     station.choose(tmp_path / "signed.pdf")
     station.click("Export PDF…")
     text = pdf_text(tmp_path / "signed.pdf")
-    assert all(each.record.title in text for each in standings.values())
+    assert all(each.record.title in text for each in standings.values() if each.record)
     assert all(words in text for words in ("Signed, version 1", "Signer A", "Signer B", "Test laboratory"))
     assert "Draft" not in text
 

@@ -144,8 +144,6 @@ Z_MOSAIC_SEGMENT = 5.3
 # A piece that falls short of these is still probable from a z that about one euploid in a hundred reaches.
 Z_PROBABLE_WHOLE = 3.2
 Z_PROBABLE_SEGMENT = 4.7
-# Level from which a chromosome's end, where translocations show, is probable at the z of a whole copy there.
-PROBABLE_END_LEVEL = 0.5
 # Bins. In fewer, two odd ones make a piece, so it is never merely probable.
 FEWEST_PROBABLE_BINS = 4
 # Mb up to which an inner piece is short: ten bins, less rounding.

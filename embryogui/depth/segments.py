@@ -18,7 +18,6 @@ from embryogui.depth.parameters import (
     NO_COPY_RATIO,
     ONE_COPY_NOISE,
     OUTLIER_SDS,
-    PROBABLE_END_LEVEL,
     SHORT_PIECE_MB,
     SHORTEST_PIECE_MB,
     WHOLE_COPY,
@@ -121,19 +120,16 @@ def piece_of(ratio: Floats, bins: Bins, first: int, stop: int, normal: int, nois
     own, noise = bins.slices[chrom], _for_copies(noise, normal)
     mean = max(float(ratio[first:stop].sum()) / count * 2 / normal, 0)
     whole = slice(first, stop) == own
-    terminal = first == own.start or stop == own.stop
-    level = abs(mean - 1) * normal
     if whole:
         needed = Z_WHOLE
-    elif level < WHOLE_COPY:
+    elif abs(mean - 1) * normal < WHOLE_COPY:
         needed = Z_MOSAIC_SEGMENT
-    elif terminal:
+    elif first == own.start or stop == own.stop:
         needed = Z_TERMINAL
     else:
         needed = Z_INSIDE if count * bins.width > SHORT_PIECE_MB else Z_SHORT
     z = float(abs(shift(mean)) / noise.error(count))
     nearly = count >= FEWEST_PROBABLE_BINS and z >= (Z_PROBABLE_WHOLE if whole else Z_PROBABLE_SEGMENT)
-    nearly |= terminal and level >= PROBABLE_END_LEVEL and count >= FEWEST_PROBABLE_BINS and z >= Z_TERMINAL
     error = normal * noise.error(count, mean)
     return Piece(chrom, first, stop, mean * normal, normal, error, whole, z >= needed, z >= needed or nearly)
 

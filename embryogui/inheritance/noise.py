@@ -126,29 +126,33 @@ class Noise:
 
     def likelihoods(self, codes: NDArray[Any]) -> Floats:
         """[observation, level]."""
-        return np.hstack([np.sum(self._parts(codes), axis=0), _uninformed()[codes, 1:]])
+        parts = self._parts(codes[:, None], np.arange(len(SHARES)))
+        return np.hstack([sum(parts), _uninformed()[codes, 1:]])
 
-    def _parts(self, codes: NDArray[Any]) -> tuple[Floats, Floats, Floats]:
-        faithful = _faithful(self.error, self.overdispersion)[codes]
-        faithful[codes == FIRST_CALL + UNLISTED] = self.missed + (1 - self.missed) * np.exp(
-            -self.depth * SHARES
-        )
-        dropped = faithful[:, -1:] * SHARES + faithful[:, :1] * (1 - SHARES)
+    def _parts(self, codes: NDArray[Any], levels: NDArray[Any]) -> tuple[Floats, Floats, Floats]:
+        """The three terms of L, for observations and levels that are paired by broadcasting."""
+        table = _faithful(self.error, self.overdispersion).copy()
+        table[FIRST_CALL + UNLISTED] = self.missed + (1 - self.missed) * np.exp(-self.depth * SHARES)
+        share = SHARES[levels]
+        dropped = table[codes, -1] * share + table[codes, 0] * (1 - share)
         sound = 1 - self.false_alleles
-        false = np.broadcast_to(self.false_alleles * _uninformed()[codes, :1], faithful.shape)
-        return sound * (1 - self.dropout) * faithful, sound * self.dropout * dropped, false
+        false = self.false_alleles * _uninformed()[codes, 0]
+        return sound * (1 - self.dropout) * table[codes, levels], sound * self.dropout * dropped, false
 
     def refitted(self, codes: NDArray[Any], counts: Floats, stretches: NDArray[Any]) -> Noise:
         """One step of expectation-maximisation, given the expected ``counts`` of [observation, share] and
         the expected sites in (balanced, lost, skewed, garbled) stretches."""
         usual, noise = Noise.usual(self.amplified), self
+        # Most pairs of an observation and a share are all but impossible, and are not worth the time.
+        rows, levels = np.nonzero(counts > parameters.NEGLIGIBLE_COUNT)
+        codes, counts = codes[rows], counts[rows, levels]
         # Read errors have a floor in amplified DNA, where a few hundred reads cannot show them to be rare.
         errors = parameters.READ_ERRORS[1:] if self.amplified else parameters.READ_ERRORS
         for name, grid in (("error", errors), ("overdispersion", parameters.OVERDISPERSIONS)):
             at, prior = grid.index(getattr(noise, name)), grid.index(getattr(usual, name))
             steps = [step for step in (at, at - 1, at + 1) if 0 <= step < len(grid)]
             options = [replace(noise, **{name: grid[step]}) for step in steps]  # type: ignore[arg-type]
-            fits = [np.vdot(counts, np.log(sum(option._parts(codes)))) for option in options]
+            fits = [np.vdot(counts, np.log(sum(option._parts(codes, levels)))) for option in options]
             noise = options[int(np.argmax(np.array(fits) - np.abs(np.array(steps) - prior)))]
         if self.amplified:
             steady = parameters.PRIOR_SITES
@@ -162,9 +166,9 @@ class Noise:
         least_dropout = usual.dropout / parameters.DROPOUT_FLOOR_DIVISOR
         least_false = usual.false_alleles / parameters.FALSE_ALLELES_FLOOR_DIVISOR
         low, high = parameters.MIXED_SHARES
-        mixed = counts * ((low < SHARES) & (high > SHARES))
+        mixed = counts * ((low < SHARES) & (high > SHARES))[levels]
         for _ in range(parameters.NOISE_ROUNDS):
-            faithful, dropped, false = noise._parts(codes)
+            faithful, dropped, false = noise._parts(codes, levels)
             total = faithful + dropped + false
             dropout = _rate(
                 np.vdot(mixed, dropped / (faithful + dropped)), mixed.sum(), usual.dropout, steady

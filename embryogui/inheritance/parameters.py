@@ -185,6 +185,8 @@ REPHASE_MAJORITY = 0.501
 # Priors of a site's configuration below these are skipped: in a solution, and in a likelihood alone.
 NEGLIGIBLE_IN_SOLUTION = 1e-9
 NEGLIGIBLE_IN_LIKELIHOOD = 1e-5
+# Expected sites, below which a kind of observation does not count in fitting the noise.
+NEGLIGIBLE_COUNT = 1e-6
 
 # ---- The priors of what can be wrong: rough rates for one chromosome of one biopsy
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING, Any
@@ -112,11 +113,11 @@ class Registry:
         own = (each.consent_classes for each in self.analyses.values())
         return CONSENT_CLASSES | {name: title for classes in own for name, title in classes.items()}
 
-    @cached_property
-    def policy(self) -> list[PolicyLine]:
+    def policy(self, analyses: Container[str]) -> list[PolicyLine]:
+        """The core's lines, and those of the named analyses."""
         from embryogui.case.grounds import CORE_POLICY
 
-        own = (line for each in self.analyses.values() for line in each.policy)
+        own = (line for name, each in self.analyses.items() if name in analyses for line in each.policy)
         return list(dict.fromkeys([*CORE_POLICY, *own]))
 
     @cached_property

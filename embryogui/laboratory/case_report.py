@@ -19,7 +19,6 @@ from embryogui.laboratory.couple_summary import couple_summary
 from embryogui.laboratory.decisions import decisions
 from embryogui.laboratory.overview import as_table
 from embryogui.laboratory.samples_section import printed_name, samples_section
-from embryogui.laboratory.verdicts import policy_words
 from embryogui.laboratory.workspace import Workspace
 from embryogui.logs import describe
 from embryogui.progress import Progress
@@ -122,7 +121,7 @@ class CaseReport:
             yield Paragraph(text="This case has no embryos yet. The sections that follow have its results.")
             return
         yield Paragraph(text=self.overview.answer())
-        yield as_table(self.overview.columns(), policy_words(self.settings, self._workspace.registry.policy))
+        yield as_table(self.overview.columns(), self.overview.policy(self._workspace.registry))
         yield from decisions(self.overview)
         risk = self.settings.residual_risk
         yield Paragraph(

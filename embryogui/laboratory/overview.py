@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from embryogui.analysis.registry import Registry
 from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
@@ -22,7 +23,7 @@ from embryogui.case.findings import (
 )
 from embryogui.case.grounds import VERDICT_NAMES, severity
 from embryogui.case.messages import WITHHELD, Message, disclosed, having
-from embryogui.laboratory.verdicts import TONES, Verdicts
+from embryogui.laboratory.verdicts import TONES, Verdicts, policy_words
 from embryogui.logs import log_failure
 from embryogui.report.blocks import Cell, Table
 
@@ -75,6 +76,8 @@ class Overview:
 
     def answer(self) -> str:
         """The result in one sentence."""
+        if not self.case.embryos:
+            return "The case has no embryos yet."
         counts = Counter(self.verdicts.of(embryo).verdict for embryo in self.case.embryos)
         words = {verdict: name.lower() for verdict, name in VERDICT_NAMES.items()}
         words["pending"] = "with no decision yet"
@@ -82,6 +85,11 @@ class Overview:
             f"{counts[verdict]} {words[verdict]}" for verdict in reversed(words) if counts[verdict]
         )
         return f"{counts.total()} {'embryo' if counts.total() == 1 else 'embryos'}: {parts}."
+
+    def policy(self, registry: Registry) -> str:
+        """An analysis's own lines are told only where it was run, whatever it found."""
+        run = [name for name, standing in self.verdicts.standings.items() if standing.record]
+        return policy_words(self.verdicts.settings, registry.policy(run))
 
     def columns(self) -> list[Column]:
         case = self.case

@@ -112,3 +112,7 @@ def test_transferring_an_affected_or_unresolved_embryo_needs_a_reason(workspace)
         check_transfer(
             embryo, embryo.replace(fate="transferred", transfer_reason="Why"), found.verdicts.of(embryo)
         )
+
+
+def test_a_case_with_no_embryos_says_so(workspace):
+    assert overview(workspace, make_case(embryos=0)).answer() == "The case has no embryos yet."

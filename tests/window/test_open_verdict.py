@@ -101,7 +101,9 @@ def test_the_guides_second_plugin_adds_an_indication_a_ground_a_policy_and_a_con
     workstation.click("Save")
     page = workstation.tab("Overview")
     assert set(column(page, "Suitability")) == {"No decision yet"}
+    assert "biopsied late" not in page._policy.text()
     workstation.click("Run all")
+    assert "biopsied late" in page._policy.text()
     assert column(page, "Suitability") == ["Suitable", "Suitable after counselling", "To review", "To retest"]
     assert column(page, "Biopsy in time") == ["Day 5", "Day 7", "Day 1, in doubt", "Not tested"]
     workstation.menu("Settings and policy")

@@ -46,7 +46,8 @@ class SettingsDialog(Dialog):
             button("Choose a logo…", self._choose_logo),
             grow=self._logo_state,
         )
-        lines = state.workspace.registry.policy
+        registry = state.workspace.registry
+        lines = registry.policy(registry.analyses)
         self.policy = {
             line.name: Choice(
                 {each: VERDICT_NAMES[each] for each in line.choices}, state.settings.decision(line)

@@ -12,7 +12,6 @@ from embryogui.case.tubes import names_in
 from embryogui.laboratory.decisions import answer_cell, embryos_of
 from embryogui.laboratory.doubts import Question
 from embryogui.laboratory.overview import Column, Overview, as_table, record_columns
-from embryogui.laboratory.verdicts import policy_words
 from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
 from embryogui.shell.panel import REMEDIES, Panel
@@ -73,7 +72,7 @@ class OverviewPage(Panel):
             self._columns.append(prenatal)
         self.table.show_table(as_table(self._columns))
         self.answer.setText(overview.answer())
-        self._policy.setText(policy_words(self._state.settings, self._state.workspace.registry.policy))
+        self._policy.setText(overview.policy(self._state.workspace.registry))
         self._list_doubts()
         self._count_unused()
         self._list_analyses()

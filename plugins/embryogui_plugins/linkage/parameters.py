@@ -32,6 +32,8 @@ DOUBLE_CROSSOVER = 500_000
 DOUBLE_CROSSOVER_IF_THIN = 2_000_000
 # bp from a variant to which sparse data are checked. Reads are slow to count, and dense, so they are not.
 CHECK_REACH = 10_000_000
+# bp to which aligned reads are counted again, where a flank has too few markers.
+WIDENED_READS = 5_000_000
 # Sites. The checks look beyond the window until the usual amplified sample has data at this many.
 SITES_TO_CHECK = 1500
 # Times the window's sites that a wider region must have to be worth a second fit.

@@ -76,6 +76,19 @@ def test_each_form_of_input_gives_the_truth(study, cli, sequence, tmp_path, form
         assert (embryo["status"], embryo["flags"]) == ("affected" if made.truth()[name] else "unaffected", [])
 
 
+def test_aligned_reads_are_counted_further_where_a_flank_is_empty(study, cli, sequence, tmp_path):
+    made = study(embryos=3, regions=(Region("20", 32_000_000, 38_000_000),), spacing=6000, direct_reads=False)
+    position = made.family.variants[0].position
+    offsets = made.family.genotypes.position - position
+    made.keep_sites((offsets < -1_800_000) | (offsets > 0))
+    made.family.write_sheet(tmp_path / "sheet.csv")
+    words = "--inheritance", "ad", "--variant", f"father=20:{position}"
+    found = linkage(cli, sequence(made.family, tmp_path), tmp_path / "sheet.csv", *words).json
+    assert found["window"][0] < position - 1_800_000
+    for name, embryo in found["embryos"].items():
+        assert embryo["risk"] == pytest.approx(float(made.truth()[name]), abs=0.001)
+
+
 def test_the_real_family(cli, shared, tmp_path, pdf_text):
     folder = shared / "linkage/real-family"
     embryos = linkage(

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from embryogui.case import CHROMOSOMES, PARENTS, ROLE_NAMES, Build, Condition, Message, Tube, Variant
 from embryogui.errors import InputError
-from embryogui.formats import NO_CALL, UNLISTED, Genotypes, Source, Target, read_tubes
+from embryogui.formats import NO_CALL, UNLISTED, Genotypes, Source, Target, read_tubes, within
 from embryogui.genome import CENTROMERES, LENGTHS, Region, agreed_build, inherited_together
 from embryogui.progress import Progress
 from embryogui_plugins.linkage import messages, parameters
 from embryogui_plugins.linkage.inputs import Inputs
-from embryogui_plugins.linkage.method.merging import Merged, merge
+from embryogui_plugins.linkage.method.flanks import informative_flanks
+from embryogui_plugins.linkage.method.merging import Merged, members_of, merge
 
 
 @dataclass(frozen=True)
@@ -91,23 +92,47 @@ def load(inputs: Inputs, progress: Progress) -> Loaded:
     tubes = used_tubes(inputs)
     if not any(tube.role in PARENTS for tube in tubes):
         raise InputError("Linkage needs the sample of at least one parent, and both are excluded.")
+    reach = inputs.settings.window_mb * 1e6
+    loaded = _read(inputs, build, tubes, reach, progress)
+    aligned = any(file.kind == "alignments" for file in inputs.files)
+    if aligned and any(_needs_more(condition, loaded, reach) for condition in inputs.conditions):
+        return _read(inputs, build, tubes, parameters.WIDENED_READS, progress)
+    return loaded
+
+
+def _needs_more(condition: Condition, loaded: Loaded, reach: float) -> bool:
+    """Whether a flank has too few markers, on a side where aligned reads could be counted further."""
+    near, far = (around(condition, each, loaded.build) for each in (reach, parameters.WIDENED_READS))
+    sites = loaded.family.sites.sites(within(loaded.family.sites.locus, [far]))
+    members = members_of(loaded.family.tubes)
+    for variant in condition.variants:
+        before, after = informative_flanks(variant, span_of(condition), sites, members)
+        if len(before) < parameters.FLANK_MARKERS and far.start < near.start:
+            return True
+        if len(after) < parameters.FLANK_MARKERS and far.end > near.end:
+            return True
+    return False
+
+
+def _read(inputs: Inputs, build: Build, tubes: tuple[Tube, ...], reach: float, progress: Progress) -> Loaded:
     files = {file.id: file for file in inputs.files}
     sources = [[Source.of(files[each.file], each.name) for each in tube.samples] for tube in tubes]
     # Alignments beside a tube's other file are counted where they would be alone, and do not narrow the rest.
     kinds = {source.kind for own in sources for source in own if source.kind != "alignments"}
     if any(all(source.kind == "alignments" for source in own) for own in sources):
         kinds.add("alignments")
-    regions, survey = _regions(inputs, build, kinds)
-    read_regions, _ = _regions(inputs, build, {"alignments"})
+    regions, survey = _regions(inputs, build, kinds, reach)
+    read_regions, _ = _regions(inputs, build, {"alignments"}, reach)
     targets = targets_of(inputs)
     fasta = Path(inputs.reference.path) if inputs.reference else None
     sites, direct = read_tubes(sources, regions, targets, fasta, progress.part(0, 0.9), read_regions)
     return Loaded(build, merge(inputs, tubes, sites, direct, build, progress.part(0.9, 1)), targets, survey)
 
 
-def _regions(inputs: Inputs, build: Build, kinds: set[str]) -> tuple[list[Region], tuple[Region, ...]]:
+def _regions(
+    inputs: Inputs, build: Build, kinds: set[str], reach: float
+) -> tuple[list[Region], tuple[Region, ...]]:
     """All that is read of files of these kinds, and the part of it that is on other chromosomes."""
-    reach = inputs.settings.window_mb * 1e6
     if "alignments" not in kinds:
         reach = max(reach, parameters.CHECK_REACH)
     tested = {condition.chrom for condition in inputs.conditions}

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui.case import Condition, Parent, Variant
+from embryogui.case import Condition, Variant
 from embryogui.errors import InputError
-from embryogui.formats import NO_CALL, Genotypes, within
+from embryogui.formats import Genotypes, within
 from embryogui.genome import Region
 from embryogui.inheritance import Member, in_bad_blocks, marker_sites
 from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Settings
+from embryogui_plugins.linkage.method.flanks import calls_of, informative_flanks
 from embryogui_plugins.linkage.method.loading import Loaded, around, span_of
 
 
@@ -61,11 +62,6 @@ def _spans(position: NDArray[np.int64], marked: NDArray[np.bool_]) -> tuple[tupl
     return tuple((int(position[first]), int(position[after - 1])) for first, after in edges)
 
 
-def _calls_of(parent: Parent, sites: Genotypes, members: Sequence[Member], depth: int) -> NDArray[np.int8]:
-    rows = [member.row for member in members if member.role == parent]
-    return sites.samples(rows).sure_calls(depth)[0] if rows else np.full(len(sites), NO_CALL, np.int8)
-
-
 def _perhaps_deleted(condition: Condition, sites: Genotypes, members: Sequence[Member]) -> NDArray[np.bool_]:
     """The sites inside a deletion, where a sound embryo seems to lack a parent's copy.
 
@@ -73,7 +69,7 @@ def _perhaps_deleted(condition: Condition, sites: Genotypes, members: Sequence[M
     no carrier is heterozygous say nothing of the variants anyway.
     """
     calls = {
-        each.parent: _calls_of(each.parent, sites, members, parameters.DEEP) for each in condition.variants
+        each.parent: calls_of(each.parent, sites, members, parameters.DEEP) for each in condition.variants
     }
     telling = np.any([own == 1 for own in calls.values()], axis=0)
     inside = np.zeros(len(sites), bool)
@@ -101,12 +97,9 @@ def _homozygous_run(
 
 def _widened(window: Region, condition: Condition, sites: Genotypes, members: Sequence[Member]) -> Region:
     """The window, reaching further on a side where a carrier has too few markers, as far as there are sites."""
-    first, last = span_of(condition)
     start, end = window.start, window.end
     for variant in condition.variants:
-        other: Parent = "mother" if variant.parent == "father" else "father"
-        own, others = (_calls_of(parent, sites, members, 1) for parent in (variant.parent, other))
-        at = sites.position[(own == 1) & (others != 1)]
-        start = min([start, *at[at < first][-parameters.FLANK_MARKERS :]])
-        end = max([end, *at[at > last][: parameters.FLANK_MARKERS]])
+        before, after = informative_flanks(variant, span_of(condition), sites, members)
+        start = min([start, *before[-parameters.FLANK_MARKERS :]])
+        end = max([end, *after[: parameters.FLANK_MARKERS]])
     return Region(window.chrom, int(start), int(end))

@@ -46,6 +46,10 @@ def member_of(tube: Tube, row: int) -> Member:
     return Member(row, tube.role, tube.amplified, group, tube.sex)
 
 
+def members_of(tubes: Sequence[Tube]) -> list[Member]:
+    return [member_of(tube, row) for row, tube in enumerate(tubes)]
+
+
 def showing_variant(direct: Genotypes) -> NDArray[np.bool_]:
     """[row, variant]: where the reads, or else the call, clearly have it."""
     needed = np.maximum(parameters.SHOWING_READS, parameters.SHOWING_SHARE * direct.depth)

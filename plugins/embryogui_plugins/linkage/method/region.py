@@ -27,7 +27,8 @@ from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Settings
 from embryogui_plugins.linkage.method.loading import Loaded, around
 from embryogui_plugins.linkage.method.markers import choose_markers
-from embryogui_plugins.linkage.method.survey import Survey, members_of
+from embryogui_plugins.linkage.method.merging import members_of
+from embryogui_plugins.linkage.method.survey import Survey
 
 
 @dataclass(frozen=True)

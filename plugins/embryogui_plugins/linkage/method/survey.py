@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
 
-from embryogui.case import Tube
 from embryogui.formats import within
 from embryogui.inheritance import (
     Assessment,
@@ -23,7 +21,7 @@ from embryogui.inheritance import (
 from embryogui.progress import Progress
 from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.method.loading import Loaded
-from embryogui_plugins.linkage.method.merging import member_of
+from embryogui_plugins.linkage.method.merging import members_of
 
 _GENOTYPES = 3
 
@@ -36,10 +34,6 @@ class Survey:
     same: dict[tuple[int, int], bool] = field(default_factory=dict)
     chromosomes: int = 0
     parents_exchanged: bool = False
-
-
-def members_of(tubes: Sequence[Tube]) -> list[Member]:
-    return [member_of(tube, row) for row, tube in enumerate(tubes)]
 
 
 def survey(loaded: Loaded, progress: Progress) -> Survey:

@@ -64,7 +64,7 @@ def test_a_change_of_settings_records_both_values_but_not_the_logo(workspace):
     project.save_settings(project.settings.replace(residual_risk=1.5, shows_sex=True, logo="<svg/>"))
     assert set(project.history(None)[0].detail.split("\n")) == {
         "Residual risk of misdiagnosis (%): 0.5 → 1.5",
-        "Show embryos' sex: no → yes",
+        "Show embryos' sex in reports too: no → yes",
         "logo: changed",
     }
 

@@ -145,8 +145,10 @@ def test_rows_that_play_no_part_are_listed(cli, tmp_path):
     with array.path.open("a") as file:
         file.write("x\tP\t0\t0\tA\tA\nx\tP\tMT\t5\tA\tA\nx\tP\t1\t\tA\tA\nx\tP\t1\t1000\tA\tB\n")
     (sheet := tmp_path / "sheet.csv").write_text("sample,role\nP,father\n")
-    options = "--inheritance", "AD", "--variant", "father=1:100500", "--build", "GRCh37"
-    said = " ".join(cli("linkage", "--genotypes", array.path, "--samples", sheet, *options).out.split())
+    words = "--genotypes", array.path, "--samples", sheet, "--inheritance", "AD", "--build", "GRCh37"
+    assert "duplicated or badly mapped" in cli("linkage", *words, "--variant", "father=1:100500").err
+    array.path.write_text(array.path.read_text().replace("\tP\t1\t", "\tP\t3\t"))
+    said = " ".join(cli("linkage", *words, "--variant", "father=3:100500").out.split())
     assert "In a.txt, 3 of its 204 rows have no position" in said and "2 probes share a position" in said
 
 

@@ -48,12 +48,17 @@ def choose_markers(
     sites = every.sites(marker_sites(every, members) & ~np.isin(every.position, unwanted))
     window = _widened(around(condition, reach, build), condition, sites, members)
     near = around(condition, max(reach, parameters.WIDEST_GAP), build)
+    if (inside := within(read.locus, [window])).any() and bad[inside].all():
+        raise InputError(
+            f"Every SNP within {settings.window_mb:g} Mb of {condition.variants[0].label} lies in duplicated or "
+            "badly mapped sequence. Linkage needs SNPs from further away."
+        )
     if not within(read.locus, [near]).any() or not within(sites.locus, [window]).any():
         raise InputError(
             f"The files have no SNPs of this family that can be used within {settings.window_mb:g} Mb of "
             f"{condition.variants[0].label}. Check the position, and that it is on the genome build {build}."
         )
-    blocks = _spans(read.position, bad & within(read.locus, [window]))
+    blocks = _spans(read.position, bad & inside)
     return Markers(window, sites, every, read.locus[set_aside], blocks)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from embryogui.depth import parameters
 from embryogui.depth.bins import Bins, Flags
 from embryogui.depth.noise import shift
+from embryogui.depth.patterns import pattern_strengths, pattern_terms
 from embryogui.depth.reference import Reference, anchored
 from embryogui.depth.sample import Fit, Samples, fit_shared
 from embryogui.depth.segments import Piece
@@ -34,6 +35,7 @@ def fit_run(
         fits.append(samples.fit(row))
     if len(rows) == 1 or not references.any():
         return _with_y([samples.fit(row, fits[row]) for row in rows], bins, references)
+    fits = _with_patterns(samples, fits, _sound(fits, bins, references, max_noise, rough=True), progress)
     for number in range(1, parameters.ROUNDS):
         reference = _reference(samples, fits, references, max_noise, normals, rough=number == 1)
         for row in rows:
@@ -45,6 +47,34 @@ def fit_run(
     return _with_y(fits, bins, references)
 
 
+def _sound(fits: list[Fit], bins: Bins, references: Flags, max_noise: float, *, rough: bool) -> Flags:
+    """The references that are not too noisy to serve."""
+    variance = np.array([fit.roughness(bins) ** 2 for fit in fits])
+    allowance = parameters.ROUGH_NOISE_ALLOWANCE if rough else 1
+    sound = references & (variance <= (max_noise * allowance) ** 2)
+    return np.asarray(sound & (variance <= parameters.NOISIEST_REFERENCE * np.median(variance[references])))
+
+
+def _with_patterns(samples: Samples, fits: list[Fit], sound: Flags, progress: Progress) -> list[Fit]:
+    """Gives ``samples`` the patterns that the sound references show, if any, and fits all of them again."""
+    bins, rows = samples.bins, np.flatnonzero(sound).tolist()
+    if len(rows) < parameters.SAMPLES_PER_PATTERN:
+        return fits
+    for number in range(parameters.PATTERN_ROUNDS):
+        progress.step(1 / parameters.ROUNDS)
+        smallest = parameters.SMALLEST_LEVEL if number else parameters.WHOLE_COPY
+        states = np.array([fits[row].state(smallest) for row in rows])
+        clean = np.array([samples.clean(*own, of_patterns=False) for own in zip(rows, states, strict=True)])
+        strengths = pattern_strengths(clean, bins)
+        if not strengths.size:
+            break
+        changed = states != np.array([fits[row].state(np.inf) for row in rows])
+        terms = pattern_terms(clean, changed, strengths, bins)
+        samples.patterns = [terms[rows.index(row) if sound[row] else -1] for row in range(len(fits))]
+        fits = [samples.fit(row, fit if number else None) for row, fit in enumerate(fits)]
+    return fits
+
+
 def _reference(
     samples: Samples, fits: list[Fit], references: Flags, max_noise: float, normals: bool, *, rough: bool
 ) -> Reference:
@@ -53,9 +83,7 @@ def _reference(
     smallest = parameters.WHOLE_COPY if rough else parameters.SMALLEST_LEVEL
     states = np.array([fit.state(smallest) for fit in fits])
     variance = np.array([fit.roughness(bins) ** 2 for fit in fits])
-    allowance = parameters.ROUGH_NOISE_ALLOWANCE if rough else 1
-    sound = references & (variance <= (max_noise * allowance) ** 2)
-    sound &= variance <= parameters.NOISIEST_REFERENCE * np.median(variance[references])
+    sound = _sound(fits, bins, references, max_noise, rough=rough)
     clean = np.array([samples.clean(row, state) for row, state in enumerate(states)])
     if sound.any():
         own = [fits[row] for row in np.flatnonzero(sound)]

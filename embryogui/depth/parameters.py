@@ -94,6 +94,21 @@ LOWEST_RATIO = 0.05
 # Ratio under which a region has no copy, and so tells nothing of bias.
 NO_COPY_RATIO = 0.2
 
+# Patterns of bias that are learnt from the run.
+
+# Samples for each pattern: with fewer, one sample's mosaic would show in the others. More patterns gain nothing.
+SAMPLES_PER_PATTERN = 4
+MOST_PATTERNS = 3
+# Mb on each side of the running mean that brings out a pattern's waves.
+PATTERN_REACH_MB = 2
+# About so many stretches of the genome vary independently after that, less what a median over chromosomes loses.
+INDEPENDENT_STRETCHES = 120
+# Rounds of learning. The first takes only whole copies for real, as a smaller shift may be the pattern's.
+PATTERN_ROUNDS = 3
+# The weight of a sample where it has a gain or a loss, and a ridge in samples for where few have none.
+CHANGED_WEIGHT = 0.05
+PATTERN_RIDGE = 0.2
+
 # Noise.
 
 # Mb. Waviness is the relative SD of a stretch of this length.

@@ -48,10 +48,11 @@ class Fit:
 
 
 class Samples:
-    """The samples of one set of bins, each of which is a ``row``."""
+    """The samples of one set of bins, each of which is a ``row``. ``patterns`` has each one's learnt terms of bias."""
 
     def __init__(self, bins: Bins) -> None:
         self.bins, self._content = bins, content_terms(bins)
+        self.patterns: list[list[Floats]] = [[] for _ in bins.depth]
         scale = np.maximum(np.median(bins.depth[:, bins.autosomal], axis=1, keepdims=True), 1e-9)
         self._depth = bins.depth / scale
         self._log = np.log(np.maximum(self._depth, parameters.LOWEST_RATIO))
@@ -61,11 +62,10 @@ class Samples:
         use = self.bins.autosomal & (state > parameters.NO_COPY_RATIO)
         return fitted_bias(self._log[row], [*self._content, *terms], groups, use)
 
-    def clean(self, row: int, state: Floats) -> Floats:
-        """Log depth less the sample's own copy number and GC curve: what it adds to a reference."""
-        clean = (
-            self._log[row] - self._bias(row, state, []) - np.log(np.maximum(state, parameters.LOWEST_RATIO))
-        )
+    def clean(self, row: int, state: Floats, *, of_patterns: bool = True) -> Floats:
+        """Log depth less the sample's own copy number, GC curve and patterns: what it adds to a reference."""
+        bias = self._bias(row, state, self.patterns[row] if of_patterns else [])
+        clean = self._log[row] - bias - np.log(np.maximum(state, parameters.LOWEST_RATIO))
         return np.asarray(clean - np.median(clean[self.bins.autosomal]))
 
     def fit(
@@ -74,7 +74,7 @@ class Samples:
         """``shared`` is the log bias that so many other samples share."""
         bins = self.bins
         state = before.state() if before else np.ones(len(bins.chrom))
-        bias = self._bias(row, state, [] if shared is None else [shared])
+        bias = self._bias(row, state, self.patterns[row] + ([] if shared is None else [shared]))
         bias = np.clip(bias, -parameters.LARGEST_BIAS, parameters.LARGEST_BIAS)
         ratio = _on_scale(without_spikes(self._depth[row] / np.exp(bias), bins), state, bins)
         return _segmented(ratio, bins, before, _is_male(ratio, bins), references)

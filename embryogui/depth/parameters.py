@@ -101,12 +101,13 @@ SAMPLES_PER_PATTERN = 4
 MOST_PATTERNS = 3
 # Mb on each side of the running mean that brings out a pattern's waves.
 PATTERN_REACH_MB = 2
-# About so many stretches of the genome vary independently after that, less what a median over chromosomes loses.
+# Mb of the stretches inside which a pattern's strength is measured: a few waves, and less than most mosaics.
+PATTERN_STRETCH_MB = 20
+# About so many stretches of the genome vary independently after that, less what a median loses.
 INDEPENDENT_STRETCHES = 120
 # Rounds of learning. The first takes only whole copies for real, as a smaller shift may be the pattern's.
 PATTERN_ROUNDS = 3
-# The weight of a sample where it has a gain or a loss, and a ridge in samples for where few have none.
-CHANGED_WEIGHT = 0.05
+# A ridge, in samples, for bins where few have their normal copies.
 PATTERN_RIDGE = 0.2
 
 # Noise.

@@ -8,24 +8,31 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from embryogui.depth import parameters
 from embryogui.depth.bins import Bins, Flags, Floats
 from embryogui.depth.noise import running_mean
-from embryogui.genome.builds import X, Y
+from embryogui.genome.builds import Y
 
 
 def _smoothed(values: Floats, bins: Bins) -> Floats:
     return bins.apart(partial(running_mean, reach=round(parameters.PATTERN_REACH_MB / bins.width)), values)
 
 
-def pattern_strengths(clean: Floats, bins: Bins) -> Floats:
-    """[sample, pattern], from log depth [sample, bin]: the main ways in which the samples differ inside chromosomes.
+def stretches(bins: Bins) -> NDArray[np.int64]:
+    """Each bin's short stretch. A pattern shows inside nearly all of them, and a gain or loss only where it ends."""
+    return np.asarray(np.arange(len(bins.chrom)) * bins.width // parameters.PATTERN_STRETCH_MB, np.int64)
 
-    Their covariance is the median over chromosomes, so a change that siblings share makes no pattern.
+
+def pattern_strengths(clean: Floats, bins: Bins) -> Floats:
+    """[sample, pattern], from log depth [sample, bin]: the main ways in which the samples differ inside stretches.
+
+    Their covariance is the median over those, so changes that siblings or two biopsies share make no pattern.
     """
     apart = np.array([_smoothed(row, bins) for row in clean - clean.mean(axis=0)])
-    covariance = np.median([np.cov(apart[:, own]) for n, own in bins.slices.items() if n < X], axis=0)
+    opens = np.flatnonzero(np.diff(stretches(bins)[bins.autosomal])) + 1
+    covariance = np.median([np.cov(part) for part in np.split(apart, opens, axis=1)[:-1]], axis=0)
     sd = np.sqrt(np.diag(covariance)) + 1e-9
     sizes, directions = np.linalg.eigh(covariance / np.outer(sd, sd))
     count = len(clean)
@@ -39,10 +46,10 @@ def pattern_strengths(clean: Floats, bins: Bins) -> Floats:
 def pattern_terms(clean: Floats, changed: Flags, strengths: Floats, bins: Bins) -> list[list[Floats]]:
     """The terms of bias for each sample, from the others alone; and lastly those for any further sample.
 
-    In each bin, log depth is regressed on the strengths. A sample hardly counts where its copy number is ``changed``.
+    In each bin, log depth is regressed on the strengths. A sample does not count where its copy number is ``changed``.
     """
     design = np.column_stack([np.ones(len(clean)), strengths])
-    weight = np.where(changed, parameters.CHANGED_WEIGHT, 1.0)
+    weight = np.where(changed, 1e-6, 1.0)
     squares = np.einsum("sb,si,sj->sbij", weight, design, design)
     products = np.einsum("sb,si->sbi", weight * clean, design)
     all_squares = squares.sum(axis=0) + np.diag([0] + [parameters.PATTERN_RIDGE] * strengths.shape[1])

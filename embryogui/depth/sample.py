@@ -11,6 +11,7 @@ from embryogui.depth import parameters
 from embryogui.depth.bias import content_terms, fitted_bias
 from embryogui.depth.bins import Bins, Floats
 from embryogui.depth.noise import Noise, measure_noise, running_mean, spread
+from embryogui.depth.patterns import stretches
 from embryogui.depth.segments import Piece, segment, without_spikes
 from embryogui.genome.builds import X, Y
 
@@ -58,9 +59,12 @@ class Samples:
         self._log = np.log(np.maximum(self._depth, parameters.LOWEST_RATIO))
 
     def _bias(self, row: int, state: Floats, terms: Sequence[Floats]) -> Floats:
-        groups = np.cumsum((np.diff(state, prepend=1) != 0) | (np.diff(self.bins.chrom, prepend=0) != 0))
+        opens = (np.diff(state, prepend=1) != 0) | (np.diff(self.bins.chrom, prepend=0) != 0)
+        if self.patterns[row]:
+            # A pattern holds a trace of the others' changes, which must not explain this sample's own.
+            opens |= np.diff(stretches(self.bins), prepend=0) != 0
         use = self.bins.autosomal & (state > parameters.NO_COPY_RATIO)
-        return fitted_bias(self._log[row], [*self._content, *terms], groups, use)
+        return fitted_bias(self._log[row], [*self._content, *terms], np.cumsum(opens), use)
 
     def clean(self, row: int, state: Floats, *, of_patterns: bool = True) -> Floats:
         """Log depth less the sample's own copy number, GC curve and patterns: what it adds to a reference."""

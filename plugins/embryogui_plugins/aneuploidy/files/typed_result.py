@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from embryogui.case import Build, Sex
-from embryogui.iscn import read_complement
+from embryogui.iscn import Complement, read_complement
 from embryogui_plugins.aneuploidy.notation import SEX_CHROMOSOMES, karyotype_of, notation
 from embryogui_plugins.aneuploidy.results import NO_RESULT, Karyotype
 
 FOOTNOTE = re.compile("[*†‡§¹²³]")
 _FAILED = (
-    r"no[ _-]?(?:result|call|dna|signal|amplification|diagnosis)|inconclusive|"
-    r"(?:amplification )?fail\w*(?: amplification)?"
+    r"no[ _-]?(?:result|call|dna|signal|amplification|diagnosis)(?: detected)?|inconclusive|"
+    r"(?:amplification |qc )?fail\w*(?: amplification| qc)?"
 )
-_FILLER = r"\b(?:and|complex|segmental|partial|chaotic|(?:low|high)(?:[ -]level)?)\b-?"
+_NORMAL = r"\b(?:euploid|normal|no (?:abnormalit|aneuploid)(?:y|ies) (?:detected|found))\b(?:\s*-\s)?"
+# Words that only describe an abnormality.
+_QUALIFIER = r"\b(complex|segmental|partial|chaotic|low|high)(?:[ -]level)?\b-?"
+# Where the sex is withheld, a karyotype has XN for its two sex chromosomes.
+_SEX_WITHHELD = r"(?<=[\d,\s])xn\b"
 # “Mosaic” as the status: alone, or set off from the changes.
 _MOSAIC_STATUS = r"(?:^[\s,]*|(?<=;))\s*\(?mos(?:aic(?:ism)?)?\)?\s*(?:[;:]|-\s|$)"
 _SETS = {"ha": 1, "tri": 3, "tetra": 4}
@@ -47,7 +52,7 @@ def parse_result(text: str, build: Build | None) -> Karyotype:
         return found
 
     failed = take(_FAILED)
-    normal = take(r"\b(?:euploid|normal)\b(?:\s*-\s)?")
+    normal = take(_NORMAL)
     # “Abnormal” and “mosaic aneuploid” are said of mosaics too. “Aneuploid” alone is the laboratory's word for more.
     says_aneuploid = re.search(r"(?<!mosaic )\baneuploid", rest)
     abnormal = take(r"\b(?:aneuploidy?|abnormal)\b(?:\s*-\s)?")
@@ -55,7 +60,9 @@ def parse_result(text: str, build: Build | None) -> Karyotype:
     sexes: set[Sex] = {"female" if match[1] else "male" for match in take(r"\b(fe)?male\b")}
     if len(sexes) > 1:
         raise ValueError("gives two sexes")
-    take(_FILLER)
+    take(r"\band\b")
+    qualifiers = [match[1] for match in take(_QUALIFIER)]
+    rest, sex_withheld = re.subn(_SEX_WITHHELD, "xx", rest)
     says_mosaic = re.search(r"(?<![\[(])\bmos", rest)
     mosaic = take(_MOSAIC_STATUS)
     for words, symbols in _AS_ISCN.items():
@@ -65,6 +72,9 @@ def parse_result(text: str, build: Build | None) -> Karyotype:
     complement = read_complement(
         rest.strip().removesuffix("-"), build, SEX_CHROMOSOMES[sexes.pop()] if sexes else ""
     )
+    _check_segments_are_named(complement, qualifiers)
+    if sex_withheld:
+        complement = _without_sex(complement)
     if mosaic and not says_aneuploid and all(each.level is None for each in complement.imbalances):
         imbalances = [each if each.uniparental else each.replace(level=0) for each in complement.imbalances]
         complement = complement.replace(imbalances=imbalances)
@@ -78,9 +88,24 @@ def parse_result(text: str, build: Build | None) -> Karyotype:
         return NO_RESULT
     if failed or (normal and found.status != "euploid"):
         raise ValueError("contradicts itself")
+    if found.status == "euploid" and qualifiers:
+        raise ValueError(f"says “{qualifiers[0]}” but names no change. Write euploid alone, or name the change")
     if found.status == "euploid" and not (normal or complement.complete):
         raise ValueError("does not say what was found. Write euploid, or name the chromosome")
     return found
+
+
+def _check_segments_are_named(complement: Complement, qualifiers: Sequence[str]) -> None:
+    """“Partial trisomy 7” is no trisomy 7."""
+    changes = complement.imbalances
+    if {"segmental", "partial"} & set(qualifiers) and changes and not any(each.span for each in changes):
+        raise ValueError("names a whole chromosome for a segment. Write it as dup(7)(q21q31), or as dup(7)")
+
+
+def _without_sex(complement: Complement) -> Complement:
+    if any(each.chrom in ("X", "Y") for each in complement.imbalances):
+        raise ValueError("has a change of X or Y, which needs the sex chromosomes in place of XN")
+    return complement.replace(sex_chromosomes="")
 
 
 def as_typed(karyotype: Karyotype, build: Build | None, *, sex: bool) -> str:

@@ -104,11 +104,11 @@ PATTERN_REACH_MB = 2
 # Mb of the stretches inside which a pattern's strength is measured: a few waves, and less than most mosaics.
 PATTERN_STRETCH_MB = 20
 # About so many stretches of the genome vary independently after that, less what a median loses.
-INDEPENDENT_STRETCHES = 120
+INDEPENDENT_STRETCHES = 200
 # Rounds of learning. The first takes only whole copies for real, as a smaller shift may be the pattern's.
 PATTERN_ROUNDS = 3
 # A ridge, in samples, for bins where few have their normal copies.
-PATTERN_RIDGE = 0.2
+PATTERN_RIDGE = 0.5
 
 # Noise.
 

@@ -38,6 +38,10 @@ ARRAY_WAVINESS_ALLOWANCE = 1.4
 MAX_CHROMOSOME_ERROR = 0.085
 # Copies beyond the mosaic limit at which a chromosome is too far out to be euploid, though within its noise.
 UNEXPLAINED_SHIFT = 0.1
+# Kendall's tau from which the autosomes' depth follows their GC content, which chance gives in 1 sample of 300; and
+# the share of the mosaic limit from which the shift that this foretells, with noise, may pass for a mosaic.
+FOLLOWS_GC = 0.45
+GC_SHIFT_SHARE = 0.75
 # A shift that is not called is a doubt from this many copies under the mosaic limit, which is about a large
 # chromosome's error.
 NEAR_LIMIT = 0.04

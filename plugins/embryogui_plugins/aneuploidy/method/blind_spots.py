@@ -30,7 +30,22 @@ def hidden_by_bias(fit: Fit, bins: Bins, limits: Limits) -> list[Message]:
         and not piece.significant
         and piece.level >= limits.mosaic_from / 100 + parameters.UNEXPLAINED_SHIFT
     ]
+    unsure += _shifted_by_gc(fit, bins, limits)
     return [messages.BIAS_COULD_HIDE(chromosomes=messages.chromosomes(unsure))] if unsure else []
+
+
+def _shifted_by_gc(fit: Fit, bins: Bins, limits: Limits) -> list[int]:
+    """Where the autosomes' corrected depth still follows their GC content, those that it would make look mosaic."""
+    autosomes = {chrom: own for chrom, own in bins.slices.items() if chrom < X}
+    gc, copies = np.array([(bins.gc[own].mean(), 2 * fit.ratio[own].mean()) for own in autosomes.values()]).T
+    first, second = np.nonzero(gc[:, None] > gc)
+    slopes = (copies[first] - copies[second]) / (gc[first] - gc[second])
+    # Kendall's tau, and Theil and Sen's slope: a few real changes move neither.
+    if not len(slopes) or abs(np.sign(slopes).mean()) < parameters.FOLLOWS_GC:
+        return []
+    shifts = np.abs(np.median(slopes) * (gc - np.median(gc)))
+    limit = parameters.GC_SHIFT_SHARE * limits.mosaic_from / 100
+    return [chrom for chrom, shift in zip(autosomes, shifts, strict=True) if shift >= limit]
 
 
 def hidden_by_the_run(fit: Fit, bins: Bins, limits: Limits) -> list[Message]:

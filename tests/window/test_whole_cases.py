@@ -126,9 +126,9 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
     station.click("Save to the case")
     station.click("Add to the overview and the report", screening)
     standings = station.state.standings
-    assert {name: each.state for name, each in standings.items()} == dict.fromkeys(
-        station.state.workspace.registry.analyses, "current"
-    )
+    expected = dict.fromkeys(station.state.workspace.registry.analyses, "current")
+    # This family has no rearrangement.
+    assert {name: each.state for name, each in standings.items()} == expected | {"rearrangement": "none"}
 
     station.tab("Overview")
     station.click("Answer…")
@@ -155,7 +155,7 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
     station.choose(tmp_path / "signed.pdf")
     station.click("Export PDF…")
     text = pdf_text(tmp_path / "signed.pdf")
-    assert all(each.record.title in text for each in standings.values())
+    assert all(each.record.title in text for each in standings.values() if each.record)
     assert all(words in text for words in ("Signed, version 1", "Signer A", "Signer B", "Test laboratory"))
     assert "Draft" not in text
 

@@ -163,7 +163,14 @@ DEPTH_CONTRADICTED = MessageKind(
     ("parentage",),
     shared=True,
 )
-PHASE_IN_DOUBT = (WITNESSES_DISAGREE.name, DEPTH_CONTRADICTED.name)
+BREAKPOINTS_UNLINKED = _of_carriers(
+    "breakpoints_unlinked",
+    "The breakpoints are not inherited together",
+    "Too many samples disagree between the two breakpoints, so carriers are not told from normal embryos. "
+    "Check which parent is the carrier, and that the parents' samples were not exchanged.",
+    "parentage",
+)
+PHASE_IN_DOUBT = (WITNESSES_DISAGREE.name, DEPTH_CONTRADICTED.name, BREAKPOINTS_UNLINKED.name)
 CROSSOVER = _of_carriers(
     "crossover",
     "A crossover at a breakpoint",

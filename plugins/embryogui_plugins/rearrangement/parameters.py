@@ -64,6 +64,10 @@ WRONG_WITNESS = 0.001
 WRONG_3_TO_1_WITNESS = 0.02
 # A haplotype contradicts the rest of the family under this chance of agreeing with it.
 CONTRADICTS_UNDER = 0.1
+# So many samples whose breakpoints disagree, and this share of all, are too many for crossovers. In the parent who
+# is no carrier, the two places are inherited apart half of the time.
+CROSSOVERS_TO_DOUBT = 2
+CROSSED_SHARE_TO_DOUBT = 0.25
 # Breakpoints that disagree are what adjacent-1 segregation gives. A crossover is about a hundred times rarer, so
 # depth must then exclude every product by that much more.
 EXCLUDING_ODDS_IF_DISCORDANT = 100 * EXCLUDING_ODDS

@@ -53,6 +53,9 @@ from . import cases
         ("46,XX/47,XX,+21", "mosaic", "Mosaic gain of 21"),
         ("Mosaic; 47,XX,+21[6]/46,XX[14]", "mosaic", "Mosaic gain of 21 (30%)"),
         ("45,X/47,XXX", "aneuploid", "Mosaic loss of X; mosaic gain of X"),
+        ("No abnormality detected", "euploid", "No gain or loss found"),
+        ("47,XN,+21", "aneuploid", "Trisomy 21"),
+        ("Segmental gain of 5p15.3", "aneuploid", "Gain of 5p15.33p15.31 (10 Mb)"),
         ("mosaic 45,X", "mosaic", "Mosaic loss of X"),
         ("gain of chr 5p15.3", "aneuploid", "Gain of 5p15.33p15.31 (10 Mb)"),
     ],
@@ -79,6 +82,11 @@ def test_results_as_people_write_them(text, status, expected):
         "+25",
         "del(5)(p99)",
         "euploid?",
+        "46,XX chaotic",
+        "46,XY segmental",
+        "Euploid (low)",
+        "Partial trisomy 7",
+        "46,XN,-X",
     ],
 )
 def test_what_is_unclear_is_refused(text):
@@ -133,3 +141,7 @@ def test_positions_keep_their_build():
 
 def test_a_triploid_has_three_sex_chromosomes():
     assert as_typed(parse_result("69,XXX", None), None, sex=True) == "aneuploid (X,1-22)x3"
+
+
+def test_a_withheld_sex_stays_unknown():
+    assert parse_result("46,XN", None).sex == "unknown"

@@ -136,3 +136,12 @@ def test_joined_homologues_and_a_fathers_y_give_no_balanced_embryo(family, study
 )
 def test_inversions_and_x(family, study, iscn, breakpoints, gametes):
     assert statuses(study(family(gametes, iscn, breakpoints))) == ["unbalanced"] * 2 + ["normal", "carrier"]
+
+
+def test_exchanged_parents_do_not_tell_carriers_by_the_wrong_haplotypes(family, study):
+    case = family([NORMAL, CARRIER] * 3, relative="child")
+    father, mother = (sample for sample in case.samples if sample.name in ("father", "mother"))
+    exchanged = {father: father.replace(name="mother"), mother: mother.replace(name="father")}
+    found = study(case.replace(samples=[exchanged.get(sample, sample) for sample in case.samples]))
+    assert set(statuses(found)) == {"balanced"}
+    assert "breakpoints_unlinked" in names(found)

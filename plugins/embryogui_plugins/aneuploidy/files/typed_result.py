@@ -89,7 +89,9 @@ def parse_result(text: str, build: Build | None) -> Karyotype:
     if failed or (normal and found.status != "euploid"):
         raise ValueError("contradicts itself")
     if found.status == "euploid" and qualifiers:
-        raise ValueError(f"says “{qualifiers[0]}” but names no change. Write euploid alone, or name the change")
+        raise ValueError(
+            f"says “{qualifiers[0]}” but names no change. Write euploid alone, or name the change"
+        )
     if found.status == "euploid" and not (normal or complement.complete):
         raise ValueError("does not say what was found. Write euploid, or name the chromosome")
     return found

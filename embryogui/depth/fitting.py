@@ -115,10 +115,11 @@ def _with_y(fits: list[Fit], bins: Bins, references: Flags) -> list[Fit]:
     for fit, level in zip(fits, copies.tolist(), strict=True):
         error = float(np.hypot(parameters.ONE_COPY_NOISE * fit.noise.error(int(good.sum())), unsure))
         if fit.male:
-            significant = bool(abs(shift(level)) / error >= parameters.Z_WHOLE)
+            z = float(abs(shift(level)) / error)
+            significant = z >= parameters.Z_WHOLE
+            probable = z >= parameters.Z_PROBABLE_WHOLE or abs(level - 1) >= parameters.PROBABLE_Y
         else:
-            significant = level >= parameters.TRACE_OF_Y
-        probable = significant or (fit.male and abs(level - 1) >= parameters.PROBABLE_Y)
+            significant = probable = level >= parameters.TRACE_OF_Y
         piece = Piece(Y, own.start, own.stop, level, int(fit.male), error, True, significant, probable)
         ratio = fit.ratio.copy()
         ratio[own] = np.where(good, ratio[own], np.nan)

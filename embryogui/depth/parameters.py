@@ -69,7 +69,7 @@ FLATTEST_GC = 0.012
 # Mb of euchromatin with no usable bin that could hide a segment of 10 Mb.
 HOLE_MB = 9
 # Empty bins in a row, and the chance of such a row in a genome, from which both copies may be lost there.
-FEWEST_EMPTY_BINS = 3
+FEWEST_EMPTY_BINS = 2
 EMPTY_BY_CHANCE = 0.01
 
 # Correcting bias.

@@ -157,3 +157,14 @@ def test_a_segment_in_doubt_on_x_does_not_tell_the_sex(cli, tmp_path):
     hidden, shown = (cli(*words, *more).json["samples"]["E"] for more in ((), ("--show-sex",)))
     assert (hidden["doubts"], hidden["uncalled"], hidden["iscn"]) == (["small_segment"], [], "")
     assert [each["normal"] for each in shown["uncalled"]] == [1]
+
+
+def test_both_copies_of_two_bins_lost_in_a_single_sample_is_a_doubt(monkeypatch):
+    monkeypatch.setattr("embryogui.depth.simulation.FAILED_BINS", 0)
+    run = simulate_run([Biopsy("E1", changes=[Change("6", 0, 100 * MB, 102 * MB)])], 1)
+    assert outcomes(run) == ["doubt"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_mosaic_loss_of_y_in_a_single_sample_is_not_euploid(seed):
+    assert outcomes(simulate_run([Biopsy("E1", True, [Change("Y", 0.52)])], seed)) != ["euploid"]

@@ -38,7 +38,8 @@ def test_two_biopsies_of_a_chaotic_embryo_are_no_pattern(seed):
     assert "euploid" not in outcomes(run)[:2]
 
 
-def test_chromosomes_that_follow_their_gc_content_are_no_mosaics():
+@pytest.mark.parametrize(("slope", "outcome"), [(-3, "no_result"), (1.5, "euploid")])
+def test_chromosomes_that_follow_their_gc_content_are_no_mosaics(slope, outcome):
     run = simulate_run([Biopsy("E1", reads=1_000_000)], 1)
     gc = np.array([np.nanmean(run.gc[run.chrom == chrom]) for chrom in run.chrom])
-    assert outcomes(run.replace(reads=np.round(run.reads * np.exp(3 * (gc - 0.41))))) == ["no_result"]
+    assert outcomes(run.replace(reads=np.round(run.reads * np.exp(slope * (gc - 0.41))))) == [outcome]

@@ -36,6 +36,8 @@ def hidden_by_bias(fit: Fit, bins: Bins, limits: Limits) -> list[Message]:
 
 def _shifted_by_gc(fit: Fit, bins: Bins, limits: Limits) -> list[int]:
     """Where the autosomes' corrected depth still follows their GC content, those that it would make look mosaic."""
+    if not any(piece.probable and piece.chrom < X for piece in fit.pieces):
+        return []
     autosomes = {chrom: own for chrom, own in bins.slices.items() if chrom < X}
     gc, copies = np.array([(bins.gc[own].mean(), 2 * fit.ratio[own].mean()) for own in autosomes.values()]).T
     first, second = np.nonzero(gc[:, None] > gc)

@@ -69,7 +69,7 @@ FLATTEST_GC = 0.012
 # Mb of euchromatin with no usable bin that could hide a segment of 10 Mb.
 HOLE_MB = 9
 # Empty bins in a row, and the chance of such a row in a genome, from which both copies may be lost there.
-FEWEST_EMPTY_BINS = 3
+FEWEST_EMPTY_BINS = 2
 EMPTY_BY_CHANCE = 0.01
 
 # Correcting bias.
@@ -93,6 +93,22 @@ LARGEST_BIAS = 3
 LOWEST_RATIO = 0.05
 # Ratio under which a region has no copy, and so tells nothing of bias.
 NO_COPY_RATIO = 0.2
+
+# Patterns of bias that are learnt from the run.
+
+# Samples for each pattern: with fewer, one sample's mosaic would show in the others. More patterns gain nothing.
+SAMPLES_PER_PATTERN = 4
+MOST_PATTERNS = 3
+# Mb on each side of the running mean that brings out a pattern's waves.
+PATTERN_REACH_MB = 2
+# Mb of the stretches inside which a pattern's strength is measured: a few waves, and less than most mosaics.
+PATTERN_STRETCH_MB = 20
+# About so many stretches of the genome vary independently after that, less what a median loses.
+INDEPENDENT_STRETCHES = 200
+# Rounds of learning. The first takes only whole copies for real, as a smaller shift may be the pattern's.
+PATTERN_ROUNDS = 3
+# A ridge, in samples, for bins where few have their normal copies.
+PATTERN_RIDGE = 0.5
 
 # Noise.
 

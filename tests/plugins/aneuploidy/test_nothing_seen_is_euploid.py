@@ -157,3 +157,14 @@ def test_a_segment_in_doubt_on_x_does_not_tell_the_sex(cli, tmp_path):
     hidden, shown = (cli(*words, *more).json["samples"]["E"] for more in ((), ("--show-sex",)))
     assert (hidden["doubts"], hidden["uncalled"], hidden["iscn"]) == (["small_segment"], [], "")
     assert [each["normal"] for each in shown["uncalled"]] == [1]
+
+
+def test_both_copies_of_two_bins_lost_in_a_single_sample_is_a_doubt(monkeypatch):
+    monkeypatch.setattr("embryogui.depth.simulation.FAILED_BINS", 0)
+    run = simulate_run([Biopsy("E1", changes=[Change("6", 0, 100 * MB, 102 * MB)])], 1)
+    assert outcomes(run) == ["doubt"]
+
+
+def test_a_nearly_sure_mosaic_loss_of_y_is_a_doubt():
+    """In a single sample, half of Y is at the edge of what can be seen: some other seeds show nothing."""
+    assert outcomes(simulate_run([Biopsy("E1", True, [Change("Y", 0.52)])], 0)) == ["doubt"]

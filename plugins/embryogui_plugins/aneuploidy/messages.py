@@ -80,9 +80,17 @@ TRIPLOID_OR_CONTAMINATED = _stop(
 TRIPLOID_OR_MATERNAL_CELLS = MessageKind(
     "triploid_or_maternal_cells",
     "Triploid or contaminated",
-    "X and Y both lie between whole copies, as in triploidy (69,XXY or 69,XYY) and in maternal cell contamination.",
+    "Read depth fits both triploidy and maternal cell contamination.",
     "stop",
-    (*_CHECKS, "medical_sex"),
+    _CHECKS,
+)
+# The embryo may be a healthy male, so this stays in the laboratory.
+X_AND_Y_BETWEEN = MessageKind(
+    "x_and_y_between",
+    "X and Y between whole copies",
+    "X and Y both lie between whole copies, as in 69,XXY, in 69,XYY, and in a male with his mother's cells.",
+    "remark",
+    _CHECKS,
 )
 THIRDS_THROUGHOUT = _stop(
     "thirds_throughout",

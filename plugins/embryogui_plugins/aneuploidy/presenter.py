@@ -47,7 +47,9 @@ class Presenter:
         return [each.text(self.disclosure, self._names) for each in disclosed(said, self.disclosure)]
 
     def shows_sex(self, karyotype: Karyotype) -> bool:
-        medical = self.inputs.wording.x_linked or karyotype.sex_chromosomes_abnormal
+        """With no result, X and Y that look abnormal may be a healthy male's, and only the laboratory sees them."""
+        sure = karyotype.status != "no_result" or self.disclosure.parentage
+        medical = self.inputs.wording.x_linked or (karyotype.sex_chromosomes_abnormal and sure)
         return self.disclosure.shows_sex(medical=medical)
 
     def visible(self, measured: Measurement, events: Sequence[Event]) -> list[Event]:

@@ -95,9 +95,9 @@ def test_triploids_with_a_y_have_no_result(mosaic_from, others):
 def test_the_report_names_both_causes_and_what_cannot_be_seen(tmp_path):
     case = family(tmp_path, TRIPLOIDS[0], [])
     text = str(cases.ANALYSIS.report(*cases.analysed(case), Disclosure(parentage=False)))
-    assert all(
-        each in text for each in ("69,XXY", "maternal cell contamination", "69,XXX", "trisomy diluted")
-    )
+    assert all(each in text for each in ("triploidy and maternal cell", "69,XXX", "trisomy diluted"))
+    assert "69,XXY" not in text and "X and Y both" not in text
+    assert "69,XXY" in str(cases.ANALYSIS.report(*cases.analysed(case), Disclosure()))
     assert cases.findings(case)["E1"].sex_chromosomes_abnormal
 
 

@@ -132,7 +132,8 @@ def judge(
         if all(event.on_sex_chromosome or event.mosaic_level for event in events):
             # The events are kept, so that the plot shows X and Y.
             withheld = unsound.replace(karyotype=karyotype.replace(status="no_result", sex="unknown"))
-            return withheld.with_messages(messages.TRIPLOID_OR_MATERNAL_CELLS(), *stops, *said)
+            causes = messages.TRIPLOID_OR_MATERNAL_CELLS(), messages.X_AND_Y_BETWEEN()
+            return withheld.with_messages(*causes, *stops, *said)
         said.append(messages.SEX_CHROMOSOME_RATIO())
     # An aneuploidy stands whatever else may be hidden.
     if stops and karyotype.status != "aneuploid":

@@ -28,7 +28,10 @@ _OPPOSITE = np.isin(np.arange(16), (0b0011, 0b1100))
 
 @dataclass(frozen=True)
 class Assessment:
-    """``evidence`` is each explanation's log-likelihood less the first's, and ``chances`` its posterior."""
+    """``evidence`` is each explanation's log-likelihood less the first's, and ``chances`` its posterior.
+
+    ``fathers_dna_elsewhere`` are the log odds, on other chromosomes, that much of the sample is the father's own DNA.
+    """
 
     trouble: Trouble | None
     best: Explanation
@@ -36,6 +39,7 @@ class Assessment:
     evidence: Mapping[Explanation, float]
     chances: Mapping[Explanation, float]
     quality: Quality
+    fathers_dna_elsewhere: float = 0.0
 
     def chance_of(self, trouble: Trouble) -> float:
         return sum(chance for each, chance in self.chances.items() if each.trouble == trouble)
@@ -52,12 +56,21 @@ class Assessment:
         return sum(chance for each, chance in sound.items() if each.sex == "female") / sum(sound.values())
 
     @property
+    def sex_rests_on_x(self) -> bool:
+        """Whether the other chromosomes say too little of the father's DNA, which makes a male's X look female."""
+        return (
+            not self.trouble and -np.log(parameters.FATHERS_DNA_RULED_OUT) < self.fathers_dna_elsewhere <= 0
+        )
+
+    @property
     def sex(self) -> Sex:
+        # Near half the father's DNA, X cannot oppose what the other chromosomes lean to.
+        perhaps_male = self.male > parameters.SEX_ERROR or self.fathers_dna_elsewhere > 0
         if (
             self.trouble
             or self.best.sex == "unknown"
             or parameters.SEX_ERROR < self.female < 1 - parameters.SEX_ERROR
-            or (self.best.sex == "female" and self.male > parameters.SEX_ERROR)
+            or (self.best.sex == "female" and perhaps_male)
         ):
             return "unknown"
         return self.best.sex
@@ -181,8 +194,9 @@ def _judge(model: Inheritance, number: int, quality: Quality, elsewhere: Assessm
     priors = np.log([option.prior for option in options]) + _from_elsewhere(options, elsewhere)
     if part.noise.faithful:
         priors[[option.trouble in CONTAMINATIONS for option in options]] += np.log(parameters.IN_BULK_DNA)
-    if quality.one_copy and elsewhere is None:
-        # With no autosomes, only depth tells a female from a male whose tube is half the father's DNA.
+    fathers_dna = _fathers_dna(elsewhere)
+    if quality.one_copy and fathers_dna > -np.log(parameters.FATHERS_DNA_RULED_OUT):
+        # With too little of the autosomes, only depth tells a female from a male whose tube is half the father's DNA.
         priors[[option.sex == "female" for option in options]] += np.log(parameters.FEMALE_AT_HALF_DEPTH)
     parts, fits = _fit_each(model, part, options, priors, prior)
     ask_for_spread(model, parts, options, fits, priors, prior)
@@ -212,9 +226,17 @@ def _judge(model: Inheritance, number: int, quality: Quality, elsewhere: Assessm
         dict(zip(options, (fits - fits[0]).tolist(), strict=True)),
         dict(zip(options, chances.tolist(), strict=True)),
         quality,
+        fathers_dna,
     )
     failed = _failed(assessment) or (elsewhere is not None and elsewhere.trouble == "failed_amplification")
     return replace(assessment, trouble="failed_amplification") if failed else assessment
+
+
+def _fathers_dna(assessment: Assessment | None) -> float:
+    """The log odds of the largest share of the father's own DNA, against a sound sample."""
+    most = max(parameters.PATERNAL_PRIORS)
+    fits = assessment.evidence.items() if assessment else ()
+    return next((fit for each, fit in fits if each.composition.paternal == most), 0.0)
 
 
 def _fit_each(

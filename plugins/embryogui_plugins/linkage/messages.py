@@ -311,8 +311,9 @@ EXTENT_OPPOSED = _family_doubt(
 X_ALONE = MessageKind(
     "x_alone",
     "Sex rests on X alone",
-    "The files cover only X. There, a male whose biopsy is about half the father's DNA looks like a female, so an "
-    "affected male could read as a carrier. Confirm that the eggs were fertilised by ICSI, or test the sex otherwise.",
+    "The embryos' data cover little or nothing but X. There, a male whose biopsy is about half the father's DNA looks "
+    "like a female, so an affected male could read as a carrier. Confirm that the eggs were fertilised by ICSI, or "
+    "test the sex otherwise.",
     "confirmation",
     shared=True,
 )

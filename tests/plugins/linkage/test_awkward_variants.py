@@ -1,11 +1,17 @@
 """True statuses that can invert the calls, deletions, and each embryo's risk."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from embryogui.case import Disclosure, Person, parse_variant
 from embryogui.case.conditions import KnownStatus
 from embryogui.genome import Region
+from embryogui.inheritance import Assessment
+from embryogui.inheritance.explanations import explanations
+from embryogui.inheritance.noise import Noise
+from embryogui.inheritance.quality import Quality
 from embryogui_plugins.linkage.method.status import risk
 from embryogui_plugins.linkage.tables import embryo_table
 from embryogui_plugins.linkage.view import views_of
@@ -111,6 +117,29 @@ def test_the_autosomes_show_the_fathers_dna_in_a_male(study):
     assert any("paternal_contamination" in names(call.flags) for call in calls.values())
     assert "x_alone" not in names(family.result().notes)
     assert "x_alone" in names(study(**design | {"embryos": 1}).result().notes)
+
+
+def x_with_autosomes(study):
+    regions = (X, Region("2", 167_000_000, 169_000_000))
+    return study(regions=regions, inheritance="XLR", carriers=("mother",), embryos=6, direct_reads=False)
+
+
+def test_the_parents_autosomes_do_not_vouch_for_embryos_read_on_x_alone(study):
+    family = x_with_autosomes(study)
+    assert "x_alone" not in names(family.result().notes)
+    sites = family.family.genotypes
+    for reads in (sites.ref_reads, sites.alt_reads):
+        reads[3:, sites.chrom == 2] = 0
+    sites.call[3:, sites.chrom == 2] = -1
+    assert "x_alone" in names(family.result().notes)
+
+
+def test_autosomes_that_lean_to_the_fathers_dna_leave_a_females_x_in_doubt():
+    sound = explanations("embryo", True, "unknown")[0]
+    female = Assessment(None, sound, Noise.usual(True), {sound: 0.0}, {sound: 1.0}, Quality(1.0, 5.0))
+    leaning, silent, against = (replace(female, fathers_dna_elsewhere=odds) for odds in (1.4, -1, -20))
+    assert [each.sex for each in (leaning, silent, against)] == ["unknown", "female", "female"]
+    assert silent.sex_rests_on_x and not against.sex_rests_on_x
 
 
 @pytest.mark.parametrize(

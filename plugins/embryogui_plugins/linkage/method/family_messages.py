@@ -80,12 +80,14 @@ def family_messages(
         yield messages.SHARED_HAPLOTYPE(first=start, last=end)
 
 
-def sex_messages(
-    condition: Condition, inputs: Inputs, region: FittedRegion, survey: Survey
-) -> Iterator[Message]:
+def sex_messages(condition: Condition, inputs: Inputs, region: FittedRegion) -> Iterator[Message]:
     """It is said whatever the calls are, so that it tells nothing of them."""
     recessive = region.model.x_chromosome and condition.inheritance in ("XLR", "AR")
-    unchecked = not survey.chromosomes and not all(embryo.chromosomes.sexes for embryo in inputs.embryos)
+    unsexed = {embryo.id for embryo in inputs.embryos if not embryo.chromosomes.sexes}
+    unchecked = any(
+        tube.role == "embryo" and tube.subject in unsexed and assessment.sex_rests_on_x
+        for tube, assessment in zip(region.tubes, region.assessments, strict=True)
+    )
     if recessive and condition.variant_of("mother") and unchecked:
         yield messages.X_ALONE()
 

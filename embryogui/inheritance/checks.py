@@ -233,10 +233,18 @@ def _judge(model: Inheritance, number: int, quality: Quality, elsewhere: Assessm
 
 
 def _fathers_dna(assessment: Assessment | None) -> float:
-    """The log odds of the largest share of the father's own DNA, against a sound sample."""
-    most = max(parameters.PATERNAL_PRIORS)
-    fits = assessment.evidence.items() if assessment else ()
-    return next((fit for each, fit in fits if each.composition.paternal == most), 0.0)
+    """The log odds of the largest share of the father's own DNA, against none.
+
+    Where it fits worse than none, a small share that fits better counts against it too, as X itself would show that.
+    """
+    evidence = assessment.evidence if assessment else {}
+    fits = {each.composition.paternal: fit for each, fit in evidence.items() if each.composition.paternal}
+    if not fits:
+        return 0.0
+    most = max(fits)
+    if fits[most] > 0:
+        return fits[most]
+    return fits[most] - max([0.0, *(fit for share, fit in fits.items() if share <= most / 2)])
 
 
 def _fit_each(

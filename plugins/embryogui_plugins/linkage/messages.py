@@ -308,6 +308,13 @@ EXTENT_OPPOSED = _family_doubt(
     "The {parent} is heterozygous at many SNPs inside {variant}, so they were not used as a direct test. Check the "
     "extent, the genome build and the parent.",
 )
+REFERENCE_CROSSES_TWICE = _family_doubt(
+    "reference_double_crossover",
+    "Double crossover in the reference",
+    "In {tube}, the {parent}'s haplotypes seem to cross over on both sides of the variant. The SNPs between may be "
+    "read from a duplicate elsewhere, and the calls would then be reversed. Confirm them with a direct test.",
+    consent=_RELATIVES,
+)
 X_ALONE = MessageKind(
     "x_alone",
     "Sex rests on X alone",

@@ -28,8 +28,7 @@ HETEROZYGOUS_IN_DELETION = 0.2
 # bp from the variant within which a crossover is named.
 NEAR = 250_000
 # bp within which two crossovers are rarer than a stretch of bad data, and than a wrong phase of thinly read parents.
-DOUBLE_CROSSOVER = 500_000
-DOUBLE_CROSSOVER_IF_THIN = 2_000_000
+DOUBLE_CROSSOVER = 2_000_000
 # bp from a variant to which sparse data are checked. Reads are slow to count, and dense, so they are not.
 CHECK_REACH = 10_000_000
 # bp to which aligned reads are counted again, where a flank has too few markers.

@@ -181,10 +181,29 @@ def test_exclusions(study):
     assert names(result.embryos[0].flags) == ["excluded"] and site not in result.evidence.positions
 
 
-def test_a_short_stretch_of_the_other_haplotype_around_the_variant_clears_nobody(study):
+@pytest.mark.parametrize("reach", [60_000, 400_000])
+def test_a_short_stretch_of_the_other_haplotype_in_the_reference_child_puts_every_call_in_doubt(study, reach):
+    family = study(embryos=6, depth=6, direct_reads=False)
+    assert "reference_double_crossover" not in names(family.result().notes)
+    sites, other = family.family.genotypes, family.one(False)
+    near = np.abs(sites.position - family.family.variants[0].position) < reach
+    for reads in sites.data:
+        reads[family.row("child"), near] = reads[family.row(other), near]
+    family.case = family.case.replace(
+        samples=[
+            each.replace(amplified=True) if each.name == "child" else each for each in family.case.samples
+        ]
+    )
+    family.change_variants(ref="", alt="")
+    for finding in family.findings().values():
+        assert ("reference_double_crossover", "doubt") in [(m.name, m.consequence) for m in finding.messages]
+
+
+@pytest.mark.parametrize("reach", [150_000, 400_000])
+def test_a_short_stretch_of_the_other_haplotype_around_the_variant_clears_nobody(study, reach):
     family = study(embryos=6, depth=6, direct_reads=False)
     carrier, healthy, sites = family.one(True), family.one(False), family.family.genotypes
-    near = np.abs(sites.position - family.family.variants[0].position) < 150_000
+    near = np.abs(sites.position - family.family.variants[0].position) < reach
     for reads in sites.data:
         reads[family.row(carrier), near] = reads[family.row(healthy), near]
     embryo = family.calls()[carrier]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -191,17 +190,10 @@ class Caller:
         return ParentCall(p=p, markers=markers)
 
     def _double_crossover(self, group: Group, parent: Parent) -> bool:
-        """Two crossovers this close are far rarer than a stretch of bad data, which no call should rest on."""
-        region = self.region
-        at, meiosis = region.positions[region.sites[parent]], SPERM if parent == "father" else EGG
-        spans = [region.positions[list(each)] for each in region.model.crossovers(group.members[0], meiosis)]
-        reach = parameters.DOUBLE_CROSSOVER_IF_THIN if region.model.thin else parameters.DOUBLE_CROSSOVER
         # With thinly read parents, the stretch between the two may be the true haplotype, and the rest wrong.
-        if not any(
-            b[0] - a[1] < reach and (region.model.thin or a[0] <= at <= b[1]) for a, b in pairwise(spans)
-        ):
+        if not self.region.crosses_twice(group.members[0], parent, anywhere=self.region.model.thin):
             return False
-        group.notes.append(messages.DOUBLE_CROSSOVER(parent=parent, mb=reach / 1e6))
+        group.notes.append(messages.DOUBLE_CROSSOVER(parent=parent, mb=parameters.DOUBLE_CROSSOVER / 1e6))
         return True
 
     def _note_limits(self, group: Group, parent: Parent, markers: tuple[int, int]) -> None:

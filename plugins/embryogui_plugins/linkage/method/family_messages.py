@@ -66,6 +66,7 @@ def family_messages(
     for site in sites.values():
         yield from _site(condition, region, site)
         yield from _phase(region, site, groups)
+        yield from _references_that_cross_twice(region, site, groups)
     first, last = span_of(condition)
     reach = max(first - region.window.start, region.window.end - last) / 1e6
     if reach > inputs.settings.window_mb + 0.05:
@@ -210,3 +211,14 @@ def _phase(region: FittedRegion, site: SolvedSite, groups: Groups) -> Iterator[M
             stated = any(status.carries.get(parent) for status in locus.statuses if status.group == name)
             if not stated and not any(site.shows_variant(region.model.members[n].row) for n in members):
                 yield messages.PHASE_BY_EXCLUSION(parent=parent)
+
+
+def _references_that_cross_twice(region: FittedRegion, site: SolvedSite, groups: Groups) -> Iterator[Message]:
+    """Unless more of the samples that show the phase are free of that."""
+    parent, locus = site.variant.parent, site.locus
+    references = dict.fromkeys([*locus.sources(parent), *(status.group for status in locus.statuses)])
+    members = [groups[name].members[0] for name in references]
+    crossing = [number for number in members if region.crosses_twice(number, parent)]
+    if 2 * len(crossing) >= len(members):
+        for number in crossing:
+            yield messages.REFERENCE_CROSSES_TWICE(tube=region.tubes[number].named, parent=parent)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,6 +85,21 @@ class FittedRegion:
         """Whether the window has any informative site before the variant, and after it."""
         informative, site = self.informative(parent), self.sites[parent]
         return bool(informative[:site].any()), bool(informative[site:].any())
+
+    def crosses_twice(self, number: int, parent: Parent, anywhere: bool = False) -> bool:
+        """Whether a member's copy seems to cross over close to the variant on both sides, or twice ``anywhere``.
+
+        That is far rarer than a stretch of bad data, or of reads from elsewhere in the genome.
+        """
+        at = self.positions[self.sites[parent]]
+        meioses = [each for each in self.model.parts[number].composition.meioses if each.parent == parent]
+        for meiosis in meioses:
+            spans = [self.positions[list(each)] for each in self.model.crossovers(number, meiosis)]
+            for first, second in pairwise(spans):
+                close = second[0] - first[1] < parameters.DOUBLE_CROSSOVER
+                if close and (anywhere or first[0] <= at <= second[1]):
+                    return True
+        return False
 
     def states(self, members: Sequence[int]) -> int:
         return Chain([self.model.parts[number] for number in members], self.model.positions).states

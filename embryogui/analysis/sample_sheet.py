@@ -52,7 +52,12 @@ _LARGEST_SHEET = 1_000_000
 _HAS = YES_NO | dict.fromkeys(("positive", "present", "detected"), True)
 _HAS |= dict.fromkeys(("negative", "absent", "not detected"), False)
 _ZYGOSITIES = {name: answers for answers, name in ZYGOSITIES.items()}
-_ZYGOSITIES |= {"het": (True, False), "hom": (True, True), "noncarrier": (False, False)}
+_ZYGOSITIES |= {
+    "het": (True, False),
+    "carrier": (True, False),
+    "hom": (True, True),
+    "noncarrier": (False, False),
+}
 SEXES: dict[str, Sex] = {
     **dict.fromkeys(("male", "m", "1", "xy", "man", "boy"), "male"),
     **dict.fromkeys(("female", "f", "2", "xx", "woman", "girl"), "female"),

@@ -1,5 +1,7 @@
 """The questions about a variant that both parents have."""
 
+import pytest
+
 from embryogui.case import Person, parse_variant
 from embryogui.case.conditions import KnownStatus
 from embryogui.genome import Region
@@ -57,14 +59,15 @@ def test_a_zygosity_is_stated_and_never_becomes_one_parents_variant(workstation)
     assert "changes what the known results mean" in workstation.dialog.problem.text()
 
 
-def test_the_table_of_roles_asks_for_a_zygosity(workstation, tmp_path):
+@pytest.mark.parametrize("word", ["het", "Carrier"])
+def test_the_table_of_roles_asks_for_a_zygosity(workstation, tmp_path, word):
     workstation.start(case_with_one_deletion(), ["aneuploidy"])
     family = simulate_family(Design(regions=(Region("16", 100_000, 200_000),), embryos=1), 1)
     family.write_vcf(vcf := tmp_path / "family.vcf")
     workstation.choose(vcf)
     workstation.menu("Add files")
     roles = workstation.dialog.roles
-    (sheet := tmp_path / "sheet.csv").write_text("sample,role,zygosity\nchild,child,het\nE1,embryo,")
+    (sheet := tmp_path / "sheet.csv").write_text(f"sample,role,zygosity\nchild,child,{word}\nE1,embryo,")
     workstation.choose(sheet)
     workstation.click("Use a sample sheet…")
     kid = roles.rows[2]

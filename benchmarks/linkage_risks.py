@@ -81,6 +81,7 @@ SITUATIONS = {
     "polar bodies, arrays, 30% errors": polar_bodies(0.3),
     "no proband, six embryos": Situation(reads(child=None, direct_reads=True)),
     "crossover within 100 kb": Situation(reads(direct_reads=True, troubles=two("crossover"))),
+    "one grandparent": Situation(reads(child=None, grandparent=True)),
 }
 
 

@@ -155,6 +155,19 @@ def haplotypes_held(composition: Composition) -> NDArray[np.int64]:
     return np.array(held)
 
 
+def _strangers_alt(composition: Composition) -> Floats:
+    """By the couple's alleles, the chance of ALT on a copy from outside.
+
+    Where a grandparent and their child are both heterozygous, allele frequencies must not hint at the allele that
+    they share: such sites come in runs, whose hints would add up to certainty, and as often for the wrong haplotype.
+    """
+    chances = _STRANGERS_ALT[ALLELES.sum(axis=1)]
+    for parent, first in FIRST_HAPLOTYPE.items():
+        if grandparental(parent) in composition.meioses:
+            chances[ALLELES[:, first] != ALLELES[:, first + 1]] = 0.5
+    return np.asarray(chances)
+
+
 @cache
 def levels_of(
     composition: Composition, stretches: bool, rare: bool = False
@@ -181,7 +194,7 @@ def levels_of(
         alleles = ALLELES[:, held]
         alleles[:, :, outside] = drawn[: len(outside)]
         chance = np.ones(16)
-        alt = parameters.STRANGERS_VARIANT if rare else _STRANGERS_ALT[ALLELES.sum(axis=1)]
+        alt = parameters.STRANGERS_VARIANT if rare else _strangers_alt(composition)
         for allele in drawn:
             chance = chance * (alt if allele else 1 - alt)
             alt = (parameters.STRANGERS_PRIOR_ALLELES * alt + allele) / (

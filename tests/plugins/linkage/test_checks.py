@@ -199,6 +199,21 @@ def test_a_short_stretch_of_the_other_haplotype_in_the_reference_child_puts_ever
         assert ("reference_double_crossover", "doubt") in [(m.name, m.consequence) for m in finding.messages]
 
 
+def test_a_grandfather_with_both_of_the_fathers_haplotypes_near_the_variant_does_not_reverse_the_calls(study):
+    family = study(child=None, grandparent=True, direct_reads=False)
+    family.change_variants(ref="", alt="")
+    sites, position = family.family.genotypes, family.family.variants[0].position
+    # Near the variant, only the father's other haplotype has ALT.
+    family.keep_sites(
+        (np.abs(sites.position - position) > 300_000) | (sites.alt_reads[family.row("grandfather")] == 0)
+    )
+    sites = family.family.genotypes
+    near = np.abs(sites.position - position) <= 300_000
+    for reads in sites.data:
+        reads[family.row("grandfather"), near] = reads[family.row("father"), near]
+    assert family.is_right() and "reference_double_crossover" not in names(family.result().notes)
+
+
 @pytest.mark.parametrize("reach", [150_000, 400_000])
 def test_a_short_stretch_of_the_other_haplotype_around_the_variant_clears_nobody(study, reach):
     family = study(embryos=6, depth=6, direct_reads=False)

@@ -68,6 +68,9 @@ CONTRADICTS_UNDER = 0.1
 # is no carrier, the two places are inherited apart half of the time.
 CROSSOVERS_TO_DOUBT = 2
 CROSSED_SHARE_TO_DOUBT = 0.25
+# They count under this chance of fitting. A family that does not fit is read where its haplotypes are least sure,
+# and a sample that shows nothing has 0.25 or more.
+MISFIT_UNDER = 0.2
 # Breakpoints that disagree are what adjacent-1 segregation gives. A crossover is about a hundred times rarer, so
 # depth must then exclude every product by that much more.
 EXCLUDING_ODDS_IF_DISCORDANT = 100 * EXCLUDING_ODDS

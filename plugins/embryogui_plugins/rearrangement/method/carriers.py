@@ -102,9 +102,10 @@ class Carriers:
             if count := phase.contradictions.get(tube.id):
                 kind = messages.WITNESS_CROSSED if count == 1 else messages.WITNESSES_DISAGREE
                 notes.append(kind(tube=tube.named))
-        crossed = len(phase.discordant) + sum(count == 1 for count in phase.contradictions.values())
         read = len(phase.carrier) + len(self.witnesses)
-        if crossed >= max(parameters.CROSSOVERS_TO_DOUBT, parameters.CROSSED_SHARE_TO_DOUBT * read):
+        if round(phase.misfits) >= max(
+            parameters.CROSSOVERS_TO_DOUBT, parameters.CROSSED_SHARE_TO_DOUBT * read
+        ):
             notes.append(messages.BREAKPOINTS_UNLINKED())
         return notes
 

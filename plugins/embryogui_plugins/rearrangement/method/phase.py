@@ -31,11 +31,13 @@ class Phase(NamedTuple):
     """``carrier`` has each balanced embryo's chance of being one. ``discordant`` are those whose breakpoints disagree.
 
     ``contradictions`` counts the breakpoints at which each witness contradicts the rest of the family.
+    ``misfits`` is the expected number of samples that do not fit, also where they split evenly and none stands out.
     """
 
     carrier: dict[str, float]
     discordant: set[str]
     contradictions: dict[str, int]
+    misfits: float
 
 
 def _derivative(second: Floats | None) -> Floats:
@@ -71,8 +73,10 @@ def resolve(witnesses: Mapping[str, Witness], balanced: Mapping[str, Haplotypes]
         (first, second), rest = _as_known(witness), by_the_rest(name)
         agreement = np.array([rest.sum(axis=1) @ first, rest.sum(axis=0) @ second])
         contradictions[name] = int((agreement < parameters.CONTRADICTS_UNDER).sum())
+    misfits = np.sum([each < parameters.MISFIT_UNDER for each in likelihoods.values()], axis=0)
     return Phase(
         {name: float(np.average(own / likelihoods[name], weights=joint)) for name, own in as_carrier.items()},
         {n for n in balanced if np.vdot(by_the_rest(n), likelihoods[n]) < parameters.CONTRADICTS_UNDER},
         contradictions,
+        float(np.average(misfits, weights=joint)),
     )

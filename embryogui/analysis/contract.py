@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
-from pydantic import PrivateAttr
+from pydantic import JsonValue, PrivateAttr
 
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
@@ -90,7 +90,8 @@ class CaseView:
     """A case with what has been found about it. An analysis sees only the kinds of finding that it reads.
 
     ``awaited`` are the kinds whose publisher is out of date, broken or yet to be run: an embryo with no such
-    finding must not be shown as untested. ``references`` are the laboratory's reference genomes.
+    finding must not be shown as untested. ``references`` are the laboratory's reference genomes, and
+    ``laboratory_limits`` its decision limits, by the analysis's name.
     """
 
     case: Case
@@ -98,6 +99,13 @@ class CaseView:
     library: Library = field(default_factory=MemoryLibrary)
     awaited: frozenset[str] = frozenset()
     references: Sequence[DataFile] = ()
+    laboratory_limits: Mapping[str, Mapping[str, JsonValue]] = field(default_factory=dict)
+
+    def limits(self, analysis: str, kind: type[Found]) -> Found:
+        """The decision limits for this case: the laboratory's, but for a departure of the case's own."""
+        departure = self.case.departures.get(analysis)
+        own = departure.limits if departure else {}
+        return kind.model_validate({**self.laboratory_limits.get(analysis, {}), **own})
 
     def reference(self, build: Build | None = None) -> DataFile | None:
         """The laboratory's FASTA file for this build, by default the case's.
@@ -136,6 +144,8 @@ class Analysis(ABC, Generic[Inputs, Result]):
     indication_types: ClassVar[tuple[type[Indication], ...]] = ()
     consent_classes: ClassVar[Mapping[str, str]] = {}
     policy: ClassVar[tuple[PolicyLine, ...]] = ()
+    # Its decision limits, as titled fields with defaults. The laboratory sets them, and ``CaseView.limits`` has them.
+    limits_type: ClassVar[type[Value] | None] = None
     # Research results enter the overview and the report only when the user adds them.
     research: ClassVar[bool] = False
     # The place of its section in the report.
@@ -185,9 +195,18 @@ class Analysis(ABC, Generic[Inputs, Result]):
             if isinstance(value, int | float | str) and value != ""
         ]
 
+    def evidence(
+        self, inputs: Inputs, result: Result, embryo: str, disclosure: Disclosure
+    ) -> Sequence[Block]:
+        """What a reviewer sees beside one embryo's call: a figure or two. Called on a worker."""
+        return ()
+
     @abstractmethod
     def report(self, inputs: Inputs, result: Result, disclosure: Disclosure) -> Sequence[Block]:
-        """The answer first, then evidence, method, decision limits and limitations. Empty for no section."""
+        """The answer first, then evidence, method, decision limits and limitations. Empty for no section.
+
+        Leave out the embryos that the disclosure does not cover: they have a report of their own.
+        """
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from embryogui.analysis.contract import Analysis, CaseView, Library
+from embryogui.analysis.contract import Analysis, CaseView
 from embryogui.analysis.registry import Registry
 from embryogui.analysis.results import KnownAnalysis, ResultRecord, fingerprint
 from embryogui.case.case import Case
 from embryogui.case.findings import Finding, UnreadFinding, read_finding
-from embryogui.case.samples import REFERENCE_KIND, DataFile
+from embryogui.case.samples import REFERENCE_KIND
 from embryogui.errors import NotReady
 from embryogui.logs import describe
 from embryogui.values import Value
@@ -26,6 +26,7 @@ class Standing:
 
     ``findings`` are the stored ones, whether up to date or not, and ``kinds`` are those that it publishes.
     ``indications`` are the kinds of indication that it tests, and ``reads`` the kinds of finding that it takes.
+    ``consent_classes`` are its plugin's own.
     """
 
     title: str
@@ -36,6 +37,7 @@ class Standing:
     findings: tuple[Finding, ...] = ()
     indications: frozenset[str] = frozenset()
     reads: frozenset[str] = frozenset()
+    consent_classes: tuple[str, ...] = ()
     inputs: Value | None = None
     obstacle: NotReady | None = None
     broken: bool = False
@@ -54,22 +56,20 @@ def awaited_kinds(standings: Mapping[str, Standing]) -> frozenset[str]:
 
 
 def standings(
-    case: Case,
+    view: CaseView,
     records: Mapping[str, ResultRecord],
     registry: Registry,
-    library: Library,
     known: Sequence[KnownAnalysis] = (),
     changed: Container[str] = (),
-    references: Sequence[DataFile] = (),
 ) -> dict[str, Standing]:
     """Every loaded analysis's standing, and then that of each absent one that this case needs.
 
     A result is out of date where its inputs differ, where it rests on an out-of-date finding, or on a file whose
-    checksum is in ``changed``, or on a genome that is no longer among the laboratory's ``references``. ``known``
-    are the analyses on which the project's verdicts have ever rested.
+    checksum is in ``changed``, or on a genome that is no longer among the laboratory's references. ``known``
+    are the analyses on which the project's verdicts have ever rested. The view has no findings yet.
     """
     loaded = {name: _stored(analysis, records.get(name)) for name, analysis in registry.analyses.items()}
-    found = loaded | dict(_absent(case, records, registry, known))
+    found = loaded | dict(_absent(view.case, records, registry, known))
     for name, analysis in registry.analyses.items():
         # Research gives no grounds, not even through another analysis.
         sources = {
@@ -78,7 +78,7 @@ def standings(
             if other != name and standing.kinds.intersection(analysis.reads)
             if not (standing.research and analysis.gives_grounds)
         }
-        found[name] = _settled(analysis, found[name], case, sources, library, changed, references)
+        found[name] = _settled(analysis, found[name], view, sources, changed)
     return found
 
 
@@ -90,6 +90,7 @@ def _stored(analysis: Analysis[Any, Any], record: ResultRecord | None) -> Standi
         frozenset(analysis.kinds_published),
         indications=frozenset(each.kind for each in analysis.indication_types),
         reads=frozenset(analysis.reads),
+        consent_classes=tuple(analysis.consent_classes),
     )
     if record is None:
         return standing
@@ -118,11 +119,9 @@ def _read(finding: Finding, analysis: Analysis[Any, Any]) -> Finding:
 def _settled(
     analysis: Analysis[Any, Any],
     standing: Standing,
-    case: Case,
+    view: CaseView,
     sources: Mapping[str, Standing],
-    library: Library,
     changed: Container[str],
-    references: Sequence[DataFile],
 ) -> Standing:
     visible = [
         finding
@@ -130,7 +129,7 @@ def _settled(
         for finding in source.findings
         if finding.kind in analysis.reads
     ]
-    view = CaseView(case, visible, library, awaited_kinds(sources).intersection(analysis.reads), references)
+    view = replace(view, findings=visible, awaited=awaited_kinds(sources).intersection(analysis.reads))
     mark = None
     try:
         inputs = analysis.gather(view)
@@ -147,7 +146,7 @@ def _settled(
     genomes = {file.sha256 for file in record.files if file.kind == REFERENCE_KIND}
     holds = (
         mark == record.fingerprint
-        and genomes <= {file.sha256 for file in references}
+        and genomes <= {file.sha256 for file in view.references}
         and not any(file.sha256 in changed for file in record.files)
         and not any(source.state == "out_of_date" and source.findings for source in sources.values())
     )

@@ -19,6 +19,7 @@ from embryogui.case.conditions import (
 )
 from embryogui.case.cycles import only_cycle
 from embryogui.case.disclosure import Disclosure
+from embryogui.case.grades import Grade, read_grade
 from embryogui.case.grounds import Ground, PolicyLine
 from embryogui.case.guessing import guess_embryo
 from embryogui.case.indications import Indication
@@ -50,6 +51,7 @@ __all__ = [
     "Diagnosis",
     "Disclosure",
     "Family",
+    "Grade",
     "Ground",
     "Indication",
     "Inheritance",
@@ -73,6 +75,7 @@ __all__ = [
     "names_in",
     "only_cycle",
     "parse_variant",
+    "read_grade",
     "risk_percent",
     "role_of",
     "role_of_person",

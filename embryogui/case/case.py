@@ -9,7 +9,7 @@ from typing import Self, TypeVar
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from embryogui.case.answers import Answer
+from embryogui.case.answers import Answer, Departure, Overruling
 from embryogui.case.conditions import Condition
 from embryogui.case.disclosure import Consent
 from embryogui.case.embryos import Cycle, Embryo
@@ -31,7 +31,7 @@ class Case(Value):
     same people, unless there is a donor. All four are ids in ``family``. ``settings`` holds each analysis's
     settings and typed-in values under its name. ``research`` names the research analyses that the user has
     added to the overview and the report, and ``left_out`` the sections taken out of the report. ``answers`` are
-    people's answers to doubts.
+    people's answers to doubts, and ``departures`` go by the analysis's name.
     """
 
     id: str = Field(default_factory=new_id)
@@ -56,6 +56,8 @@ class Case(Value):
     research: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
     answers: tuple[Answer, ...] = ()
+    overrulings: tuple[Overruling, ...] = ()
+    departures: dict[str, Departure] = Field(default_factory=dict)
 
     @field_validator("code")
     @classmethod
@@ -190,6 +192,12 @@ class Case(Value):
     def with_answer(self, answer: Answer) -> Case:
         return self.replace(answers=_upsert(self.answers, answer))
 
+    def with_overruling(self, overruling: Overruling) -> Case:
+        return self.replace(overrulings=_upsert(self.overrulings, overruling))
+
+    def without_overruling(self, overruling_id: str) -> Case:
+        return self.replace(overrulings=[each for each in self.overrulings if each.id != overruling_id])
+
     def with_file(self, file: DataFile) -> Case:
         return self.replace(files=_upsert(self.files, file))
 
@@ -206,6 +214,7 @@ class Case(Value):
                 for cycle in self.cycles
             ),
             samples=tuple(sample for sample in self.samples if sample.subject != embryo_id),
+            overrulings=tuple(each for each in self.overrulings if each.embryo != embryo_id),
             conditions=tuple(
                 c.replace(direct_tests=tuple(test for test in c.direct_tests if test.embryo != embryo_id))
                 for c in self.conditions
@@ -213,7 +222,7 @@ class Case(Value):
         )
 
 
-Item = TypeVar("Item", Embryo, Cycle, Condition, StoredIndication, Answer, DataFile)
+Item = TypeVar("Item", Embryo, Cycle, Condition, StoredIndication, Answer, Overruling, DataFile)
 
 
 def _upsert(items: tuple[Item, ...], item: Item) -> tuple[Item, ...]:

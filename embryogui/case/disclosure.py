@@ -46,7 +46,8 @@ class Disclosure(Value):
     why any sample failed its checks, since one reason that is never given would be known by its absence.
     ``others``: the plugins' classes that may be shown, or None for all. ``unreviewed``: no verdict goes with this
     output and a doubt may be standing, so a good call under a withheld doubt must not look sound. ``risks`` says
-    which risk is called low. The defaults are those of the laboratory's own screen.
+    which risk is called low. ``other_embryos`` are the ids of those that this output leaves out, as a cycle's report
+    does another cycle's. The defaults are those of the laboratory's own screen.
     """
 
     sex: bool = False
@@ -58,6 +59,11 @@ class Disclosure(Value):
     others: tuple[str, ...] | None = None
     unreviewed: bool = False
     risks: RiskLines = RiskLines()
+    other_embryos: tuple[str, ...] = ()
+
+    def covers(self, subject: str) -> bool:
+        """Whether this output is about the embryo or the person with this id."""
+        return subject not in self.other_embryos
 
     def allows(self, *consent_classes: str) -> bool:
         """Whether all of these may be shown. The empty name stands for what needs no consent."""

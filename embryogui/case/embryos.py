@@ -8,30 +8,58 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from embryogui.case.people import Sex
+from embryogui.case.typed_words import TypedWords
 from embryogui.values import Value, new_id
 
 Fate = Literal["stored", "transferred", "discarded", "donated"]
+SampleType = Literal["trophectoderm", "blastomere", "culture_medium"]
+Pronuclei = Literal["2PN", "0PN", "1PN", "2.1PN", "3PN"]
+Outcome = Literal[
+    "not_pregnant", "biochemical", "miscarriage", "ectopic", "termination", "ongoing", "live_birth"
+]
+
+SAMPLE_TYPES: dict[SampleType, str] = {
+    "trophectoderm": "Trophectoderm",
+    "blastomere": "Blastomere",
+    "culture_medium": "Culture medium",
+}
+OUTCOMES: dict[str, str] = {
+    "not_pregnant": "Not pregnant",
+    "biochemical": "Biochemical pregnancy",
+    "miscarriage": "Miscarriage",
+    "ectopic": "Ectopic pregnancy",
+    "termination": "Termination",
+    "ongoing": "Ongoing pregnancy",
+    "live_birth": "Live birth",
+}
 
 
 class Biopsy(Value):
+    """``received`` is the day on which its tube reached the laboratory."""
+
     id: str = Field(default_factory=new_id)
     tube: str = ""
     date: datetime.date | None = None
     operator: str = ""
     witness: str = ""
+    sample_type: SampleType | None = None
+    received: datetime.date | None = None
 
 
 class Embryo(Value):
     """``sex`` is what the laboratory stated, never what an analysis inferred.
 
     ``resolution`` records how the laboratory settled a disagreement between biopsies, and
-    ``accepted_biopsy`` is the id of the one that it stands by.
+    ``accepted_biopsy`` is the id of the one that it stands by. ``day`` counts from fertilisation to the first biopsy,
+    or else to freezing. ``outcome`` is that of its transfer.
     """
 
     id: str = Field(default_factory=new_id)
     name: str = Field(min_length=1)
     sex: Sex = "unknown"
     grade: str = ""
+    day: int | None = Field(default=None, ge=1, le=8)
+    pronuclei: Pronuclei | None = None
     biopsies: tuple[Biopsy, ...] = Field(default_factory=lambda: (Biopsy(),))
     accepted_biopsy: str | None = None
     resolution: str = ""
@@ -40,6 +68,8 @@ class Embryo(Value):
     fate_date: datetime.date | None = None
     transfer_reason: str = ""
     prenatal_confirmation: str = ""
+    outcome: Outcome | None = Field(default=None, json_schema_extra={"labels": {**OUTCOMES}})
+    comment: TypedWords = TypedWords()
 
     @model_validator(mode="after")
     def _resolution_is_recorded(self) -> Self:
@@ -55,7 +85,10 @@ class Embryo(Value):
 
 
 class Cycle(Value):
+    """Each has a report of its own, which prints the ``comment``."""
+
     id: str = Field(default_factory=new_id)
     name: str = "Cycle 1"
     retrieval_date: datetime.date | None = None
     embryos: tuple[Embryo, ...] = ()
+    comment: TypedWords = TypedWords()

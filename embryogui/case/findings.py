@@ -224,7 +224,8 @@ class PloidyFinding(Finding):
     """``description`` never gives away a normal sex; ``sets`` is 1 for haploidy and 3 for triploidy.
 
     ``tubes`` are the ids of the biopsies that gave the call. An aneuploid call with a ``lone_segment`` rests on one
-    part of a chromosome that nothing else confirms, and which another biopsy often does not show.
+    part of a chromosome that nothing else confirms, and which another biopsy often does not show. ``sets_tested``
+    says that triploidy and haploidy would have been seen.
     """
 
     title = "Chromosomes"
@@ -234,6 +235,7 @@ class PloidyFinding(Finding):
     status: PloidyStatus
     events: tuple[CopyNumberEvent, ...] = ()
     sets: int = 2
+    sets_tested: bool = False
     sex: Sex = "unknown"
     sex_chromosomes_abnormal: bool = False
     description: str = ""

@@ -109,7 +109,7 @@ def review(
     """Sign as reviewer. ``seen`` is the checksum of the content that the signer was shown, and ``ticked`` has the
     ids of the confirmations that they gave."""
     project = workspace.project
-    reviewer = signature(project, name, password)
+    reviewer = signature(project, name, password, "reviewer")
     if issues(project, case_id) and not amendment.strip():
         raise InputError("A report was already issued for this case. Give the reason for the amendment.")
     report = _ready(workspace, case_id, seen, progress)
@@ -130,7 +130,7 @@ def authorise(
 ) -> None:
     """Sign as authoriser, which issues, stores and locks this version."""
     project = workspace.project
-    authoriser = signature(project, name, password)
+    authoriser = signature(project, name, password, "authoriser")
     report = _ready(workspace, case_id, seen, progress.part(0, 0.3))
     if (reviewed := review_of(project, report)) is None:
         raise InputError("A reviewer must sign this report first.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from embryogui.analysis.contract import CaseView
@@ -33,17 +33,20 @@ class Workspace:
     def standings(self, case: Case) -> dict[str, Standing]:
         records = self.project.records(case.id)
         known = self.project.deciding_analyses()
-        references = self.project.settings.references
-        return standings(case, records, self.registry, self.project, known, self.changed, references)
+        return standings(self._bare_view(case), records, self.registry, known, self.changed)
+
+    def _bare_view(self, case: Case) -> CaseView:
+        settings = self.project.settings
+        return CaseView(
+            case, library=self.project, references=settings.references, laboratory_limits=settings.limits
+        )
 
     def view(self, case: Case, standing: Mapping[str, Standing] | None = None) -> CaseView:
         """The case with its findings that are up to date."""
         standing = standing or self.standings(case)
         current = [each for each in standing.values() if each.state == "current"]
         findings = [finding for each in current for finding in each.findings]
-        return CaseView(
-            case, findings, self.project, awaited_kinds(standing), self.project.settings.references
-        )
+        return replace(self._bare_view(case), findings=findings, awaited=awaited_kinds(standing))
 
     def verdicts(self, case: Case, standing: Mapping[str, Standing] | None = None) -> Verdicts:
         project = self.project

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Literal
+import datetime
+from typing import Literal, TypeVar
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from embryogui.case.disclosure import Consent, Disclosure
 from embryogui.case.grounds import CORE_POLICY, Decision, PolicyLine
@@ -12,11 +13,15 @@ from embryogui.case.risks import DEFAULT_RISK_LIMIT, RiskLines
 from embryogui.case.samples import DataFile
 from embryogui.values import Value
 
+V = TypeVar("V", bound=Value)
+
 
 class LaboratorySettings(Value):
     """``policy`` goes by the name of each line, and ``logo`` is an SVG document. Titles are the form's labels.
 
     ``references`` are FASTA files, one for each build. One with no checksum is only offered, and is never used.
+    ``limits`` has each analysis's decision limits under its name. They, the policy and the limit of a low risk are
+    the validated settings, whose ``version`` rises with every change.
     """
 
     name: str = Field(default="", title="Laboratory")
@@ -43,6 +48,9 @@ class LaboratorySettings(Value):
     policy: dict[str, Decision] = Field(
         default_factory=lambda: {line.name: line.choices[0] for line in CORE_POLICY}
     )
+    limits: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
+    version: int = 1
+    version_date: datetime.date | None = None
     reviewers_see_sex: bool = Field(
         default=False,
         title="Show X and Y to reviewers",
@@ -58,6 +66,9 @@ class LaboratorySettings(Value):
 
     def decision(self, line: PolicyLine) -> Decision:
         return self.policy.get(line.name, line.choices[0])
+
+    def limits_of(self, analysis: str, kind: type[V]) -> V:
+        return kind.model_validate(self.limits.get(analysis, {}))
 
     @property
     def risks(self) -> RiskLines:

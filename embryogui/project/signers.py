@@ -9,6 +9,7 @@ import os
 import unicodedata
 
 from embryogui.errors import InputError
+from embryogui.project.staff_roles import Member, StaffRole
 from embryogui.project.store import Project
 from embryogui.tables.cells import key
 from embryogui.values import Value
@@ -24,11 +25,13 @@ class Signature(Value):
         return ", ".join(filter(None, (self.name, self.title, f"{self.at:%Y-%m-%d %H:%M}")))
 
 
-def signers(project: Project) -> list[str]:
-    return [name for (name,) in project.database.rows("SELECT name FROM signers ORDER BY name")]
+def signers(project: Project, role: StaffRole = "operator") -> list[str]:
+    """The names of those who may act in this role."""
+    rows = project.database.rows("SELECT name, title, role FROM signers ORDER BY name")
+    return [member.name for member in map(Member._make, rows) if member.may_act_as(role)]
 
 
-def add_signer(project: Project, name: str, title: str, password: str) -> None:
+def add_signer(project: Project, name: str, title: str, password: str, role: StaffRole = "director") -> None:
     name = " ".join(name.split())
     if not key(name):
         raise InputError("Give the signer's name.")
@@ -37,7 +40,13 @@ def add_signer(project: Project, name: str, title: str, password: str) -> None:
     with project.writing(f"Added the signer {name}") as database:
         if key(name) in map(key, signers(project)):
             raise InputError(f"{name} is already a signer.")
-        database.rows("INSERT INTO signers VALUES (?,?,?,?)", name, title.strip(), salt, digest)
+        database.rows(
+            "INSERT INTO signers (name, title, salt, hash) VALUES (?,?,?,?)",
+            name,
+            title.strip(),
+            salt,
+            digest,
+        )
 
 
 def remove_signer(project: Project, name: str) -> None:
@@ -45,11 +54,18 @@ def remove_signer(project: Project, name: str) -> None:
         database.rows("DELETE FROM signers WHERE name = ?", name)
 
 
-def signature(project: Project, name: str, password: str) -> Signature:
-    for row in project.database.rows("SELECT name, title, salt, hash FROM signers WHERE name = ?", name):
-        if hmac.compare_digest(_hash(password, row[2]), row[3]):
-            return Signature(name=row[0], title=row[1], at=datetime.datetime.now().astimezone())
+def verified(project: Project, name: str, password: str) -> Member:
+    sql = "SELECT name, title, role, salt, hash FROM signers WHERE name = ?"
+    for *member, salt, digest in project.database.rows(sql, name):
+        if hmac.compare_digest(_hash(password, salt), digest):
+            return Member._make(member)
     raise InputError(f"That is not the password of {name}.")
+
+
+def signature(project: Project, name: str, password: str, role: StaffRole) -> Signature:
+    member = verified(project, name, password)
+    member.require(role, f"sign as {role}")
+    return Signature(name=member.name, title=member.title, at=datetime.datetime.now().astimezone())
 
 
 def _hash(password: str, salt: bytes) -> bytes:

@@ -24,6 +24,7 @@ from embryogui.project.lock import NotWritable, WriterLock
 from embryogui.project.migrations import check_format, migrate
 from embryogui.project.sample_owners import claim_samples
 from embryogui.project.settings import LaboratorySettings
+from embryogui.project.staff_roles import Member, StaffRole
 from embryogui.tables.cells import key
 
 # A file up to this size is read through before it opens. A larger one is checked with its backup.
@@ -45,6 +46,8 @@ class Project:
         self.database, self.passphrase, self.lock = database, passphrase, lock
         self.path = database.path
         self.user = getpass.getuser()
+        # Whoever has signed in.
+        self.member: Member | None = None
         self.read_only = lock is None
         # Held by whatever writes backups, so that an erased case cannot slip into one being made.
         self.upkeep = threading.Lock()
@@ -123,6 +126,11 @@ class Project:
     def work_as(self, name: str) -> None:
         """Laboratories share logins, so the history can also have the name of whoever is at the keyboard."""
         self.user = f"{name} ({getpass.getuser()})" if name else getpass.getuser()
+
+    def require(self, role: StaffRole, to_do: str) -> None:
+        """Raises unless whoever has signed in has this role. In a laboratory with no people, anyone may."""
+        if self.member:
+            self.member.require(role, to_do)
 
     def close(self) -> None:
         self.database.close()

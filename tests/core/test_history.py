@@ -52,7 +52,7 @@ def test_answers_indications_and_a_new_order_are_recorded():
     cycle = case.cycles[0].replace(embryos=case.embryos[::-1])
     detail = changes(case, case.with_answer(answer).with_cycle(cycle).replace(indications=[why]))
     for words in (
-        "accepted: no; by: Signer A; reason: Seen on the plot",
+        "by: Signer A; reason: Seen on the plot",
         "(for: Sam)",
         "E1; E2; E3 → E3; E2; E1",
     ):

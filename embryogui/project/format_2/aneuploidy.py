@@ -13,6 +13,14 @@ Json = dict[str, Any]
 
 _REFERENCES = {"none": "none", "the run": "run", "the panel of normals": "panel", "the array's own": "array"}
 _CHECKS = ["ploidy", "parentage"]
+_DEFAULT_LIMITS = {
+    "mosaic_from": 20,
+    "aneuploid_from": 80,
+    "segment_mb": 10,
+    "min_reads": 100_000,
+    "max_noise": 0.3,
+    "mapping_quality": 20,
+}
 
 
 def upgrade_aneuploidy_settings(case: Json) -> None:
@@ -21,6 +29,11 @@ def upgrade_aneuploidy_settings(case: Json) -> None:
         settings["outside_results"] = settings.pop("outside")
         for result in settings["outside_results"]:
             result["karyotype"].pop("reason", None)
+    limits = {name: settings.pop(name, default) for name, default in _DEFAULT_LIMITS.items()}
+    if own := {name: value for name, value in limits.items() if value != _DEFAULT_LIMITS[name]}:
+        reason = "Set for this case before the laboratory kept limits of its own."
+        departure = {"limits": own, "by": "someone not recorded", "reason": reason, "on": case["opened"]}
+        case["departures"] = {"aneuploidy": departure}
 
 
 def upgrade_aneuploidy(inputs: Json, result: Json, case: Json) -> None:

@@ -23,6 +23,30 @@ CREATE TABLE samples (
 CREATE INDEX samples_by_case ON samples (case_id);
 CREATE INDEX samples_by_file ON samples (file);
 CREATE TABLE deciding_analyses (name TEXT PRIMARY KEY, plugin TEXT NOT NULL, title TEXT NOT NULL);
+CREATE TABLE runs (
+    id TEXT PRIMARY KEY, code TEXT NOT NULL UNIQUE COLLATE NOCASE, date TEXT NOT NULL, body TEXT NOT NULL
+);
+CREATE INDEX runs_by_date ON runs (date DESC, code);
+CREATE TABLE run_cases (
+    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    case_id TEXT NOT NULL REFERENCES cases ON DELETE CASCADE, PRIMARY KEY (run_id, case_id)
+);
+CREATE INDEX run_cases_by_case ON run_cases (case_id);
+CREATE TABLE run_results (
+    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, analysis TEXT NOT NULL,
+    record TEXT NOT NULL, result TEXT NOT NULL, PRIMARY KEY (run_id, analysis)
+);
+CREATE TABLE leases (
+    case_id TEXT PRIMARY KEY REFERENCES cases ON DELETE CASCADE,
+    holder TEXT NOT NULL, who TEXT NOT NULL, since TEXT NOT NULL, renewed TEXT NOT NULL
+);
+CREATE TABLE worklist (
+    case_id TEXT PRIMARY KEY REFERENCES cases ON DELETE CASCADE,
+    state TEXT NOT NULL, since TEXT NOT NULL, detail TEXT NOT NULL, basis TEXT NOT NULL, figures TEXT NOT NULL
+);
+CREATE INDEX worklist_by_state ON worklist (state, since);
+CREATE INDEX worklist_by_basis ON worklist (basis);
+ALTER TABLE signers ADD COLUMN role TEXT NOT NULL DEFAULT 'director';
 """
 _LOCK_REPORTS = """
 CREATE TRIGGER reports_are_locked BEFORE UPDATE ON reports

@@ -10,7 +10,7 @@ from embryogui.case.findings import CopyNumberEvent, PloidyFinding
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
 from embryogui_plugins.aneuploidy.gathering import gather
-from embryogui_plugins.aneuploidy.inputs import NAME, Inputs
+from embryogui_plugins.aneuploidy.inputs import NAME, Inputs, Limits
 from embryogui_plugins.aneuploidy.parameters import UNKNOWN_MOSAIC_LEVEL
 from embryogui_plugins.aneuploidy.results import Event, Result
 
@@ -18,6 +18,7 @@ from embryogui_plugins.aneuploidy.results import Event, Result
 class Aneuploidy(Analysis[Inputs, Result]):
     name, title, order, publishes = NAME, "Chromosome copy number (PGT-A)", 20, ("ploidy",)
     inputs_type, result_type = Inputs, Result
+    limits_type = Limits
     revision = 2
 
     def gather(self, view: CaseView) -> Inputs:
@@ -47,6 +48,7 @@ class Aneuploidy(Analysis[Inputs, Result]):
                 tubes=tuple(
                     each.biopsy for each in embryo.measurements if each.called and not each.set_aside
                 ),
+                sets_tested=embryo.sets_tested,
                 lone_segment=embryo.lone_segment,
                 messages=embryo.messages,
             )
@@ -69,6 +71,13 @@ class Aneuploidy(Analysis[Inputs, Result]):
             *super().settings_used(inputs),
             ("Panel of normals", inputs.panel.key if inputs.panel else "none"),
         ]
+
+    def evidence(
+        self, inputs: Inputs, result: Result, embryo: str, disclosure: Disclosure
+    ) -> Sequence[Block]:
+        from embryogui_plugins.aneuploidy.report import for_review
+
+        return for_review(inputs, result, embryo, disclosure)
 
     def report(self, inputs: Inputs, result: Result, disclosure: Disclosure) -> Sequence[Block]:
         from embryogui_plugins.aneuploidy.report import section

@@ -25,7 +25,6 @@ from embryogui_plugins.aneuploidy.inputs import (
     VCF_KINDS,
     Inputs,
     Limits,
-    Settings,
     Wording,
 )
 from embryogui_plugins.aneuploidy.method.normals import make_panel
@@ -68,8 +67,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     case = None
     if options.samples:
         case = case_from_sheet(files, options.samples, options.build, stated=stated)
-        case = case.with_settings(NAME, Settings(**vars(limits)))
-        inputs = analysis.gather(CaseView(case))
+        inputs = analysis.gather(CaseView(case, laboratory_limits={NAME: limits.model_dump()}))
     else:
         inputs = _every_sample(files).replace(build=options.build, settings=limits)
     if not any(file.kind in DEPTH_KINDS for file in inputs.files):

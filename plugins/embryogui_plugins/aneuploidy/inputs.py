@@ -53,7 +53,7 @@ class OutsideResult(Value):
     laboratory: Annotated[str, ONLY_SHOWN] = ""
 
 
-class Settings(Limits):
+class Settings(Value):
     """``panel`` names a panel of normals in the library."""
 
     genotypes_alone: bool = Field(
@@ -69,10 +69,6 @@ class Settings(Limits):
         if len({each.biopsy for each in self.outside_results}) < len(self.outside_results):
             raise ValueError("A biopsy has two outside results. Keep one.")
         return self
-
-    @property
-    def limits(self) -> Limits:
-        return Limits(**{name: getattr(self, name) for name in Limits.model_fields})
 
 
 class PlacedResult(OutsideResult):

@@ -17,30 +17,37 @@ def _stop(name: str, title: str, template: str) -> MessageKind:
     return MessageKind(name, title, template, "stop", _CHECKS)
 
 
+def _poor_data(name: str, title: str, template: str) -> MessageKind:
+    """A stop that says nothing of whose DNA it is."""
+    return MessageKind(name, title, template, "stop", _CHECKS, overrulable=True)
+
+
 # Failures: the data could show nothing, so another file or biopsy of the embryo may give the call.
 
-TOO_FEW_READS = _stop(
+TOO_FEW_READS = _poor_data(
     "too_few_reads", "Too few reads", "Too few reads ({reads:,}; at least {limit:,} are needed)."
 )
-HALF_WITHOUT_READS = _stop(
+HALF_WITHOUT_READS = _poor_data(
     "half_without_reads", "Reads are missing", "Less than half of the genome has reads."
 )
-TOO_NOISY = _stop("too_noisy", "Too noisy", "Too noisy ({noise:.2f}; the limit is {limit:g}).")
-TOO_WAVY = _stop("too_wavy", "Uneven depth", "Depth is too uneven along the chromosomes ({waviness:.2f}).")
-BIAS_COULD_HIDE = _stop(
+TOO_NOISY = _poor_data("too_noisy", "Too noisy", "Too noisy ({noise:.2f}; the limit is {limit:g}).")
+TOO_WAVY = _poor_data(
+    "too_wavy", "Uneven depth", "Depth is too uneven along the chromosomes ({waviness:.2f})."
+)
+BIAS_COULD_HIDE = _poor_data(
     "bias_could_hide", "Bias could hide a change", "Bias could hide a change of chromosome {chromosomes}."
 )
-RUN_SHIFTED = _stop(
+RUN_SHIFTED = _poor_data(
     "run_shifted",
     "The whole run is shifted",
     "The whole run is shifted on chromosome {chromosomes}. Add a panel of normals.",
 )
-RUN_UNEVEN = _stop(
+RUN_UNEVEN = _poor_data(
     "run_uneven",
     "The whole run is uneven",
     "What the run's samples share is too uneven to be told from changes that they all have. Add a panel of normals.",
 )
-PROBES_FAILED = _stop("probes_failed", "Probes failed", "{share:.0%} of the array's probes failed.")
+PROBES_FAILED = _poor_data("probes_failed", "Probes failed", "{share:.0%} of the array's probes failed.")
 OUTSIDE_NO_RESULT = MessageKind(
     "outside_no_result", "No outside result", "The other laboratory reported no result.", "stop", _RESULT
 )
@@ -58,7 +65,7 @@ _FAILURES = (
 
 # Stops for something that was seen. They hold until the laboratory accepts another biopsy, or removes a wrong file.
 
-NO_DATA_IN_REGION = _stop(
+NO_DATA_IN_REGION = _poor_data(
     "no_data_in_region",
     "A region has no data",
     "No data at {regions}: every copy is lost there, or the file is incomplete.",
@@ -97,7 +104,7 @@ THIRDS_THROUGHOUT = _stop(
     "Triploid or contaminated",
     "Allele frequencies lie at thirds throughout, as in triploidy or contamination.",
 )
-ARRAY_DISAGREES = _stop(
+ARRAY_DISAGREES = _poor_data(
     "array_disagrees",
     "The array's signals disagree",
     "Log R ratio and allele frequencies disagree on chromosome {chromosomes}.",

@@ -25,7 +25,7 @@ class Presenter:
     def __init__(self, inputs: Inputs, result: Result, disclosure: Disclosure) -> None:
         self.inputs, self.result, self.disclosure = inputs, result, disclosure
         wording = inputs.wording
-        self.embryos = result.in_order(wording.embryos)
+        self.embryos = result.in_order(filter(disclosure.covers, wording.embryos))
         self._names = wording.embryos | wording.biopsies | {file.id: file.name for file in inputs.files}
         self._places = {biopsy: place for place, biopsy in enumerate(wording.biopsies)}
         self.measured = [
@@ -198,13 +198,7 @@ class Presenter:
             "and changes in or beside heterochromatin."
         )
         called = [embryo for embryo in self.embryos if embryo.karyotype.status != "no_result"]
-        lacking = [
-            self.name(embryo)
-            for embryo in called
-            if not any(
-                each.triploidy_assessed and each.called and not each.set_aside for each in embryo.measurements
-            )
-        ]
+        lacking = [self.name(embryo) for embryo in called if not embryo.sets_tested]
         if lacking:
             who = "" if len(lacking) == len(called) else f" in {', '.join(lacking)}"
             yield (

@@ -12,8 +12,10 @@ from embryogui_plugins.aneuploidy.results import Result
 
 def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block]:
     shown = Presenter(inputs, result, disclosure)
+    if not shown.embryos:
+        return []
     blocks: list[Block] = [shown.results()]
-    if not any(embryo.assessed for embryo in result.embryos):
+    if not any(embryo.assessed for embryo in shown.embryos):
         return blocks
     blocks += shown.remarks()
     if len(shown.plotted) > 1:
@@ -36,3 +38,13 @@ def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Bloc
         ]
         blocks += [Paragraph(text=method), Paragraph(text=shown.limits())]
     return [*blocks, Heading(text="Not assessed"), Bullets(items=list(shown.not_assessed()))]
+
+
+def for_review(inputs: Inputs, result: Result, embryo_id: str, disclosure: Disclosure) -> list[Block]:
+    shown = Presenter(inputs, result, disclosure)
+    blocks: list[Block] = []
+    for embryo, measured in shown.measured:
+        if embryo.id == embryo_id and measured.profile:
+            blocks.append(evidence.profile(shown, embryo, measured))
+            blocks.append(Paragraph(text=evidence.quality_line(shown, measured.quality), tone="muted"))
+    return blocks

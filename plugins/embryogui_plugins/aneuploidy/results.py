@@ -165,6 +165,12 @@ class EmbryoResult(Value):
     def assessed(self) -> bool:
         return self.karyotype.status != "no_result" or bool(having("stop", self.messages))
 
+    @property
+    def sets_tested(self) -> bool:
+        return any(
+            each.triploidy_assessed and each.called and not each.set_aside for each in self.measurements
+        )
+
 
 class Result(Value):
     """``unused`` has the samples that played no part, by id."""

@@ -110,6 +110,8 @@ def embryo_entries(view: CaseView, own: Sequence[Variable] = ()) -> Iterator[Ent
                 reading.values |= {part.key: value for part, value in parts if not isnan(value)}
             except ValueError as problem:
                 reading.problems["grade"] = f"Grade: “{embryo.grade}” {problem}"
+            if embryo.day and embryo.day >= FIELDS["biopsy_day"].low:
+                reading.values["biopsy_day"] = embryo.day
             for name in sorted(typed.keys() & FIELDS.keys()):
                 reading.take(name, FIELDS[name].label, typed[name], FIELDS[name].parse)
             for variable in own:

@@ -256,7 +256,7 @@ def test_only_edits_that_could_matter_put_the_result_out_of_date(tmp_path):
         case.with_condition(moved),
         case.without_file("a.vcf"),
         case.with_embryo(first.replace(biopsies=first.biopsies[:1])),
-        case.with_settings(NAME, case.settings_of(NAME, Settings).replace(mosaic_from=30)),
+        case.replace(departures={NAME: {"limits": {"mosaic_from": 30}, "by": "A", "reason": "A trial"}}),
     ]
     assert [mark(edited) for edited in harmless] == [mark(case)] * len(harmless)
     assert len({mark(edited) for edited in [case, *telling]}) == 1 + len(telling)

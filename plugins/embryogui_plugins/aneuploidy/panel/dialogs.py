@@ -25,7 +25,7 @@ from embryogui_plugins.aneuploidy.files.outside_results import (
 )
 from embryogui_plugins.aneuploidy.files.typed_result import as_typed, parse_result
 from embryogui_plugins.aneuploidy.gathering import biopsy_names
-from embryogui_plugins.aneuploidy.inputs import NAME, PANELS, OutsideResult, Settings
+from embryogui_plugins.aneuploidy.inputs import NAME, PANELS, Limits, OutsideResult, Settings
 from embryogui_plugins.aneuploidy.results import Karyotype
 
 _EXAMPLES = (
@@ -210,7 +210,7 @@ class ReferenceDialog(Dialog):
         if any(each.key == name for each in library.documents(PANELS)):
             self.fail(f"There is already a panel called “{name}”. Type another name.")
             return
-        limits, build = self._settings.limits, self._case.build
+        limits, build = view.limits(NAME, Limits), self._case.build
 
         def work(progress: Progress) -> int:
             from embryogui_plugins.aneuploidy.method.normals import make_panel

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import isnan, nan
 
+from embryogui.case import Grade, read_grade
 from embryogui.tables import YES_NO, is_missing, key, parse_number
 
 
@@ -164,13 +165,9 @@ def rate_from_counts(name: str, part: float, whole: float) -> float:
 
 def parse_grade(text: str) -> tuple[float, float, float]:
     """Expansion, inner cell mass and trophectoderm of ``4AB``, ``4 ab`` or ``BC``; NaN for what is not given."""
-    compact = re.sub(r"^(?:bl|grade)(?=[1-6])", "", key(text))
-    if is_missing(text) or compact in ("eb", "early", "earlyblast", "earlyblastocyst", "morula"):
-        return nan, nan, nan
-    if not compact or not (grade := re.fullmatch("([1-6])?(?:([a-d])([a-d]))?", compact)):
-        raise ValueError("is not a Gardner grade, such as 4AB")
+    grade = Grade() if is_missing(text) else read_grade(text)
     return (
-        float(grade[1] or nan),
-        GRADES.get((grade[2] or "").upper(), nan),
-        GRADES.get((grade[3] or "").upper(), nan),
+        float(grade.expansion or nan),
+        GRADES.get(grade.inner_cell_mass, nan),
+        GRADES.get(grade.trophectoderm, nan),
     )

@@ -13,7 +13,7 @@ from embryogui.project.database import Database
 from embryogui.project.format_2.linkage import upgrade_conditions
 from embryogui.project.history import add_entry
 from embryogui.project.signed_reports import issued_pdf
-from embryogui.project.signers import signature
+from embryogui.project.signers import verified
 from embryogui.project.store import Project
 
 ANALYSES = {"linkage", "aneuploidy", "pedigree", "euploidy", "prs", "pes"}
@@ -35,7 +35,10 @@ def test_a_project_of_format_1_opens_whole(workstation, tmp_path, pdf_text):
     (issue,) = signing.issues(project, case.id)
     assert "Signed, version 1" in pdf_text(issued_pdf(project, case.id, issue.version))
     assert issue.issued.changes(workspace.verdicts(case)) == []
-    assert signature(project, "Signer A", "password of Signer A").name == issue.review.reviewer.name
+    assert verified(project, "Signer A", "password of Signer A")[::2] == (
+        issue.review.reviewer.name,
+        "director",
+    )
     assert project.history(case.id)[-1].action == "Created the demo case"
     page.state.show_case(case.id)
     for _, tab in workspace.registry.tabs:

@@ -53,6 +53,7 @@ def test_answers_indications_and_a_new_order_are_recorded():
     detail = changes(case, case.with_answer(answer).with_cycle(cycle).replace(indications=[why]))
     for words in (
         "by: Signer A; reason: Seen on the plot",
+        "name: contamination; accepted: no",
         "(for: Sam)",
         "E1; E2; E3 → E3; E2; E1",
     ):

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _BUILT_IN = {
     "demo": "make a project with a simulated case, and open it or print it",
     "cases": "list a project's cases",
+    "overview": "give each embryo's verdict and the order of transfer",
     "report": "write a case's PDF, or every case's",
     "selfcheck": "run every plugin's reference cases and print an installation record",
 }

@@ -45,13 +45,14 @@ class Overruling(Reasoned):
     """A person's ``call`` in place of the program's, for one embryo and test.
 
     ``call`` is one of the finding's ``other_calls``, and ``description`` says which chromosomes, where that matters.
-    ``basis`` stands for the data and the program's call that the person saw.
+    ``original`` is the program's call in words, and ``basis`` stands for the data that the person saw.
     """
 
     embryo: str
     test: str
     call: str
     description: str = ""
+    original: str
     basis: str
 
     @property

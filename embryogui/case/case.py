@@ -45,6 +45,8 @@ class Case(Value):
     partner: str | None = None
     mother: str
     father: str
+    egg_donor_code: str = ""
+    sperm_donor_code: str = ""
     consent: Consent = Consent()
     build: Build | None = None
     conditions: tuple[Condition, ...] = ()
@@ -118,6 +120,12 @@ class Case(Value):
     def donated(self) -> list[str]:
         providers = {"Eggs": self.mother, "Sperm": self.father}
         return [gametes for gametes, who in providers.items() if who not in (self.patient, self.partner)]
+
+    @property
+    def donation(self) -> str:
+        """What was donated, with each donor's code; empty where nothing was."""
+        codes = {"Eggs": self.egg_donor_code, "Sperm": self.sperm_donor_code}
+        return "; ".join(f"{each} (donor {codes[each]})" if codes[each] else each for each in self.donated)
 
     def cycle_of(self, embryo_id: str) -> Cycle:
         return next(cycle for cycle in self.cycles if any(e.id == embryo_id for e in cycle.embryos))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field, SerializeAsAny
 
@@ -11,7 +11,7 @@ from embryogui.case.absolute_risk import AbsoluteRisk
 from embryogui.case.case import Case
 from embryogui.case.conditions import Condition, Parent
 from embryogui.case.disclosure import Disclosure
-from embryogui.case.grounds import CARRIERS, LONE_SEGMENTS, MOSAICS, X_LINKED_CARRIERS, Ground
+from embryogui.case.grounds import CARRIERS, LONE_SEGMENTS, MOSAICS, X_LINKED_CARRIERS, Ground, MosaicKind
 from embryogui.case.messages import WITHHELD, Message
 from embryogui.case.people import Sex
 from embryogui.case.risks import PROBABLY_AFFECTED, SURELY_AFFECTED, one_in, risk_words
@@ -22,6 +22,9 @@ CarrierStatus = Literal["unaffected", "carrier", "not_affected", "affected", "in
 PloidyStatus = Literal["euploid", "aneuploid", "mosaic", "no_result"]
 
 PLOIDY_TEST = "ploidy"
+# A mosaic is high from this share of cells, and complex from this many chromosomes: see ``MosaicKind``.
+HIGH_MOSAIC_LEVEL = 0.5
+COMPLEX_MOSAIC_CHROMOSOMES = 3
 
 _CARRIER_TONES: dict[CarrierStatus, Tone] = {
     "unaffected": "good",
@@ -66,12 +69,25 @@ class Finding(Value):
     def stopped(self) -> bool:
         return any(message.consequence == "stop" for message in self.messages)
 
+    @property
+    def called_from(self) -> tuple[str, ...]:
+        """The ids of the tubes that gave the call, where that is known."""
+        return ()
+
     def cell(self, case: Case, disclosure: Disclosure) -> Cell:
         raise NotImplementedError
 
     def grounds(self, case: Case) -> Sequence[Ground]:
         """Its reasons for or against a transfer. The worst ground of all findings decides."""
         return ()
+
+    def other_calls(self, case: Case) -> Mapping[str, str]:
+        """The words for each call that a person may put in this one's place, by name. None, by default."""
+        return {}
+
+    def overruled(self, call: str, description: str) -> Self:
+        """This finding with one of its ``other_calls``, and without whatever only the program's own call had."""
+        raise NotImplementedError
 
 
 def kind_of(finding_type: type[Finding]) -> str:
@@ -108,6 +124,10 @@ class CarrierFinding(Finding):
     @property
     def test(self) -> str:
         return self.condition
+
+    @property
+    def called_from(self) -> tuple[str, ...]:
+        return self.sound_tubes
 
     @property
     def unresolved(self) -> bool:
@@ -162,6 +182,16 @@ class CarrierFinding(Finding):
         if condition.inheritance in ("AR", "XLR") and (one_untested or sum(chances) >= limit):
             grounds += self._as_a_carrier(case, max(chances, default=0) > PROBABLY_AFFECTED)
         return grounds
+
+    def other_calls(self, case: Case) -> Mapping[str, str]:
+        condition = case.condition(self.condition)
+        statuses: list[CarrierStatus] = ["unaffected", "affected", "inconclusive"]
+        if condition.inheritance in ("AR", "XLR"):
+            statuses[1:1] = ["carrier", "not_affected"]
+        return {status: status_words(status, condition) for status in statuses}
+
+    def overruled(self, call: str, description: str) -> Self:
+        return self.replace(status=call, paternal=None, maternal=None, risk=None, would_help="", withheld="")
 
     def _as_a_carrier(self, case: Case, known: bool) -> list[Ground]:
         # A verdict that followed carrier status would tell it to a couple who chose not to know.
@@ -225,7 +255,7 @@ class PloidyFinding(Finding):
 
     ``tubes`` are the ids of the biopsies that gave the call. An aneuploid call with a ``lone_segment`` rests on one
     part of a chromosome that nothing else confirms, and which another biopsy often does not show. ``sets_tested``
-    says that triploidy and haploidy would have been seen.
+    says that triploidy and haploidy would have been seen. ``stated_mosaic`` is a person's word for the kind of mosaic.
     """
 
     title = "Chromosomes"
@@ -241,10 +271,37 @@ class PloidyFinding(Finding):
     description: str = ""
     lone_segment: bool = False
     tubes: tuple[str, ...] = ()
+    stated_mosaic: MosaicKind | None = None
 
     @property
     def test(self) -> str:
         return PLOIDY_TEST
+
+    @property
+    def called_from(self) -> tuple[str, ...]:
+        return self.tubes
+
+    @property
+    def mosaic_kind(self) -> MosaicKind:
+        """For a mosaic. One whose changes or levels are not given counts as high."""
+        if self.stated_mosaic or not self.events:
+            return self.stated_mosaic or "high"
+        whole = [event for event in self.events if event.whole_chromosome]
+        if any((event.mosaic_level or 1) >= HIGH_MOSAIC_LEVEL for event in whole):
+            return "high"
+        if len({event.chrom for event in self.events}) >= COMPLEX_MOSAIC_CHROMOSOMES:
+            return "complex"
+        return "low" if whole else "segmental"
+
+    def other_calls(self, case: Case) -> Mapping[str, str]:
+        mosaics = {str(kind): line.title for kind, line in MOSAICS.items()}
+        return {"euploid": "Euploid", **mosaics, "aneuploid": "Aneuploid", "no_result": "No result"}
+
+    def overruled(self, call: str, description: str) -> Self:
+        status, kind = ("mosaic", call) if call in MOSAICS else (call, None)
+        return self.replace(
+            status=status, stated_mosaic=kind, description=description, events=(), sets=2, lone_segment=False
+        )
 
     def cell(self, case: Case, disclosure: Disclosure) -> Cell:
         words = self.status.replace("_", " ").capitalize()
@@ -254,10 +311,11 @@ class PloidyFinding(Finding):
     def grounds(self, case: Case) -> Sequence[Ground]:
         if self.status == "aneuploid" and self.lone_segment:
             return [Ground(LONE_SEGMENTS, "One segment gained or lost", self.consent)]
+        mosaic = MOSAICS[self.mosaic_kind]
         return {
             "euploid": [],
             "aneuploid": [Ground("not_suitable", "Aneuploid", self.consent)],
-            "mosaic": [Ground(MOSAICS, "Mosaic", self.consent)],
+            "mosaic": [Ground(mosaic, mosaic.title, self.consent)],
             "no_result": [Ground("retest", "No chromosome result", self.consent)],
         }[self.status]
 
@@ -378,7 +436,7 @@ def worst_by_subject(findings: Iterable[Call]) -> dict[str, Call]:
 _CARRIES_NO_DISEASE = ("unaffected", "carrier", "not_affected")
 
 
-def not_affected(status: CarrierStatus) -> bool:
+def not_affected(status: str) -> bool:
     return status in _CARRIES_NO_DISEASE
 
 

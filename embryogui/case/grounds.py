@@ -55,9 +55,20 @@ CARRIERS = PolicyLine(
 X_LINKED_CARRIERS = PolicyLine(
     "x_linked_carriers", "Carrier of an X-linked condition", ("counselling", "suitable", "not_suitable")
 )
-MOSAICS = PolicyLine("mosaics", "Mosaic", ("counselling", "retest", "not_suitable"))
+# The groups of Viotti et al. 2021, whose ongoing pregnancy rates were 43%, 36%, 21% and 19%, against 52% for euploids.
+MosaicKind = Literal["segmental", "low", "complex", "high"]
+_MOSAIC_NAMES: dict[MosaicKind, str] = {
+    "segmental": "Mosaic for segments only",
+    "low": "Mosaic in under half of the cells",
+    "complex": "Mosaic for three or more chromosomes",
+    "high": "Mosaic in half of the cells or more",
+}
+MOSAICS = {
+    kind: PolicyLine(f"{kind}_mosaics", title, ("counselling", "retest", "not_suitable"))
+    for kind, title in _MOSAIC_NAMES.items()
+}
 LONE_SEGMENTS = PolicyLine(
     "lone_segments", "One segment gained or lost, and nothing else", ("retest", "not_suitable", "counselling")
 )
 UNTESTED = PolicyLine("untested_ploidy", "Chromosomes not tested", ("counselling", "suitable", "retest"))
-CORE_POLICY = (CARRIERS, X_LINKED_CARRIERS, MOSAICS, LONE_SEGMENTS, UNTESTED)
+CORE_POLICY = (CARRIERS, X_LINKED_CARRIERS, *MOSAICS.values(), LONE_SEGMENTS, UNTESTED)

@@ -86,6 +86,12 @@ class Person(Value):
     def label(self) -> str:
         return self.name or self.identifier or "Unnamed"
 
+    @property
+    def identified(self) -> str:
+        """The name with the ID and the date of birth."""
+        details = filter(None, (self.identifier, f"born {self.birth_date}" if self.birth_date else ""))
+        return f"{self.label} ({text})" if (text := ", ".join(details)) else self.label
+
 
 class Partnership(Value):
     """Two people who are or were a couple, with or without children."""

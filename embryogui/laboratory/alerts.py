@@ -2,56 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from embryogui.case.case import Case
-from embryogui.case.conditions import (
-    INHERITANCE_NAMES,
-    ORIGIN_NAMES,
-    PARENTS,
-    ZYGOSITIES,
-    Condition,
-    zygosity,
-)
-from embryogui.case.disclosure import CONSENT_CLASSES, Disclosure
-from embryogui.case.findings import (
-    PLOIDY_TEST,
-    CarrierFinding,
-    Finding,
-    PloidyFinding,
-    UnreadFinding,
-    worst_by_subject,
-)
-from embryogui.case.roles import ROLE_NAMES
-from embryogui.case.tubes import tubes_of
-from embryogui.laboratory.case_report import identify
+from embryogui.case.disclosure import Disclosure
+from embryogui.case.embryos import Cycle
+from embryogui.case.findings import not_affected
+from embryogui.laboratory.overview import Overview
+from embryogui.laboratory.statements import Statement, calls_of, facts_of, samples_of
 from embryogui.laboratory.verdicts import Verdicts
 from embryogui.values import Value
 
-_STATED = {True: "yes", False: "no", None: "not known"}
-# What a pedigree shows of a person, with its name in an alert.
-_DRAWN = {
-    "sex": "sex",
-    "father": "father",
-    "mother": "mother",
-    "affected": "affected",
-    "age": "age",
-    "onset_age": "age at onset",
-    "carrier": "carrier",
-    "deceased": "deceased",
-    "proband": "proband",
-    "pregnancy": "birth",
-    "adoption": "adoption",
-}
-_DETECTED = {True: "detected", False: "not detected"}
+_OTHER_RECORDS = "Other records of the case have changed."
 
 
-class Statement(Value):
-    """One thing that a report says: ``about`` names it for people, and only ``words`` are compared."""
+@dataclass(frozen=True)
+class Change:
+    """``consent`` has the classes that printing it needs."""
 
     about: str
-    words: str
+    was: str
+    now: str
+    consent: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return f"{self.about}: issued as {self.was or 'blank'}, now {self.now or 'blank'}."
+
+
+def printed_changes(changes: Iterable[Change], disclosure: Disclosure) -> list[str]:
+    """For an amendment. One sentence stands for all that may not be printed."""
+    lines, withheld = [], False
+    for change in changes:
+        if change.consent == ("carrier_status",) and not disclosure.carrier_status:
+            change = replace(
+                change, was=_healthy_alike(change.was), now=_healthy_alike(change.now), consent=()
+            )
+        if disclosure.allows(*change.consent) and change.was != change.now:
+            lines.append(change.text)
+        else:
+            withheld = True
+    return [*lines, _OTHER_RECORDS] if withheld else lines
+
+
+def _healthy_alike(status: str) -> str:
+    return "not affected" if not_affected(status.replace(" ", "_")) else status
 
 
 class Issued(Value):
@@ -62,17 +58,30 @@ class Issued(Value):
     results: dict[str, str]
 
     @classmethod
-    def of(cls, verdicts: Verdicts) -> Issued:
+    def of(cls, overview: Overview) -> Issued:
+        """Of the answers to doubts, it keeps those that bear on the overview's embryos."""
+        verdicts = overview.verdicts
         records = (standing.record for standing in verdicts.standings.values())
         results = {
             each.analysis: each.fingerprint for each in records if each and each.is_shown_in(verdicts.case)
         }
-        return cls(case=verdicts.case, calls=_calls(verdicts), results=results)
+        answers = [doubt.answer for doubt in overview.doubts if doubt.answer and not doubt.run]
+        return cls(case=verdicts.case.replace(answers=answers), calls=calls_of(verdicts), results=results)
 
-    def changes(self, verdicts: Verdicts) -> list[str]:
-        """Each issued statement that no longer holds. What has been added since, such as a new cycle, is none."""
-        then = _facts(self.case) | self.calls
-        now = _facts(verdicts.case) | _calls(verdicts)
+    def of_cycle(self, cycle_id: str) -> Issued:
+        """Without what it holds of the other cycles."""
+        case = self.case
+        for embryo in case.embryos:
+            if self.case.cycle_of(embryo.id).id != cycle_id:
+                case = case.without_embryo(embryo.id)
+        case = case.replace(cycles=[cycle for cycle in case.cycles if cycle.id == cycle_id] or case.cycles)
+        calls = {key: call for key, call in self.calls.items() if case.is_embryo(key.split(" ")[0])}
+        return self.replace(case=case, calls=calls)
+
+    def changes(self, verdicts: Verdicts) -> list[Change]:
+        """Each issued statement that no longer holds. What has been added since, such as an embryo, is none."""
+        then = facts_of(self.case) | self.calls
+        now = facts_of(verdicts.case) | calls_of(verdicts)
         waiting = any(standing.awaited for standing in verdicts.standings.values())
         waiting = waiting or any(verdicts.of(embryo).verdict == "pending" for embryo in verdicts.case.embryos)
         found = []
@@ -82,14 +91,26 @@ class Issued(Value):
                 continue
             words = now[key].words if key in now else "withdrawn"
             if words != issued.words:
-                found.append(f"{issued.about}: issued as {issued.words or 'blank'}, now {words or 'blank'}.")
+                found.append(Change(issued.about, issued.words, words, issued.consent))
         called = {key.split(" ")[0] for key in self.calls}
         for embryo in verdicts.case.embryos:
             # Format 1 kept the calls of a signed report, but not its verdicts.
             unrecorded = f"{embryo.id} verdict" not in self.calls and embryo.id in called
-            if unrecorded and verdicts.of(embryo).verdict == "review":
-                found.append(f"{embryo.name}, verdict: issued without today's doubt, now to review.")
+            if unrecorded and verdicts.once_signed().of(embryo).verdict == "review":
+                found.append(Change(f"{embryo.name}, verdict", "free of doubt", "to review"))
         return found
+
+    def added_embryos(self, cycle: Cycle | None) -> list[str]:
+        """The names of the cycle's embryos that it does not know."""
+        return [
+            embryo.name for embryo in (cycle.embryos if cycle else ()) if not self.case.is_embryo(embryo.id)
+        ]
+
+    def lacks_data_of(self, case: Case, cycle: Cycle | None) -> bool:
+        """Whether the cycle has gained an embryo since, or one of its embryos a sample."""
+        own = {embryo.id for embryo in cycle.embryos} if cycle else set()
+        samples = samples_of(case.replace(samples=[each for each in case.samples if each.subject in own]))
+        return bool(self.added_embryos(cycle) or samples.keys() - samples_of(self.case).keys())
 
     def other_evidence(self, verdicts: Verdicts) -> str:
         """Says so where the results behind the report are no longer the ones that were signed for."""
@@ -105,127 +126,3 @@ class Issued(Value):
         if rerun:
             return f"The signed report's calls hold, but their evidence has changed: {', '.join(rerun)}."
         return ""
-
-
-def _calls(verdicts: Verdicts) -> dict[str, Statement]:
-    """By “embryo test”. Stored findings count even while they are out of date: they are the latest word."""
-    case = verdicts.case
-    shown = [each for each in verdicts.standings.values() if each.record and each.record.is_shown_in(case)]
-    clinical = [finding for each in shown if not each.research for finding in each.findings]
-    ploidies = worst_by_subject(each for each in clinical if isinstance(each, PloidyFinding))
-    carriers = [each for each in clinical if isinstance(each, CarrierFinding)]
-    statuses = {
-        c.id: worst_by_subject(each for each in carriers if each.condition == c.id) for c in case.conditions
-    }
-    calls: dict[str, Statement] = {}
-    for embryo in case.embryos:
-        said: dict[str, tuple[str, str]] = {}
-        if (suitability := verdicts.of(embryo)).verdict != "pending":
-            said["verdict"] = "verdict", suitability.words.lower()
-        for condition in case.conditions:
-            said[condition.id] = condition.label, _status(statuses[condition.id].get(embryo.id))
-        said[PLOIDY_TEST] = "chromosomes", _status(ploidy := ploidies.get(embryo.id))
-        if ploidy and ploidy.status in ("aneuploid", "mosaic"):
-            said["changes"] = "chromosome changes", ploidy.description
-        for standing in shown:
-            own = (finding for finding in standing.findings if finding.subject == embryo.id)
-            said |= {
-                f"{standing.title} {f.test}": (f.heading, words) for f in own if (words := _words(f, case))
-            }
-        for test, (about, words) in said.items():
-            calls[f"{embryo.id} {test}"] = Statement(about=f"{embryo.name}, {about}", words=words)
-    return calls
-
-
-def _status(finding: CarrierFinding | PloidyFinding | None) -> str:
-    return finding.status.replace("_", " ") if finding else "not tested"
-
-
-def _words(finding: Finding, case: Case) -> str:
-    if not isinstance(finding, CarrierFinding | PloidyFinding | UnreadFinding):
-        # The overview reports a plugin's fault.
-        with suppress(Exception):
-            return finding.cell(case, Disclosure()).text
-    return ""
-
-
-def _facts(case: Case) -> dict[str, Statement]:
-    return {key: Statement(about=about, words=words) for key, about, words in _stated(case)}
-
-
-def _stated(case: Case) -> Iterator[tuple[str, str, str]]:
-    """A key, a name and the words for all that was typed and that a report prints or rests on."""
-    told = [title for name, title in CONSENT_CLASSES.items() if case.consent.allows(name)]
-    yield "code", "The case's ID", case.code
-    yield "requester", "The requester", case.requester
-    yield "couple", "The couple", " and ".join(map(identify, case.couple))
-    yield "donated", "Donated", " and ".join(case.donated) or "nothing"
-    yield "consent", "The consent", ", ".join([*told, *sorted(case.consent.others)])
-    yield "build", "The genome build", case.build or ""
-    yield (
-        "tests",
-        "The number of conditions and indications",
-        str(len(case.conditions) + len(case.indications)),
-    )
-    names = {person.id: person.label for person in case.family.people}
-    for person in case.family.people:
-        if person not in case.couple:
-            yield person.id, "A relative's name", person.label
-        for field, about in _DRAWN.items():
-            value = getattr(person, field)
-            words = names.get(str(value), str(value)) if isinstance(value, str | float) else _STATED[value]
-            yield f"{person.id} {field}", f"{person.label}, {about}", words
-        diagnoses = ", ".join(diagnosis.label for diagnosis in person.diagnoses)
-        yield f"{person.id} diagnoses", f"{person.label}, diagnoses", diagnoses
-        yield f"{person.id} notes", f"{person.label}, notes", person.notes
-    for embryo in case.embryos:
-        names[embryo.id] = embryo.name
-        yield embryo.id, "An embryo's name", embryo.name
-        if embryo.grade:
-            yield f"{embryo.id} grade", f"{embryo.name}, grade", embryo.grade
-        yield f"{embryo.id} cycle", f"{embryo.name}, cycle", case.cycle_of(embryo.id).name
-        yield f"{embryo.id} resolution", f"{embryo.name}, choice of biopsy", embryo.resolution
-        for biopsy in embryo.biopsies:
-            record = filter(None, (biopsy.tube, str(biopsy.date or ""), biopsy.operator, biopsy.witness))
-            yield biopsy.id, f"{embryo.name}, biopsy", ", ".join(record)
-    for tube in tubes_of(case, set_aside=True):
-        for sample in tube.samples:
-            file, use = case.file(sample.file), " (set aside)" if tube.set_aside else ""
-            whose = f"{names[tube.subject]}'s, {ROLE_NAMES[tube.role].lower()}{use}"
-            yield f"{file.sha256} {sample.name}", f"The sample “{sample.name}” of {file.name}", whose
-    for condition in case.conditions:
-        yield from _condition(condition, names)
-        for embryo in case.embryos:
-            own = [test for test in condition.direct_tests if test.embryo == embryo.id]
-            tests = sorted(f"the {test.parent}'s variant {_DETECTED[test.present]}" for test in own)
-            about = f"{condition.short_name}, direct test of {embryo.name}"
-            yield f"{condition.id} {embryo.id}", about, ", ".join(tests) or "none"
-    for indication in case.indications:
-        details = ", ".join(str(value) for name, value in indication.details.items() if name != "id")
-        yield indication.id, "An indication", f"{indication.label} ({details})"
-    for answer in case.answers:
-        decision = "accepted" if answer.accepted else "overruled"
-        yield answer.id, f"The doubt “{answer.name}”", f"{decision} by {answer.by} ({answer.reason})"
-
-
-def _condition(condition: Condition, names: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:
-    name, mode = condition.short_name, INHERITANCE_NAMES[condition.inheritance]
-    described = filter(None, (condition.name, condition.gene, condition.transcript, mode, condition.effect))
-    yield condition.id, "A condition", ", ".join(described).replace("_", " ")
-    for parent in PARENTS:
-        variant = condition.variant_of(parent)
-        words = (
-            ", ".join(filter(None, (variant.hgvs, variant.label, ORIGIN_NAMES[variant.origin].lower())))
-            if variant
-            else "none"
-        )
-        yield f"{condition.id} {parent}", f"{name}, the {parent}'s variant", words
-    for status in condition.statuses:
-        words = f"father's variant {_STATED[status.paternal]}, mother's {_STATED[status.maternal]}"
-        if condition.shares_variant:
-            words = ZYGOSITIES[zygosity(status.paternal, status.maternal)].lower()
-        yield (
-            f"{condition.id} {status.subject}",
-            f"{name}, status of {names.get(status.subject, 'a cell')}",
-            words,
-        )

@@ -1,29 +1,30 @@
-"""A case's one report: the overview, a section for each analysis, and how it was all made."""
+"""A cycle's report: the first page, a section for each analysis, and how it was all made."""
 
 from __future__ import annotations
 
 import datetime
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any
 
 from embryogui.analysis.results import ResultRecord
 from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
-from embryogui.case.conditions import INHERITANCE_NAMES, Condition
-from embryogui.case.people import Person
 from embryogui.errors import InputError
+from embryogui.laboratory.alerts import printed_changes
 from embryogui.laboratory.couple_summary import couple_summary
-from embryogui.laboratory.decisions import decisions
-from embryogui.laboratory.overview import as_table
+from embryogui.laboratory.first_page import collected, first_page
+from embryogui.laboratory.issues import Issue, Review, issues, latest_of, reported_cycles
+from embryogui.laboratory.letterhead import letterhead
+from embryogui.laboratory.overview import Overview
 from embryogui.laboratory.samples_section import printed_name, samples_section
+from embryogui.laboratory.verdicts import Verdicts
 from embryogui.laboratory.workspace import Workspace
 from embryogui.logs import describe
 from embryogui.progress import Progress
-from embryogui.project.settings import LaboratorySettings
-from embryogui.report.blocks import Block, Facts, Heading, PageBreak, Paragraph, Table
+from embryogui.project.signed_reports import stored_review
+from embryogui.report.blocks import Block, Bullets, Facts, Heading, PageBreak, Paragraph, Table
 from embryogui.report.document import NOT_A_DEVICE, Report
 
 TITLE = "Preimplantation genetic testing report"
@@ -31,7 +32,6 @@ SUMMARY, APPENDIX = "couple summary", "appendix"
 RESEARCH = (
     "Research only. This section is not a clinical result and plays no part in an embryo's suitability."
 )
-SIMULATED = "Simulated data. This case describes no real people or embryos."
 
 
 def sections(case: Case, standings: Mapping[str, Standing]) -> dict[str, str]:
@@ -44,45 +44,31 @@ def sections(case: Case, standings: Mapping[str, Standing]) -> dict[str, str]:
     return found | {SUMMARY: "Summary for the couple", APPENDIX: "Appendix: inputs, settings and versions"}
 
 
-def letterhead(
-    title: str, blocks: Sequence[Block], settings: LaboratorySettings, case: Case | None = None
-) -> Report:
-    """Any report on the laboratory's paper, with the case's identifiers on every page."""
-    identity = "  ·  ".join([f"Case {case.code}", *map(identify, case.couple)]) if case else ""
-    notice = [Paragraph(text=SIMULATED, tone="info")] if case and case.simulated else []
-    return Report(
-        title=title,
-        blocks=[*notice, *blocks],
-        identity=identity,
-        laboratory=settings.name,
-        laboratory_details="\n".join(
-            filter(None, (settings.address, settings.contact, settings.accreditation))
-        ),
-        logo=settings.logo,
-        paper=settings.paper,
-    )
-
-
-def identify(person: Person) -> str:
-    details = filter(None, (person.identifier, f"born {person.birth_date}" if person.birth_date else ""))
-    return f"{person.label} ({text})" if (text := ", ".join(details)) else person.label
-
-
-def collected(case: Case) -> str:
-    dates = sorted({biopsy.date for embryo in case.embryos for biopsy in embryo.biopsies if biopsy.date})
-    return " to ".join(dict.fromkeys(map(datetime.date.isoformat, dates[:1] + dates[-1:]))) or "not recorded"
-
-
 class CaseReport:
-    """``first_page`` and ``rest`` are the content that signers vouch for; signatures go between them."""
+    """The report of one cycle: by default the latest that has embryos, or else the work-up.
 
-    def __init__(self, workspace: Workspace, case: Case, progress: Progress) -> None:
+    ``first_page`` and ``rest`` are the content that signers vouch for; signatures go between them. ``amends`` is the
+    cycle's latest signed version.
+    """
+
+    def __init__(
+        self, workspace: Workspace, case: Case, progress: Progress, cycle_id: str | None = None
+    ) -> None:
         workspace.check_files(case, progress.part(0, 0))
-        self.case, self.settings = case, workspace.project.settings
-        self.overview = workspace.outgoing_overview(case)
-        self.verdicts = self.overview.verdicts
-        self._workspace, self._standings = workspace, self.verdicts.standings
-        self._disclosure = self.overview.disclosure
+        self.case, self._workspace = case, workspace
+        self._signed = issues(workspace.project, case.id)
+        named = (cycle for cycle in case.cycles if cycle.id == cycle_id)
+        self.cycle = next(named, reported_cycles(case, self._signed)[-1])
+        self.cycle_id = self.cycle.id if self.cycle else None
+        self.amends = latest_of(self.cycle, self._signed)
+        self._stored_review = stored_review(workspace.project, case.id, self.cycle_id)
+        self.verdicts = workspace.verdicts(case).once_signed()
+        self.settings, self._standings = self.verdicts.settings, self.verdicts.standings
+        others = [embryo.id for cycle in case.cycles if cycle != self.cycle for embryo in cycle.embryos]
+        self._disclosure = self.settings.for_couple(case.consent).replace(other_embryos=others)
+        # A transfer that follows the report must not change the order that it gave.
+        first = next((issue for issue in self._signed if issue.is_of(self.cycle)), None)
+        self.overview = Overview(self.verdicts, self._disclosure, first.issued.case if first else case)
         analyses = workspace.registry.analyses
         offered = sections(case, self._standings)
         self._records = {
@@ -97,43 +83,12 @@ class CaseReport:
         ]
         self.failed: list[str] = []
         self._settings_used: dict[str, list[tuple[str, str]]] = {}
-        self.first_page = list(self._first_page())
+        self.first_page = list(first_page(self.overview, self.cycle, self.out_of_date, workspace.registry))
         self.rest = list(self._rest(progress))
 
-    def _first_page(self) -> Iterator[Block]:
-        case = self.case
-        facts = [("Case", case.code), *zip(("Patient", "Partner"), map(identify, case.couple), strict=False)]
-        if case.donated:
-            facts.append(("From a donor", " and ".join(case.donated).capitalize()))
-        facts += [("Requested by", case.requester or "Not recorded"), ("Biopsies collected", collected(case))]
-        facts += [("Tested for", _describe(each, case)) for each in case.conditions]
-        facts += [
-            ("Tested for", each.label) for each in case.indications if self._disclosure.allows(each.consent)
-        ]
-        yield Facts(items=facts)
-        yield Heading(text="Result", level=1)
-        if self.out_of_date:
-            stale = ", ".join(self.out_of_date)
-            yield Paragraph(
-                text=f"Out of date, as an input or the method has changed: {stale}.", tone="caution"
-            )
-        if not case.embryos:
-            yield Paragraph(text="This case has no embryos yet. The sections that follow have its results.")
-            return
-        yield Paragraph(text=self.overview.answer())
-        yield as_table(self.overview.columns(), self.overview.policy(self._workspace.registry))
-        yield from decisions(self.overview)
-        risk = self.settings.residual_risk
-        yield Paragraph(
-            tone="info",
-            text=(
-                f"This laboratory's residual risk of misdiagnosis is {risk:g}%. "
-                if risk
-                else "This laboratory has not yet stated its residual risk of misdiagnosis. "
-            )
-            + "The probabilities in this report come from a model, and are not the test's whole error rate. "
-            "Prenatal confirmation by chorionic villus sampling or amniocentesis is advised.",
-        )
+    @property
+    def subject(self) -> str:
+        return self.cycle.name if self.cycle else "the work-up"
 
     def _rest(self, progress: Progress) -> Iterator[Block]:
         left_out = self.case.left_out
@@ -141,7 +96,7 @@ class CaseReport:
             progress.step(index / len(self._records), record.title)
             if blocks := self._section(name, record, name not in left_out):
                 yield from (PageBreak(), Heading(text=record.title, level=1), *blocks)
-        if SUMMARY not in left_out and self.case.embryos:
+        if SUMMARY not in left_out and self.overview.embryos:
             yield from (PageBreak(), Heading(text="Summary for the couple", level=1))
             yield from couple_summary(self.overview, self.settings)
         yield from (PageBreak(), Heading(text="Samples", level=1), *samples_section(self.overview))
@@ -178,6 +133,9 @@ class CaseReport:
     def _appendix(self) -> Iterator[Block]:
         yield Heading(text="Appendix: inputs, settings and versions", level=1)
         files = {file.sha256: file for record in self._records.values() for file in record.files}
+        own = {sample.file for sample in self.case.samples if self._disclosure.covers(sample.subject)}
+        of_other_cycles = {sample.file for sample in self.case.samples} - own
+        files = {checksum: file for checksum, file in files.items() if file.id not in of_other_cycles}
         if files:
             yield Table(
                 columns=["Input file", "Bytes", "SHA-256"],
@@ -202,23 +160,82 @@ class CaseReport:
         frame = letterhead(TITLE, [*self.first_page, *self.rest], self.settings, self.case)
         printed = frame.model_dump(mode="json", exclude={"dates", "software"})
         results = [record.fingerprint for record in self._records.values()]
-        answers = [doubt.answer.model_dump(mode="json") for doubt in self.verdicts.doubts if doubt.answer]
-        content = json.dumps([printed, results, answers], sort_keys=True)
+        answers = [doubt.answer.model_dump(mode="json") for doubt in self.overview.doubts if doubt.answer]
+        improvements = [each.id for each in self.overview.improvements]
+        content = json.dumps([printed, results, answers, improvements], sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()
 
-    def report(self, signatures: Sequence[Block], **marks: Any) -> Report:
-        return letterhead(
-            TITLE, [*self.first_page, *signatures, *self.rest], self.settings, self.case
-        ).replace(**marks)
+    @cached_property
+    def issue(self) -> Issue | None:
+        """The latest signed version, if it says just what this report does."""
+        return self.amends if self.amends and self.amends.review.content == self.checksum else None
 
+    @cached_property
+    def review(self) -> Review | None:
+        """The reviewer's signature, unless the content has changed since."""
+        review = Review.model_validate_json(self._stored_review) if self._stored_review else None
+        return review if review and review.content == self.checksum else None
 
-def _describe(condition: Condition, case: Case) -> str:
-    variants = (
-        f"{variant.parent.capitalize()}: " + ", ".join(filter(None, (variant.hgvs, variant.label)))
-        for variant in condition.variants
-    )
-    mode = INHERITANCE_NAMES[condition.inheritance]
-    head = ", ".join(filter(None, (condition.label, condition.transcript, mode[0].lower() + mode[1:])))
-    return "\n".join(
-        [head.replace("x-linked", "X-linked"), "; ".join(variants) + f" ({case.build})" * bool(case.build)]
-    )
+    @property
+    def issue_in_force(self) -> Issue | None:
+        """The signed version to hand out. A later cycle runs the analyses again, which alone undoes no report."""
+        if self.issue or not (self.amends and self.cycle) or self.cycle == self.case.cycles[-1]:
+            return self.issue
+        said = self.amends.issued.of_cycle(self.cycle.id)
+        return (
+            None if said.changes(self.verdicts) or said.lacks_data_of(self.case, self.cycle) else self.amends
+        )
+
+    @cached_property
+    def changes(self) -> list[str]:
+        """How it differs from the version that it amends, as far as that may be printed."""
+        if self.amends is None:
+            return []
+        said = self.amends.issued.of_cycle(self.cycle.id) if self.cycle else self.amends.issued
+        lines = printed_changes(said.changes(self.verdicts), self._disclosure)
+        if added := said.added_embryos(self.cycle):
+            lines.append(f"Added: {', '.join(added)}.")
+        return lines or ["No result or verdict has changed."]
+
+    def is_current(self) -> bool:
+        """Whether the project still holds what this report was made from."""
+        project = self._workspace.project
+        now = self._workspace.verdicts(project.case(self.case.id))
+
+        def made_from(verdicts: Verdicts) -> object:
+            results = [(each.record, each.state) for each in verdicts.standings.values()]
+            return verdicts.case, verdicts.settings, results, verdicts.doubts
+
+        return (
+            made_from(now) == made_from(self.verdicts)
+            and stored_review(project, self.case.id, self.cycle_id) == self._stored_review
+            and issues(project, self.case.id) == self._signed
+        )
+
+    def printed(self, issue: Issue | None = None) -> Report:
+        """As this signed version, or else as a draft."""
+        review = issue.review if issue else self.review
+        amendment = list(self._amendment(review, issue))
+        blocks = [*amendment, *self.first_page, self._signatures(review, issue), *self.rest]
+        title = f"Amended {TITLE.lower()}" if amendment else TITLE
+        date = f"Issued {issue.authoriser.at:%Y-%m-%d}" if issue else f"Draft of {datetime.date.today()}"
+        status = f"Signed, version {issue.version}" if issue else "Draft: not signed, not for clinical use"
+        return letterhead(title, blocks, self.settings, self.case).replace(
+            draft=issue is None,
+            status=f"{self.cycle.name}  ·  {status}" if self.cycle else status,
+            dates=f"Collected: {collected(self.cycle)}  ·  {date}",
+        )
+
+    def _amendment(self, review: Review | None, issue: Issue | None) -> Iterator[Block]:
+        replaced = issue.version - 1 if issue else self.amends.version if self.amends else 0
+        if replaced:
+            reason = review.amendment if review else ""
+            yield Paragraph(text=f"Replaces version {replaced}. {reason}".strip(), tone="caution")
+            yield Bullets(items=review.changes if review else self.changes)
+
+    def _signatures(self, review: Review | None, issue: Issue | None) -> Facts:
+        facts = [("Reviewed by", review.reviewer.label if review else "Not signed")]
+        if review and review.confirmed:
+            facts.append(("The reviewer confirmed", "\n".join(review.confirmed)))
+        facts.append(("Authorised by", issue.authoriser.label if issue else "Not signed"))
+        return Facts(items=facts)

@@ -21,7 +21,7 @@ _MEANINGS: dict[Verdict, str] = {
 
 def couple_summary(overview: Overview, settings: LaboratorySettings) -> list[Block]:
     case = overview.case
-    verdicts = [(embryo.name, overview.verdicts.of(embryo)) for embryo in case.embryos]
+    verdicts = [(embryo.name, overview.verdicts.of(embryo)) for embryo in overview.embryos]
     rows: list[list[str | Cell]] = []
     for verdict, meaning in _MEANINGS.items():
         if group := [(name, found) for name, found in verdicts if found.verdict == verdict]:

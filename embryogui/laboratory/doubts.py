@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -30,6 +30,12 @@ NOT_THE_STATED_SEX = MessageKind(
     "doubt",
     ("ploidy",),
 )
+NOT_TWO_PRONUCLEI = MessageKind(
+    "not_two_pronuclei",
+    "Not 2PN, and its chromosome sets are untested",
+    "It is recorded as {pronuclei}, and no test has counted its chromosome sets. It may be haploid or triploid.",
+    "doubt",
+)
 SAMPLE_OF_TWO = MessageKind(
     "sample_of_two",
     "Sample given twice",
@@ -44,7 +50,8 @@ SAMPLE_OF_TWO = MessageKind(
 class Question:
     """A doubt or a confirmation about the results of ``test`` for these embryos, raised by ``analysis``.
 
-    ``id`` changes with the data behind it, so that an answer never outlives what it was given for.
+    ``id`` changes with the data behind it, so that an answer never outlives what it was given for. A doubt about a
+    whole ``run`` has its id, and the run keeps the answer.
     """
 
     id: str
@@ -53,6 +60,7 @@ class Question:
     tests: frozenset[str]
     embryos: tuple[str, ...]
     answer: Answer | None = None
+    run: str = ""
 
     @property
     def accepted(self) -> bool:
@@ -66,18 +74,15 @@ def clinical_findings(standings: Mapping[str, Standing]) -> Iterator[tuple[str, 
             yield from ((name, finding) for finding in standing.findings)
 
 
-def questions(
-    case: Case, standings: Mapping[str, Standing], contested: Mapping[Sample, str]
-) -> list[Question]:
-    """Each once. ``contested`` has the samples that someone else has too."""
+def questions(case: Case, standings: Mapping[str, Standing], further: Iterable[Question]) -> list[Question]:
+    """Each once. ``further`` are those that only the rest of the project can raise."""
     answers = {answer.id: answer for answer in case.answers}
     found: dict[str, Question] = {}
-    for each in (*_of_findings(case, standings), *_of_samples(case, contested)):
+    for each in (*_of_findings(case, standings), *_of_pronuclei(case, standings), *further):
         earlier = found.get(each.id, each)
         embryos = tuple(dict.fromkeys(earlier.embryos + each.embryos))
-        found[each.id] = replace(
-            each, tests=earlier.tests | each.tests, embryos=embryos, answer=answers.get(each.id)
-        )
+        answer = each.answer if each.run else answers.get(each.id)
+        found[each.id] = replace(each, tests=earlier.tests | each.tests, embryos=embryos, answer=answer)
     return list(found.values())
 
 
@@ -147,7 +152,18 @@ class _Data:
         return "\n".join([finding.status, about, *sorted(own + self._samples.get("", []))])
 
 
-def _of_samples(case: Case, contested: Mapping[Sample, str]) -> Iterator[Question]:
+def _of_pronuclei(case: Case, standings: Mapping[str, Standing]) -> Iterator[Question]:
+    """Read depth alone sees neither a haploid embryo nor most triploid ones."""
+    ploidies = (each for _, each in clinical_findings(standings) if isinstance(each, PloidyFinding))
+    counted = {finding.subject for finding in ploidies if finding.sets_tested}
+    for embryo in case.embryos:
+        if embryo.pronuclei not in (None, "2PN") and embryo.id not in counted:
+            message = NOT_TWO_PRONUCLEI(pronuclei=str(embryo.pronuclei))
+            yield Question(_identity(message, embryo.id), message, "", frozenset(), (embryo.id,))
+
+
+def sample_questions(case: Case, contested: Mapping[Sample, str]) -> Iterator[Question]:
+    """``contested`` has the samples that someone else has too."""
     embryos = tuple(embryo.id for embryo in case.embryos)
     for sample, owner in contested.items():
         who = Named(id=sample.subject, name=case.name_of(sample.subject))

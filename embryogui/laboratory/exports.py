@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from embryogui.laboratory.signing import current_pdfs
+from embryogui.case.case import Case
+from embryogui.case.embryos import Cycle
+from embryogui.laboratory.case_report import CaseReport
+from embryogui.laboratory.issues import issues, reported_cycles
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
+from embryogui.project.signed_reports import issued_pdf
 from embryogui.report.blocks import Table, as_cell
+from embryogui.report.document import to_pdfs
 from embryogui.saving import save_bytes
 from embryogui.tables import write_table
+
+# Reports that share one start of the printing process.
+_PRINTED_TOGETHER = 20
 
 
 def file_name(text: str) -> str:
@@ -19,8 +27,30 @@ def file_name(text: str) -> str:
     return re.sub(r"[^\w\- ]", "_", text).strip()[:100] or "case"
 
 
-def export_report(workspace: Workspace, case_id: str, path: Path, progress: Progress) -> Path:
-    ((_, pdf),) = current_pdfs(workspace, [case_id], progress)
+def current_pdfs(
+    workspace: Workspace, wanted: Sequence[tuple[str, str | None]], progress: Progress
+) -> Iterator[tuple[CaseReport, bytes]]:
+    """For each case's and cycle's id, the signed report where that still holds, and otherwise a draft."""
+    project = workspace.project
+    for start in range(0, len(wanted), _PRINTED_TOGETHER):
+        done = start / len(wanted)
+        progress.step(done, "Printing")
+        drafts = []
+        for case_id, cycle_id in wanted[start : start + _PRINTED_TOGETHER]:
+            report = CaseReport(workspace, project.case(case_id), progress.part(done, done), cycle_id)
+            if signed := report.issue_in_force:
+                yield report, issued_pdf(project, case_id, signed.number)
+            else:
+                drafts.append(report)
+        if drafts:
+            yield from zip(drafts, to_pdfs([draft.printed() for draft in drafts], progress), strict=True)
+
+
+def export_report(
+    workspace: Workspace, case_id: str, path: Path, progress: Progress, cycle_id: str | None = None
+) -> Path:
+    """By default, that of the latest cycle."""
+    ((_, pdf),) = current_pdfs(workspace, [(case_id, cycle_id)], progress)
     save_bytes(path, pdf)
     return path
 
@@ -28,17 +58,28 @@ def export_report(workspace: Workspace, case_id: str, path: Path, progress: Prog
 def export_reports(
     workspace: Workspace, case_ids: Sequence[str], folder: Path, progress: Progress
 ) -> list[Path]:
-    """One PDF for each case. No file already there is replaced."""
+    """One PDF for each cycle of each case. No file already there is replaced."""
     folder.mkdir(parents=True, exist_ok=True)
+    project = workspace.project
+    wanted = [
+        (case_id, cycle and cycle.id)
+        for case_id in case_ids
+        for cycle in reported_cycles(project.case(case_id), issues(project, case_id))
+    ]
     written = []
-    for case, pdf in current_pdfs(workspace, case_ids, progress):
-        path, number = folder / f"{file_name(case.code)}.pdf", 1
+    for report, pdf in current_pdfs(workspace, wanted, progress):
+        name = file_name(report_name(report.case, report.cycle))
+        path, number = folder / f"{name}.pdf", 1
         while path.exists():
             number += 1
-            path = folder / f"{file_name(case.code)} ({number}).pdf"
+            path = folder / f"{name} ({number}).pdf"
         save_bytes(path, pdf)
         written.append(path)
     return written
+
+
+def report_name(case: Case, cycle: Cycle | None) -> str:
+    return f"{case.code} {cycle.name}" if cycle and len(case.cycles) > 1 else case.code
 
 
 def export_table(path: Path, table: Table) -> None:

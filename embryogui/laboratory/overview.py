@@ -10,7 +10,7 @@ from embryogui.analysis.registry import Registry
 from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
-from embryogui.case.embryos import Embryo
+from embryogui.case.embryos import OUTCOMES, Embryo
 from embryogui.case.findings import (
     PLOIDY_TEST,
     CarrierFinding,
@@ -23,7 +23,13 @@ from embryogui.case.findings import (
 )
 from embryogui.case.grounds import VERDICT_NAMES, severity
 from embryogui.case.messages import WITHHELD, Message, disclosed, having
-from embryogui.laboratory.verdicts import TONES, Verdicts, policy_words
+from embryogui.case.typed_words import TypedWords
+from embryogui.laboratory.doubts import Question
+from embryogui.laboratory.improvements import Improvement
+from embryogui.laboratory.overruling import call_words
+from embryogui.laboratory.policy import policy_words
+from embryogui.laboratory.transfers import order_words, transfer_order
+from embryogui.laboratory.verdicts import TONES, Verdicts
 from embryogui.logs import log_failure
 from embryogui.report.blocks import Cell, Table
 
@@ -54,15 +60,61 @@ class _Test:
 
 
 class Overview:
-    def __init__(self, verdicts: Verdicts, disclosure: Disclosure) -> None:
+    """Of the embryos that the disclosure covers. Only those that are stored have a place in the order of transfer,
+    by default today and otherwise in the case ``as_it_was``."""
+
+    def __init__(self, verdicts: Verdicts, disclosure: Disclosure, as_it_was: Case | None = None) -> None:
         self.case = verdicts.case
         self.verdicts = verdicts
         self.disclosure = disclosure
+        self.embryos = [embryo for embryo in self.case.embryos if disclosure.covers(embryo.id)]
+        self.doubts = self._about_its_embryos(verdicts.doubts)
+        self.confirmations = self._about_its_embryos(verdicts.confirmations)
+        gone = {embryo.id for embryo in (as_it_was or self.case).embryos if embryo.fate != "stored"}
+        self.order = transfer_order(verdicts, [embryo for embryo in self.embryos if embryo.id not in gone])
         # By the test, and whether it is research: that never shares a column with a clinical result.
         self._tests: defaultdict[tuple[str, bool], _Test] = defaultdict(_Test)
-        for name, standing in verdicts.standings.items():
+        for name, standing in verdicts.decided.items():
             if standing.record and standing.record.is_shown_in(self.case):
                 self._add(name, standing)
+
+    def _about_its_embryos(self, asked: Iterable[Question]) -> list[Question]:
+        return [each for each in asked if not each.embryos or any(map(self.disclosure.covers, each.embryos))]
+
+    @property
+    def open_doubts(self) -> list[Question]:
+        """Those that block signing."""
+        blocking = {doubt.id for embryo in self.embryos for doubt in self.verdicts.of(embryo).doubts}
+        return [doubt for doubt in self.doubts if doubt.id in blocking]
+
+    @property
+    def improvements(self) -> dict[Improvement, list[Embryo]]:
+        """Each with the embryos whose verdict it makes better."""
+        found: dict[Improvement, list[Embryo]] = {}
+        for embryo in self.embryos:
+            for improvement in self.verdicts.of(embryo).improvements:
+                found.setdefault(improvement, []).append(embryo)
+        return found
+
+    @property
+    def withheld(self) -> list[str]:
+        """The consent classes of which typed words must say nothing."""
+        run = [standing for standing in self.verdicts.standings.values() if standing.record]
+        classes = [
+            "carrier_status",
+            "ploidy",
+            "relatives",
+            *(name for each in run for name in each.consent_classes),
+        ]
+        hidden = [name for name in classes if not self.disclosure.allows(name)]
+        return hidden if self._shows_sex else [*hidden, "sex"]
+
+    def may_print(self, words: TypedWords) -> bool:
+        return words.may_be_printed(self.withheld)
+
+    @property
+    def _shows_sex(self) -> bool:
+        return self.disclosure.shows_sex(medical=any(each.x_linked for each in self.case.conditions))
 
     def _add(self, name: str, standing: Standing) -> None:
         for finding in standing.findings:
@@ -75,33 +127,51 @@ class Overview:
                 test.findings[finding.subject].append((name, finding))
 
     def answer(self) -> str:
-        """The result in one sentence."""
-        if not self.case.embryos:
+        """The result in a sentence or two."""
+        if not self.embryos:
             return "The case has no embryos yet."
-        counts = Counter(self.verdicts.of(embryo).verdict for embryo in self.case.embryos)
+        counts = Counter(self.verdicts.of(embryo).verdict for embryo in self.embryos)
         words = {verdict: name.lower() for verdict, name in VERDICT_NAMES.items()}
         words["pending"] = "with no decision yet"
         parts = ", ".join(
             f"{counts[verdict]} {words[verdict]}" for verdict in reversed(words) if counts[verdict]
         )
-        return f"{counts.total()} {'embryo' if counts.total() == 1 else 'embryos'}: {parts}."
+        answer = f"{counts.total()} {'embryo' if counts.total() == 1 else 'embryos'}: {parts}."
+        return f"{answer} First for transfer: {self.order[0].name}." if len(self.order) > 1 else answer
 
     def policy(self, registry: Registry) -> str:
         """An analysis's own lines are told only where it was run, whatever it found."""
         run = [name for name, standing in self.verdicts.standings.items() if standing.record]
-        return policy_words(self.verdicts.settings, registry.policy(run))
+        return f"{policy_words(self.verdicts.settings, registry.policy(run))} {order_words(self.verdicts)}"
 
     def columns(self) -> list[Column]:
         case = self.case
         cycles = {embryo.id: cycle.name for cycle in case.cycles for embryo in cycle.embryos}
-        names = [Cell(text=e.name, detail=cycles[e.id] if len(case.cycles) > 1 else "") for e in case.embryos]
+        several = len({cycles[embryo.id] for embryo in self.embryos}) > 1
+        names = [Cell(text=e.name, detail=cycles[e.id] if several else "") for e in self.embryos]
         return [
             Column("Embryo", names),
-            Column("Suitability", [self._suitability_cell(embryo) for embryo in case.embryos]),
+            Column("Suitability", [self._suitability_cell(embryo) for embryo in self.embryos]),
             *self._test_columns(),
             *self._sex_column(),
             *self._other_columns(),
+            *self._grade_column(),
+            Column("Order", [Cell(text=str(self.rank(embryo) or "–")) for embryo in self.embryos]),
         ]
+
+    def rank(self, embryo: Embryo) -> int | None:
+        """Its place in the order of transfer, from 1."""
+        return self.order.index(embryo) + 1 if embryo in self.order else None
+
+    def _grade_column(self) -> Iterator[Column]:
+        cells = []
+        for embryo in self.embryos:
+            details = (embryo.day and f"Day {embryo.day}", embryo.pronuclei != "2PN" and embryo.pronuclei)
+            cells.append(
+                Cell(text=embryo.grade or "–", detail=", ".join(str(each) for each in details if each))
+            )
+        if any(cell != Cell(text="–") for cell in cells):
+            yield Column("Grade", cells)
 
     def _suitability_cell(self, embryo: Embryo) -> Cell:
         found = self.verdicts.of(embryo)
@@ -154,8 +224,7 @@ class Overview:
         ploidies = worst_by_subject(each for each in self._calls() if isinstance(each, PloidyFinding))
         measured = {embryo for embryo, finding in ploidies.items() if finding.status != "no_result"}
         cells = [
-            _NONE if e.id in measured else cell
-            for e, cell in zip(self.case.embryos, chances.cells, strict=True)
+            _NONE if e.id in measured else cell for e, cell in zip(self.embryos, chances.cells, strict=True)
         ]
         return Column(chances.title, cells, chances.analyses)
 
@@ -165,13 +234,13 @@ class Overview:
                 yield from (finding for found in test.findings.values() for _, finding in found)
 
     def _column(self, title: str, test: _Test, untested: Cell) -> Column:
-        entries = [self._entry(test, embryo, untested) for embryo in self.case.embryos]
+        entries = [self._entry(test, embryo, untested) for embryo in self.embryos]
         return Column(title, [cell for cell, _ in entries], [analysis for _, analysis in entries])
 
     def _entry(self, test: _Test, embryo: Embryo, untested: Cell) -> tuple[Cell, str]:
         """An embryo's cell, and the analysis behind it. Of several results, the worst is shown."""
         found = sorted(test.findings.get(embryo.id, ()), key=lambda pair: -self._weight(pair[1]))
-        cells = [self._cell(finding) for _, finding in found]
+        cells = [self._beside_the_programs_call(self._cell(finding), finding) for _, finding in found]
         for name, standing in test.sources.items():
             if standing.awaited and not (cells and cells[0].tone == "bad"):
                 return _CANNOT_RUN if standing.broken else _OUT_OF_DATE if standing.record else _NOT_RUN, name
@@ -181,6 +250,14 @@ class Overview:
             detail = "; ".join(filter(None, (cells[0].detail, f"Another result: {', '.join(others)}")))
             return cells[0].replace(detail=detail), found[0][0]
         return cells[0], found[0][0]
+
+    def _beside_the_programs_call(self, cell: Cell, finding: Finding) -> Cell:
+        for ruling in self.verdicts.rulings_on(finding.subject):
+            if ruling.overruling.test == finding.test and ruling.shows_in(self.case, self.disclosure):
+                note = f"Overruled. The program's call: {call_words(self.case, ruling.findings, self.disclosure)}"
+                note = "It was overruled on earlier data" if ruling.lapsed else note
+                return cell.replace(detail=". ".join(filter(None, (cell.detail, note))))
+        return cell
 
     def _weight(self, finding: Finding) -> float:
         """Any ground outweighs none, even one that the policy finds suitable."""
@@ -217,9 +294,9 @@ class Overview:
         return "; ".join(dict.fromkeys(message.title for message in disclosed(messages, self.disclosure)))
 
     def _sex_column(self) -> Iterator[Column]:
-        if not self.disclosure.shows_sex(medical=any(each.x_linked for each in self.case.conditions)):
+        if not self._shows_sex:
             return
-        told = {embryo.id: {embryo.sex} for embryo in self.case.embryos}
+        told = {embryo.id: {embryo.sex} for embryo in self.embryos}
         for finding in self._calls():
             if isinstance(finding, CarrierFinding | PloidyFinding) and finding.subject in told:
                 told[finding.subject].add(finding.sex)
@@ -236,6 +313,7 @@ def record_columns(case: Case) -> list[Column]:
         Column("Storage", [Cell(text=embryo.storage) for embryo in embryos]),
         Column("Fate", [Cell(text=FATES[e.fate], detail=str(e.fate_date or "")) for e in embryos]),
         Column("Prenatal confirmation", [Cell(text=embryo.prenatal_confirmation) for embryo in embryos]),
+        Column("Outcome", [Cell(text=OUTCOMES.get(embryo.outcome or "", "")) for embryo in embryos]),
     ]
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from embryogui.analysis.accounting import SampleUse
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
+from embryogui.case.embryos import SAMPLE_TYPES
 from embryogui.case.messages import disclosed
 from embryogui.case.roles import ROLE_NAMES
 from embryogui.case.samples import DataFile
@@ -21,6 +22,8 @@ def samples_section(overview: Overview) -> Iterator[Block]:
     names = names_in(case)
     uses: dict[tuple[str, ...], list[Cell]] = {}
     for use in account.samples:
+        if not disclosure.covers(use.tube.subject):
+            continue
         biopsy = biopsies.get(use.tube.id)
         record = (
             (biopsy.tube, str(biopsy.date or ""), biopsy.operator, biopsy.witness) if biopsy else ("",) * 4
@@ -28,7 +31,12 @@ def samples_section(overview: Overview) -> Iterator[Block]:
         if unnamed := _unnamed(use.tube, case, disclosure):
             uses.setdefault(("Withheld", unnamed, "Withheld", *record), [])
         else:
-            row = (case.name_of(use.tube.subject), ROLE_NAMES[use.tube.role], use.sample.name, *record)
+            role = (
+                SAMPLE_TYPES[biopsy.sample_type]
+                if biopsy and biopsy.sample_type
+                else ROLE_NAMES[use.tube.role]
+            )
+            row = (case.name_of(use.tube.subject), role, use.sample.name, *record)
             uses.setdefault(row, []).append(use_cell(use, names, disclosure))
     columns = ["Of", "Role", "Sample", "Tube ID", "Biopsy date", "Operator", "Witness", "Use"]
     yield Table(columns=columns, rows=[[*row, _together(cells)] for row, cells in uses.items()])

@@ -2,66 +2,51 @@
 
 from __future__ import annotations
 
-import datetime
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
-from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.messages import disclosed
 from embryogui.case.tubes import names_in
 from embryogui.errors import InputError
 from embryogui.laboratory.alerts import Issued
-from embryogui.laboratory.case_report import CaseReport, collected
+from embryogui.laboratory.case_report import CaseReport
+from embryogui.laboratory.issues import Issue, Review
+from embryogui.laboratory.required import missing_records
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project import signed_reports
 from embryogui.project.signers import Signature, signature
-from embryogui.project.store import Project
-from embryogui.report.blocks import Block, Facts
-from embryogui.report.document import Report, to_pdf, to_pdfs
-from embryogui.values import Value
+from embryogui.report.document import to_pdfs
+
+_CHANGED = "The report of case {code} has changed since it was opened. Read it again before signing."
 
 
-class Review(Value):
-    """A reviewer's signature holds for the content with this checksum alone.
+class Seen(NamedTuple):
+    """One report as its signer read it: ``checksum`` is that of its content, and ``ticked`` has the ids of what they
+    ticked. ``amendment`` is a reviewer's reason for one."""
 
-    ``confirmed`` is what the reviewer ticked, as far as the report may print it.
-    """
-
-    content: str
-    reviewer: Signature
-    confirmed: tuple[str, ...] = ()
+    case_id: str
+    cycle_id: str | None
+    checksum: str
+    ticked: Collection[str] = ()
     amendment: str = ""
 
 
-class Issue(Value):
-    """A signed version."""
-
-    version: int
-    review: Review
-    authoriser: Signature
-    issued: Issued
-
-
-def issues(project: Project, case_id: str) -> list[Issue]:
-    return list(map(Issue.model_validate_json, signed_reports.stored_issues(project, case_id)))
-
-
-def review_of(project: Project, report: CaseReport) -> Review | None:
-    """The reviewer's signature, unless the content has changed since."""
-    stored = signed_reports.stored_review(project, report.case.id)
-    review = Review.model_validate_json(stored) if stored else None
-    return review if review and review.content == report.checksum else None
-
-
-def issue_of(project: Project, report: CaseReport) -> Issue | None:
-    """The latest signed version, if it still says what a new report would."""
-    latest = latest_issue(project, report.case.id)
-    return latest if latest and latest.review.content == report.checksum else None
-
-
-def obstacle(project: Project, report: CaseReport) -> str:
+def obstacle(report: CaseReport) -> str:
     """Why this report cannot be signed, if it cannot."""
+    if problem := _unfinished(report):
+        return problem
+    if not report.settings.name or report.settings.residual_risk is None:
+        return "Give the laboratory's name and its residual risk under Laboratory settings before signing."
+    if signed := report.issue:
+        return f"Nothing has changed since version {signed.version} was signed."
+    if missing := missing_records(report.case, report.cycle):
+        return f"The report must record {'; '.join(missing)}."
+    return ""
+
+
+def _unfinished(report: CaseReport) -> str:
     verdicts = report.verdicts
     for standing in verdicts.standings.values():
         if standing.broken and standing.gives_grounds:
@@ -72,119 +57,143 @@ def obstacle(project: Project, report: CaseReport) -> str:
         return f"A section could not be made: {', '.join(report.failed)}."
     if any(standing.awaited and standing.gives_grounds for standing in verdicts.standings.values()):
         return "An analysis has not been run yet. Use Run all before signing."
-    for embryo in report.case.embryos:
+    for embryo in report.overview.embryos:
         if (found := verdicts.of(embryo)).verdict == "pending":
             return f"{embryo.name} has no decision yet. {'. '.join(found.explained(Disclosure()))}."
-    if count := len(verdicts.open_doubts):
+        if any(ruling.lapsed for ruling in verdicts.rulings_on(embryo.id)):
+            return f"{embryo.name} was overruled on earlier data. Decide again, in the Review tab."
+    if count := len(report.overview.open_doubts):
         waiting = "A doubt awaits" if count == 1 else f"{count} doubts await"
         return f"{waiting} an answer, in the Overview tab."
-    if not project.records(report.case.id):
+    if not any(standing.record for standing in verdicts.standings.values()):
         return "The case has no results yet."
-    if not report.settings.name or report.settings.residual_risk is None:
-        return "Give the laboratory's name and its residual risk under Laboratory settings before signing."
-    if signed := issue_of(project, report):
-        return f"Nothing has changed since version {signed.version} was signed."
     return ""
 
 
-def _ready(workspace: Workspace, case_id: str, seen: str, progress: Progress) -> CaseReport:
-    report = CaseReport(workspace, workspace.project.case(case_id), progress)
-    if problem := obstacle(workspace.project, report):
-        raise InputError(problem)
-    if report.checksum != seen:
-        raise InputError("The report has changed since this preview. Read it again before signing.")
-    return report
+def to_tick(report: CaseReport, authorising: bool) -> dict[str, str]:
+    """What this signer must tick, in words, by id. Both agree to each improvement, so that two people always have."""
+    names = names_in(report.case)
+    ticks = (
+        {}
+        if authorising
+        else {each.id: each.message.text(names=names) for each in report.overview.confirmations}
+    )
+    for improvement, embryos in report.overview.improvements.items():
+        ticks[improvement.id] = f"{', '.join(embryo.name for embryo in embryos)}: {improvement.words}"
+    return ticks
 
 
-def review(
-    workspace: Workspace,
-    case_id: str,
-    seen: str,
-    name: str,
-    password: str,
-    amendment: str,
-    progress: Progress,
-    ticked: Collection[str] = (),
-) -> None:
-    """Sign as reviewer. ``seen`` is the checksum of the content that the signer was shown, and ``ticked`` has the
-    ids of the confirmations that they gave."""
+def why_signed_singly(report: CaseReport) -> str:
+    """Empty for a report that may be signed along with others."""
+    if report.amends:
+        return "It is an amendment."
+    return "A person's decision makes a verdict better." if report.overview.improvements else ""
+
+
+def review(workspace: Workspace, seen: Sequence[Seen], name: str, password: str, progress: Progress) -> None:
+    """Sign as reviewer: all of these reports, or none."""
     project = workspace.project
     reviewer = signature(project, name, password, "reviewer")
-    if issues(project, case_id) and not amendment.strip():
-        raise InputError("A report was already issued for this case. Give the reason for the amendment.")
-    report = _ready(workspace, case_id, seen, progress)
-    names, disclosure = names_in(report.case), report.overview.disclosure
-    asked = [each.message for each in report.verdicts.confirmations]
-    for each in report.verdicts.confirmations:
-        if each.id not in ticked:
-            raise InputError(f"Check this and tick it, or do not sign: {each.message.text(names=names)}")
-    printed = tuple(message.text(disclosure, names) for message in disclosed(asked, disclosure))
-    signed = Review(content=seen, reviewer=reviewer, confirmed=printed, amendment=amendment.strip())
-    detail = " ".join([signed.amendment, *(f"Confirmed: {message.text(names=names)}" for message in asked)])
-    action = f"{reviewer.name} signed the report as reviewer"
-    signed_reports.save_review(project, case_id, signed.model_dump_json(), action, detail.strip())
+    reports = _ready(workspace, seen, False, progress)
+    reviews = [_review_of(report, each, reviewer) for report, each in zip(reports, seen, strict=True)]
+    with project.database.transaction():
+        for report, signed in zip(reports, reviews, strict=True):
+            _check_unchanged(report)
+            action = f"{reviewer.name} signed the report of {report.subject} as reviewer"
+            detail = " ".join([signed.amendment, *_ticked_words(report, False)]).strip()
+            signed_reports.save_review(
+                project, report.case.id, report.cycle_id, signed.model_dump_json(), action, detail
+            )
 
 
-def authorise(
-    workspace: Workspace, case_id: str, seen: str, name: str, password: str, progress: Progress
-) -> None:
-    """Sign as authoriser, which issues, stores and locks this version."""
-    project = workspace.project
-    authoriser = signature(project, name, password, "authoriser")
-    report = _ready(workspace, case_id, seen, progress.part(0, 0.3))
-    if (reviewed := review_of(project, report)) is None:
-        raise InputError("A reviewer must sign this report first.")
-    if reviewed.reviewer.name == authoriser.name:
-        raise InputError("The authoriser must be a different person from the reviewer.")
-    version = len(issues(project, case_id)) + 1
-    issue = Issue(version=version, review=reviewed, authoriser=authoriser, issued=Issued.of(report.verdicts))
-    progress.step(0.4, "Printing")
-    pdf = to_pdf(as_report(report, reviewed, issue), progress)
-    # The case may have been edited while the PDF was being drawn.
-    _ready(workspace, case_id, seen, progress.part(0.8, 1))
-    action = f"{authoriser.name} authorised version {version} of the report"
-    signed_reports.save_issue(project, case_id, version, issue.model_dump_json(), pdf, action)
-
-
-def as_report(report: CaseReport, reviewed: Review | None, issue: Issue | None = None) -> Report:
-    facts = [
-        ("Reviewed by", reviewed.reviewer.label if reviewed else "Not signed"),
-        ("Authorised by", issue.authoriser.label if issue else "Not signed"),
-    ]
-    if reviewed and reviewed.confirmed:
-        facts.insert(1, ("The reviewer confirmed", "\n".join(reviewed.confirmed)))
-    if reviewed and reviewed.amendment:
-        replaces = f"Replaces version {issue.version - 1}. " if issue else ""
-        facts.append(("Amendment", replaces + reviewed.amendment))
-    signatures: list[Block] = [Facts(items=facts)]
-    date = f"Issued {issue.authoriser.at:%Y-%m-%d}" if issue else f"Draft of {datetime.date.today()}"
-    return report.report(
-        signatures,
-        draft=issue is None,
-        status=f"Signed, version {issue.version}" if issue else "Draft: not signed, not for clinical use",
-        dates=f"Collected: {collected(report.case)}  ·  {date}",
+def _review_of(report: CaseReport, seen: Seen, reviewer: Signature) -> Review:
+    overview, amendment = report.overview, seen.amendment.strip()
+    if report.amends and not amendment:
+        raise InputError(
+            f"A report was already issued for {report.subject}. Give the reason for the amendment."
+        )
+    asked = disclosed((each.message for each in overview.confirmations), overview.disclosure)
+    return Review(
+        content=seen.checksum,
+        reviewer=reviewer,
+        confirmed=tuple(message.text(overview.disclosure, names_in(report.case)) for message in asked),
+        amendment=amendment if report.amends else "",
+        changes=tuple(report.changes),
     )
 
 
-def current_pdfs(
-    workspace: Workspace, case_ids: Sequence[str], progress: Progress
-) -> Iterator[tuple[Case, bytes]]:
-    """Each case's signed report where that still holds, and otherwise a draft."""
-    project, batch = workspace.project, 10
-    for start in range(0, len(case_ids), batch):
-        progress.step(start / len(case_ids), "Printing")
-        drafts = []
-        for case_id in case_ids[start : start + batch]:
-            report = CaseReport(workspace, project.case(case_id), progress.part(*[start / len(case_ids)] * 2))
-            if signed := issue_of(project, report):
-                yield report.case, signed_reports.issued_pdf(project, case_id, signed.version)
-            else:
-                drafts.append((report.case, as_report(report, review_of(project, report))))
-        if drafts:
-            pdfs = to_pdfs([draft for _, draft in drafts], progress)
-            yield from zip((case for case, _ in drafts), pdfs, strict=True)
+def authorise(
+    workspace: Workspace, seen: Sequence[Seen], name: str, password: str, progress: Progress
+) -> None:
+    """Sign as authoriser, which issues, stores and locks these versions: all of them, or none."""
+    project = workspace.project
+    authoriser = signature(project, name, password, "authoriser")
+    reports = _ready(workspace, seen, True, progress.part(0, 0.3))
+    made = [_issue_of(report, authoriser) for report in reports]
+    progress.step(0.4, "Printing")
+    pdfs = to_pdfs([report.printed(issue) for report, issue in zip(reports, made, strict=True)], progress)
+    with project.database.transaction():
+        # A case may have been edited while the PDFs were being drawn.
+        for report in reports:
+            _check_unchanged(report)
+        for report, issue, pdf in zip(reports, made, pdfs, strict=True):
+            number = len(signed_reports.stored_issues(project, report.case.id)) + 1
+            action = f"{authoriser.name} authorised version {issue.version} of the report of {report.subject}"
+            signed_reports.save_issue(
+                project,
+                report.case.id,
+                report.cycle_id,
+                issue.replace(number=number).model_dump_json(),
+                pdf,
+                action,
+                " ".join(_ticked_words(report, True)),
+            )
 
 
-def latest_issue(project: Project, case_id: str) -> Issue | None:
-    stored = signed_reports.stored_issues(project, case_id)
-    return Issue.model_validate_json(stored[-1]) if stored else None
+def _issue_of(report: CaseReport, authoriser: Signature) -> Issue:
+    """Its number is set as it is saved."""
+    if (reviewed := report.review) is None:
+        raise InputError(f"A reviewer must sign the report of case {report.case.code} first.")
+    if reviewed.reviewer.name == authoriser.name:
+        raise InputError(f"The authoriser must be a different person from the reviewer, {authoriser.name}.")
+    return Issue(
+        number=0,
+        version=report.amends.version + 1 if report.amends else 1,
+        cycles=(report.cycle.id,) if report.cycle else (),
+        review=reviewed,
+        authoriser=authoriser,
+        issued=Issued.of(report.overview),
+        agreed=tuple(improvement.id for improvement in report.overview.improvements),
+    )
+
+
+def _ready(
+    workspace: Workspace, seen: Sequence[Seen], authorising: bool, progress: Progress
+) -> list[CaseReport]:
+    reports = []
+    for index, each in enumerate(seen):
+        case = workspace.project.case(each.case_id)
+        report = CaseReport(
+            workspace, case, progress.part(index / len(seen), (index + 1) / len(seen)), each.cycle_id
+        )
+        if problem := obstacle(report):
+            raise InputError(f"Case {case.code}: {problem}")
+        if report.checksum != each.checksum:
+            raise InputError(_CHANGED.format(code=case.code))
+        if len(seen) > 1 and (why := why_signed_singly(report)):
+            raise InputError(f"The report of case {case.code} must be signed by itself. {why}")
+        for identity, words in to_tick(report, authorising).items():
+            if identity not in each.ticked:
+                raise InputError(f"Case {case.code}: check this and tick it, or do not sign. {words}")
+        reports.append(report)
+    return reports
+
+
+def _check_unchanged(report: CaseReport) -> None:
+    """Within the transaction that saves the signature."""
+    if not report.is_current():
+        raise InputError(_CHANGED.format(code=report.case.code))
+
+
+def _ticked_words(report: CaseReport, authorising: bool) -> list[str]:
+    return [f"Confirmed: {words}" for words in to_tick(report, authorising).values()]

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from embryogui.analysis.accounting import Account, takers
 from embryogui.analysis.standing import Standing
@@ -13,9 +14,11 @@ from embryogui.case.disclosure import Disclosure
 from embryogui.case.embryos import Embryo
 from embryogui.case.findings import PLOIDY_TEST, CarrierFinding, Finding, PloidyFinding, at_low_risk
 from embryogui.case.grounds import UNTESTED, VERDICT_NAMES, Ground, PolicyLine, Verdict, severity
-from embryogui.case.samples import Sample
-from embryogui.errors import InputError
+from embryogui.case.tubes import tubes_of
+from embryogui.laboratory import improvements
 from embryogui.laboratory.doubts import Question, clinical_findings, questions
+from embryogui.laboratory.improvements import Improvement
+from embryogui.laboratory.overruling import Ruling, call_words, rulings, with_rulings
 from embryogui.logs import log_failure
 from embryogui.project.settings import LaboratorySettings
 from embryogui.report.blocks import Tone
@@ -43,12 +46,16 @@ class Reason:
 
 @dataclass(frozen=True)
 class Suitability:
-    """``reasons`` are those that decided. ``doubts`` are the unanswered ones that could make the verdict worse."""
+    """``reasons`` are those that decided. ``doubts`` are the unanswered ones that could make the verdict worse.
+
+    ``improvements`` are the people's decisions without which it would be worse.
+    """
 
     verdict: Verdict
     reasons: tuple[Reason, ...]
     doubts: tuple[Question, ...]
     transferable: bool
+    improvements: tuple[Improvement, ...] = ()
 
     @property
     def words(self) -> str:
@@ -59,31 +66,52 @@ class Suitability:
 
 
 class Verdicts:
-    """Each embryo's verdict in one case, with the doubts and the account of inputs that go into it."""
+    """Each embryo's verdict in one case, with the doubts and the account of inputs that go into it.
+
+    ``standings`` have the program's calls, and ``decided`` has people's in their place. ``agreed`` has the ids of the
+    improvements that have been signed for. It is None where nobody could sign, and each then counts at once.
+    """
 
     def __init__(
         self,
         case: Case,
         standings: Mapping[str, Standing],
         settings: LaboratorySettings,
-        contested: Mapping[Sample, str],
+        further_questions: Iterable[Question],
+        agreed: Container[str] | None,
     ) -> None:
         self.case = case
         self.standings = standings
         self.settings = settings
         self.account = Account(case, takers(standings))
-        asked = questions(case, standings, contested)
+        self.rulings = list(rulings(case, standings))
+        self.decided = with_rulings(standings, self.rulings)
+        asked = questions(case, self.decided, further_questions)
         self.doubts = [each for each in asked if each.message.consequence == "doubt"]
         self.confirmations = [each for each in asked if each.message.consequence == "confirmation"]
+        self._agreed = agreed
         self._findings: defaultdict[str, list[Finding]] = defaultdict(list)
-        for _, finding in clinical_findings(standings):
+        for _, finding in clinical_findings(self.decided):
             self._findings[finding.subject].append(finding)
         self._unfinished = list(self._unfinished_work())
         self._of_everyone = list(self._not_of_an_embryo())
         self._verdicts = {embryo.id: self._judge(embryo) for embryo in case.embryos}
 
     def of(self, embryo: Embryo) -> Suitability:
-        return self._verdicts[embryo.id]
+        found = self._verdicts[embryo.id]
+        if self._agreed is None or all(each.id in self._agreed for each in found.improvements):
+            return found
+        reason = Reason("review", f"{found.words}, once the authoriser agrees")
+        return replace(found, verdict="review", reasons=(reason,), transferable=False)
+
+    def once_signed(self) -> Verdicts:
+        """As a report states them, since signing it is the agreement."""
+        signed = copy.copy(self)
+        signed._agreed = None
+        return signed
+
+    def rulings_on(self, embryo_id: str) -> list[Ruling]:
+        return [ruling for ruling in self.rulings if ruling.overruling.embryo == embryo_id]
 
     @property
     def open_doubts(self) -> list[Question]:
@@ -92,15 +120,22 @@ class Verdicts:
         return [doubt for doubt in self.doubts if doubt.id in blocking]
 
     def doubted_in(self, analysis: str, disclosure: Disclosure) -> list[Embryo]:
-        """The embryos whose call is under a doubt that nobody has overruled, as far as the overview tells."""
+        """The embryos whose call is overruled, or under a doubt that nobody has overruled, as far as the overview
+        tells."""
         blocking, sources = self.open_doubts, self._calls_shown_by(analysis)
         doubted: set[str] = set()
         for doubt in self.doubts:
             shown = doubt.answer is None and disclosure.allows(*doubt.message.consent)
             if doubt.analysis in sources and (doubt.accepted or doubt in blocking or shown):
                 doubted.update(doubt.embryos)
-        embryos = (embryo for embryo in self.case.embryos if embryo.id in doubted)
-        return [embryo for embryo in embryos if self.of(embryo).verdict in ("review", "retest")]
+        doubted = {each for each in doubted if self._verdicts[each].verdict in ("review", "retest")}
+        own = [
+            finding for name in sources & self.standings.keys() for finding in self.standings[name].findings
+        ]
+        for ruling in self.rulings:
+            if any(finding in own for finding in ruling.findings) and ruling.shows_in(self.case, disclosure):
+                doubted.add(ruling.overruling.embryo)
+        return [each for each in self.case.embryos if each.id in doubted and disclosure.covers(each.id)]
 
     def _calls_shown_by(self, analysis: str) -> set[str]:
         """An analysis that makes no calls of its own, such as the pedigree, repeats those that it reads."""
@@ -177,7 +212,7 @@ class Verdicts:
     def _not_of_an_embryo(self) -> Iterator[Reason]:
         """A person's stops and grounds bear on every embryo. A ground of nobody's might be any embryo's."""
         people = {person.id for person in self.case.family.people}
-        for name, finding in clinical_findings(self.standings):
+        for name, finding in clinical_findings(self.decided):
             if self.case.is_embryo(finding.subject):
                 continue
             if finding.subject not in people:
@@ -194,7 +229,8 @@ class Verdicts:
         findings = self._findings[embryo.id]
         doubts = [doubt for doubt in self.doubts if embryo.id in doubt.embryos]
         reasons = [*self._unfinished, *self._of_everyone, *self._overlooked(embryo)]
-        reasons += [reason for finding in findings for reason in self.reasons_of(finding)]
+        reasons += self._of_findings(embryo)
+        reasons += self._of_culture_medium(embryo)
         reasons += [
             reason for doubt in doubts if doubt.accepted for reason in self._accepted(doubt, findings)
         ]
@@ -215,7 +251,58 @@ class Verdicts:
             tuple(reason for reason in reasons if reason.verdict in deciding),
             tuple(blocking),
             transferable=verdict in _TRANSFERABLE or (verdict == "untested" and untested_may_go),
+            improvements=tuple(self._improvements(embryo, verdict, doubts)),
         )
+
+    def _of_findings(self, embryo: Embryo) -> Iterator[Reason]:
+        """After new data, a person must look again at what they overruled. Until then, neither that call of the
+        program's nor theirs counts. A new call of the program's does."""
+        lapsed = [ruling for ruling in self.rulings_on(embryo.id) if ruling.lapsed]
+        if lapsed:
+            yield Reason("review", "A call was overruled before its data or the program's call changed")
+        disputed = {ruling.overruling.test for ruling in lapsed if ruling.same_call}
+        for finding in self._findings[embryo.id]:
+            if finding.test not in disputed:
+                yield from self.reasons_of(finding)
+
+    def _of_culture_medium(self, embryo: Embryo) -> Iterator[Reason]:
+        medium = {biopsy.id for biopsy in embryo.biopsies if biopsy.sample_type == "culture_medium"}
+        if not medium:
+            return
+        sampled = [
+            tube.id for tube in tubes_of(self.case) if tube.subject == embryo.id and tube.role == "embryo"
+        ]
+        for finding in self._findings[embryo.id]:
+            tubes = set(finding.called_from or sampled or medium)
+            # A finding that does not say which tubes gave it may rest on the medium alone.
+            if tubes <= medium or (not finding.called_from and tubes & medium):
+                yield Reason("counselling", "Tested on culture medium alone", (finding.consent,))
+
+    def _improvements(
+        self, embryo: Embryo, verdict: Verdict, doubts: Sequence[Question]
+    ) -> Iterator[Improvement]:
+        if verdict in ("pending", "review"):
+            return
+        for ruling in self.rulings_on(embryo.id):
+            without = _worst([reason for finding in ruling.findings for reason in self.reasons_of(finding)])
+            if not ruling.lapsed and severity(without) > severity(verdict):
+                decided = call_words(self.case, list(map(ruling.applied_to, ruling.findings)), Disclosure())
+                yield improvements.by_overruling(ruling.overruling, decided)
+        for doubt in doubts:
+            if (
+                doubt.answer
+                and not doubt.accepted
+                and severity(doubt.message.if_accepted) > severity(verdict)
+            ):
+                yield improvements.by_dismissing(doubt.answer)
+        # What the other biopsy or the laboratory's own limits would give is not known, so these always count.
+        if verdict in _TRANSFERABLE:
+            if embryo.accepted_biopsy:
+                yield improvements.by_choosing_a_biopsy(embryo)
+            for name, departure in self.case.departures.items():
+                standing = self.standings.get(name)
+                if standing and any(finding.subject == embryo.id for finding in standing.findings):
+                    yield improvements.by_departing(departure, standing.title)
 
     def _accepted(self, doubt: Question, findings: Sequence[Finding]) -> Iterator[Reason]:
         message = doubt.message
@@ -264,31 +351,3 @@ class Verdicts:
 
 def _worst(reasons: Sequence[Reason]) -> Verdict:
     return max((reason.verdict for reason in reasons), key=severity, default="suitable")
-
-
-def policy_words(settings: LaboratorySettings, lines: Sequence[PolicyLine]) -> str:
-    chosen = []
-    for line in lines:
-        title = line.title[0].lower() + line.title[1:]
-        chosen.append(f"{title}, {VERDICT_NAMES[settings.decision(line)].lower()}")
-    if settings.risk_limit:
-        chosen.insert(0, f"a risk under {settings.risk_limit:g}%, suitable after counselling")
-    return (
-        "The laboratory's policy: affected or aneuploid, not suitable; probably affected, inconclusive or no "
-        f"result, to retest; {'; '.join(chosen)}. Predictions and polygenic results play no part."
-    )
-
-
-def check_transfer(before: Embryo, after: Embryo, suitability: Suitability) -> None:
-    """Recording the transfer of an affected or unresolved embryo needs a reason, which then stays."""
-    had_no_need = before.fate == "transferred" and not before.transfer_reason
-    needs_a_verdict = after.fate == "transferred" and not (had_no_need or after.transfer_reason.strip())
-    if needs_a_verdict and before.accepted_biopsy != after.accepted_biopsy:
-        raise InputError(
-            "Save the choice of biopsy and run the analyses again, before you record the transfer."
-        )
-    if needs_a_verdict and not suitability.transferable:
-        reasons = "; ".join(suitability.explained(Disclosure()))
-        raise InputError(
-            f"{after.name}: {suitability.words.lower()} ({reasons}). Give the reason for its transfer."
-        )

@@ -14,21 +14,28 @@ from embryogui.analysis.results import execute
 from embryogui.analysis.standing import Standing, awaited_kinds, standings
 from embryogui.case.case import Case
 from embryogui.errors import InputError
+from embryogui.laboratory.doubts import sample_questions
 from embryogui.laboratory.overview import Overview
 from embryogui.laboratory.verdicts import Verdicts
 from embryogui.logs import describe
 from embryogui.progress import Cancelled, Progress
 from embryogui.project.sample_owners import contested
+from embryogui.project.signed_reports import agreed_improvements
+from embryogui.project.signers import signers
 from embryogui.project.store import Project
 
 
 @dataclass
 class Workspace:
-    """``changed`` holds the recorded checksums of files whose content on disk is now different."""
+    """``changed`` holds the recorded checksums of files whose content on disk is now different.
+
+    ``opened`` has the checksums of the reports that each person has opened here, by name.
+    """
 
     project: Project
     registry: Registry
     changed: set[str] = field(default_factory=set)
+    opened: dict[str, set[str]] = field(default_factory=dict)
 
     def standings(self, case: Case) -> dict[str, Standing]:
         records = self.project.records(case.id)
@@ -50,9 +57,9 @@ class Workspace:
 
     def verdicts(self, case: Case, standing: Mapping[str, Standing] | None = None) -> Verdicts:
         project = self.project
-        return Verdicts(
-            case, standing or self.standings(case), project.settings, contested(project.database, case)
-        )
+        further = sample_questions(case, contested(project.database, case))
+        agreed = agreed_improvements(project, case.id) if signers(project) else None
+        return Verdicts(case, standing or self.standings(case), project.settings, further, agreed)
 
     def outgoing_overview(self, case: Case) -> Overview:
         """The overview as it may leave the laboratory."""

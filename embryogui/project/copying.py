@@ -10,7 +10,7 @@ from embryogui.errors import InputError
 from embryogui.project.store import Project
 from embryogui.values import new_id
 
-_TABLES = {"results": 5, "reviews": 2, "reports": 4, "history": 5}
+_TABLES = {"results": 5, "reviews": 3, "reports": 4, "history": 5}
 
 
 def copy_case(source: Project, case_id: str, target: Project) -> None:

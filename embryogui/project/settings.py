@@ -28,6 +28,18 @@ class LaboratorySettings(Value):
     address: str = Field(default="", title="Address", json_schema_extra={"lines": 3})
     contact: str = Field(default="", title="Telephone or e-mail")
     accreditation: str = Field(default="", title="Accreditation")
+    wording: str = Field(
+        default="",
+        title="Standard wording",
+        description="Every report prints it on its first page.",
+        json_schema_extra={"lines": 3},
+    )
+    stock_comments: str = Field(
+        default="",
+        title="Stock comments",
+        description="One to a line. They are offered whenever someone writes a comment.",
+        json_schema_extra={"lines": 3},
+    )
     paper: Literal["a4", "us-letter"] = Field(
         default="a4", title="Paper", json_schema_extra={"labels": {"a4": "A4", "us-letter": "Letter"}}
     )
@@ -66,6 +78,20 @@ class LaboratorySettings(Value):
 
     def decision(self, line: PolicyLine) -> Decision:
         return self.policy.get(line.name, line.choices[0])
+
+    @property
+    def version_words(self) -> str:
+        return (
+            f"version {self.version} of {self.version_date}"
+            if self.version_date
+            else f"version {self.version}"
+        )
+
+    def revised(self, after: LaboratorySettings) -> LaboratorySettings:
+        """``after`` as it is to be saved: under the next version, if it changes a validated setting."""
+        if (after.limits, after.policy, after.risk_limit) == (self.limits, self.policy, self.risk_limit):
+            return after.replace(version=self.version, version_date=self.version_date)
+        return after.replace(version=self.version + 1, version_date=datetime.date.today())
 
     def limits_of(self, analysis: str, kind: type[V]) -> V:
         return kind.model_validate(self.limits.get(analysis, {}))

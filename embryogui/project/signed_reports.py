@@ -1,4 +1,7 @@
-"""Where reviews and signed reports are kept. ``laboratory.signing`` says what they mean."""
+"""Where reviews and signed reports are kept. ``laboratory.issues`` says what they mean.
+
+A review is a cycle's, or with no cycle the work-up's.
+"""
 
 from __future__ import annotations
 
@@ -6,28 +9,38 @@ from embryogui.project.store import Project
 
 
 def stored_issues(project: Project, case_id: str) -> list[str]:
-    """The JSON of each signed version, oldest first."""
-    rows = project.database.rows("SELECT issue FROM reports WHERE case_id = ? ORDER BY version", case_id)
+    """The JSON of each signed report, oldest first."""
+    rows = project.database.rows("SELECT issue FROM reports WHERE case_id = ? ORDER BY number", case_id)
     return [issue for (issue,) in rows]
 
 
-def issued_pdf(project: Project, case_id: str, version: int) -> bytes:
-    sql = "SELECT pdf FROM reports WHERE case_id = ? AND version = ?"
-    pdf: bytes = project.database.value(sql, case_id, version)
+def issued_pdf(project: Project, case_id: str, number: int) -> bytes:
+    sql = "SELECT pdf FROM reports WHERE case_id = ? AND number = ?"
+    pdf: bytes = project.database.value(sql, case_id, number)
     return pdf
 
 
-def stored_review(project: Project, case_id: str) -> str | None:
-    review: str | None = project.database.value("SELECT review FROM reviews WHERE case_id = ?", case_id)
+def agreed_improvements(project: Project, case_id: str) -> set[str]:
+    sql = "SELECT value FROM reports, json_each(issue, '$.agreed') WHERE case_id = ?"
+    return {identity for (identity,) in project.database.rows(sql, case_id)}
+
+
+def stored_review(project: Project, case_id: str, cycle_id: str | None) -> str | None:
+    sql = "SELECT review FROM reviews WHERE case_id = ? AND cycle = ?"
+    review: str | None = project.database.value(sql, case_id, cycle_id or "")
     return review
 
 
-def save_review(project: Project, case_id: str, review: str, action: str, detail: str) -> None:
+def save_review(
+    project: Project, case_id: str, cycle_id: str | None, review: str, action: str, detail: str
+) -> None:
     with project.writing(action, case_id, detail) as database:
-        database.rows("INSERT OR REPLACE INTO reviews VALUES (?,?)", case_id, review)
+        database.rows("INSERT OR REPLACE INTO reviews VALUES (?,?,?)", case_id, cycle_id or "", review)
 
 
-def save_issue(project: Project, case_id: str, version: int, issue: str, pdf: bytes, action: str) -> None:
-    with project.writing(action, case_id) as database:
-        database.rows("INSERT INTO reports VALUES (?,?,?,?)", case_id, version, issue, pdf)
-        database.rows("DELETE FROM reviews WHERE case_id = ?", case_id)
+def save_issue(
+    project: Project, case_id: str, cycle_id: str | None, issue: str, pdf: bytes, action: str, detail: str
+) -> None:
+    with project.writing(action, case_id, detail) as database:
+        database.rows("INSERT INTO reports VALUES (?1, ?2 ->> 'number', ?2, ?3)", case_id, issue, pdf)
+        database.rows("DELETE FROM reviews WHERE case_id = ? AND cycle = ?", case_id, cycle_id or "")

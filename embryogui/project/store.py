@@ -169,6 +169,9 @@ class Project:
         )
 
     def save_settings(self, settings: LaboratorySettings) -> None:
+        settings = self.settings.revised(settings)
+        if settings.version != self.settings.version:
+            self.require("director", "change the laboratory's limits or policy")
         detail = settings_changes(self.settings, settings)
         with self.writing("Changed the laboratory's settings", None, detail) as database:
             database.rows("INSERT OR REPLACE INTO settings VALUES ('clinic', ?)", settings.model_dump_json())

@@ -158,7 +158,7 @@ class Host:
 
     def export_pdf(self, title: str, blocks: Callable[[], Sequence[Block]], *, for_case: bool = True) -> None:
         """A report of the plugin's own, on the laboratory's paper. ``blocks`` is called on a worker."""
-        from embryogui.laboratory.case_report import letterhead
+        from embryogui.laboratory.letterhead import letterhead
 
         case, settings = self.case if for_case else None, self._state.settings
 

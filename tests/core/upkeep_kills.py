@@ -41,7 +41,7 @@ def contents(database):
         for query in (
             "SELECT id, code FROM cases JOIN case_bodies ON case_id = id",
             "SELECT case_id, analysis FROM results ORDER BY 1, 2",
-            "SELECT case_id, version, pdf FROM reports",
+            "SELECT case_id, rowid, pdf FROM reports",
             "SELECT collection, key, content FROM documents ORDER BY 1, 2",
             "SELECT name, title, salt, hash FROM signers ORDER BY 1",
             "SELECT * FROM history WHERE action = 'Created the demo case' OR action LIKE 'Ran %' ORDER BY rowid",

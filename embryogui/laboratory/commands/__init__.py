@@ -7,11 +7,18 @@ import os
 import sys
 from pathlib import Path
 
+from embryogui.case.case import Case
 from embryogui.errors import InputError
 from embryogui.project.database import is_encrypted
 from embryogui.project.store import Project
 
 PASSPHRASE_VARIABLE = "EMBRYOGUI_PASSPHRASE"
+
+
+def case_called(project: Project, code: str) -> Case:
+    if case_id := project.id_of(code):
+        return project.case(case_id)
+    raise InputError(f"{project.path.name} has no case “{code}”. “embryogui cases” lists them.")
 
 
 def open_to_read(path: Path) -> Project:

@@ -1,4 +1,4 @@
-"""The tables, the settings, the cases, the results and the signed reports."""
+"""The settings, the cases, the results and the signed reports."""
 
 from __future__ import annotations
 
@@ -14,40 +14,8 @@ from embryogui.project.format_2.linkage import upgrade_conditions, upgrade_linka
 from embryogui.project.format_2.pedigree import upgrade_pedigree
 from embryogui.project.format_2.prs import upgrade_pes, upgrade_prs
 from embryogui.project.format_2.references import move_references, upgrade_reference
+from embryogui.project.format_2.tables import TABLES
 
-_SCHEMA = """
-CREATE TABLE samples (
-    case_id TEXT NOT NULL REFERENCES cases ON DELETE CASCADE,
-    file TEXT NOT NULL, name TEXT NOT NULL, subject TEXT NOT NULL, of_embryo INTEGER NOT NULL
-);
-CREATE INDEX samples_by_case ON samples (case_id);
-CREATE INDEX samples_by_file ON samples (file);
-CREATE TABLE deciding_analyses (name TEXT PRIMARY KEY, plugin TEXT NOT NULL, title TEXT NOT NULL);
-CREATE TABLE runs (
-    id TEXT PRIMARY KEY, code TEXT NOT NULL UNIQUE COLLATE NOCASE, date TEXT NOT NULL, body TEXT NOT NULL
-);
-CREATE INDEX runs_by_date ON runs (date DESC, code);
-CREATE TABLE run_cases (
-    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
-    case_id TEXT NOT NULL REFERENCES cases ON DELETE CASCADE, PRIMARY KEY (run_id, case_id)
-);
-CREATE INDEX run_cases_by_case ON run_cases (case_id);
-CREATE TABLE run_results (
-    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, analysis TEXT NOT NULL,
-    record TEXT NOT NULL, result TEXT NOT NULL, PRIMARY KEY (run_id, analysis)
-);
-CREATE TABLE leases (
-    case_id TEXT PRIMARY KEY REFERENCES cases ON DELETE CASCADE,
-    holder TEXT NOT NULL, who TEXT NOT NULL, since TEXT NOT NULL, renewed TEXT NOT NULL
-);
-CREATE TABLE worklist (
-    case_id TEXT PRIMARY KEY REFERENCES cases ON DELETE CASCADE,
-    state TEXT NOT NULL, since TEXT NOT NULL, detail TEXT NOT NULL, basis TEXT NOT NULL, figures TEXT NOT NULL
-);
-CREATE INDEX worklist_by_state ON worklist (state, since);
-CREATE INDEX worklist_by_basis ON worklist (basis);
-ALTER TABLE signers ADD COLUMN role TEXT NOT NULL DEFAULT 'director';
-"""
 _LOCK_REPORTS = """
 CREATE TRIGGER reports_are_locked BEFORE UPDATE ON reports
     BEGIN SELECT RAISE(ABORT, 'a signed report cannot change'); END;
@@ -61,6 +29,7 @@ _POLICY = {
     "mosaics": "counselling",
     "untested_ploidy": "counselling",
 }
+_MOSAIC_KINDS = ("segmental", "low", "complex", "high")
 _UPGRADES = {
     "linkage": upgrade_linkage,
     "aneuploidy": upgrade_aneuploidy,
@@ -73,7 +42,8 @@ _DECIDING = ("carrier", "ploidy")
 
 
 def upgrade(database: Database) -> None:
-    database.rows(_SCHEMA)
+    reviews = dict(database.rows("SELECT case_id, review FROM reviews"))
+    database.rows(TABLES)
     link_to_cases(database)
     laboratory = _laboratory(database)
     database.rows("DROP TRIGGER reports_are_locked")
@@ -87,6 +57,9 @@ def upgrade(database: Database) -> None:
         _upgrade_records(database, case)
         _upgrade_results(database, case)
         _upgrade_issues(database, case)
+        if case_id in reviews:
+            cycle = _cycles_with_embryos(case)[-1:] or [""]
+            database.rows("INSERT INTO reviews VALUES (?,?,?)", case_id, *cycle, reviews[case_id])
     database.rows(_LOCK_REPORTS)
     if laboratory:
         database.rows("INSERT OR REPLACE INTO settings VALUES ('clinic', ?)", _text(laboratory))
@@ -96,7 +69,9 @@ def _laboratory(database: Database) -> Json:
     """Its settings, with the policy gathered in one place; empty where it has none yet."""
     settings: Json = json.loads(database.value("SELECT value FROM settings WHERE name = 'clinic'") or "{}")
     if settings:
-        settings["policy"] = {name: settings.pop(name, default) for name, default in _POLICY.items()}
+        policy = {name: settings.pop(name, default) for name, default in _POLICY.items()}
+        mosaics = policy.pop("mosaics")
+        settings["policy"] = policy | {f"{kind}_mosaics": mosaics for kind in _MOSAIC_KINDS}
     return settings
 
 
@@ -146,17 +121,37 @@ def _upgrade_issues(database: Database, case: Json) -> None:
     }
     sql = "SELECT name FROM deciding_analyses JOIN results ON name = analysis WHERE case_id = ?"
     results = {name: "" for (name,) in database.rows(sql, case["id"])}
-    for version, text in database.rows("SELECT version, issue FROM reports WHERE case_id = ?", case["id"]):
+    for version, text in database.rows("SELECT number, issue FROM reports WHERE case_id = ?", case["id"]):
         issue, calls = json.loads(text), {}
         signed = _with_names_at_signing(database, case, version)
         embryos = {embryo["id"]: embryo["name"] for cycle in signed["cycles"] for embryo in cycle["embryos"]}
         for call, status in issue.pop("calls").items():
             embryo, test = call.split(" ")
             about = f"{embryos.get(embryo, 'A removed embryo')}, {tests.get(test, 'a removed condition')}"
-            calls[f"{embryo} {test or 'ploidy'}"] = {"about": about, "words": status.replace("_", " ")}
+            consent = ["carrier_status" if test else "ploidy"]
+            calls[f"{embryo} {test or 'ploidy'}"] = {
+                "about": about,
+                "words": status.replace("_", " "),
+                "consent": consent,
+            }
         issue["issued"] = {"case": signed, "calls": calls, "results": results}
-        sql = "UPDATE reports SET issue = ? WHERE case_id = ? AND version = ?"
+        issue |= {"number": version, **_scope(signed, {call.split(" ")[0] for call in calls})}
+        sql = "UPDATE reports SET issue = ? WHERE case_id = ? AND number = ?"
         database.rows(sql, _text(issue), case["id"], version)
+
+
+def _cycles_with_embryos(case: Json) -> list[str]:
+    return [cycle["id"] for cycle in case["cycles"] if cycle["embryos"]]
+
+
+def _scope(case: Json, called: set[str]) -> Json:
+    """The cycles whose embryos a report gave calls for. Its signers saw each choice of a biopsy on its first page."""
+    cycles = [cycle for cycle in case["cycles"] if any(embryo["id"] in called for embryo in cycle["embryos"])]
+    chosen = [embryo for cycle in cycles for embryo in cycle["embryos"] if embryo["accepted_biopsy"]]
+    return {
+        "cycles": [cycle["id"] for cycle in cycles],
+        "agreed": [f"{embryo['accepted_biopsy']} {embryo['resolution']}" for embryo in chosen],
+    }
 
 
 def _with_names_at_signing(database: Database, case: Json, version: int) -> Json:

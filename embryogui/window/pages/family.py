@@ -17,7 +17,6 @@ from embryogui.case.indications import Indication, StoredIndication
 from embryogui.case.roles import ROLE_NAMES
 from embryogui.case.samples import DataFile
 from embryogui.case.tubes import names_in
-from embryogui.laboratory.case_report import identify
 from embryogui.laboratory.samples_section import use_cell
 from embryogui.report.blocks import Cell, Table
 from embryogui.shell.grids import TableView
@@ -153,7 +152,7 @@ class FamilyPage(Panel):
         classes = self._state.workspace.registry.consent_classes
         told = [title.lower() for name, title in classes.items() if case.consent.allows(name)]
         people = [
-            f"{title}: {identify(p)}" for title, p in zip(("Patient", "Partner"), case.couple, strict=False)
+            f"{title}: {p.identified}" for title, p in zip(("Patient", "Partner"), case.couple, strict=False)
         ]
         people += [f"{what} from a donor" for what in case.donated]
         lines = (

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Literal
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, Self
 
 from embryogui.case import Case, Disclosure, Ground, PolicyLine
 from embryogui.case.findings import Finding
@@ -67,6 +67,12 @@ class RearrangementFinding(Finding):
             chromosomes = " and ".join(self.disomy_untested)
             grounds.append(Ground(DISOMY_UNTESTED, f"Not tested for uniparental disomy of {chromosomes}"))
         return grounds
+
+    def other_calls(self, case: Case) -> Mapping[str, str]:
+        return {status: cell.text for status, cell in _CELLS.items()}
+
+    def overruled(self, call: str, description: str) -> Self:
+        return self.replace(status=call)
 
     def _as_a_carrier(self, consented: bool) -> list[Ground]:
         if not consented:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import hashlib
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -68,12 +70,16 @@ class Library(Protocol):
 
     def delete(self, collection: str, key: str) -> None: ...
 
+    def together(self) -> AbstractContextManager[object]:
+        """Within it, no other worker or workstation changes the documents. Keep it short."""
+
 
 class MemoryLibrary:
     """The library of a command that has no project."""
 
     def __init__(self) -> None:
         self._documents: dict[tuple[str, str], Document] = {}
+        self._lock = threading.RLock()
 
     def documents(self, collection: str) -> list[Document]:
         return [document for (home, _), document in sorted(self._documents.items()) if home == collection]
@@ -83,6 +89,9 @@ class MemoryLibrary:
 
     def delete(self, collection: str, key: str) -> None:
         self._documents.pop((collection, key), None)
+
+    def together(self) -> AbstractContextManager[object]:
+        return self._lock
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import hashlib
-import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from embryogui.analysis.contract import Document, Library
 from embryogui.errors import InputError
-
-# Two workers must not both find a name free.
-_ADDING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -30,6 +26,10 @@ Numbered = Callable[[int], Packed]
 
 def numbered_name(name: str, number: int) -> str:
     return name if number == 1 else f"{name} ({number})"
+
+
+def _checksum(documents: Mapping[str, Document], key: str) -> str:
+    return documents[key].sha256 if key in documents else ""
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,9 @@ class Shelf:
 
     def add(self, numbered: Numbered) -> str:
         """Keep a model under its first free name, and give that key. One that is there already is kept once."""
-        with _ADDING:
-            number = 1
-            packed = numbered(number)
+        number = 1
+        packed = numbered(number)
+        with self.library.together():
             while packed.key in self.reserved or self.would_overwrite(packed):
                 number += 1
                 packed = numbered(number)
@@ -63,10 +63,15 @@ class Shelf:
                 self.library.put(self.collection, packed.key, packed.content, packed.summary)
         return packed.key
 
-    def replace(self, packed: Packed) -> str:
-        """For the user's own edit of a model, or their answer. Results that used the old one go out of date."""
+    def replace(self, packed: Packed, seen: Mapping[str, Document] | None = None) -> str:
+        """For the user's own edit of a model, or their answer. Results that used the old one go out of date.
+
+        ``seen`` are the ``documents`` on which an edit was made: it is refused if someone else's came first.
+        """
         if packed.key in self.reserved:
             raise InputError(f"“{packed.key}” cannot be replaced. Choose another name.")
-        with _ADDING:
+        with self.library.together():
+            if seen is not None and _checksum(seen, packed.key) != _checksum(self.documents(), packed.key):
+                raise InputError(f"“{packed.key}” has been changed meanwhile. Make your edit again.")
             self.library.put(self.collection, packed.key, packed.content, packed.summary)
         return packed.key

@@ -145,8 +145,10 @@ def add_cohort(parent: QWidget, host: Host, key: str) -> None:
 
     def work(progress: Progress) -> None:
         file = genotype_file(genotypes[0]) if genotypes else None
+        shelf = shelf_of(host.library)
+        seen = shelf.documents()
         score = score_at(host.library, key, (file.build if file else None) or build)
-        shelf_of(host.library).replace(packed(with_cohort(score, file, tables, progress)))
+        shelf.replace(packed(with_cohort(score, file, tables, progress)), seen)
 
     dialog = Dialog(
         parent,

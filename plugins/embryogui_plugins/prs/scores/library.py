@@ -65,7 +65,7 @@ def revise(library: Library, key: str, change: Callable[[Score], Score]) -> None
     for changed in [packed(change(score)) for score in scores]:
         if key in kept and changed.key != key and changed.key in kept:
             raise InputError(f"The library already has {changed.key}. Remove that first.")
-        shelf.replace(changed)
+        shelf.replace(changed, kept)
         if key in kept and changed.key != key:
             library.delete(SCORES, key)
 

@@ -81,7 +81,15 @@ class Workspace:
         plugin = self.registry.plugin_of(name)
         analysis, version = self.registry.analyses[name], self.registry.version(plugin)
         outcome = execute(analysis, standing.inputs, self.project.user, plugin, version, progress)
-        self.project.save_result(case_id, outcome)
+        with self.project.together():
+            if not self._overtaken(case_id, name, standing):
+                self.project.save_result(case_id, outcome)
+
+    def _overtaken(self, case_id: str, name: str, at_start: Standing) -> bool:
+        """Whether a result that is up to date was stored while this one was being made."""
+        if self.project.records(case_id).get(name) == at_start.record:
+            return False
+        return self.standings(self.project.case(case_id))[name].state == "current"
 
     def is_due(self, case: Case, name: str, standing: Standing) -> bool:
         """Whether “Run all” would run it. Research waits until the user has asked for it."""
@@ -108,7 +116,7 @@ class Workspace:
     def load(self, case_id: str, name: str) -> tuple[Any, Any]:
         """A stored result's inputs, and the result. While it is up to date, the inputs have today's names."""
         analysis = self.registry.analyses[name]
-        with self.project.database.guarded():
+        with self.project.database.snapshot():
             standing = self.standings(self.project.case(case_id))[name]
             inputs, result = self.project.result(case_id, name)
         if standing.state == "current":

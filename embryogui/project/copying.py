@@ -15,7 +15,7 @@ _TABLES = {"results": 5, "reviews": 2, "reports": 4, "history": 5}
 
 def copy_case(source: Project, case_id: str, target: Project) -> None:
     """The whole case: its results, its signed reports and its history."""
-    with source.database.guarded():
+    with source.database.snapshot():
         case = source.case(case_id)
         tables = {
             table: source.database.rows(f"SELECT * FROM {table} WHERE case_id = ? ORDER BY rowid", case_id)

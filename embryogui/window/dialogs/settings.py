@@ -38,6 +38,7 @@ class SettingsDialog(Dialog):
     def __init__(self, state: ProjectState, parent: QWidget) -> None:
         super().__init__(parent, "Laboratory settings and policy")
         self._state, self._logo, self._logo_state = state, state.settings.logo, label("", "muted")
+        self._before = state.settings
         self.form = ValueForm(LaboratorySettings)
         self.form.set_value(state.settings)
         logo = row(
@@ -87,5 +88,5 @@ class SettingsDialog(Dialog):
     def commit(self) -> None:
         policy = self._state.settings.policy | {name: choice.value() for name, choice in self.policy.items()}
         settings = self.form.value(logo=self._logo, policy=policy, references=self.genomes.references)
-        self._state.project.save_settings(settings)
+        self._state.project.save_settings(settings, self._before)
         self._state.reload()

@@ -166,8 +166,13 @@ def plugin(*analyses):
     return SimpleNamespace(analyses=hookimpl(lambda: list(analyses)))
 
 
+def save(project, case):
+    """As an edit of whichever version is stored."""
+    project.save_case(case, "Saved", project.case(case.id) if project.has_case(case.id) else None)
+
+
 def analysed(workspace, case):
-    workspace.project.save_case(case, "Saved")
+    save(workspace.project, case)
     workspace.run_all(case.id, Progress())
     return case
 

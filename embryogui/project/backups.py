@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import shutil
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from embryogui.errors import InputError
@@ -13,6 +14,8 @@ from embryogui.project import SUFFIX
 from embryogui.project.database import Database, delete_file, is_encrypted, journal_of
 
 KEEP = 10
+_PAGES_IN_A_STEP = 200
+_MOST_RESTARTS = 3
 _PARTIAL = "unfinished"
 _STAMP = "%Y-%m-%d %H.%M.%S.%f"
 
@@ -42,32 +45,39 @@ def is_due(project: Path) -> bool:
 
 
 def make(database: Database, passphrase: str | None, progress: Progress | None = None) -> Path:
-    """Copy a few pages at a time, so that edits go on meanwhile. Old backups go only once the new is sound."""
+    """Under the upkeep lock. Old backups go only once the new is sound."""
     target = folder_of(database.path) / f"{datetime.datetime.now():{_STAMP}}{SUFFIX}"
-    partial = target.parent / _PARTIAL
+    unfinished = target.parent / _PARTIAL
     target.parent.mkdir(exist_ok=True)
     discard_partial(database.path)
     try:
-        with closing(Database(partial, passphrase, create=True)) as copy:
+        with closing(Database(unfinished, passphrase, create=True)) as copy:
             copy.rows("PRAGMA synchronous = OFF")
-            with database.guarded():
-                backup = copy.connection.backup("main", database.connection, "main")
-            with backup:
-                while not backup.done:
-                    with database.guarded():
-                        backup.step(200)
-                    if progress:
-                        progress.step(1 - backup.remaining / max(backup.page_count, 1))
+            _copy_pages(database, copy, progress or Progress())
             # The last step holds the project's lock, so the slow flush to disk is left until here.
             copy.rows("PRAGMA synchronous = FULL")
             copy.rows(f"PRAGMA user_version = {copy.value('PRAGMA user_version')}")
             copy.verify()
-        partial.replace(target)
+        unfinished.replace(target)
     finally:
-        partial.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)
     for old in existing(database.path)[:-KEEP]:
         delete_file(old)
     return target
+
+
+def _copy_pages(database: Database, copy: Database, progress: Progress) -> None:
+    """A few at a time, so that edits go on meanwhile. Each edit at another workstation makes SQLite start again,
+    so in a busy laboratory the rest is copied in one step, for which the others wait."""
+    with database.guarded():
+        backup = copy.connection.backup("main", database.connection, "main")
+    with backup:
+        versions = set()
+        while not backup.done:
+            versions.add(database.version)
+            pages = -1 if len(versions) > _MOST_RESTARTS else _PAGES_IN_A_STEP
+            database.patiently(partial(backup.step, pages))
+            progress.step(1 - backup.remaining / max(backup.page_count, 1))
 
 
 def restore(backup: Path, target: Path) -> None:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import ctypes
 import hashlib
+import random
 import shutil
 import sys
 import threading
+import time
 import unicodedata
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
 import apsw
@@ -21,6 +23,13 @@ from embryogui.errors import InputError
 APPLICATION_ID = int.from_bytes(b"EMBG")
 PAGE_BYTES = 4096
 _PLAIN_START = b"SQLite format 3\0"
+# How long to wait for another workstation's transaction. The window's own thread gives up sooner.
+_PATIENCE_SECONDS = 60
+_WINDOW_PATIENCE_SECONDS = 2
+_RETRY_SECONDS = 0.02
+_CACHE_KILOBYTES = 32_000
+
+T = TypeVar("T")
 
 
 class WrongPassphrase(InputError):
@@ -37,6 +46,10 @@ class Damaged(InputError):
 
 class Superseded(InputError):
     """What this workstation knows of the project may no longer hold, so it must open the file again."""
+
+
+class Busy(InputError):
+    """Another workstation is in the middle of a transaction."""
 
 
 def journal_of(path: Path) -> Path:
@@ -85,7 +98,7 @@ class Database:
     def __init__(self, path: Path, passphrase: str | None, *, create: bool = False) -> None:
         self.path = path
         self._lock = threading.RLock()
-        self._sole_writer_since: int | None = None
+        self.window_thread: threading.Thread | None = None
         self._connect(passphrase, create)
 
     def _connect(self, passphrase: str | None, create: bool = False) -> None:
@@ -120,7 +133,7 @@ class Database:
             ) from None
 
     def _prepare(self, passphrase: str | None) -> None:
-        self.connection.set_busy_timeout(10_000)
+        self.connection.set_busy_timeout(1000 * _PATIENCE_SECONDS)
         if passphrase:
             self._unlock(self.connection, passphrase)
         # The default rollback journal is kept, as WAL does not work on network shares.
@@ -129,9 +142,12 @@ class Database:
             "foreign_keys": "ON",
             "secure_delete": "ON",
             "temp_store": "MEMORY",
+            "cache_size": -_CACHE_KILOBYTES,
         }
         for name, value in settings.items():
             self.connection.pragma(name, value)
+        # From here on ``patiently`` waits, as SQLite would keep the other threads waiting too.
+        self.connection.set_busy_timeout(0)
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -170,16 +186,28 @@ class Database:
                     f"{name} or its folder is read-only or missing, so nothing was saved."
                 ) from None
             except apsw.BusyError:
-                raise InputError(f"Another workstation is using {name} right now. Try again.") from None
+                raise Busy(f"Another workstation is using {name} right now. Try again.") from None
             except apsw.IOError:
                 raise InputError(
                     f"{name} could not be read or written, so this change was not saved; all earlier ones "
                     "were. Check that its disk has space and its network share is connected."
                 ) from None
 
+    def patiently(self, attempt: Callable[[], T]) -> T:
+        """Try again while another workstation has the file. Other threads may use the connection in between."""
+        hurried = threading.current_thread() is self.window_thread
+        deadline = time.monotonic() + (_WINDOW_PATIENCE_SECONDS if hurried else _PATIENCE_SECONDS)
+        while True:
+            try:
+                with self.guarded():
+                    return attempt()
+            except Busy:
+                if time.monotonic() > deadline:
+                    raise
+            time.sleep(random.uniform(0, _RETRY_SECONDS))
+
     def rows(self, sql: str, *values: Any) -> Sequence[Any]:
-        with self.guarded():
-            return self.connection.execute(sql, values).fetchall()
+        return self.patiently(lambda: self.connection.execute(sql, values).fetchall())
 
     def value(self, sql: str, *values: Any) -> Any:
         rows = self.rows(sql, *values)
@@ -190,28 +218,44 @@ class Database:
         """It changes whenever another connection has saved something."""
         return int(self.value("PRAGMA data_version"))
 
-    def become_sole_writer(self) -> None:
-        """From now on, refuse to write over what anyone else has saved, even if the lock should fail."""
-        self._sole_writer_since = self.version
+    def transaction(self) -> AbstractContextManager[None]:
+        """All of its changes or none, while nobody else can write. Within another, it is part of that one."""
+        return self._between("BEGIN IMMEDIATE")
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Several reads that agree. Nobody can save meanwhile, so keep it short."""
+        return self._between("BEGIN; PRAGMA schema_version")
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        with self.guarded():
-            if self.connection.in_transaction:
-                yield
-                return
-            self.connection.execute("BEGIN IMMEDIATE")
+    def _between(self, begin: str) -> Iterator[None]:
+        outermost = self.patiently(lambda: self._begin(begin))
+        try:
+            with self._in_words():
+                try:
+                    yield
+                    if outermost:
+                        self.rows("COMMIT")
+                finally:
+                    if outermost:
+                        self._roll_back()
+        finally:
+            self._lock.release()
+
+    def _begin(self, begin: str) -> bool:
+        """Whether it began a transaction. Where it succeeds, this thread keeps the connection."""
+        outermost = not self.connection.in_transaction
+        if outermost:
             try:
-                if self._sole_writer_since not in (None, self.version):
-                    raise Superseded(
-                        f"{self.path.name} has been changed by another workstation, or the connection to it "
-                        "was lost, so this change was not saved. Close the project and open it again."
-                    )
-                yield
-                self.connection.execute("COMMIT")
-            finally:
-                if self.connection.in_transaction:
-                    self.connection.execute("ROLLBACK")
+                self.connection.execute(begin).fetchall()
+            except apsw.Error:
+                self._roll_back()
+                raise
+        self._lock.acquire()
+        return outermost
+
+    def _roll_back(self) -> None:
+        if self.connection.in_transaction:
+            self.connection.execute("ROLLBACK")
 
     def verify(self) -> None:
         """Read every page; with encryption, that also checks each page's authentication code."""
@@ -238,7 +282,7 @@ class Database:
 
     def _digest(self) -> bytes:
         digest = hashlib.sha256()
-        with self.guarded():
+        with self.snapshot():
             tables = self.rows("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name")
             queries = [f'SELECT * FROM "{table}" ORDER BY rowid' for (table,) in tables]
             for query in ("PRAGMA application_id", "PRAGMA user_version", *queries):
@@ -247,10 +291,16 @@ class Database:
                         digest.update(value if isinstance(value, bytes) else repr(value).encode())
         return digest.digest()
 
-    def replace_file(self, new: Path, passphrase: str, present_passphrase: str | None) -> None:
-        """Put ``new`` in this file's place, in one step, and go on with it. After a failure the old one stays."""
+    def replace_file(
+        self, new: Path, passphrase: str, present_passphrase: str | None, check: Callable[[], None]
+    ) -> None:
+        """Put ``new`` in this file's place, in one step, and go on with it. After a failure the old one stays.
+
+        ``check`` is called last, within a transaction, and raises to leave things as they are.
+        """
         with self.guarded():
             with self.transaction():
+                check()
                 # Nobody else is writing, and any crash has been undone, so a journal here is a leftover.
                 journal_of(self.path).unlink(missing_ok=True)
             self.connection.close()
@@ -259,7 +309,6 @@ class Database:
                 present_passphrase = passphrase
             finally:
                 self._connect(present_passphrase)
-                self.become_sole_writer()
 
     def close(self) -> None:
         with self._lock:
@@ -275,6 +324,6 @@ class MemoryCopy(Database):
 
     def _connect(self, passphrase: str | None, create: bool = False) -> None:
         self.connection = apsw.Connection(":memory:")
-        with self._source.guarded():
+        with self._source.snapshot():
             self.connection.deserialize("main", self._source.connection.serialize("main") or b"")
         self._prepare(None)

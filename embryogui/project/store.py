@@ -5,9 +5,8 @@ from __future__ import annotations
 import getpass
 import hashlib
 import json
-import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -20,7 +19,8 @@ from embryogui.project import backups, unfinished
 from embryogui.project.database import Database, MemoryCopy, Superseded, WrongPassphrase, is_encrypted
 from embryogui.project.erasing import check_sources
 from embryogui.project.history import Entry, add_entry, changes, settings_changes
-from embryogui.project.lock import NotWritable, WriterLock
+from embryogui.project.leases import Lease, Leases
+from embryogui.project.lock import NotWritable, Occupied, Presence, computer_of, upkeep_lock
 from embryogui.project.migrations import check_format, migrate
 from embryogui.project.sample_owners import claim_samples
 from embryogui.project.settings import LaboratorySettings
@@ -30,6 +30,12 @@ from embryogui.tables.cells import key
 # A file up to this size is read through before it opens. A larger one is checked with its backup.
 _VERIFY_BYTES = 8_000_000
 MAX_DOCUMENT_BYTES = 900_000_000
+# Two workstations may open a project of an older format at the same moment.
+_UPGRADE_WAIT_SECONDS = 3
+
+
+class Stale(InputError):
+    """An edit was made on a version that someone has changed since."""
 
 
 class Listing(NamedTuple):
@@ -42,15 +48,14 @@ class Listing(NamedTuple):
 class Project:
     """Safe to use from any thread. It is also the plugins' ``Library``."""
 
-    def __init__(self, database: Database, passphrase: str | None, lock: WriterLock | None) -> None:
-        self.database, self.passphrase, self.lock = database, passphrase, lock
+    def __init__(self, database: Database, passphrase: str | None) -> None:
+        self.database, self.passphrase = database, passphrase
         self.path = database.path
         self.user = getpass.getuser()
         # Whoever has signed in.
         self.member: Member | None = None
-        self.read_only = lock is None
-        # Held by whatever writes backups, so that an erased case cannot slip into one being made.
-        self.upkeep = threading.Lock()
+        self.read_only = True
+        self._presence: Presence | None = None
         # What the user should be told on opening.
         self.notices: list[str] = []
         # ``database`` is the file itself, unless that has an older format and is only being read.
@@ -60,19 +65,22 @@ class Project:
     @classmethod
     def create(cls, path: Path, passphrase: str | None) -> Project:
         """A new project; with no passphrase it is not encrypted."""
-        if path.exists():
-            raise InputError(f"{path.name} already exists. Choose another name: a project is never replaced.")
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            raise InputError(
+                f"{path.name} already exists. Choose another name: a project is never replaced."
+            ) from None
+        except OSError as error:
+            raise InputError(f"The folder of {path.name} cannot be written to: {error.strerror}.") from None
         with ExitStack() as undo:
-            lock = WriterLock(path, getpass.getuser())
-            undo.callback(lock.release)
             undo.callback(path.unlink, missing_ok=True)
-            database = Database(path, passphrase, create=True)
-            undo.callback(database.close)
-            migrate(database)
-            lock.hold_file()
-            database.become_sole_writer()
+            project = cls(Database(path, passphrase, create=True), passphrase or None)
+            undo.callback(project.close)
+            migrate(project.database)
+            project._join()
             undo.pop_all()
-        return cls(database, passphrase or None, lock)
+        return project
 
     @classmethod
     def open(cls, path: Path, passphrase: str | None = None, *, read_only: bool = False) -> Project:
@@ -81,7 +89,7 @@ class Project:
             passphrase = None
         elif not passphrase:
             raise WrongPassphrase(f"{path.name} is encrypted. Give its passphrase.")
-        project = cls(Database(path, passphrase), passphrase, None)
+        project = cls(Database(path, passphrase), passphrase)
         with ExitStack() as undo:
             undo.callback(project.close)
             outdated = check_format(project.database)
@@ -98,14 +106,29 @@ class Project:
         database = self.database
         if database.connection.readonly("main"):
             raise NotWritable(f"{self.path.name} is write-protected.")
-        self.lock = WriterLock(self.path, self.user)
-        self.read_only = False
-        database.become_sole_writer()
+        self._join()
         if check_format(database):
-            unfinished.note_foreign_backups(database, self.passphrase)
-            backups.make(database, self.passphrase)
-            migrate(database)
-        self.notices = unfinished.resume(database, self.passphrase)
+            with upkeep_lock(self.path, _UPGRADE_WAIT_SECONDS):
+                self._upgrade()
+        try:
+            with upkeep_lock(self.path):
+                self.notices = unfinished.resume(database, self.passphrase)
+        except Occupied:
+            # Whoever has the lock does what is owed. A new passphrase, though, must find no other writer.
+            if unfinished.staged(self.path).exists():
+                raise Occupied(f"The passphrase of {self.path.name} is being changed right now.") from None
+        self.leases.sweep()
+
+    def _join(self) -> None:
+        with self.database.transaction():
+            self._presence = Presence(self.path)
+        self.read_only = False
+
+    def _upgrade(self) -> None:
+        if check_format(self.database):
+            unfinished.note_foreign_backups(self.database, self.passphrase)
+            backups.make(self.database, self.passphrase)
+            migrate(self.database)
 
     def _upgrade_in_memory(self) -> None:
         """A reader changes nothing, so workstations that have not been updated can still open the file."""
@@ -133,11 +156,12 @@ class Project:
             self.member.require(role, to_do)
 
     def close(self) -> None:
+        """A lease that is left ends with this workstation's presence."""
         self.database.close()
         self._file.close()
-        if self.lock:
-            self.lock.release()
-            self.lock = None
+        if self._presence:
+            self._presence.release()
+            self._presence = None
 
     def __enter__(self) -> Self:
         return self
@@ -145,12 +169,44 @@ class Project:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @contextmanager
-    def writing(self, action: str, case_id: str | None = None, detail: str = "") -> Iterator[Database]:
+    def check_writable(self) -> None:
         if self.read_only:
             raise InputError(f"{self.path.name} is open read-only, so nothing can be changed.")
+
+    @property
+    def leases(self) -> Leases:
+        self.check_writable()
+        assert self._presence
+        return Leases(self.database, self._presence)
+
+    def others_leases(self) -> dict[str, Lease]:
+        """By case id."""
+        return {} if self.read_only else self.leases.of_others()
+
+    def take_over(self, case_id: str) -> None:
+        """End another workstation's lease. Its saved edits stay, and its next one is refused if it is stale."""
+        with self.database.transaction():
+            if lease := self.others_leases().get(case_id):
+                with self.writing("Took over the case", case_id, f"From {lease.words}"):
+                    self.leases.end(case_id)
+                    self.leases.take(case_id, self.user)
+
+    def other_computers(self) -> list[str]:
+        """Where else the project is open to write."""
+        with self.database.transaction():
+            return sorted(set(map(computer_of, self._presence.others() if self._presence else ())))
+
+    def together(self) -> AbstractContextManager[None]:
+        self.check_writable()
+        return self.database.transaction()
+
+    @contextmanager
+    def writing(self, action: str, case_id: str | None = None, detail: str = "") -> Iterator[Database]:
+        self.check_writable()
         try:
             with self.database.transaction():
+                # A newer release may have upgraded the file since it was opened here.
+                check_format(self.database)
                 yield self.database
                 add_entry(self.database, case_id, self.user, action, detail)
         except Superseded:
@@ -162,16 +218,28 @@ class Project:
         sql = "SELECT at, who, action, detail FROM history WHERE case_id IS ? ORDER BY rowid DESC"
         return [Entry(*row) for row in self.database.rows(sql, case_id)]
 
+    def changes_made(self, case_id: str | None) -> int:
+        """It rises with every change to this case, or with no case to the project's own settings and documents."""
+        return int(self.database.value("SELECT count(*) FROM history WHERE case_id IS ?", case_id))
+
     @property
     def settings(self) -> LaboratorySettings:
         return LaboratorySettings.model_validate_json(
             self.database.value("SELECT value FROM settings WHERE name='clinic'") or "{}"
         )
 
-    def save_settings(self, settings: LaboratorySettings) -> None:
-        detail = settings_changes(self.settings, settings)
-        with self.writing("Changed the laboratory's settings", None, detail) as database:
-            database.rows("INSERT OR REPLACE INTO settings VALUES ('clinic', ?)", settings.model_dump_json())
+    def save_settings(self, settings: LaboratorySettings, before: LaboratorySettings | None = None) -> None:
+        """``before`` is what a person was shown when they began to edit them."""
+        with self.together():
+            stored = self.settings
+            if before not in (None, stored):
+                raise Stale(
+                    "The settings have been changed meanwhile, so yours were not saved. Open them again as they "
+                    "are now, and make your edit again. The project's history says who changed what."
+                )
+            with self.writing("Changed the laboratory's settings", None, settings_changes(stored, settings)):
+                sql = "INSERT OR REPLACE INTO settings VALUES ('clinic', ?)"
+                self.database.rows(sql, settings.model_dump_json())
 
     def cases(self, search: str = "", limit: int = -1) -> list[Listing]:
         """Newest first. Each word of ``search`` must occur in an ID, a name, a condition or a tube ID."""
@@ -188,11 +256,15 @@ class Project:
             raise InputError("That case is no longer in the project.")
         return Case.model_validate_json(body)
 
+    def has_case(self, case_id: str) -> bool:
+        return bool(self.database.value("SELECT 1 FROM cases WHERE id = ?", case_id))
+
     def id_of(self, code: str) -> str | None:
         found: str | None = self.database.value("SELECT id FROM cases WHERE code = ?", code.strip())
         return found
 
     def save_case(self, case: Case, action: str, before: Case | None = None) -> None:
+        """``before`` is the version that was edited, and None for a new case. It must still be the stored one."""
         couple = " and ".join(person.label for person in case.couple)
         conditions = ", ".join(condition.label for condition in case.conditions)
         searched = (
@@ -202,6 +274,8 @@ class Project:
         )
         listing = (case.code, couple, conditions, " ".join(map(key, searched)), case.opened.isoformat())
         with self.writing(action, case.id, changes(before, case) if before else "") as database:
+            self.leases.check(case.id, case.code)
+            self._check_not_stale(case, before)
             if self.id_of(case.code) not in (None, case.id):
                 raise InputError(f"The project already has a case “{case.code}”. Choose another ID.")
             database.rows(
@@ -212,6 +286,16 @@ class Project:
             )
             database.rows("INSERT OR REPLACE INTO case_bodies VALUES (?,?)", case.id, case.model_dump_json())
             claim_samples(database, case)
+
+    def _check_not_stale(self, case: Case, before: Case | None) -> None:
+        if before is None:
+            if self.has_case(case.id):
+                raise Stale(f"Case {case.code} exists already. An edit must name the version it was made on.")
+        elif self.case(case.id).model_dump_json() != before.model_dump_json():
+            raise Stale(
+                f"Case {before.code} has been changed meanwhile, so this edit was not saved. Look at the case "
+                "as it is now, and make your edit again. Its History tab says who changed what."
+            )
 
     def records(self, case_id: str) -> dict[str, ResultRecord]:
         rows = self.database.rows(

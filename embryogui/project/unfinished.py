@@ -48,7 +48,7 @@ def staged(path: Path) -> Path:
 
 
 def resume(database: Database, passphrase: str | None) -> list[str]:
-    """On opening a project to write. Returns what the user should be told."""
+    """On opening a project to write, under the upkeep lock. Returns what the user should be told."""
     work, told = Unfinished.of(database), []
     if work.replacing:
         told.append("The last change of passphrase was interrupted, and has now reached the backups.")
@@ -61,7 +61,10 @@ def resume(database: Database, passphrase: str | None) -> list[str]:
 
 
 def finish(database: Database, passphrase: str | None, progress: Progress) -> list[str]:
-    """Do what is owed and remove leftovers. It can be repeated, and returns what the user must see to."""
+    """Do what is owed and remove leftovers, under the upkeep lock. It can be repeated.
+
+    Returns what the user must see to.
+    """
     project, work, problems = database.path, Unfinished.of(database), []
     waiting = _settle_copies(project, work.replacing)
     paths = backups.existing(project)

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
 
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.project import backups, erasing, unfinished
-from embryogui.project.database import Database
+from embryogui.project.database import Damaged, Database
 from embryogui.project.history import add_entry
-from embryogui.project.lock import WriterLock
+from embryogui.project.lock import Occupied, upkeep_lock
 from embryogui.project.store import Project
 from embryogui.project.unfinished import Unfinished, staged
 
 SHORTEST_PASSPHRASE = 8
+# Long enough for a backup that is being made.
+_WAIT_SECONDS = 60
 
 
 def check_passphrase(passphrase: str, repeated: str, what: str = "passphrase") -> None:
@@ -23,11 +26,35 @@ def check_passphrase(passphrase: str, repeated: str, what: str = "passphrase") -
         raise InputError(f"The two {what}s differ. Type them again.")
 
 
+def back_up(project: Project, progress: Progress) -> Path:
+    project.check_writable()
+    with upkeep_lock(project.path, _WAIT_SECONDS):
+        return _checked_backup(project, progress)
+
+
+def back_up_daily(project: Project, progress: Progress) -> None:
+    """The first workstation of the day makes it."""
+    if not project.read_only and project.cases(limit=1):
+        with suppress(Occupied), upkeep_lock(project.path):
+            if backups.is_due(project.path):
+                _checked_backup(project, progress)
+
+
+def _checked_backup(project: Project, progress: Progress) -> Path:
+    try:
+        return backups.make(project.database, project.passphrase, progress)
+    except Damaged:
+        project.read_only = True
+        raise Damaged(project.path) from None
+
+
 def erase_case(project: Project, case_id: str, progress: Progress) -> list[str]:
     """Overwrite all that the project and its backups hold of a case. Returns what the user must see to."""
-    with project.upkeep:
+    project.check_writable()
+    with upkeep_lock(project.path, _WAIT_SECONDS):
         case = project.case(case_id)
         with project.writing("Erased a case") as database:
+            project.leases.check(case_id, case.code)
             erasing.erase(database, case_id)
             work = Unfinished.of(database)
             work.replace(erasing=(*work.erasing, case_id)).save(database)
@@ -45,14 +72,11 @@ def change_passphrase(project: Project, current: str, new: str, progress: Progre
     project's copy takes its place. Before that step the copies count for nothing. After it, the project says that the
     backups' copies are to take their places, so the next opening can finish what a crash interrupted.
     """
-    with project.upkeep:
+    project.check_writable()
+    with upkeep_lock(project.path, _WAIT_SECONDS):
         if current != (project.passphrase or ""):
             raise InputError("The current passphrase is wrong.")
-        if project.read_only or project.lock is None:
-            raise InputError(f"{project.path.name} is open read-only, so its passphrase cannot be changed.")
-        # This refuses a writer that another has got ahead of, before it touches that one's backups.
-        with project.database.transaction():
-            pass
+        _check_alone(project)
         unfinished.finish(project.database, project.passphrase, Progress())
         if Unfinished.of(project.database).replacing:
             raise InputError(
@@ -61,7 +85,7 @@ def change_passphrase(project: Project, current: str, new: str, progress: Progre
         try:
             missed = _stage_backups(project, new, progress.part(0, 0.8))
             progress.step(0.8, "Writing the project")
-            _replace_project(project, project.lock, new, missed)
+            _replace_project(project, new, missed)
         except OSError as error:
             raise InputError(
                 f"{project.path.name} could not be replaced ({error.strerror}), so its passphrase is as it was. "
@@ -70,6 +94,14 @@ def change_passphrase(project: Project, current: str, new: str, progress: Progre
         finally:
             problems = unfinished.finish(project.database, project.passphrase, Progress())
     return problems
+
+
+def _check_alone(project: Project) -> None:
+    if computers := project.other_computers():
+        raise InputError(
+            f"{project.path.name} is also open on {', '.join(computers)}. Close it there, and try again. "
+            "Its passphrase is as it was."
+        )
 
 
 def _stage_backups(project: Project, passphrase: str, progress: Progress) -> list[str]:
@@ -90,19 +122,22 @@ def _stage_backups(project: Project, passphrase: str, progress: Progress) -> lis
     return missed
 
 
-def _replace_project(project: Project, lock: WriterLock, passphrase: str, missed: list[str]) -> None:
+def _replace_project(project: Project, passphrase: str, missed: list[str]) -> None:
     database, new = project.database, staged(project.path)
-    # Held throughout, so that no edit falls between the copy and the replacement.
+
+    def check() -> None:
+        """From here on the staged copy turns away whoever opens the project."""
+        _check_alone(project)
+        if database.version != copied_version:
+            raise InputError("Another workstation saved something meanwhile. The passphrase is as it was.")
+
+    # Held throughout, so that no edit of this workstation's falls between the copy and the replacement.
     with database.guarded():
+        copied_version = database.version
         database.write_encrypted(new, passphrase)
         with closing(Database(new, passphrase)) as copy, copy.transaction():
             action = "Changed the passphrase" if project.passphrase else "Encrypted the project"
             add_entry(copy, None, project.user, action)
             Unfinished.of(copy).leaving(missed).replace(replacing=True).save(copy)
-        # A network share may refuse to replace a file that is open, even here.
-        lock.let_go_of_file()
-        try:
-            database.replace_file(new, passphrase, project.passphrase)
-            project.passphrase = passphrase
-        finally:
-            lock.hold_file()
+        database.replace_file(new, passphrase, project.passphrase, check)
+        project.passphrase = passphrase

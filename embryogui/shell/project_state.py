@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import threading
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QDialog, QWidget
 
 from embryogui.analysis.contract import CaseView
 from embryogui.analysis.results import ResultRecord
@@ -19,10 +21,12 @@ from embryogui.errors import InputError
 from embryogui.laboratory.verdicts import Verdicts
 from embryogui.laboratory.workspace import Workspace
 from embryogui.logs import describe
+from embryogui.project.leases import Lease
+from embryogui.project.store import Stale
 from embryogui.shell.runner import Runner
+from embryogui.shell.sharing import Sharing
 
 Change = Callable[[Case], Case]
-_WATCH_MS = 3000
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,9 @@ class ProjectState(QObject):
     remedy_wanted = Signal(str)
     evidence_wanted = Signal(str, str)
 
-    def __init__(self, workspace: Workspace, runner: Runner, parent: QObject) -> None:
+    def __init__(self, workspace: Workspace, runner: Runner, parent: QWidget) -> None:
         super().__init__(parent)
+        self._page = parent
         self.workspace, self.project, self.runner = workspace, workspace.project, runner
         self.settings = self.project.settings
         self.case: Case | None = None
@@ -61,11 +66,11 @@ class ProjectState(QObject):
         self._redo: defaultdict[str, list[Step]] = defaultdict(list)
         self._loaded: dict[str, _Loaded] = {}
         runner.changed.connect(self.reload)
-        self._seen = self.project.version_seen
-        self.watch = QTimer(self, interval=_WATCH_MS)
-        self.watch.timeout.connect(self._follow_writer)
-        if self.project.read_only:
-            self.watch.start()
+        self.project.database.window_thread = threading.current_thread()
+        self.lease: Lease | None = None
+        self._changes_shown = self._changes_made()
+        self.sharing = Sharing(self.project, runner, self._in_a_dialog, self)
+        self.sharing.news.connect(self._follow)
 
     @property
     def open_case(self) -> Case:
@@ -78,9 +83,16 @@ class ProjectState(QObject):
         return self.settings.on_screen
 
     @property
-    def locked(self) -> str:
-        """Why nothing can be changed, if that is so."""
+    def project_locked(self) -> str:
+        """Why nothing at all can be changed, if that is so."""
         return "The project is open read-only." if self.project.read_only else ""
+
+    @property
+    def locked(self) -> str:
+        """Why the open case cannot be changed, if that is so. ``lease`` is another workstation's."""
+        if self.lease and not self.project_locked:
+            return f"This case is being edited by {self.lease.words}."
+        return self.project_locked
 
     @property
     def export_disclosure(self) -> Disclosure:
@@ -98,11 +110,17 @@ class ProjectState(QObject):
 
     def show_case(self, case_id: str | None) -> None:
         self.case = self.project.case(case_id) if case_id else None
+        self.sharing.give_up_lease()
         self._loaded, self.missing_files = {}, set()
         self.reload()
         self.check_files()
 
     def reload(self) -> None:
+        """While a dialog is open, the case stays as that found it. What it then saves is refused if it is stale."""
+        if not self._in_a_dialog():
+            self._changes_shown = self._changes_made()
+            self._read_case()
+        self.lease = self._others_lease()
         self.settings = self.project.settings
         self.standings = self.workspace.standings(self.case) if self.case else {}
         self.view = self.workspace.view(self.case, self.standings) if self.case else None
@@ -122,13 +140,38 @@ class ProjectState(QObject):
 
         self.runner.submit("", partial(self.workspace.check_files, case), checked, key="check files")
 
-    def _follow_writer(self) -> None:
-        """A read-only workstation shows what the writing one saves."""
-        if (version := self.project.version_seen) != self._seen:
-            self._seen = version
-            still_there = self.case and any(listed.id == self.case.id for listed in self.project.cases())
-            self.show_case(self.case.id if self.case and still_there else None)
-            self.list_changed.emit()
+    def _dialogs(self) -> list[QDialog]:
+        return [dialog for dialog in self._page.window().findChildren(QDialog) if dialog.isVisible()]
+
+    def _in_a_dialog(self) -> bool:
+        return bool(self._dialogs())
+
+    def _changes_made(self) -> tuple[int, int]:
+        of_the_case = self.project.changes_made(self.case.id) if self.case else 0
+        return self.project.changes_made(None), of_the_case
+
+    def _others_lease(self) -> Lease | None:
+        return self.project.others_leases().get(self.case.id) if self.case else None
+
+    def _read_case(self) -> None:
+        if not self.case:
+            return
+        if not self.project.has_case(self.case.id):
+            self.runner.tell(f"Case {self.case.code} has been erased at another workstation.", "caution")
+            self.case = None
+        elif (stored := self.project.case(self.case.id)) != self.case:
+            self._show_version(stored)
+
+    def _follow(self) -> None:
+        """Show what other workstations have saved."""
+        if self._changes_made() != self._changes_shown or self._others_lease() != self.lease:
+            self.reload()
+        self.list_changed.emit()
+
+    def take_over(self) -> None:
+        self.project.take_over(self.open_case.id)
+        self.sharing.note_edit()
+        self.reload()
 
     def add_case(self, case: Case) -> None:
         self.project.save_case(case, "Created the case")
@@ -140,7 +183,7 @@ class ProjectState(QObject):
         on_screen = case_id is None or (self.case is not None and self.case.id == case_id)
         before = self.open_case if on_screen else self.project.case(str(case_id))
         if (after := change(before)) != before:
-            self.project.save_case(after, action, before)
+            self._save(after, action, before, leasing=on_screen)
             self._undo[after.id].append(Step(action, before, after))
             self._redo[after.id].clear()
             self._saved(after)
@@ -155,24 +198,45 @@ class ProjectState(QObject):
             return False
         return True
 
+    def _save(self, case: Case, action: str, before: Case, leasing: bool = True) -> None:
+        try:
+            with self.project.together():
+                self.project.save_case(case, action, before)
+                if leasing:
+                    self.project.leases.take(case.id, self.project.user)
+        except Stale:
+            for dialog in self._dialogs():
+                dialog.finished.connect(self.reload)
+            self.reload()
+            raise
+        if leasing:
+            self.sharing.note_edit()
+
     def _saved(self, case: Case) -> None:
         if self.case and self.case.id == case.id:
-            files_differ, self.case = self.case.files != case.files, case
-            self.errors = {key: message for key, message in self.errors.items() if key[0] != case.id}
+            self._show_version(case)
             self.reload()
-            if files_differ:
-                self.check_files()
         self.list_changed.emit()
 
+    def _show_version(self, case: Case) -> None:
+        files_differ = self.open_case.files != case.files
+        self.case = case
+        self.errors = {key: message for key, message in self.errors.items() if key[0] != case.id}
+        if files_differ:
+            self.check_files()
+
     def next_step(self, undo: bool) -> Step | None:
+        """None once someone else has edited the case, as going back would undo their edit too."""
         steps = (self._undo if undo else self._redo)[self.case.id] if self.case else []
-        return steps[-1] if steps else None
+        if steps and self.case == (steps[-1].after if undo else steps[-1].before):
+            return steps[-1]
+        return None
 
     def travel(self, undo: bool) -> None:
         """Undo or redo. The history keeps both the edit and its undoing."""
         if step := self.next_step(undo):
             case = step.before if undo else step.after
-            self.project.save_case(case, f"{'Undid' if undo else 'Redid'}: {step.action}", self.case)
+            self._save(case, f"{'Undid' if undo else 'Redid'}: {step.action}", self.open_case)
             source, target = (self._undo, self._redo) if undo else (self._redo, self._undo)
             target[case.id].append(source[case.id].pop())
             self._saved(case)

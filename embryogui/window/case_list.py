@@ -57,7 +57,7 @@ class CaseList(QFrame):
         self.view.setModel(self._model)
         self.view.setItemDelegate(_Entry(self))
         self._count, add = label("", "muted"), button("New case…", new_case, primary=True)
-        turn_off(add, state.locked)
+        turn_off(add, state.project_locked)
         self.setLayout(column(add, self.search, self.view, self._count, margin=10))
         self.search.textChanged.connect(self.refresh)
         self.search.returnPressed.connect(lambda: self.view.setCurrentIndex(self._model.index(0)))

@@ -117,7 +117,7 @@ class Tabs(QTabWidget):
     def _say(self, slot: _Slot, title: str, text: str, offer: bool = False) -> None:
         slot.empty.title.setText(title)
         slot.empty.text.setText(text)
-        slot.offer.setVisible(offer and not self._state.locked)
+        slot.offer.setVisible(offer and not self._state.project_locked)
         slot.stack.setCurrentWidget(slot.empty)
 
     def _import(self, slot: _Slot) -> None:

@@ -18,8 +18,9 @@ def write_for_ever(path, case_id, pipe):
     case = project.case(case_id)
     while True:
         number = int(case.requester) + 1
+        before = case
         case = case.replace(requester=str(number), notes=f"{number} " * 8000)
-        project.save_case(case, f"Edit {number}")
+        project.save_case(case, f"Edit {number}", before)
         os.write(pipe, number.to_bytes(4))
 
 

@@ -16,7 +16,7 @@ from embryogui.project.upkeep import erase_case
 from embryogui_plugins.pedigree import library
 from embryogui_plugins.pedigree.inputs import COHORTS, FITS, MODELS
 from embryogui_plugins.pedigree.method.simulation import STUDY, simulate
-from support import make_case
+from support import make_case, save
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ def test_no_byte_of_a_case_stays_in_a_project_whose_pages_have_been_rearranged(w
     cases = [case.replace(id=f"{chance.getrandbits(48):012x}") for case in cases]
     with project.database.transaction():
         for case in chance.choices(cases, k=1500):
-            project.save_case(case.replace(requester="Dr " * chance.randrange(200)), "Edited", case)
+            save(project, case.replace(requester="Dr " * chance.randrange(200)))
     project.database.rows("PRAGMA synchronous = OFF")
     for case in [case for case in cases if project.id_of(case.code)]:
         erase_case(project, case.id, Progress())

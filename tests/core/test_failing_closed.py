@@ -25,7 +25,7 @@ from embryogui.inheritance import Design, simulate_family
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui_plugins import aneuploidy, linkage
-from support import plugin
+from support import plugin, save
 
 NAMES = ("E1", "E2", "E3", "E4")
 PLUGINS = {"linkage": linkage, "aneuploidy": aneuploidy}
@@ -168,7 +168,7 @@ def test_no_embryo_is_suitable_without_a_current_sound_result_of_its_own_accepte
         workspace = Workspace(workspace.project, registry)
         try:
             edited = rng.choice(EDITS)(case, rng, laboratory)
-            workspace.project.save_case(edited, "Edited")
+            save(workspace.project, edited)
         except InputError:
             continue
         case = edited

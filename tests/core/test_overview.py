@@ -8,7 +8,7 @@ from embryogui.laboratory.overview import as_table
 from embryogui.laboratory.verdicts import check_transfer
 from embryogui.progress import Progress
 from embryogui.report.text import as_text
-from support import dictate, make_case
+from support import dictate, make_case, save
 
 STATUSES = ("unaffected", "carrier", "not_affected", "affected", "inconclusive")
 PLOIDIES = ("euploid", "mosaic", "aneuploid", "no_result")
@@ -17,7 +17,7 @@ PLOIDIES = ("euploid", "mosaic", "aneuploid", "no_result")
 def overview(workspace, case, shows_sex=False, **policy):
     settings = workspace.project.settings
     workspace.project.save_settings(settings.replace(shows_sex=shows_sex, policy=settings.policy | policy))
-    workspace.project.save_case(case, "Saved")
+    save(workspace.project, case)
     workspace.run_all(case.id, Progress())
     return workspace.outgoing_overview(case)
 

@@ -19,7 +19,7 @@ from embryogui.errors import InputError
 from embryogui.laboratory.selfcheck import selfcheck
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
-from support import PLUGINS, dictate, make_case
+from support import PLUGINS, dictate, make_case, save
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text(encoding="utf-8")
 # The guide's first plugin as release 1.0.0 showed it. It must keep working unchanged.
@@ -28,7 +28,7 @@ HOOKS = [name for name in vars(Hooks) if not name.startswith("_")]
 
 
 def analysed(workspace, case):
-    workspace.project.save_case(case, "Saved")
+    save(workspace.project, case)
     assert workspace.run_all(case.id, Progress()) == {}
     return case
 
@@ -59,7 +59,7 @@ def test_the_guides_plugin_installs_and_runs_beside_a_broken_one(tmp_path, monke
     case = make_case(embryos=1)
     embryo = case.embryos[0].replace(biopsies=[{"date": "2026-03-06"}])
     case = case.with_cycle(case.cycles[0].replace(retrieval_date="2026-03-01")).with_embryo(embryo)
-    workspace.project.save_case(case, "Saved")
+    save(workspace.project, case)
     workspace.run(case.id, "biopsy_day", Progress())
     record = workspace.project.records(case.id)["biopsy_day"]
     assert [finding.text for finding in record.findings] == ["5"]
@@ -103,7 +103,7 @@ def test_a_finding_that_arrives_later_puts_its_readers_out_of_date(workspace):
     case = analysed(workspace, dictate(make_case(), "carriers", "unaffected"))
     assert states(workspace, case.replace(notes="Irrelevant")) == {"carriers": "current"}
     case = dictate(case, "ploidy", "euploid")
-    workspace.project.save_case(case, "Saved")
+    save(workspace.project, case)
     workspace.run(case.id, "ploidy", Progress())
     assert states(workspace, case) == {"ploidy": "current", "carriers": "out_of_date"}
     analysed(workspace, case)
@@ -123,7 +123,7 @@ def test_a_moved_file_keeps_its_results_and_a_changed_one_does_not(workspace, tm
     moved.write_text("other reads")
     workspace.check_files(case, Progress())
     assert states(workspace, case) == {"carriers": "out_of_date"}
-    workspace.project.save_case(case, "Saved")
+    save(workspace.project, case)
     with pytest.raises(InputError, match="has changed since it was added"):
         workspace.run(case.id, "carriers", Progress())
 
@@ -132,7 +132,7 @@ def test_results_survive_their_plugins_absence(workspace):
     case = analysed(workspace, dictate(make_case(), "carriers", "unaffected"))
     without = Workspace(workspace.project, Registry({}))
     assert "not installed" in str(without.standings(case)["carriers"].obstacle)
-    workspace.project.save_case(case.replace(notes="Edited meanwhile"), "Saved")
+    workspace.project.save_case(case.replace(notes="Edited meanwhile"), "Saved", case)
     assert states(workspace, case) == {"carriers": "current"}
 
 

@@ -14,7 +14,6 @@ from embryogui.progress import Progress
 from embryogui.project import backups, migrations
 from embryogui.project.copying import copy_anonymously, copy_case
 from embryogui.project.database import Damaged, WrongPassphrase
-from embryogui.project.lock import NotWritable
 from embryogui.project.store import Project
 from embryogui.project.upkeep import change_passphrase, erase_case
 from support import dictate, make_case
@@ -66,14 +65,12 @@ def test_a_damaged_file_is_refused(path, spoil):
     refused(path, SECRET, Damaged, "is damaged")
 
 
-def test_a_second_workstation_reads_but_cannot_write(path):
-    with Project.open(path, SECRET) as first:
-        refused(path, SECRET, NotWritable, f"open elsewhere: by {first.user} on")
-        with Project.open(path, SECRET, read_only=True) as second:
-            first.save_case(make_case("B"), "Created")
-            assert {case.code for case in second.cases()} == {"A-1", "B"}
-            with pytest.raises(InputError, match="read-only"):
-                second.save_case(make_case("C"), "Created")
+def test_a_reader_follows_but_cannot_write(path):
+    with Project.open(path, SECRET) as first, Project.open(path, SECRET, read_only=True) as second:
+        first.save_case(make_case("B"), "Created")
+        assert {case.code for case in second.cases()} == {"A-1", "B"}
+        with pytest.raises(InputError, match="read-only"):
+            second.save_case(make_case("C"), "Created")
 
 
 def test_creating_never_replaces_a_file(path):

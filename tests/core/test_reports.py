@@ -11,7 +11,7 @@ from embryogui.laboratory.case_report import CaseReport
 from embryogui.laboratory.exports import export_reports
 from embryogui.progress import Progress
 from embryogui.project.signed_reports import issued_pdf
-from support import add_signers, alerts, analysed, dictate, make_case
+from support import add_signers, alerts, analysed, dictate, make_case, save
 
 AWKWARD = '=Zoë "O\'Neil" <b>#read("x")</b> *a* $x$ \\ 张伟'
 
@@ -77,7 +77,7 @@ def test_two_different_people_sign_each_with_their_own_password(workspace, case,
 
 def test_nothing_is_signed_over_a_stale_result_or_an_unseen_change(workspace, case):
     review(workspace, case)
-    workspace.project.save_case(stale := dictate(case, "carriers", "affected"), "Saved")
+    save(workspace.project, stale := dictate(case, "carriers", "affected"))
     with pytest.raises(InputError, match="Out of date: Carriers"):
         authorise(workspace, stale)
     analysed(workspace, stale)

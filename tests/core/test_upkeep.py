@@ -9,14 +9,15 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.project import backups, erasing, unfinished
 from embryogui.project.database import Database, Superseded, WrongPassphrase, is_encrypted, journal_of
-from embryogui.project.lock import NotWritable, WriterLock
+from embryogui.project.lock import NotWritable
 from embryogui.project.store import Project
-from embryogui.project.upkeep import change_passphrase, erase_case
+from embryogui.project.upkeep import back_up, change_passphrase, erase_case
 from support import make_case
 
 OLD, NEW = "correct horse", "né & 100% + “new”?"
@@ -177,31 +178,42 @@ def test_a_restored_backup_gets_its_own_journal_and_no_other(tmp_path):
             assert len([restored.case(listed.id) for listed in restored.cases()]) == cases
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has locks that belong to a descriptor")
-def test_deleting_the_lock_file_admits_no_second_writer(tmp_path):
-    with made(tmp_path, None, copies=0) as first:
-        for _ in ("the first file", "the file that replaced it"):
-            Path(f"{first.path}.lock").unlink(missing_ok=True)
-            first.path.read_bytes()
-            with pytest.raises(NotWritable, match=f"open elsewhere: by {first.user}"):
-                Project.open(first.path, first.passphrase)
-            change_passphrase(first, first.passphrase or "", NEW, Progress())
-        first.save_case(make_case("B"), "Created")
-
-
-@posix
-def test_of_two_writers_that_both_got_in_only_one_can_save(tmp_path, monkeypatch):
-    monkeypatch.setattr(WriterLock, "hold_file", lambda _: None)
+def test_the_passphrase_changes_only_while_no_other_workstation_may_write(tmp_path):
     with made(tmp_path, None) as first:
-        case = first.case(first.id_of("Findable-1"))
-        Path(f"{first.path}.lock").unlink()
-        with Project.open(first.path) as second:
-            second.save_case(case.replace(notes="Saved"), "Edited", case)
-        with pytest.raises(Superseded):
+        with Project.open(first.path), pytest.raises(InputError, match="is also open on"):
             change_passphrase(first, "", NEW, Progress())
-        with pytest.raises(Superseded, match="not saved"):
-            first.save_case(case.replace(requester="Stale"), "Edited", case)
-        assert first.read_only and first.case(case.id).notes == "Saved"
+        assert not is_encrypted(first.path)
+        assert change_passphrase(first, "", NEW, Progress()) == []
+
+
+@pytest.mark.parametrize("stays", [True, False])
+def test_an_edit_made_while_the_passphrase_is_being_changed_is_kept(tmp_path, monkeypatch, stays):
+    write, guests = Database.write_encrypted, []
+
+    def copy_and_be_overtaken(database, target, passphrase):
+        guests.append(Project.open(database.path))
+        write(database, target, passphrase)
+        guests[0].save_case(make_case("Late"), "Created")
+        if not stays:
+            guests[0].close()
+        with pytest.raises(NotWritable, match="is being changed"):
+            Project.open(database.path)
+
+    monkeypatch.setattr(Database, "write_encrypted", copy_and_be_overtaken)
+    with made(tmp_path, None, copies=0) as first:
+        with pytest.raises(InputError, match="passphrase is as it was"):
+            change_passphrase(first, "", NEW, Progress())
+        assert first.id_of("Late") and not is_encrypted(first.path)
+    guests[0].close()
+
+
+def test_a_backup_ends_though_another_workstation_keeps_saving(tmp_path):
+    with made(tmp_path, None, copies=0) as first, Project.open(first.path) as second:
+        first.put("large", "document", bytes(3_000_000))
+        numbers = count()
+        busy = Progress(lambda *_: second.save_case(make_case(f"C{next(numbers)}"), "Created"))
+        with Project.open(back_up(first, busy)) as backup:
+            assert 1 < len(backup.cases()) < 10
 
 
 def test_an_interrupted_erasure_reaches_the_backups_at_the_next_opening(tmp_path, monkeypatch):
@@ -221,7 +233,11 @@ def test_an_interrupted_erasure_reaches_the_backups_at_the_next_opening(tmp_path
 
 def test_reading_an_older_format_changes_nothing_and_follows_its_writer(tmp_path, cli):
     path = Path(shutil.copy(FORMAT_1, tmp_path))
-    older_release = WriterLock(path, "an older release")
+    older_release = FileLock(f"{path}.lock")
+    older_release.acquire()
+    Path(f"{path}.holder").write_text("Someone on an older computer")
+    with pytest.raises(NotWritable, match="used by Someone on an older computer"):
+        Project.open(path)
     path.chmod(0o444)
     assert len(cli("cases", path, "--json").json["cases"]) == 2
     assert cli("report", path, "--case", "Stays-2", "--out", tmp_path / "case.pdf").code == 0

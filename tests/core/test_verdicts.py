@@ -34,6 +34,7 @@ from support import (
     make_case,
     obstacle,
     plugin,
+    save,
     sign,
     verdicts,
 )
@@ -331,17 +332,17 @@ def test_one_sample_belongs_to_one_embryo_in_the_project(workspace):
     run = DataFile(path="run.tsv", kind="counts", sha256="ab", samples=("E1", "E2", "Donor"))
     rows = [Assignment(run, "E1", "embryo"), Assignment(run, "Donor", "father")]
     first = assign(make_case("A"), rows)
-    workspace.project.save_case(first, "Saved")
+    save(workspace.project, first)
     copy = run.replace(id="copy", path="elsewhere/copy.tsv")
     second = assign(make_case("B"), [Assignment(copy, "E2", "embryo"), Assignment(copy, "Donor", "father")])
-    workspace.project.save_case(second, "Saved")
+    save(workspace.project, second)
     with pytest.raises(InputError, match=r"“E1” of copy\.tsv already belongs to case A"):
-        workspace.project.save_case(assign(second, [Assignment(copy, "E1", "embryo")]), "Saved")
+        save(workspace.project, assign(second, [Assignment(copy, "E1", "embryo")]))
     assert workspace.project.case(second.id) == second
     with pytest.raises(InputError, match="already belongs to another tube"):
-        workspace.project.save_case(assign(first, [Assignment(copy, "E1", "embryo", of="E3")]), "Saved")
-    workspace.project.save_case(first.without_file(run.id), "Saved")
-    workspace.project.save_case(assign(second, [Assignment(copy, "E1", "embryo")]), "Saved")
+        save(workspace.project, assign(first, [Assignment(copy, "E1", "embryo", of="E3")]))
+    save(workspace.project, first.without_file(run.id))
+    save(workspace.project, assign(second, [Assignment(copy, "E1", "embryo")]))
 
 
 @pytest.mark.parametrize(

@@ -133,7 +133,9 @@ def check(path, old, expected):
         assert is_encrypted(backup) == is_encrypted(path)
         with backups.opened(backup, project.passphrase) as database:
             assert contents(database) == expected
-    files = [file for file in path.parent.rglob("*") if file.is_file() and file.suffix != ".lock"]
+    files = [
+        file for file in path.parent.rglob("*") if file.is_file() and file.suffix not in (".lock", ".open")
+    ]
     assert set(files) - {journal_of(path)} == {path, *kept}
     if project.passphrase:
         assert not any(b"Simulated mother" in file.read_bytes() for file in files)

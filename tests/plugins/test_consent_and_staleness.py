@@ -30,7 +30,7 @@ from embryogui_plugins.pedigree.method.simulation import paper_model
 from embryogui_plugins.pedigree.model import Assumptions, Covariate
 from embryogui_plugins.pes.inputs import transferable
 from embryogui_plugins.pes.settings import Settings
-from support import PLUGINS, dictate, make_case
+from support import PLUGINS, dictate, make_case, save
 
 NAMES = ("pedigree", "euploidy", "pes")
 LOADED = PLUGINS | {name: importlib.import_module(f"embryogui_plugins.{name}") for name in NAMES}
@@ -73,7 +73,7 @@ def workspace(tmp_path):
 
 
 def analyse(workspace, case):
-    workspace.project.save_case(case, "Saved")
+    save(workspace.project, case)
     assert workspace.run_all(case.id, Progress()) == {}
 
 
@@ -196,7 +196,7 @@ def test_edits_that_cannot_change_a_result_leave_it_current_and_show_at_once(wor
     )
     case = case.with_cycle(case.cycles[0].replace(name="Spring", retrieval_date=datetime.date(2026, 5, 4)))
     case = reordered(case.with_embryo(Embryo(name="Late", fate="discarded")))
-    workspace.project.save_case(case, "Edited")
+    save(workspace.project, case)
     assert [workspace.standings(case)[name].state for name in NAMES] == ["current"] * 3
     shown = sections(workspace, case, Disclosure())
     assert all("Renamed" in as_text(blocks) for blocks in shown.values())

@@ -14,6 +14,7 @@ from embryogui.laboratory.demo import analyse_demo, make_demo
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.store import Project
+from support import save
 
 MARKED = '=<i>"{}"</i>'
 
@@ -70,7 +71,7 @@ def test_names_stay_text_in_every_tab_and_section(workstation, tmp_path, pdf_tex
     for person in case.family.people:
         case = case.with_person(person.replace(name=MARKED.format(person.name)))
     case = case.with_condition(case.conditions[0].replace(name=MARKED.format("Condition")))
-    workspace.project.save_case(case, "Renamed")
+    save(workspace.project, case)
     analyse_demo(workspace, Progress())
     workstation.window.show_project(workspace).state.show_case(case.id)
     drawn = 0

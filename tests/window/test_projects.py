@@ -1,4 +1,8 @@
+import shutil
+from pathlib import Path
+
 import pytest
+from filelock import FileLock
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QLineEdit
 
@@ -53,18 +57,16 @@ def test_opening_asks_until_the_passphrase_is_right_and_then_backs_up(workstatio
     assert len(backups.existing(path)) == 1
 
 
-def test_a_busy_project_opens_read_only_and_follows_its_writer(workstation, path, qtbot):
-    with Project.open(path, SECRET) as writer:
+def test_a_project_that_release_1_has_open_opens_read_only(workstation, tmp_path):
+    path = shutil.copy(Path(__file__).parents[1] / "core" / "format-1-cohorts.embryo", tmp_path)
+    Path(f"{path}.holder").write_text("Someone on an older computer")
+    with FileLock(f"{path}.lock"):
         workstation.choose(path)
         workstation.click("Open a project…")
-        fill(workstation, SECRET)
-        workstation.click("Open")
-        assert "open elsewhere" in workstation.texts(workstation.dialog)
+        assert "used by Someone on an older computer" in workstation.texts(workstation.dialog)
         workstation.click("Open read-only")
-        assert "read-only" in workstation.button("New case…").toolTip()
-        workstation.state.watch.start(10)
-        writer.save_case(make_case("B"), "Created")
-        qtbot.waitUntil(lambda: len(workstation.window.page.cases.listed) == 2)
+    assert "read-only" in workstation.button("New case…").toolTip()
+    assert len(workstation.window.page.cases.listed) == 2
 
 
 def test_a_damaged_project_is_named_and_a_backup_restores_it(workstation, path, tmp_path):

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from embryogui.progress import Progress
-from embryogui.project import backups, signers, upkeep
-from embryogui.project.database import Damaged
+from embryogui.project import signers, upkeep
 from embryogui.report.blocks import Table
 from embryogui.shell.forms import form_rows
 from embryogui.shell.grids import TableView
@@ -102,27 +99,13 @@ class Laboratory:
         dialog.resize(900, 520)
         dialog.open()
 
-    def _back_up(self, progress: Progress) -> Path:
-        project = self._state.project
-        try:
-            with project.upkeep:
-                return backups.make(project.database, project.passphrase, progress)
-        except Damaged:
-            project.read_only = True
-            raise Damaged(project.path) from None
-
     def back_up(self) -> None:
-        if self._state.locked:
-            self._state.runner.tell(self._state.locked)
-        else:
-            self._state.runner.submit(
-                "Backing up", self._back_up, lambda path: self._state.runner.tell(f"Saved {path}")
-            )
+        runner = self._state.runner
+        work = partial(upkeep.back_up, self._state.project)
+        runner.submit("Backing up", work, lambda path: runner.tell(f"Saved {path}"))
 
     def back_up_daily(self) -> None:
-        project = self._state.project
-        if not project.read_only and project.cases(limit=1) and backups.is_due(project.path):
-            self._state.runner.submit("", self._back_up)
+        self._state.runner.submit("", partial(upkeep.back_up_daily, self._state.project))
 
     def passphrase(self) -> None:
         state, dialog = self._state, Dialog(self._parent, "Change the passphrase", "Change")

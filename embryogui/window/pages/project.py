@@ -11,7 +11,7 @@ from embryogui.laboratory.signing import latest_issue
 from embryogui.laboratory.workspace import Workspace
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.runner import Runner
-from embryogui.shell.widgets import Banner, button, column, label, row, turn_off
+from embryogui.shell.widgets import Banner, button, column, confirm, label, row, turn_off
 from embryogui.window.case_actions import CaseActions
 from embryogui.window.case_list import CaseList
 from embryogui.window.dialogs.conditions import ConditionDialog
@@ -37,8 +37,9 @@ class ProjectPage(QWidget):
         self._run = button("Run all", self.run_all, primary=True)
         self._export = button("Export PDF…", self.case_actions.export_pdf)
         self.alert = Banner()
+        self.leased = Banner("", "info", button("Take over…", self._take_over))
         head = row(self._title, self._subtitle, self._run, self._export, grow=self._subtitle)
-        top = column(head, self.alert)
+        top = column(head, self.leased, self.alert)
         top.setContentsMargins(12, 8, 10, 0)
         right = column(top, self.tabs, grow=self.tabs)
         right.setSpacing(2)
@@ -59,7 +60,15 @@ class ProjectPage(QWidget):
         self._subtitle.setText("  ·  ".join(names + ["Simulated data"] * bool(case and case.simulated)))
         turn_off(self._run, self._why_not_run())
         turn_off(self._export, "" if case else "Open a case first.")
+        self.leased.say(f"{state.locked} You see their changes as they save them." if state.lease else "")
         self._show_alert()
+
+    def _take_over(self) -> None:
+        text = (
+            f"{self.state.locked} All that they have saved stays. What they are still typing will be refused, "
+            "so ask them first if you can. The case's history records this."
+        )
+        confirm(self, "Take over this case?", text, "Take over", self.state.take_over)
 
     def _show_alert(self) -> None:
         state = self.state
@@ -90,8 +99,8 @@ class ProjectPage(QWidget):
             self.state.run_all()
 
     def new_case(self, paths: Sequence[Path] = ()) -> None:
-        if self.state.locked:
-            self.state.runner.tell(self.state.locked)
+        if self.state.project_locked:
+            self.state.runner.tell(self.state.project_locked)
         else:
             NewCase(self.state, self, paths).open()
 
@@ -118,7 +127,7 @@ class ProjectPage(QWidget):
     def shut(self) -> None:
         """Call it once no job is left."""
         self.is_open = False
-        self.state.watch.stop()
+        self.state.sharing.stop()
         self.state.blockSignals(True)
         self.state.runner.changed.disconnect(self.state.reload)
         self.state.project.close()

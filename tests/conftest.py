@@ -22,6 +22,7 @@ WAIT_MS = 240_000
 def own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("EMBRYOGUI_HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.delenv("EMBRYOGUI_PASSPHRASE", raising=False)
+    monkeypatch.delenv("EMBRYOGUI_PASSWORD", raising=False)
 
 
 @pytest.fixture(scope="session")

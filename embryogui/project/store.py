@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import getpass
 import hashlib
 import json
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from embryogui.analysis.results import KnownAnalysis, Outcome, ResultRecord
 from embryogui.case.case import Case
 from embryogui.errors import InputError
 from embryogui.project import backups, unfinished
+from embryogui.project.attendance import Attendance
 from embryogui.project.database import Database, MemoryCopy, Superseded, WrongPassphrase, is_encrypted
 from embryogui.project.erasing import check_sources
 from embryogui.project.history import Entry, add_entry, changes, settings_changes
@@ -51,9 +51,7 @@ class Project:
     def __init__(self, database: Database, passphrase: str | None) -> None:
         self.database, self.passphrase = database, passphrase
         self.path = database.path
-        self.user = getpass.getuser()
-        # Whoever has signed in.
-        self.member: Member | None = None
+        self.attendance = Attendance(lambda: self.database)
         self.read_only = True
         self._presence: Presence | None = None
         # What the user should be told on opening.
@@ -146,14 +144,19 @@ class Project:
             self._upgrade_in_memory()
         return version
 
-    def work_as(self, name: str) -> None:
-        """Laboratories share logins, so the history can also have the name of whoever is at the keyboard."""
-        self.user = f"{name} ({getpass.getuser()})" if name else getpass.getuser()
+    @property
+    def user(self) -> str:
+        """The name that the history and results record."""
+        return self.attendance.user
+
+    @property
+    def member(self) -> Member | None:
+        """Whoever has signed in."""
+        return self.attendance.member
 
     def require(self, role: StaffRole, to_do: str) -> None:
-        """Raises unless whoever has signed in has this role. In a laboratory with no people, anyone may."""
-        if self.member:
-            self.member.require(role, to_do)
+        """Raises unless someone with this role has signed in. In a laboratory with no people, anyone may."""
+        self.attendance.require(role, to_do)
 
     def close(self) -> None:
         """A lease that is left ends with this workstation's presence."""
@@ -207,6 +210,7 @@ class Project:
             with self.database.transaction():
                 # A newer release may have upgraded the file since it was opened here.
                 check_format(self.database)
+                self.require("operator", "make changes")
                 yield self.database
                 add_entry(self.database, case_id, self.user, action, detail)
         except Superseded:

@@ -15,6 +15,9 @@ from embryogui.project.store import Project
 from embryogui.project.unfinished import Unfinished, staged
 
 SHORTEST_PASSPHRASE = 8
+# What only a director may do, as a refusal puts it.
+ERASE = "erase a case"
+CHANGE_PASSPHRASE = "change the passphrase"
 # Long enough for a backup that is being made.
 _WAIT_SECONDS = 60
 
@@ -51,6 +54,7 @@ def _checked_backup(project: Project, progress: Progress) -> Path:
 def erase_case(project: Project, case_id: str, progress: Progress) -> list[str]:
     """Overwrite all that the project and its backups hold of a case. Returns what the user must see to."""
     project.check_writable()
+    project.require("director", ERASE)
     with upkeep_lock(project.path, _WAIT_SECONDS):
         case = project.case(case_id)
         with project.writing("Erased a case") as database:
@@ -73,6 +77,7 @@ def change_passphrase(project: Project, current: str, new: str, progress: Progre
     backups' copies are to take their places, so the next opening can finish what a crash interrupted.
     """
     project.check_writable()
+    project.require("director", CHANGE_PASSPHRASE)
     with upkeep_lock(project.path, _WAIT_SECONDS):
         if current != (project.passphrase or ""):
             raise InputError("The current passphrase is wrong.")

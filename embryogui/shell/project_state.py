@@ -22,6 +22,7 @@ from embryogui.laboratory.verdicts import Verdicts
 from embryogui.laboratory.workspace import Workspace
 from embryogui.logs import describe
 from embryogui.project.leases import Lease
+from embryogui.project.staff_roles import Member, StaffRole
 from embryogui.project.store import Stale
 from embryogui.shell.runner import Runner
 from embryogui.shell.sharing import Sharing
@@ -67,6 +68,8 @@ class ProjectState(QObject):
         self._loaded: dict[str, _Loaded] = {}
         runner.changed.connect(self.reload)
         self.project.database.window_thread = threading.current_thread()
+        runner.bound = self.project.attendance.bound
+        self.project_locked = self.why_not("operator", "make changes")
         self.lease: Lease | None = None
         self._changes_shown = self._changes_made()
         self.sharing = Sharing(self.project, runner, self._in_a_dialog, self)
@@ -82,14 +85,20 @@ class ProjectState(QObject):
     def disclosure(self) -> Disclosure:
         return self.settings.on_screen
 
-    @property
-    def project_locked(self) -> str:
-        """Why nothing at all can be changed, if that is so."""
-        return "The project is open read-only." if self.project.read_only else ""
+    def why_not(self, role: StaffRole, to_do: str) -> str:
+        """Why whoever is here may not do what takes this role; empty where they may."""
+        if self.project.read_only:
+            return "The project is open read-only."
+        try:
+            self.project.require(role, to_do)
+        except InputError as refusal:
+            return str(refusal)
+        return ""
 
     @property
     def locked(self) -> str:
-        """Why the open case cannot be changed, if that is so. ``lease`` is another workstation's."""
+        """Why the open case cannot be changed, if that is so. ``lease`` is another workstation's, and
+        ``project_locked`` says why nothing at all can be."""
         if self.lease and not self.project_locked:
             return f"This case is being edited by {self.lease.words}."
         return self.project_locked
@@ -120,6 +129,7 @@ class ProjectState(QObject):
         if not self._in_a_dialog():
             self._changes_shown = self._changes_made()
             self._read_case()
+        self.project_locked = self.why_not("operator", "make changes")
         self.lease = self._others_lease()
         self.settings = self.project.settings
         self.standings = self.workspace.standings(self.case) if self.case else {}
@@ -167,6 +177,17 @@ class ProjectState(QObject):
         if self._changes_made() != self._changes_shown or self._others_lease() != self.lease:
             self.reload()
         self.list_changed.emit()
+
+    def hand_over(self, member: Member | None) -> None:
+        """To someone whose password has been checked, or to nobody. Jobs go on in the name of who started them."""
+        if member:
+            self.project.attendance.sign_in(member)
+        else:
+            self.project.attendance.sign_out()
+        self.sharing.give_up_lease()
+        self._undo.clear()
+        self._redo.clear()
+        self.reload()
 
     def take_over(self) -> None:
         self.project.take_over(self.open_case.id)

@@ -14,6 +14,7 @@ from embryogui.analysis.jobs import Job, Jobs
 from embryogui.progress import Progress
 from embryogui.shell.widgets import boxed, button, column, label, row
 
+Work = Callable[[Progress], Any]
 _POLL_MS = 10
 
 
@@ -33,13 +34,15 @@ class Runner(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.jobs = Jobs()
+        # The open project puts each job in the name of whoever starts it.
+        self.bound: Callable[[Work], Work] = lambda work: work
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._collect)
 
     def submit(
         self,
         title: str,
-        work: Callable[[Progress], Any],
+        work: Work,
         done: Callable[[Any], object] | None = None,
         failed: Callable[[str], object] | None = None,
         *,
@@ -59,7 +62,7 @@ class Runner(QObject):
                 self.told.emit(message, "bad")
 
         _load_qt_classes()
-        job = self.jobs.submit(title, work, deliver, complain, key)
+        job = self.jobs.submit(title, self.bound(work), deliver, complain, key)
         self._timer.start()
         if title:
             self.changed.emit()

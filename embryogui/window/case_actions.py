@@ -11,14 +11,15 @@ from embryogui.errors import InputError
 from embryogui.laboratory.exports import export_report, export_reports
 from embryogui.progress import Progress
 from embryogui.project.copying import copy_anonymously, copy_case
+from embryogui.project.signers import verified
 from embryogui.project.store import Project
-from embryogui.project.upkeep import erase_case
+from embryogui.project.upkeep import ERASE, erase_case
 from embryogui.report.blocks import Table
 from embryogui.shell import choosers
 from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
 from embryogui.shell.project_state import ProjectState
-from embryogui.shell.widgets import Banner, Dialog, button, label, row
+from embryogui.shell.widgets import Banner, Dialog, button, label, row, turn_off
 from embryogui.window.dialogs.laboratory import tell_outcome
 from embryogui.window.dialogs.passphrases import PROJECTS, secret
 
@@ -94,9 +95,15 @@ class CaseActions:
             return
         dialog = Dialog(self._parent, f"Copy case {case.code} to {path.name}", "Copy")
         passphrase = secret(f"Passphrase of {path.name}, if it has one")
+        password = secret(f"Your own password in {path.name}, if people sign in there")
+        name = QLineEdit(
+            state.project.user if state.project.member else "", placeholderText="Your name there"
+        )
         anonymous = QCheckBox("Without identifiers")
         move = QCheckBox("Then erase it from this project")
-        anonymous.toggled.connect(move.setDisabled)
+        turn_off(move, state.why_not("director", ERASE))
+        if move.isEnabled():
+            anonymous.toggled.connect(move.setDisabled)
         note = (
             "Without identifiers, the copy keeps the family's shape, conditions and grades. Names, IDs, "
             "dates, notes, settings, other indications, answers, files, results and reports stay here. "
@@ -112,9 +119,16 @@ class CaseActions:
 
         def commit() -> bool:
             secret_text, copy = passphrase.text(), copy_anonymously if anonymous.isChecked() else copy_case
+            who = (name.text().strip(), password.text())
 
             def work(progress: Progress) -> None:
                 with Project.open(path, secret_text) as target:
+                    if target.attendance.has_people:
+                        if not all(who):
+                            raise InputError(
+                                f"People sign in to {path.name}. Give your name and password there."
+                            )
+                        target.attendance.sign_in(verified(target, *who))
                     copy(state.project, case.id, target)
 
             dialog.ok.setEnabled(False)
@@ -122,11 +136,14 @@ class CaseActions:
             return False
 
         dialog.on_commit = commit
-        dialog.add(passphrase, move, anonymous, label(note, "muted"))
+        dialog.add(passphrase, name, password, move, anonymous, label(note, "muted"))
         dialog.open()
 
     def erase(self) -> None:
         if not (case := self._case()):
+            return
+        if refusal := self._state.why_not("director", ERASE) or self._state.locked:
+            self._state.runner.tell(refusal)
             return
         typed = QLineEdit(placeholderText="Type the case's ID to confirm")
 
@@ -145,8 +162,6 @@ class CaseActions:
 
     def _erase(self, case: Case) -> None:
         state = self._state
-        if state.locked:
-            raise InputError(state.locked)
         state.show_case(None)
 
         # The file is written anew meanwhile, and a window that read it would freeze until that was done.

@@ -56,9 +56,8 @@ class CaseList(QFrame):
         self.view.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.view.setModel(self._model)
         self.view.setItemDelegate(_Entry(self))
-        self._count, add = label("", "muted"), button("New case…", new_case, primary=True)
-        turn_off(add, state.project_locked)
-        self.setLayout(column(add, self.search, self.view, self._count, margin=10))
+        self._count, self._add = label("", "muted"), button("New case…", new_case, primary=True)
+        self.setLayout(column(self._add, self.search, self.view, self._count, margin=10))
         self.search.textChanged.connect(self.refresh)
         self.search.returnPressed.connect(lambda: self.view.setCurrentIndex(self._model.index(0)))
         self.view.selectionModel().selectionChanged.connect(self._chosen)
@@ -78,6 +77,7 @@ class CaseList(QFrame):
         self._mark_open_case()
 
     def _mark_open_case(self) -> None:
+        turn_off(self._add, self._state.project_locked)
         rows = [
             row for row, each in enumerate(self.listed) if self._state.case and each.id == self._state.case.id
         ]

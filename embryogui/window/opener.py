@@ -56,6 +56,8 @@ class Opener:
         if notices := workspace.project.notices:
             self._runner.tell(" ".join(notices), "caution")
         self._page.laboratory.back_up_daily()
+        if workspace.project.attendance.has_people and not workspace.project.read_only:
+            self._page.laboratory.who_is_working()
 
     def choose(self) -> None:
         if path := choosers.choose_file(self._window, "Open a project", f"{PROJECTS};;{choosers.ANY}"):

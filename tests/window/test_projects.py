@@ -104,7 +104,7 @@ def test_the_passphrase_and_the_laboratorys_details_change(workstation, tmp_path
 def test_a_case_is_moved_to_another_project_or_erased(workstation, path):
     workstation.start(make_case("Moves"), PLUGINS).choose(path)
     workstation.menu("Copy or move")
-    fill(workstation, SECRET)
+    fill(workstation, SECRET, "", "")
     workstation.click("Then erase it from this project")
     workstation.click("Copy")
     with Project.open(path, SECRET) as target:

@@ -90,12 +90,14 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
     station.type(station.dialog.form.editors["name"], "Test laboratory")
     station.type(station.dialog.form.editors["residual_risk"], "0.5")
     station.click("Save")
-    station.menu("Signers")
+    station.menu("People")
     for name in ("Signer A", "Signer B"):
         station.type(station.dialog.name, name)
-        for line in (station.dialog.password, station.dialog.repeated):
+        if name == "Signer B":
+            station.pick(station.dialog.role, "Authoriser")
+        for line in (station.dialog.new.password, station.dialog.new.repeated):
             station.type(line, f"password of {name}")
-        station.click("Add this signer")
+        station.click("Add this person")
     station.click("Close")
 
     (condition,) = demo.conditions

@@ -2,23 +2,63 @@
 
 from __future__ import annotations
 
+import argparse
 import getpass
 import os
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 from embryogui.errors import InputError
 from embryogui.project.database import is_encrypted
+from embryogui.project.signers import verified
 from embryogui.project.store import Project
 
 PASSPHRASE_VARIABLE = "EMBRYOGUI_PASSPHRASE"
+PASSWORD_VARIABLE = "EMBRYOGUI_PASSWORD"
 
 
 def open_to_read(path: Path) -> Project:
-    """It takes no lock, so it works while a workstation has the project open."""
-    passphrase = os.environ.get(PASSPHRASE_VARIABLE)
-    if not passphrase and is_encrypted(path):
-        if not sys.stdin or not sys.stdin.isatty():
-            raise InputError(f"{path.name} is encrypted. Put its passphrase in {PASSPHRASE_VARIABLE}.")
-        passphrase = getpass.getpass(f"Passphrase of {path.name}: ")
-    return Project.open(path, passphrase, read_only=True)
+    return Project.open(path, _passphrase_of(path), read_only=True)
+
+
+def add_user_option(parser: argparse.ArgumentParser) -> None:
+    """For a command that calls ``open_to_write``."""
+    parser.add_argument(
+        "--user",
+        metavar="NAME",
+        help=f"who you are, where people sign in; the password is in {PASSWORD_VARIABLE}",
+    )
+
+
+def open_to_write(path: Path, user: str | None) -> Project:
+    """With no people in the project, the history just records ``user``."""
+    with ExitStack() as undo:
+        project = undo.enter_context(Project.open(path, _passphrase_of(path)))
+        if not project.attendance.has_people:
+            project.attendance.work_as(user or "")
+        elif user:
+            password = _secret(
+                PASSWORD_VARIABLE, f"Password of {user}", f"{user} must sign in. Put the password"
+            )
+            project.attendance.sign_in(verified(project, user, password))
+        else:
+            raise InputError(f"People sign in to {path.name}. Say who you are with --user.")
+        undo.pop_all()
+    return project
+
+
+def _passphrase_of(path: Path) -> str | None:
+    if not is_encrypted(path):
+        return None
+    return _secret(
+        PASSPHRASE_VARIABLE, f"Passphrase of {path.name}", f"{path.name} is encrypted. Put its passphrase"
+    )
+
+
+def _secret(variable: str, prompt: str, otherwise: str) -> str:
+    if given := os.environ.get(variable):
+        return given
+    if not sys.stdin or not sys.stdin.isatty():
+        raise InputError(f"{otherwise} in {variable}.")
+    return getpass.getpass(f"{prompt}: ")

@@ -38,7 +38,9 @@ class ProjectPage(QWidget):
         self._export = button("Export PDF…", self.case_actions.export_pdf)
         self.alert = Banner()
         self.leased = Banner("", "info", button("Take over…", self._take_over))
-        head = row(self._title, self._subtitle, self._run, self._export, grow=self._subtitle)
+        self.person = button("", self.laboratory.who_is_working)
+        self.person.setMaximumWidth(260)
+        head = row(self._title, self._subtitle, self.person, self._run, self._export, grow=self._subtitle)
         top = column(head, self.leased, self.alert)
         top.setContentsMargins(12, 8, 10, 0)
         right = column(top, self.tabs, grow=self.tabs)
@@ -60,12 +62,21 @@ class ProjectPage(QWidget):
         self._subtitle.setText("  ·  ".join(names + ["Simulated data"] * bool(case and case.simulated)))
         turn_off(self._run, self._why_not_run())
         turn_off(self._export, "" if case else "Open a case first.")
-        self.leased.say(f"{state.locked} You see their changes as they save them." if state.lease else "")
+        self.leased.say(f"This case is being edited by {state.lease.words}." if state.lease else "")
+        self._show_person()
         self._show_alert()
+
+    def _show_person(self) -> None:
+        project = self.state.project
+        member = project.member
+        words = f"{member.name}, {member.role}" if member else "Sign in…"
+        self.person.setText(words.replace("&", "&&"))
+        self.person.setToolTip("Hand the workstation over (Ctrl+L)" if member else "")
+        self.person.setVisible(project.attendance.has_people and not project.read_only)
 
     def _take_over(self) -> None:
         text = (
-            f"{self.state.locked} All that they have saved stays. What they are still typing will be refused, "
+            f"{self.leased.text()} All that they have saved stays. What they are still typing will be refused, "
             "so ask them first if you can. The case's history records this."
         )
         confirm(self, "Take over this case?", text, "Take over", self.state.take_over)

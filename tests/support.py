@@ -13,9 +13,11 @@ from embryogui.case.findings import CarrierFinding, PloidyFinding, ScoreFinding
 from embryogui.case.messages import MessageKind
 from embryogui.case.people import Person
 from embryogui.case.samples import DataFile
+from embryogui.case.typed_words import TypedWords
 from embryogui.errors import NotReady
-from embryogui.laboratory import signing
+from embryogui.laboratory import issues, signing
 from embryogui.laboratory.case_report import CaseReport
+from embryogui.laboratory.exports import current_pdfs
 from embryogui.progress import Progress
 from embryogui.project.signers import add_signer
 from embryogui.report.blocks import Paragraph
@@ -149,7 +151,7 @@ PLUGINS = {"dictated": SimpleNamespace(analyses=analyses, tabs=tabs)}
 
 
 def make_case(code="A-1", embryos=3, patient="Simulated mother", inheritance="AR"):
-    case = Case.for_couple(code, Person(name=patient, sex="female"))
+    case = Case.for_couple(code, Person(name=patient, sex="female")).replace(requester="Simulated clinic")
     variant = Variant(parent="mother", chrom="X" if inheritance.startswith("X") else "1", position=1000)
     case = case.with_condition(Condition(name="Test condition", inheritance=inheritance, variants=(variant,)))
     for number in range(1, embryos + 1):
@@ -166,8 +168,13 @@ def plugin(*analyses):
     return SimpleNamespace(analyses=hookimpl(lambda: list(analyses)))
 
 
+def save(project, case):
+    """As an edit of whichever version is stored."""
+    project.save_case(case, "Saved", project.case(case.id) if project.has_case(case.id) else None)
+
+
 def analysed(workspace, case):
-    workspace.project.save_case(case, "Saved")
+    save(workspace.project, case)
     workspace.run_all(case.id, Progress())
     return case
 
@@ -188,16 +195,36 @@ def add_signers(project):
     add_signer(project, "Signer B", "Director", "second password")
 
 
-def sign(workspace, case):
-    report = CaseReport(workspace, case, Progress())
-    ticked = [each.id for each in report.verdicts.confirmations]
-    signing.review(workspace, case.id, report.checksum, "Signer A", "first password", "", Progress(), ticked)
-    signing.authorise(workspace, case.id, report.checksum, "Signer B", "second password", Progress())
+def seen(workspace, case, amendment="", cycle=None, ticking=True):
+    """The report as a signer reads it now, with all that there is to tick."""
+    report = CaseReport(workspace, case, Progress(), cycle and cycle.id)
+    ticked = list(signing.to_tick(report, authorising=False)) if ticking else []
+    return signing.Seen(case.id, report.cycle_id, report.checksum, ticked, TypedWords(text=amendment))
+
+
+def sign(workspace, case, amendment="", cycle=None):
+    read = [seen(workspace, case, amendment, cycle)]
+    signing.review(workspace, read, "Signer A", "first password", Progress())
+    signing.authorise(workspace, read, "Signer B", "second password", Progress())
+
+
+def recorded(case):
+    """With all that signing asks of a case that has samples."""
+    for embryo in case.embryos:
+        record = {"tube": f"T-{embryo.name}", "date": "2026-03-06", "witness": "Witness B"}
+        case = case.with_embryo(embryo.replace(biopsies=[each.replace(**record) for each in embryo.biopsies]))
+    return case.replace(requester="Simulated clinic")
 
 
 def obstacle(workspace, case):
-    return signing.obstacle(workspace.project, CaseReport(workspace, case, Progress()))
+    return signing.obstacle(CaseReport(workspace, case, Progress()))
+
+
+def pdf_of(workspace, case, cycle=None):
+    ((_, pdf),) = current_pdfs(workspace, [(case.id, cycle and cycle.id)], Progress())
+    return pdf
 
 
 def alerts(workspace, case):
-    return signing.latest_issue(workspace.project, case.id).issued.changes(workspace.verdicts(case))
+    signed = issues.issues(workspace.project, case.id)
+    return [change.text for change in issues.alerts(workspace.verdicts(case), signed)]

@@ -23,6 +23,11 @@ SAMPLE_TYPES: dict[SampleType, str] = {
     "blastomere": "Blastomere",
     "culture_medium": "Culture medium",
 }
+SAMPLE_TYPE_WORDS: dict[str, SampleType] = {
+    **dict.fromkeys(("trophectoderm", "te"), "trophectoderm"),
+    "blastomere": "blastomere",
+    **dict.fromkeys(("culture medium", "medium", "spent medium", "spent culture medium"), "culture_medium"),
+}
 OUTCOMES: dict[str, str] = {
     "not_pregnant": "Not pregnant",
     "biochemical": "Biochemical pregnancy",

@@ -1,4 +1,4 @@
-"""Gardner's grades of a blastocyst."""
+"""An embryo's day, and Gardner's grade of a blastocyst, as people write them."""
 
 from __future__ import annotations
 
@@ -26,3 +26,10 @@ def read_grade(text: str) -> Grade:
     if not compact or not parts:
         raise ValueError("is not a Gardner grade, such as 4AB")
     return Grade(int(parts[1] or 0), (parts[2] or "").upper(), (parts[3] or "").upper())
+
+
+def read_day(text: str) -> int:
+    """Such as ``5``, ``D5`` or ``day 6``. Raises ValueError for anything else."""
+    if day := re.fullmatch(r"(?:d|day)?[ .]*([1-8])(?:[.,]0+)?", text.strip(), re.IGNORECASE):
+        return int(day[1])
+    raise ValueError("is not a day from 1 to 8")

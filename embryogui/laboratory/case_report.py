@@ -229,7 +229,7 @@ class CaseReport:
     def _amendment(self, review: Review | None, issue: Issue | None) -> Iterator[Block]:
         replaced = issue.version - 1 if issue else self.amends.version if self.amends else 0
         if replaced:
-            reason = review.amendment if review else ""
+            reason = review.amendment if review and not review.amendment_withheld else ""
             yield Paragraph(text=f"Replaces version {replaced}. {reason}".strip(), tone="caution")
             yield Bullets(items=review.changes if review else self.changes)
 

@@ -62,7 +62,7 @@ def export_reports(
     folder.mkdir(parents=True, exist_ok=True)
     project = workspace.project
     wanted = [
-        (case_id, cycle and cycle.id)
+        (case_id, cycle.id if cycle else None)
         for case_id in case_ids
         for cycle in reported_cycles(project.case(case_id), issues(project, case_id))
     ]

@@ -20,13 +20,14 @@ class Review(Value):
     """A reviewer's signature holds for the content with this checksum alone.
 
     ``confirmed`` is what the reviewer ticked, and ``changes`` what an amendment changes, as far as either may be
-    printed. ``amendment`` is its reason.
+    printed. ``amendment`` is its reason, which consent may keep out of the report.
     """
 
     content: str
     reviewer: Signature
     confirmed: tuple[str, ...] = ()
     amendment: str = ""
+    amendment_withheld: bool = False
     changes: tuple[str, ...] = ()
 
 

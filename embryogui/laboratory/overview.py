@@ -43,20 +43,25 @@ FATES = {"stored": "Stored", "transferred": "Transferred", "discarded": "Discard
 
 @dataclass(frozen=True)
 class Column:
-    """``analyses`` names, for each cell, where its evidence is."""
+    """``analyses`` names, for each cell, where its evidence is. A clinical result's column has its ``test``."""
 
     title: str
     cells: list[Cell]
     analyses: list[str] = field(default_factory=list)
+    test: str = ""
 
 
 @dataclass
 class _Test:
-    """What is behind one column: the analyses that may fill it, and their findings by subject."""
+    """What is behind one column: the analyses that may fill it, and their findings by subject.
+
+    ``clinical`` is the test's name, unless it is research.
+    """
 
     sources: dict[str, Standing] = field(default_factory=dict)
     findings: defaultdict[str, list[tuple[str, Finding]]] = field(default_factory=lambda: defaultdict(list))
     example: Finding | None = None
+    clinical: str = ""
 
 
 class Overview:
@@ -123,6 +128,7 @@ class Overview:
             test = self._tests[finding.test, standing.research]
             test.sources[name] = standing
             test.example = finding
+            test.clinical = "" if standing.research else finding.test
             if standing.state == "current":
                 test.findings[finding.subject].append((name, finding))
 
@@ -197,7 +203,7 @@ class Overview:
 
     def _clinical(self, test: str, able: dict[str, Standing]) -> _Test:
         found = self._tests.get((test, False), _Test())
-        return _Test(able | found.sources, found.findings, found.example)
+        return _Test(able | found.sources, found.findings, found.example, test)
 
     def _other_columns(self) -> Iterator[Column]:
         case = self.case
@@ -235,7 +241,9 @@ class Overview:
 
     def _column(self, title: str, test: _Test, untested: Cell) -> Column:
         entries = [self._entry(test, embryo, untested) for embryo in self.embryos]
-        return Column(title, [cell for cell, _ in entries], [analysis for _, analysis in entries])
+        return Column(
+            title, [cell for cell, _ in entries], [analysis for _, analysis in entries], test.clinical
+        )
 
     def _entry(self, test: _Test, embryo: Embryo, untested: Cell) -> tuple[Cell, str]:
         """An embryo's cell, and the analysis behind it. Of several results, the worst is shown."""

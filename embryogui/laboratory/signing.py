@@ -8,6 +8,7 @@ from typing import NamedTuple
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.messages import disclosed
 from embryogui.case.tubes import names_in
+from embryogui.case.typed_words import TypedWords
 from embryogui.errors import InputError
 from embryogui.laboratory.alerts import Issued
 from embryogui.laboratory.case_report import CaseReport
@@ -30,7 +31,7 @@ class Seen(NamedTuple):
     cycle_id: str | None
     checksum: str
     ticked: Collection[str] = ()
-    amendment: str = ""
+    amendment: TypedWords = TypedWords()
 
 
 def obstacle(report: CaseReport) -> str:
@@ -96,7 +97,7 @@ def review(workspace: Workspace, seen: Sequence[Seen], name: str, password: str,
     reviewer = signature(project, name, password, "reviewer")
     reports = _ready(workspace, seen, False, progress)
     reviews = [_review_of(report, each, reviewer) for report, each in zip(reports, seen, strict=True)]
-    with project.database.transaction():
+    with project.attendance.acting_as(reviewer.name), project.together():
         for report, signed in zip(reports, reviews, strict=True):
             _check_unchanged(report)
             action = f"{reviewer.name} signed the report of {report.subject} as reviewer"
@@ -107,7 +108,7 @@ def review(workspace: Workspace, seen: Sequence[Seen], name: str, password: str,
 
 
 def _review_of(report: CaseReport, seen: Seen, reviewer: Signature) -> Review:
-    overview, amendment = report.overview, seen.amendment.strip()
+    overview, amendment = report.overview, seen.amendment.text.strip()
     if report.amends and not amendment:
         raise InputError(
             f"A report was already issued for {report.subject}. Give the reason for the amendment."
@@ -118,6 +119,7 @@ def _review_of(report: CaseReport, seen: Seen, reviewer: Signature) -> Review:
         reviewer=reviewer,
         confirmed=tuple(message.text(overview.disclosure, names_in(report.case)) for message in asked),
         amendment=amendment if report.amends else "",
+        amendment_withheld=not overview.may_print(seen.amendment),
         changes=tuple(report.changes),
     )
 
@@ -132,7 +134,7 @@ def authorise(
     made = [_issue_of(report, authoriser) for report in reports]
     progress.step(0.4, "Printing")
     pdfs = to_pdfs([report.printed(issue) for report, issue in zip(reports, made, strict=True)], progress)
-    with project.database.transaction():
+    with project.attendance.acting_as(authoriser.name), project.together():
         # A case may have been edited while the PDFs were being drawn.
         for report in reports:
             _check_unchanged(report)

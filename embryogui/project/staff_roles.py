@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple, get_args
 
+from embryogui.case.case import Case
 from embryogui.errors import InputError
 
 StaffRole = Literal["operator", "reviewer", "authoriser", "director"]
@@ -28,3 +29,13 @@ class Member(NamedTuple):
 
 def with_article(role: StaffRole) -> str:
     return f"an {role}" if role[0] in "ao" else f"a {role}"
+
+
+def decides_on_results(before: Case, after: Case) -> bool:
+    """Whether an edit takes a reviewer. New data may undo a choice of biopsy, and a removed embryo its overrulings."""
+    kept = tuple(each for each in before.overrulings if after.is_embryo(each.embryo))
+    chosen = {embryo.accepted_biopsy for embryo in after.embryos} - {
+        e.accepted_biopsy for e in before.embryos
+    }
+    decisions = (after.answers, after.overrulings, after.departures)
+    return decisions != (before.answers, kept, before.departures) or bool(chosen - {None})

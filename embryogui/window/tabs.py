@@ -20,6 +20,7 @@ from embryogui.window.pages.family import FamilyPage
 from embryogui.window.pages.history import HistoryPage
 from embryogui.window.pages.overview import OverviewPage
 from embryogui.window.pages.report import ReportPage
+from embryogui.window.pages.review import REVIEW, ReviewPage
 from embryogui.window.pages.section import SectionPanel
 
 FAMILY = "Family and samples"
@@ -52,6 +53,7 @@ class Tabs(QTabWidget):
             self._add(
                 tab, None if tab.panel else partial(SectionPanel, state.workspace.registry, tab.analyses[0])
             )
+        self._add(Tab("Review", analyses=(REVIEW,)), partial(ReviewPage, state))
         self._add(Tab("Report"), partial(ReportPage, state))
         self._add(Tab("History"), partial(HistoryPage, state))
         self.currentChanged.connect(self.refresh)
@@ -117,7 +119,7 @@ class Tabs(QTabWidget):
     def _say(self, slot: _Slot, title: str, text: str, offer: bool = False) -> None:
         slot.empty.title.setText(title)
         slot.empty.text.setText(text)
-        slot.offer.setVisible(offer and not self._state.locked)
+        slot.offer.setVisible(offer and not self._state.project_locked)
         slot.stack.setCurrentWidget(slot.empty)
 
     def _import(self, slot: _Slot) -> None:

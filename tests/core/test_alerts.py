@@ -9,11 +9,11 @@ from embryogui.case.conditions import DirectTest
 from embryogui.case.disclosure import Consent
 from embryogui.case.embryos import Cycle, Embryo
 from embryogui.case.samples import DataFile
-from embryogui.laboratory import signing
+from embryogui.laboratory import issues
 from embryogui.laboratory.workspace import Workspace
 from embryogui.project.settings import LaboratorySettings
 from embryogui.project.store import Project
-from support import PLUGINS, add_signers, alerts, analysed, dictate, make_case, sign
+from support import PLUGINS, add_signers, alerts, analysed, dictate, make_case, recorded, sign
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def signed(tmp_path_factory):
         file = with_checksum(DataFile(path=str(folder / "run.tsv"), kind="counts", samples=("E1", "E2")))
         case = assign(make_case(embryos=2), [Assignment(file, name, "embryo") for name in file.samples])
         case = dictate(dictate(case, "carriers", "unaffected", "affected"), "ploidy", "euploid", "euploid")
-        sign(workspace, analysed(workspace, case))
+        sign(workspace, case := analysed(workspace, recorded(case)))
         yield workspace, case
 
 
@@ -91,15 +91,13 @@ def test_what_happens_after_a_report_is_no_change_to_it(signed):
     case = case.with_embryo(case.embryos[0].replace(fate="transferred", storage="Tank 2", grade="4AA"))
     case = case.with_cycle(Cycle(name="Cycle 2")).with_embryo(Embryo(name="E3")).replace(notes="Phoned")
     assert alerts(workspace, case) == []
-    assert (
-        signing.latest_issue(workspace.project, case.id).issued.other_evidence(workspace.verdicts(case)) == ""
-    )
+    assert issues.issues(workspace.project, case.id)[-1].issued.other_evidence(workspace.verdicts(case)) == ""
 
 
 def test_a_result_that_goes_out_of_date_is_said_to_be_unconfirmed(signed):
     workspace, case = signed
     stale = dictate(case, "ploidy", "aneuploid", "euploid")
-    issued = signing.latest_issue(workspace.project, case.id).issued
+    issued = issues.issues(workspace.project, case.id)[-1].issued
     assert "Out of date since the report was signed: Ploidy" in issued.other_evidence(
         workspace.verdicts(stale)
     )

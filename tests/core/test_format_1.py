@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from embryogui.analysis.registry import Registry
-from embryogui.laboratory import signing
 from embryogui.laboratory.case_report import CaseReport
+from embryogui.laboratory.issues import alerts, issues
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.database import Database
@@ -32,9 +32,9 @@ def test_a_project_of_format_1_opens_whole(workstation, tmp_path, pdf_text):
     assert (statuses["E1"], statuses["E2"], statuses["E7"]) == ("affected", "carrier", "unaffected")
     report = CaseReport(workspace, case.replace(left_out=()), Progress())
     assert not report.failed
-    (issue,) = signing.issues(project, case.id)
-    assert "Signed, version 1" in pdf_text(issued_pdf(project, case.id, issue.version))
-    assert issue.issued.changes(workspace.verdicts(case)) == []
+    (issue,) = issues(project, case.id)
+    assert "Signed, version 1" in pdf_text(issued_pdf(project, case.id, issue.number))
+    assert alerts(workspace.verdicts(case), [issue]) == []
     assert verified(project, "Signer A", "password of Signer A")[::2] == (
         issue.review.reviewer.name,
         "director",
@@ -56,9 +56,9 @@ def test_names_that_were_exchanged_after_signing_raise_the_alert(tmp_path):
     database.rows("UPDATE case_bodies SET body = ?", body)
     database.close()
     with closing(Project.open(path, "format one")) as project:
-        (issue,) = signing.issues(project, case_id)
-        changes = issue.issued.changes(Workspace(project, Registry()).verdicts(project.case(case_id)))
-        assert changes[:2] == [
+        (issue,) = issues(project, case_id)
+        changes = alerts(Workspace(project, Registry()).verdicts(project.case(case_id)), [issue])
+        assert [change.text for change in changes[:2]] == [
             "An embryo's name: issued as E1, now E7.",
             "An embryo's name: issued as E7, now E1.",
         ]

@@ -4,33 +4,23 @@ import apsw
 import pytest
 from pypdf import PdfReader
 
-from embryogui.case.embryos import Cycle, Embryo
+from embryogui.case.embryos import Embryo
 from embryogui.errors import InputError
 from embryogui.laboratory import signing
-from embryogui.laboratory.case_report import CaseReport
 from embryogui.laboratory.exports import export_reports
 from embryogui.progress import Progress
 from embryogui.project.signed_reports import issued_pdf
-from support import add_signers, alerts, analysed, dictate, make_case
+from support import add_signers, alerts, analysed, dictate, make_case, pdf_of, save, seen
 
 AWKWARD = '=Zoë "O\'Neil" <b>#read("x")</b> *a* $x$ \\ 张伟'
 
 
-def pdf_of(workspace, case):
-    ((_, pdf),) = signing.current_pdfs(workspace, [case.id], Progress())
-    return pdf
-
-
-def seen(workspace, case):
-    return CaseReport(workspace, case, Progress()).checksum
-
-
 def review(workspace, case, amendment="", password="first password"):
-    signing.review(workspace, case.id, seen(workspace, case), "Signer A", password, amendment, Progress())
+    signing.review(workspace, [seen(workspace, case, amendment)], "Signer A", password, Progress())
 
 
 def authorise(workspace, case, name="Signer B", password="second password"):
-    signing.authorise(workspace, case.id, seen(workspace, case), name, password, Progress())
+    signing.authorise(workspace, [seen(workspace, case)], name, password, Progress())
 
 
 @pytest.fixture
@@ -77,13 +67,13 @@ def test_two_different_people_sign_each_with_their_own_password(workspace, case,
 
 def test_nothing_is_signed_over_a_stale_result_or_an_unseen_change(workspace, case):
     review(workspace, case)
-    workspace.project.save_case(stale := dictate(case, "carriers", "affected"), "Saved")
+    save(workspace.project, stale := dictate(case, "carriers", "affected"))
     with pytest.raises(InputError, match="Out of date: Carriers"):
         authorise(workspace, stale)
     analysed(workspace, stale)
     with pytest.raises(InputError, match="reviewer must sign"):
         authorise(workspace, stale)
-    with pytest.raises(InputError, match="changed since this preview"):
+    with pytest.raises(InputError, match="changed since it was opened"):
         review(workspace, case)
 
 
@@ -94,7 +84,7 @@ def test_a_changed_call_raises_an_alert_and_an_amendment_keeps_the_old_version(w
     first = pdf_of(workspace, case)
     case = analysed(workspace, case.with_embryo(case.embryos[0].replace(fate="transferred", storage="")))
     assert pdf_of(workspace, case) == first
-    case = analysed(workspace, case.with_cycle(Cycle(name="Cycle 2")).with_embryo(Embryo(name="E4")))
+    case = analysed(workspace, case.with_embryo(Embryo(name="E4")))
     assert alerts(workspace, case) == []
     case = analysed(workspace, dictate(case, "carriers", "affected", "carrier", "affected", "unaffected"))
     assert alerts(workspace, case) == [

@@ -13,7 +13,7 @@ from embryogui.case.people import Person
 from embryogui.errors import InputError
 from embryogui.shell.forms import Choice, ValueForm, form_rows
 from embryogui.shell.project_state import ProjectState
-from embryogui.shell.widgets import Dialog, column, label, row
+from embryogui.shell.widgets import Dialog, column, label, row, turn_off
 
 _SOURCES: dict[Source, str] = {"patient": "The patient", "partner": "The partner", "donor": "A donor"}
 
@@ -33,6 +33,11 @@ class CoupleForm(QWidget):
         sources = {case.patient: "patient", case.partner: "partner"} if case else {}
         self.eggs = Choice(_SOURCES, sources.get(case.mother, "donor") if case else "patient")
         self.sperm = Choice(_SOURCES, sources.get(case.father, "donor") if case else "partner")
+        self.egg_code = QLineEdit(case.egg_donor_code if case else "")
+        self.sperm_code = QLineEdit(case.sperm_donor_code if case else "")
+        for source in (self.eggs, self.sperm):
+            source.currentIndexChanged.connect(self._offer_codes)
+        self._offer_codes()
         self._consent = case.consent if case else Consent()
         self.consent = {name: QCheckBox(text.replace("&", "&&")) for name, text in consent_classes.items()}
         for name, box in self.consent.items():
@@ -41,6 +46,10 @@ class CoupleForm(QWidget):
             (form_rows(("Case ID", self.code)), form_rows(("Requested by", self.requester))),
             (self.patient, self.partner),
             (form_rows(("Eggs from", self.eggs)), form_rows(("Sperm from", self.sperm))),
+            (
+                form_rows(("Egg donor's code", self.egg_code)),
+                form_rows(("Sperm donor's code", self.sperm_code)),
+            ),
         )
         lines = [row(*pair) for pair in pairs]
         for line in lines:
@@ -49,6 +58,10 @@ class CoupleForm(QWidget):
             line.setStretch(1, 1)
         agreed = row(label("The couple wishes to be told", wrap=False), *self.consent.values(), None)
         self.setLayout(column(*lines, form_rows(("Notes", self.notes)), agreed))
+
+    def _offer_codes(self) -> None:
+        for source, code in ((self.eggs, self.egg_code), (self.sperm, self.sperm_code)):
+            turn_off(code, "" if source.value() == "donor" else "Only a donor has a code.")
 
     def applied(self, case: Case | None) -> Case:
         if not self.code.text().strip():
@@ -63,6 +76,8 @@ class CoupleForm(QWidget):
         return case.replace(
             code=self.code.text(),
             requester=self.requester.text().strip(),
+            egg_donor_code=self.egg_code.text().strip(),
+            sperm_donor_code=self.sperm_code.text().strip(),
             notes=self.notes.text().strip(),
             consent=self._consent.with_answers({name: box.isChecked() for name, box in self.consent.items()}),
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QRadioButton, QWidget
 
 from embryogui.case.answers import Answer
 from embryogui.case.grounds import VERDICT_NAMES
@@ -10,10 +10,9 @@ from embryogui.case.tubes import names_in
 from embryogui.errors import InputError
 from embryogui.laboratory.decisions import embryos_of
 from embryogui.laboratory.doubts import Question
-from embryogui.project.signers import signers
-from embryogui.shell.forms import form_rows
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Banner, Dialog, label
+from embryogui.window.dialogs.reasons import ReasonForm
 
 
 class AnswerDoubt(Dialog):
@@ -26,11 +25,9 @@ class AnswerDoubt(Dialog):
             f"Accept the doubt: the verdict becomes “{outcome}”, unless it is worse"
         )
         self.overruling = QRadioButton("Overrule the doubt: the result stands")
-        self.name, self.reason = QComboBox(editable=True), QLineEdit()
-        self.name.addItems(["", *signers(state.project)])
+        self.why = ReasonForm(state, doubt.answer)
         if answer := doubt.answer:
             (self.accepting if answer.accepted else self.overruling).setChecked(True)
-            self.reason.setText(answer.reason)
         if state.export_disclosure.allows(*doubt.message.consent):
             printing = "The report prints this doubt, your name and your reason on its first page."
         else:
@@ -42,8 +39,8 @@ class AnswerDoubt(Dialog):
             Banner(doubt.message.text(names=names_in(case)), "caution"),
             self.accepting,
             self.overruling,
-            form_rows(("Your name", self.name), ("Reason", self.reason)),
-            label(f"{printing} Write nothing that the couple has declined to be told.", "muted"),
+            self.why,
+            label(printing, "muted"),
         )
         self.setMinimumWidth(620)
 
@@ -54,8 +51,7 @@ class AnswerDoubt(Dialog):
             id=self._doubt.id,
             name=self._doubt.message.title,
             accepted=self.accepting.isChecked(),
-            by=self.name.currentText().strip(),
-            reason=self.reason.text().strip(),
+            **dict(self.why.value()),
         )
         action = f"{answer.by} {'accepted' if answer.accepted else 'overruled'} the doubt “{answer.name}”"
         self._state.apply(action, lambda case: case.with_answer(answer), self._case_id)

@@ -2,32 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import count, islice
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from embryogui.case.case import Case
 from embryogui.case.cycles import name_in_case
-from embryogui.case.embryos import Biopsy, Cycle, Embryo
+from embryogui.case.embryos import Cycle, Embryo
+from embryogui.case.grades import read_day
 from embryogui.errors import InputError
-from embryogui.laboratory.verdicts import check_transfer
+from embryogui.laboratory.transfers import check_transfer
 from embryogui.shell.forms import Choice, ValueForm, form_rows
 from embryogui.shell.grids import PasteGrid
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Dialog, button, column, label, row
-from embryogui.tables.cells import parse_date
-
-_BIOPSY_COLUMNS = ("Tube ID", "Biopsy date", "Operator", "Witness")
+from embryogui.window.dialogs.biopsies import COLUMNS, as_cells, from_cells
 
 
-def _biopsy(cells: Sequence[str], earlier: Biopsy | None = None) -> Biopsy:
-    tube, date, operator, witness = cells
+def _day(text: str) -> int | None:
     try:
-        day = parse_date(date) if date else None
+        return read_day(text) if text else None
     except ValueError as error:
-        raise InputError(f"The biopsy date “{date}” {error}.") from None
-    return (earlier or Biopsy()).replace(tube=tube, date=day, operator=operator, witness=witness)
+        raise InputError(f"The day “{text}” {error}.") from None
 
 
 class EmbryoGrid(QWidget):
@@ -37,7 +33,7 @@ class EmbryoGrid(QWidget):
         super().__init__()
         self._taken = {embryo.name.casefold() for embryo in case.embryos} if case else set()
         self.number = QSpinBox(maximum=100)
-        self.grid = PasteGrid(["Embryo", "Grade", *_BIOPSY_COLUMNS])
+        self.grid = PasteGrid(["Embryo", "Grade", *COLUMNS, "Day"])
         self.number.valueChanged.connect(self._resize)
         self.grid.edited.connect(lambda: self.number.setValue(self.grid.rowCount()))
         hint = label("Type, or paste from Excel. Tube IDs match the files' samples to embryos.", "muted")
@@ -48,16 +44,18 @@ class EmbryoGrid(QWidget):
         rows = self.grid.texts()[:number]
         taken = self._taken | {cells[0].casefold() for cells in rows}
         free = (name for n in count(1) if (name := f"E{n}").casefold() not in taken)
-        self.grid.set_texts(rows + [[name, "", "", "", "", ""] for name in islice(free, number - len(rows))])
+        blank = [""] * (self.grid.columnCount() - 1)
+        self.grid.set_texts(rows + [[name, *blank] for name in islice(free, number - len(rows))])
 
     def applied(self, case: Case, cycle_id: str | None = None) -> Case:
         cycle = next((each for each in case.cycles if each.id == cycle_id), case.cycles[-1])
         earlier = case
-        for typed, grade, *biopsy in filter(any, self.grid.texts()):
+        for typed, grade, *biopsy, day in filter(any, self.grid.texts()):
             if not typed:
                 raise InputError("Give every embryo a name.")
             name = name_in_case(earlier, cycle, typed)
-            case = case.with_embryo(Embryo(name=name, grade=grade, biopsies=(_biopsy(biopsy),)), cycle_id)
+            embryo = Embryo(name=name, grade=grade, day=_day(day), biopsies=(from_cells(biopsy),))
+            case = case.with_embryo(embryo, cycle_id)
         return case
 
 
@@ -72,7 +70,7 @@ class AddEmbryos(Dialog):
             "Added embryos", lambda c: self.embryos.applied(c, cycle.value())
         )
         self.add(form_rows(("Cycle", cycle)), self.embryos, grow=self.embryos)
-        self.resize(820, 480)
+        self.resize(1040, 480)
 
 
 def edit_cycle(state: ProjectState, parent: QWidget, cycle: Cycle | None = None) -> None:
@@ -90,7 +88,13 @@ class EmbryoDialog(Dialog):
     def __init__(self, state: ProjectState, parent: QWidget, embryo: Embryo) -> None:
         super().__init__(parent, f"Embryo {embryo.name}")
         self._state, self._embryo = state, embryo
-        titles = {"name": "Name", "grade": "Grade", "storage": "Storage place"}
+        titles = {
+            "name": "Name",
+            "grade": "Grade",
+            "day": "Day",
+            "pronuclei": "Pronuclei",
+            "storage": "Storage place",
+        }
         if state.disclosure.shows_sex(medical=any(each.x_linked for each in state.open_case.conditions)):
             titles["sex"] = "Sex, if known"
         titles |= {
@@ -98,13 +102,14 @@ class EmbryoDialog(Dialog):
             "fate_date": "Date of transfer or disposal",
             "transfer_reason": "Reason for transfer",
             "prenatal_confirmation": "Prenatal confirmation",
+            "outcome": "Outcome of the transfer",
         }
         if len(embryo.biopsies) > 1:
             titles["resolution"] = "Why one biopsy is chosen (printed on page 1)"
-        self.form = ValueForm(Embryo, titles)
+        self.form = ValueForm(Embryo, titles, columns=2)
         self.form.set_value(embryo)
-        self.biopsies = PasteGrid(_BIOPSY_COLUMNS)
-        self.biopsies.set_texts([[b.tube, str(b.date or ""), b.operator, b.witness] for b in embryo.biopsies])
+        self.biopsies = PasteGrid(COLUMNS)
+        self.biopsies.set_texts([as_cells(biopsy) for biopsy in embryo.biopsies])
         self.biopsies.setFixedHeight(125)
         tubes = {b.id: f"Biopsy {number} {b.tube}".strip() for number, b in enumerate(embryo.biopsies, 1)}
         self.preferred = Choice({None: "All of them", **tubes}, embryo.accepted_biopsy)
@@ -112,13 +117,13 @@ class EmbryoDialog(Dialog):
         self.add(self.form, row(label("Biopsies", "heading", wrap=False), None, again), self.biopsies)
         if len(embryo.biopsies) > 1:
             self.add(form_rows(("Biopsy that the laboratory stands by", self.preferred)))
-        self.setMinimumWidth(700)
+        self.setMinimumWidth(920)
 
     def commit(self) -> None:
         earlier = dict(enumerate(self._embryo.biopsies))
         rows = enumerate(self.biopsies.texts())
         biopsies = [
-            _biopsy(cells, earlier.get(place)) for place, cells in rows if any(cells) or place in earlier
+            from_cells(cells, earlier.get(place)) for place, cells in rows if any(cells) or place in earlier
         ]
         embryo = self.form.value(biopsies=biopsies, accepted_biopsy=self.preferred.value())
         check_transfer(self._embryo, embryo, self._state.verdicts.of(self._embryo))

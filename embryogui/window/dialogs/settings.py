@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from embryogui.case.grounds import VERDICT_NAMES
 from embryogui.errors import InputError
@@ -15,7 +15,8 @@ from embryogui.shell import choosers
 from embryogui.shell.forms import Choice, ValueForm, form_rows
 from embryogui.shell.pictures import png_base64
 from embryogui.shell.project_state import ProjectState
-from embryogui.shell.widgets import Dialog, button, column, label, row, turn_off
+from embryogui.shell.widgets import Dialog, boxed, button, column, label, row, turn_off
+from embryogui.window.dialogs.limits import LimitsForm, overlaid
 from embryogui.window.dialogs.references import ReferenceChooser
 
 _LOGO_PIXELS = QSize(600, 400)
@@ -38,7 +39,8 @@ class SettingsDialog(Dialog):
     def __init__(self, state: ProjectState, parent: QWidget) -> None:
         super().__init__(parent, "Laboratory settings and policy")
         self._state, self._logo, self._logo_state = state, state.settings.logo, label("", "muted")
-        self.form = ValueForm(LaboratorySettings)
+        self._before = state.settings
+        self.form = ValueForm(LaboratorySettings, columns=2)
         self.form.set_value(state.settings)
         logo = row(
             self._logo_state,
@@ -47,7 +49,7 @@ class SettingsDialog(Dialog):
             grow=self._logo_state,
         )
         registry = state.workspace.registry
-        lines = registry.policy(registry.analyses)
+        self._lines = lines = registry.policy(registry.analyses)
         self.policy = {
             line.name: Choice(
                 {each: VERDICT_NAMES[each] for each in line.choices}, state.settings.decision(line)
@@ -55,17 +57,26 @@ class SettingsDialog(Dialog):
             for line in lines
         }
         policy = form_rows(*((line.title, self.policy[line.name]) for line in lines))
-        note = label("Every report prints these details and this policy.", "muted")
+        self.limits = LimitsForm(registry, state.settings.limits)
         self.genomes = ReferenceChooser(state.settings.references, state.runner)
         self.genomes.busy.connect(self._wait)
         self.genomes.failed.connect(self.fail)
-        details = column(note, self.form, logo, None)
-        choices = column(
-            label("Policy", "heading"), policy, label("Reference genome", "heading"), self.genomes, None
+        note = label("Every report prints these details.", "muted")
+        validated = label(
+            f"These are {state.settings.version_words}. A change makes a new version, and puts the results that rest "
+            "on a limit out of date. Signed reports stay as they are.",
+            "muted",
         )
-        sides = row(details, choices, grow=choices)
+        sides = row(column(label("Policy", "heading"), policy, None), column(self.limits, None))
         sides.setSpacing(24)
-        self.add(sides)
+        self.pages = QTabWidget()
+        for title, layout in {
+            "Details": column(note, self.form, logo, None, margin=10),
+            "Policy and limits": column(validated, sides, None, margin=10),
+            "Reference genome": column(self.genomes, None, margin=10),
+        }.items():
+            self.pages.addTab(boxed(layout), title)
+        self.add(self.pages, grow=self.pages)
         self._set_logo(self._logo)
         self.setMinimumWidth(1120)
 
@@ -85,7 +96,15 @@ class SettingsDialog(Dialog):
                 self.fail(str(error))
 
     def commit(self) -> None:
-        policy = self._state.settings.policy | {name: choice.value() for name, choice in self.policy.items()}
-        settings = self.form.value(logo=self._logo, policy=policy, references=self.genomes.references)
-        self._state.project.save_settings(settings)
+        """Only what was changed is stored anew, so that an untouched policy keeps its version."""
+        before = self._before
+        chosen = {line: self.policy[line.name].value() for line in self._lines}
+        policy = before.policy | {
+            line.name: each for line, each in chosen.items() if each != before.decision(line)
+        }
+        limits = overlaid(before.limits, self.limits.differing_from(before.limits))
+        settings = self.form.value(
+            logo=self._logo, policy=policy, limits=limits, references=self.genomes.references
+        )
+        self._state.project.save_settings(settings, self._before)
         self._state.reload()

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QGridLayout
 
 from embryogui.analysis.standing import Standing
 from embryogui.case.tubes import names_in
-from embryogui.laboratory.decisions import answer_cell, embryos_of
+from embryogui.laboratory.decisions import answer_words, embryos_of
 from embryogui.laboratory.doubts import Question
 from embryogui.laboratory.overview import Column, Overview, as_table, record_columns
+from embryogui.laboratory.policy import departure_words
 from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
 from embryogui.shell.panel import REMEDIES, Panel
@@ -31,6 +32,7 @@ from embryogui.shell.widgets import (
 )
 from embryogui.window.dialogs.doubts import AnswerDoubt
 from embryogui.window.dialogs.embryos import EmbryoDialog
+from embryogui.window.pages.review import REVIEW
 
 
 class OverviewPage(Panel):
@@ -58,7 +60,17 @@ class OverviewPage(Panel):
         self._doubts_listed: object = None
         self._doubts = card(label("Doubts", "heading"), self._doubt_list)
         self.unused = Banner("", "info", button("Show them", partial(host.remedy, "family")))
-        parts = (self._results, self._doubts, self.unused, self._empty, standing)
+        self.departures = Banner("", "caution", button("Change…", partial(host.remedy, "limits")))
+        self.confirmations = Banner("", "caution")
+        parts = (
+            self.departures,
+            self._results,
+            self._doubts,
+            self.confirmations,
+            self.unused,
+            self._empty,
+            standing,
+        )
         self.setLayout(column(scrolled(column(*parts, None, margin=10))))
 
     def refresh(self) -> None:
@@ -66,39 +78,60 @@ class OverviewPage(Panel):
         overview = Overview(self._state.verdicts, self._state.disclosure)
         self._results.setVisible(bool(case.embryos))
         self._empty.setVisible(not case.embryos)
-        storage, fate, prenatal = record_columns(case)
+        storage, fate, *after_transfer = record_columns(case)
         self._columns = [*overview.columns(), storage, fate]
         if any(embryo.fate == "transferred" for embryo in case.embryos):
-            self._columns.append(prenatal)
+            self._columns += after_transfer
         self.table.show_table(as_table(self._columns))
         self.answer.setText(overview.answer())
         self._policy.setText(overview.policy(self._state.workspace.registry))
         self._list_doubts()
+        self._show_departures_and_confirmations()
         self._count_unused()
         self._list_analyses()
 
     def _list_doubts(self) -> None:
         state, verdicts = self._state, self._state.verdicts
         blocking, names = verdicts.open_doubts, names_in(verdicts.case)
-        if (listed := (verdicts.doubts, blocking, names, state.locked)) == self._doubts_listed:
+        why_not = state.locked or state.why_not("reviewer", "answer a doubt")
+        if (listed := (verdicts.doubts, blocking, names, why_not)) == self._doubts_listed:
             return
         self._doubts_listed = listed
         self._doubts.setVisible(bool(verdicts.doubts))
         clear(self._doubt_list)
         for doubt in sorted(verdicts.doubts, key=lambda each: each not in blocking):
             if doubt.answer:
-                cell = answer_cell(doubt)
-                outcome, verb = f"{cell.text}: {cell.detail}", "Change the answer…"
+                said = f"{answer_words(doubt)} by {doubt.answer.by}, {doubt.answer.on}"
+                outcome, verb = f"{said}: {doubt.answer.reason}", "Change the answer…"
             elif doubt in blocking:
                 outcome, verb = "It must be answered before the report is signed.", "Answer…"
             else:
                 outcome, verb = "It cannot change a verdict now, so it needs no answer.", "Answer anyway…"
             action = button(verb, partial(self._answer, doubt), primary=doubt in blocking)
-            turn_off(action, state.locked)
+            turn_off(action, why_not)
             about = embryos_of(doubt, verdicts.case)
             words = column(label(f"{about}: {doubt.message.text(names=names)}"), label(outcome, "muted"))
             words.setSpacing(0)
             self._doubt_list.addLayout(row(words, action, grow=words))
+
+    def _show_departures_and_confirmations(self) -> None:
+        state, case = self._state, self._state.open_case
+        limits = [
+            departure_words(name, departure, state.settings, state.workspace.registry)
+            for name, departure in case.departures.items()
+        ]
+        self.departures.say(
+            f"This case departs from the laboratory's limits. {'; '.join(limits)}." if limits else "",
+            "caution",
+        )
+        names = names_in(case)
+        asked = [
+            f"{embryos_of(each, case)}: {each.message.text(names=names)}"
+            for each in state.verdicts.confirmations
+        ]
+        self.confirmations.say(
+            "\n".join(["The reviewer confirms at signing:", *asked]) if asked else "", "caution"
+        )
 
     def _answer(self, doubt: Question) -> None:
         AnswerDoubt(self._state, self, doubt).open()
@@ -177,6 +210,9 @@ class OverviewPage(Panel):
         doubts = self._state.verdicts.of(embryo).doubts
         if across == 1 and doubts and not self._state.locked:
             self._answer(doubts[0])
+            return
+        if across == 1 and self._state.verdicts.of(embryo).verdict == "review":
+            self._state.evidence_wanted.emit(REVIEW, embryo.id)
             return
         behind = [
             each for each in (self._columns[2:] if across == 1 else [self._columns[across]]) if each.analyses

@@ -7,17 +7,18 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from embryogui.laboratory.signing import latest_issue
+from embryogui.laboratory.issues import alerts, issues, other_evidence
 from embryogui.laboratory.workspace import Workspace
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.runner import Runner
-from embryogui.shell.widgets import Banner, button, column, label, row, turn_off
+from embryogui.shell.widgets import Banner, button, column, confirm, label, row, turn_off
 from embryogui.window.case_actions import CaseActions
 from embryogui.window.case_list import CaseList
 from embryogui.window.dialogs.conditions import ConditionDialog
 from embryogui.window.dialogs.embryos import AddEmbryos
 from embryogui.window.dialogs.files import add_files
 from embryogui.window.dialogs.laboratory import Laboratory
+from embryogui.window.dialogs.limits import DepartureDialog
 from embryogui.window.dialogs.new_case import NewCase
 from embryogui.window.tabs import FAMILY, Tabs
 
@@ -37,8 +38,11 @@ class ProjectPage(QWidget):
         self._run = button("Run all", self.run_all, primary=True)
         self._export = button("Export PDF…", self.case_actions.export_pdf)
         self.alert = Banner()
-        head = row(self._title, self._subtitle, self._run, self._export, grow=self._subtitle)
-        top = column(head, self.alert)
+        self.leased = Banner("", "info", button("Take over…", self._take_over))
+        self.person = button("", self.laboratory.who_is_working)
+        self.person.setMaximumWidth(260)
+        head = row(self._title, self._subtitle, self.person, self._run, self._export, grow=self._subtitle)
+        top = column(head, self.leased, self.alert)
         top.setContentsMargins(12, 8, 10, 0)
         right = column(top, self.tabs, grow=self.tabs)
         right.setSpacing(2)
@@ -59,18 +63,35 @@ class ProjectPage(QWidget):
         self._subtitle.setText("  ·  ".join(names + ["Simulated data"] * bool(case and case.simulated)))
         turn_off(self._run, self._why_not_run())
         turn_off(self._export, "" if case else "Open a case first.")
+        self.leased.say(f"This case is being edited by {state.lease.words}." if state.lease else "")
+        self._show_person()
         self._show_alert()
+
+    def _show_person(self) -> None:
+        project = self.state.project
+        member = project.member
+        words = f"{member.name}, {member.role}" if member else "Sign in…"
+        self.person.setText(words.replace("&", "&&"))
+        self.person.setToolTip("Hand the workstation over (Ctrl+L)" if member else "")
+        self.person.setVisible(project.attendance.has_people and not project.read_only)
+
+    def _take_over(self) -> None:
+        text = (
+            f"{self.leased.text()} All that they have saved stays. What they are still typing will be refused, "
+            "so ask them first if you can. The case's history records this."
+        )
+        confirm(self, "Take over this case?", text, "Take over", self.state.take_over)
 
     def _show_alert(self) -> None:
         state = self.state
-        if not state.case or (issue := latest_issue(state.project, state.case.id)) is None:
+        if not state.case or not (signed := issues(state.project, state.case.id)):
             self.alert.say("")
-        elif changed := issue.issued.changes(state.verdicts):
+        elif changed := [change.text for change in alerts(state.verdicts, signed)]:
             advice = "The signed report no longer holds. Tell the requester and issue an amendment."
             more = [f"And {len(changed) - _CHANGES_SHOWN} more."] if len(changed) > _CHANGES_SHOWN else []
             self.alert.say(" ".join([advice, *changed[:_CHANGES_SHOWN], *more]), "bad")
         else:
-            self.alert.say(issue.issued.other_evidence(state.verdicts), "caution")
+            self.alert.say(other_evidence(state.verdicts, signed), "caution")
 
     def _why_not_run(self) -> str:
         state, case = self.state, self.state.case
@@ -90,8 +111,8 @@ class ProjectPage(QWidget):
             self.state.run_all()
 
     def new_case(self, paths: Sequence[Path] = ()) -> None:
-        if self.state.locked:
-            self.state.runner.tell(self.state.locked)
+        if self.state.project_locked:
+            self.state.runner.tell(self.state.project_locked)
         else:
             NewCase(self.state, self, paths).open()
 
@@ -112,13 +133,15 @@ class ProjectPage(QWidget):
             AddEmbryos(self.state, self).open()
         elif name == "condition":
             ConditionDialog(self.state, self).open()
+        elif name == "limits":
+            DepartureDialog(self.state, self).open()
         else:
             self.tabs.show_tab(FAMILY)
 
     def shut(self) -> None:
         """Call it once no job is left."""
         self.is_open = False
-        self.state.watch.stop()
+        self.state.sharing.stop()
         self.state.blockSignals(True)
         self.state.runner.changed.disconnect(self.state.reload)
         self.state.project.close()

@@ -1,68 +1,31 @@
-"""The case's report: pick its sections, read it, sign it, export it."""
+"""A cycle's report: pick its sections, read it, sign it, export it."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox
 
 from embryogui.case.case import Case
-from embryogui.case.tubes import names_in
-from embryogui.laboratory import signing
-from embryogui.laboratory.case_report import CaseReport, sections
-from embryogui.laboratory.workspace import Workspace
-from embryogui.progress import Progress
+from embryogui.case.embryos import Cycle
+from embryogui.laboratory.case_report import sections
+from embryogui.laboratory.exports import report_name
+from embryogui.laboratory.issues import Issue, issues, reported_cycles
+from embryogui.laboratory.previews import Preview, preview
 from embryogui.project.signed_reports import issued_pdf
-from embryogui.project.signers import signers
-from embryogui.report.document import to_pictures
 from embryogui.saving import save_bytes
 from embryogui.shell import choosers
-from embryogui.shell.forms import Choice, form_rows
+from embryogui.shell.forms import Choice
 from embryogui.shell.host import Host
 from embryogui.shell.panel import Panel, including
 from embryogui.shell.project_state import ProjectState
-from embryogui.shell.widgets import (
-    Banner,
-    Dialog,
-    button,
-    card,
-    clear,
-    column,
-    label,
-    row,
-    scrolled,
-    turn_off,
-)
+from embryogui.shell.widgets import Banner, button, card, clear, column, label, row, scrolled, turn_off
+from embryogui.window.dialogs.comments import CommentDialog
 from embryogui.window.dialogs.laboratory import Laboratory
-from embryogui.window.dialogs.passphrases import secret
-
-
-@dataclass(frozen=True)
-class Preview:
-    """``pages`` are PNGs. They stay bytes until the main thread shows them.
-
-    ``confirmations`` are what the reviewer must tick, by id.
-    """
-
-    pages: list[bytes]
-    checksum: str
-    obstacle: str
-    review: signing.Review | None
-    issue: signing.Issue | None
-    confirmations: dict[str, str]
-
-
-def _preview(workspace: Workspace, case: Case, progress: Progress) -> Preview:
-    project, report = workspace.project, CaseReport(workspace, case, progress)
-    issue = signing.issue_of(project, report)
-    review = issue.review if issue else signing.review_of(project, report)
-    pages = to_pictures(signing.as_report(report, review, issue), progress)
-    names = names_in(case)
-    confirmations = {each.id: each.message.text(names=names) for each in report.verdicts.confirmations}
-    return Preview(pages, report.checksum, signing.obstacle(project, report), review, issue, confirmations)
+from embryogui.window.dialogs.records import RecordsDialog
+from embryogui.window.dialogs.signing import SignDialog, has_signers
+from embryogui.window.pages.pages_view import PagesView
 
 
 class ReportPage(Panel):
@@ -70,40 +33,66 @@ class ReportPage(Panel):
         super().__init__(host)
         self._state = state
         self._shown: object = None
+        self._cycle: Cycle | None = None
         self.preview: Preview | None = None
-        self.status, self._sections, self._versions, self._pages = Banner(), column(), column(), column()
+        self.status, self._sections, self._versions, self.pages = Banner(), column(), column(), PagesView()
+        self.cycle = Choice({})
+        self.cycle.setAccessibleName("Cycle")
+        self.cycle.activated.connect(self._choose_cycle)
         self._review = button("Sign as reviewer…", partial(self._sign, False), primary=True)
         self._authorise = button("Sign as authoriser…", partial(self._sign, True), primary=True)
+        self._complete = button("Complete the record…", self._complete_record)
+        self._comment = button("Comment for the report…", self._write_comment)
         laboratory = Laboratory(state, self)
-        setup = row(button("Settings…", laboratory.settings), button("Signers…", laboratory.signers))
+        setup = row(button("Settings…", laboratory.settings), button("People…", laboratory.signers))
+        signing = (self.status, self._complete, self._review, self._authorise, setup)
         side = scrolled(
             column(
-                card(label("Signing", "heading"), self.status, self._review, self._authorise, setup),
-                card(label("Sections", "heading"), self._sections),
+                self.cycle,
+                card(label("Signing", "heading"), *signing),
+                card(label("Sections", "heading"), self._sections, self._comment),
                 card(label("Signed versions", "heading"), self._versions),
                 None,
             )
         )
         side.setFixedWidth(300)
         side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        pages = scrolled(column(self._pages, None))
-        self.setLayout(row(side, pages, margin=10, grow=pages))
+        self.setLayout(row(side, self.pages, margin=10, grow=self.pages))
 
     def refresh(self) -> None:
         state, case = self._state, self._state.open_case
         standing = [(each.record, each.state) for each in state.standings.values()]
-        shown = case, state.settings, standing, len(state.project.history(case.id))
-        if shown == self._shown:
-            return
-        self._shown, self.preview = shown, None
+        changes = state.project.changes_made(case.id)
+        shown = case, state.settings, standing, state.verdicts.doubts, changes, state.report_cycle
+        if shown != self._shown:
+            self._shown = shown
+            self._draw(case)
+        elif self.preview:
+            self._offer_signing(self.preview)
+        turn_off(self._comment, state.locked)
+
+    def _draw(self, case: Case) -> None:
+        state, self.preview = self._state, None
+        signed = issues(state.project, case.id)
+        cycles = reported_cycles(case, signed)
+        self._cycle = next((each for each in cycles if each and each.id == state.report_cycle), cycles[-1])
+        cycle_id = self._cycle.id if self._cycle else None
+        self.cycle.set_choices({each.id: each.name for each in cycles if each})
+        self.cycle.set_value(cycle_id)
+        self.cycle.setVisible(len(cycles) > 1)
         self._list_sections(case)
-        self._list_versions(case)
-        clear(self._pages)
+        self._list_versions(case, signed)
+        self.pages.show_pages(())
         self.status.say("Drawing the preview…")
+        self._complete.hide()
         for sign in (self._review, self._authorise):
             turn_off(sign, "Wait for the preview.")
-        work = partial(_preview, state.workspace, case)
+        work = partial(preview, state.workspace, case.id, cycle_id)
         self.host.submit("", work, self._show, self._failed, key="preview", for_case=False, owner=self)
+
+    def _choose_cycle(self) -> None:
+        self._state.report_cycle = self.cycle.value()
+        self.refresh()
 
     def _failed(self, message: str) -> None:
         self.status.say(message, "bad")
@@ -129,91 +118,63 @@ class ReportPage(Panel):
             )
             self.host.edit("Chose the report's sections", lambda case: case.replace(left_out=left_out))
 
-    def _list_versions(self, case: Case) -> None:
+    def _list_versions(self, case: Case, signed: list[Issue]) -> None:
         clear(self._versions)
-        issued = signing.issues(self._state.project, case.id)
-        if not issued:
+        if not signed:
             self._versions.addWidget(label("None yet.", "muted"))
-        for issue in reversed(issued):
-            words = label(
-                f"Version {issue.version}, {issue.authoriser.at:%Y-%m-%d}\n{issue.review.amendment}".strip()
+        for issue in reversed(signed):
+            cycles = [cycle for cycle in case.cycles if issue.is_of(cycle)]
+            about = ", ".join(cycle.name for cycle in cycles) or "Work-up"
+            text = (
+                f"{about}, version {issue.version}, {issue.authoriser.at:%Y-%m-%d}\n{issue.review.amendment}"
             )
-            export = button("Export…", partial(self._export, case, issue.version))
+            words = label(text.strip())
+            name = f"{report_name(case, cycles[-1] if cycles else None)} version {issue.version}"
+            export = button("Export…", partial(self._export, case.id, issue.number, name))
             self._versions.addLayout(row(words, export, grow=words))
 
-    def _export(self, case: Case, version: int) -> None:
-        pdf = partial(issued_pdf, self._state.project, case.id, version)
-        self.host.export(
-            f"{case.code} version {version}", choosers.PDF, lambda path, _: save_bytes(path, pdf())
-        )
+    def _export(self, case_id: str, number: int, name: str) -> None:
+        pdf = partial(issued_pdf, self._state.project, case_id, number)
+        self.host.export(name, choosers.PDF, lambda path, _: save_bytes(path, pdf()))
 
-    def _show(self, preview: Preview) -> None:
-        self.preview = preview
-        self._add_page(preview)
-        if preview.issue:
-            self.status.say(f"Signed and locked as version {preview.issue.version}.", "good")
-        elif preview.obstacle:
-            self.status.say(f"Draft. {preview.obstacle}", "caution")
-        elif preview.review:
-            self.status.say(f"Draft. Reviewed by {preview.review.reviewer.name}; it now needs an authoriser.")
+    def _show(self, drawn: Preview) -> None:
+        self.preview = drawn
+        self.pages.show_pages(drawn.pages)
+        if drawn.issue:
+            self.status.say(f"Signed and locked as version {drawn.issue.version}.", "good")
+        elif drawn.in_force:
+            self.status.say(
+                f"Version {drawn.in_force.version} is signed and still holds, so an export gives it. "
+                "This draft has what has come since.",
+                "good",
+            )
+        elif drawn.obstacle:
+            self.status.say(f"Draft. {drawn.obstacle}", "caution")
+        elif drawn.review:
+            self.status.say(f"Draft. Reviewed by {drawn.review.reviewer.name}; it now needs an authoriser.")
         else:
             self.status.say("Draft. It needs a reviewer, and then a different authoriser.")
-        obstacle = self._state.locked or preview.obstacle
-        turn_off(self._review, obstacle or ("It has been reviewed." if preview.review else ""))
-        turn_off(self._authorise, obstacle or ("" if preview.review else "A reviewer signs first."))
+        self._offer_signing(drawn)
 
-    def _add_page(self, preview: Preview) -> None:
-        """One page for each turn of the event loop, so that a long report stalls nothing."""
-        if self.preview is preview and self._pages.count() < len(preview.pages):
-            picture = label()
-            picture.setPixmap(QPixmap.fromImage(QImage.fromData(preview.pages[self._pages.count()])))
-            self._pages.addWidget(picture, alignment=Qt.AlignmentFlag.AlignHCenter)
-            QTimer.singleShot(0, self, partial(self._add_page, preview))
+    def _offer_signing(self, drawn: Preview) -> None:
+        """A signer gives their own password, so nobody need be signed in."""
+        state = self._state
+        if self.isVisible() and (member := state.project.member):
+            state.workspace.opened.setdefault(member.name, set()).add(drawn.checksum)
+        self._complete.setVisible(drawn.lacks_records)
+        turn_off(self._complete, state.locked)
+        obstacle = state.locked if state.project.read_only or state.lease else drawn.obstacle
+        turn_off(self._review, obstacle or ("It has been reviewed." if drawn.review else ""))
+        turn_off(self._authorise, obstacle or ("" if drawn.review else "A reviewer signs first."))
+
+    def _complete_record(self) -> None:
+        RecordsDialog(
+            self._state, self, self._state.open_case.id, self._cycle.id if self._cycle else None
+        ).open()
+
+    def _write_comment(self) -> None:
+        CommentDialog(self._state, self, self._cycle or self._state.open_case.cycles[-1]).open()
 
     def _sign(self, authorising: bool) -> None:
-        if len(signers(self._state.project)) < 2:
-            self.host.tell("A report needs two signers, each with a password. Add them first.")
-            Laboratory(self._state, self).signers()
-        elif self.preview:
+        if has_signers(self._state, self) and self.preview:
             SignDialog(self._state, self, self.preview, authorising).open()
-
-
-class SignDialog(Dialog):
-    def __init__(self, state: ProjectState, parent: QWidget, preview: Preview, authorising: bool) -> None:
-        super().__init__(parent, f"Sign as {'authoriser' if authorising else 'reviewer'}", "Sign")
-        self._state, self._case, self._seen, self._authorising = (
-            state,
-            state.open_case,
-            preview.checksum,
-            authorising,
-        )
-        reviewer = preview.review.reviewer.name if preview.review else None
-        self.signer = Choice({name: name for name in signers(state.project) if name != reviewer})
-        self.password, self.amendment = secret("Your own password"), QLineEdit()
-        rows: list[tuple[str, QWidget]] = [("Name", self.signer), ("Password", self.password)]
-        if not authorising and signing.issues(state.project, self._case.id):
-            rows.append(("Reason for the amendment", self.amendment))
-        promise = f"I have read the report of case {self._case.code}, as previewed, and its evidence."
-        self.add(label(f"{promise} Signing issues and locks this version." if authorising else promise))
-        self.ticks: dict[str, QCheckBox] = {}
-        for identity, words in ({} if authorising else preview.confirmations).items():
-            self.ticks[identity] = QCheckBox("I have checked this")
-            self.ticks[identity].setAccessibleDescription(words)
-            self.add(card(label(words), self.ticks[identity]))
-        self.add(form_rows(*rows))
-        self.setMinimumWidth(600)
-
-    def commit(self) -> bool:
-        who = (self._state.workspace, self._case.id, self._seen, self.signer.value(), self.password.text())
-        ticked = [identity for identity, box in self.ticks.items() if box.isChecked()]
-        work = (
-            partial(signing.authorise, *who)
-            if self._authorising
-            else partial(signing.review, *who, self.amendment.text(), ticked=ticked)
-        )
-        self.ok.setEnabled(False)
-        job = self._state.runner.submit(
-            f"Signing: {self._case.code}", work, lambda _: self.accept(), self.fail, owner=self
-        )
-        self.rejected.connect(lambda: job.cancel())
-        return False

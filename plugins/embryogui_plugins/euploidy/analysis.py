@@ -81,6 +81,9 @@ class Euploidy(Analysis[Inputs, Result]):
     def report(self, inputs: Inputs, result: Result, disclosure: Disclosure) -> Sequence[Block]:
         from embryogui_plugins.euploidy.report import section
 
+        embryos = [each for each in inputs.embryos if disclosure.covers(each.id)]
+        cycles = {each.cycle: inputs.cycles[each.cycle] for each in embryos}
+        inputs = inputs.replace(embryos=embryos, cycles=cycles)
         # Embryos with no chance may have been added, tested or filled in since, which left the result up to date.
         shown = predict_case(inputs).predictions
         shown |= {

@@ -105,6 +105,7 @@ def risk_blocks(chart: Chart, result: Result, disclosure: Disclosure) -> list[Bl
 
 
 def case_blocks(chart: Chart, result: Result, disclosure: Disclosure) -> list[Block]:
+    chart = chart.replace(embryos=[call for call in chart.embryos if disclosure.covers(call.id)])
     return [
         *drawing_blocks(partial(chart.drawn, disclosure, result.posteriors)),
         *risk_blocks(chart, result, disclosure),

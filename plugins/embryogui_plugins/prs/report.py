@@ -42,7 +42,9 @@ def shown(inputs: Inputs, score: ScoreResult, disclosure: Disclosure) -> list[tu
         # A parent whose sample does not fit has no score, and would be known by that.
         scored = {who: Scored(subject=who, role=each.role, reason=WITHHELD()) for who, each in scored.items()}
     return [
-        (each.name, scored[each.id]) for each in inputs.in_order if disclosure.relatives or not each.relative
+        (each.name, scored[each.id])
+        for each in inputs.in_order
+        if disclosure.covers(each.id) and (disclosure.relatives or not each.relative)
     ]
 
 

@@ -42,6 +42,13 @@ class Rearrangements(Analysis[Inputs, Result]):
     def used_reference(self, inputs: Inputs, result: Result) -> bool:
         return bool(inputs.files)
 
+    def evidence(
+        self, inputs: Inputs, result: Result, embryo: str, disclosure: Disclosure
+    ) -> Sequence[Block]:
+        from embryogui_plugins.rearrangement.report import for_review
+
+        return for_review(inputs, result, embryo, disclosure)
+
     def report(self, inputs: Inputs, result: Result, disclosure: Disclosure) -> Sequence[Block]:
         from embryogui_plugins.rearrangement.report import section
 

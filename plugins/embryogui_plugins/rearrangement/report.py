@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from embryogui.case import Build, Disclosure, Message, disclosed, having
 from embryogui.genome import LENGTHS, MB
 from embryogui.report.blocks import Block, Bullets, Cell, Facts, Figure, Heading, Paragraph, Table
@@ -27,7 +29,27 @@ _METHOD = (
 )
 
 
+def _only(result: Result, wanted: Callable[[str], bool]) -> Result:
+    """With the calls of these embryos alone."""
+    studies = [
+        each.replace(calls=[call for call in each.calls if wanted(call.embryo)]) for each in result.studies
+    ]
+    return result.replace(studies=studies)
+
+
+def for_review(inputs: Inputs, result: Result, embryo: str, disclosure: Disclosure) -> list[Block]:
+    blocks: list[Block] = []
+    for study in _only(result, lambda each: each == embryo).studies:
+        if study.calls:
+            blocks += [
+                _embryos(inputs, study, result.build, disclosure),
+                *_depth(inputs, study, result.build, disclosure),
+            ]
+    return blocks
+
+
 def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block]:
+    result = _only(result, disclosure.covers)
     blocks = answer(inputs, result, disclosure, figures=True)
     if not result.studies:
         return blocks

@@ -65,7 +65,9 @@ class AneuploidyPanel(AnalysisPanel):
         self.views.addTab(self.heat, "All embryos")
         self.views.addTab(self.quality, "Quality")
         self.views.addTab(self.origin, "Origin")
-        self.views.addTab(self.limits, "Limits")
+        depart = button("Other limits for this case…", lambda: self.host.remedy("limits"))
+        self._limits_page = boxed(column(self.limits, row(depart, None), margin=6, grow=self.limits))
+        self.views.addTab(self._limits_page, "Limits")
         self.table.row_chosen.connect(self._show_embryo)
         self.biopsy.activated.connect(self._draw)
         self.zoom.activated.connect(self._draw)
@@ -120,7 +122,7 @@ class AneuploidyPanel(AnalysisPanel):
             self.origin.show_blocks(figures or [Paragraph(text=_NO_ORIGIN, tone="muted")])
         elif view is self.quality:
             self.quality.show_blocks([evidence.quality_table(shown) if shown.measured else nothing])
-        elif view is self.limits:
+        elif view is self._limits_page:
             unseen = Bullets(items=list(shown.not_assessed()))
             self.limits.show_blocks([Paragraph(text=shown.limits()), Heading(text="Not assessed"), unseen])
 

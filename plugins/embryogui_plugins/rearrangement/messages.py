@@ -18,9 +18,9 @@ TROUBLES: dict[str | None, str] = {
 }
 
 
-def _failed(name: str, title: str, template: str) -> MessageKind:
+def _failed(name: str, title: str, template: str, overrulable: bool = False) -> MessageKind:
     """Why a sample failed stays in the laboratory, or a swap would be known by its lack of a reason."""
-    return MessageKind(name, title, template, "stop", ("parentage",))
+    return MessageKind(name, title, template, "stop", ("parentage",), overrulable=overrulable)
 
 
 def _of_carriers(name: str, title: str, template: str, *consent: str) -> MessageKind:
@@ -35,9 +35,14 @@ NO_DEPTH = MessageKind(
     "stop",
 )
 TOO_FEW_READS = _failed(
-    "too_few_reads", "Too few reads", "Its {reads:,} reads are too few, or do not cover the genome."
+    "too_few_reads",
+    "Too few reads",
+    "Its {reads:,} reads are too few, or do not cover the genome.",
+    overrulable=True,
 )
-TOO_NOISY = _failed("too_noisy", "Too noisy", "The noise of its 1 Mb bins, {noise:.2f}, is too high.")
+TOO_NOISY = _failed(
+    "too_noisy", "Too noisy", "The noise of its 1 Mb bins, {noise:.2f}, is too high.", overrulable=True
+)
 GENOTYPES_FAILED = _failed("genotypes_failed", "Genotypes failed a check", "Its genotypes show {trouble}.")
 FILES_DISAGREE = _failed("files_disagree", "Files disagree", "Its files do not hold the same DNA.")
 NO_BINS = MessageKind(
@@ -55,12 +60,14 @@ IN_BETWEEN = MessageKind(
     "Its depth may differ from two copies on a rearranged chromosome, but fits no whole product. "
     "A mosaic, or an unbalanced embryo mixed with other cells, looks like this.",
     "stop",
+    overrulable=True,
 )
 NOT_EXCLUDED = MessageKind(
     "not_excluded",
     "An unbalanced product is not excluded",
     "The segments may be too small for this sample's depth and noise, so an unbalanced product is not excluded.",
     "stop",
+    overrulable=True,
 )
 NO_BALANCED_PRODUCT = MessageKind(
     "no_balanced_product",
@@ -74,6 +81,7 @@ MAY_BE_ADJACENT = MessageKind(
     "Its haplotypes are normal at one breakpoint and derivative at the other. "
     "That is a crossover, or an imbalance too small for its depth to show.",
     "stop",
+    overrulable=True,
 )
 
 KARYOTYPE_MISSING = MessageKind(

@@ -41,6 +41,8 @@ class DataFile(Value):
     size: int = 0
     modified_ns: Annotated[int, ONLY_SHOWN] = 0
     samples: tuple[str, ...] = ()
+    # How many more it holds. They are the other samples of its run, whose names a case does not keep.
+    unnamed: int = 0
     build: Build | None = None
     # Each role and its heading, where the user matched a table's columns.
     columns: tuple[tuple[str, str], ...] = ()

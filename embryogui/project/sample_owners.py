@@ -20,7 +20,7 @@ class Owner(NamedTuple):
 
 def sample_key(file: DataFile, name: str) -> tuple[str, str]:
     """A file is known by its content. A lone sample may take its name from the file's, so that name is left out."""
-    return file.sha256 or file.path, name if len(file.samples) != 1 else ""
+    return file.sha256 or file.path, name if len(file.samples) + file.unnamed != 1 else ""
 
 
 def other_owners(database: Database, case_id: str, files: Sequence[DataFile]) -> dict[tuple[str, str], Owner]:

@@ -67,6 +67,11 @@ def fingerprint(analysis: Analysis[Any, Any], inputs: Value) -> str:
     return hashlib.sha256(content.encode()).hexdigest()
 
 
+def software_of(analysis: Analysis[Any, Any], plugin: str, version: str) -> str:
+    origin = f"{plugin} {version}".strip()
+    return f"EmbryoGUI {__version__}, {origin}, method revision {analysis.revision}"
+
+
 def execute(
     analysis: Analysis[Any, Any], inputs: Value, user: str, plugin: str, version: str, progress: Progress
 ) -> Outcome:
@@ -84,13 +89,12 @@ def execute(
     for finding in findings:
         if not isinstance(finding, (*CORE_FINDINGS, *analysis.finding_types)):
             raise TypeError(f"{type(finding).__name__} is missing from the analysis's finding_types")
-    origin = f"{plugin} {version}".strip()
     record = ResultRecord(
         analysis=analysis.name,
         title=analysis.title,
         research=analysis.research,
         fingerprint=fingerprint(analysis, inputs),
-        software=f"EmbryoGUI {__version__}, {origin}, method revision {analysis.revision}",
+        software=software_of(analysis, plugin, version),
         made=datetime.datetime.now().astimezone(),
         made_by=user,
         files=files,

@@ -63,7 +63,7 @@ SEXES: dict[str, Sex] = {
     **dict.fromkeys(("female", "f", "2", "xx", "woman", "girl"), "female"),
     **dict.fromkeys(("u", "0"), "unknown"),
 }
-_ROLES: dict[str, Role] = {
+ROLE_WORDS: dict[str, Role] = {
     **{role: role for role in ROLE_NAMES},
     **{name: role for role, name in ROLE_NAMES.items()},
     **dict.fromkeys(("proband", "son", "daughter", "sibling"), "child"),
@@ -142,7 +142,7 @@ def read_sample_sheet(
     names, role_column = columns["sample"], columns["role"]
     if not len(table):
         raise InputError(f"{table.name} lists no samples.")
-    roles = table.choices(role_column, _ROLES)
+    roles = table.choices(role_column, ROLE_WORDS)
     sexes = table.choices(columns.get("sex"), SEXES)
     paternal = table.choices(columns.get("paternal_variant"), _HAS)
     maternal = table.choices(columns.get("maternal_variant"), _HAS)

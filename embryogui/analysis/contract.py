@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from pydantic import JsonValue, PrivateAttr
 
+from embryogui.analysis.runs import CaseRun, RunAnalysis
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.findings import Finding, kind_of
@@ -91,7 +92,7 @@ class CaseView:
 
     ``awaited`` are the kinds whose publisher is out of date, broken or yet to be run: an embryo with no such
     finding must not be shown as untested. ``references`` are the laboratory's reference genomes, and
-    ``laboratory_limits`` its decision limits, by the analysis's name.
+    ``laboratory_limits`` its decision limits, by the analysis's name. ``runs`` are those that its files are in.
     """
 
     case: Case
@@ -100,6 +101,7 @@ class CaseView:
     awaited: frozenset[str] = frozenset()
     references: Sequence[DataFile] = ()
     laboratory_limits: Mapping[str, Mapping[str, JsonValue]] = field(default_factory=dict)
+    runs: Sequence[CaseRun] = ()
 
     def limits(self, analysis: str, kind: type[Found]) -> Found:
         """The decision limits for this case: the laboratory's, but for a departure of the case's own."""
@@ -114,6 +116,20 @@ class CaseView:
         """
         build = build or self.case.build or next((file.build for file in self.case.files if file.build), None)
         return next((file for file in self.references if file.sha256 and file.build == build), None)
+
+    def batches(self, files: Iterable[DataFile]) -> tuple[tuple[str, ...], ...]:
+        """The ids of these files, in the groups that may be called together: a run's, or else a cycle's.
+
+        So a later run or cycle never changes an earlier one's calls.
+        """
+        case = self.case
+        run_of = {file: run.id for run in self.runs for file in run.files}
+        groups: dict[object, list[str]] = {}
+        for file in files:
+            subjects = {sample.subject for sample in case.samples if sample.file == file.id}
+            cycles = frozenset(case.cycle_of(each).id for each in subjects if case.is_embryo(each))
+            groups.setdefault(run_of.get(file.id, cycles), []).append(file.id)
+        return tuple(sorted(tuple(sorted(ids)) for ids in groups.values()))
 
     def found(self, kind: type[Found]) -> tuple[Found, ...]:
         return tuple(finding for finding in self.findings if isinstance(finding, kind))
@@ -146,6 +162,8 @@ class Analysis(ABC, Generic[Inputs, Result]):
     policy: ClassVar[tuple[PolicyLine, ...]] = ()
     # Its decision limits, as titled fields with defaults. The laboratory sets them, and ``CaseView.limits`` has them.
     limits_type: ClassVar[type[Value] | None] = None
+    # How it calls a whole sequencing run, if it does. It then takes a case's calls from ``CaseView.runs``.
+    for_runs: ClassVar[RunAnalysis[Any, Any] | None] = None
     # Research results enter the overview and the report only when the user adds them.
     research: ClassVar[bool] = False
     # The place of its section in the report.
@@ -230,7 +248,8 @@ class Check:
 class Output:
     """``summary`` is printed where there is no ``--json``; ``report`` is called for ``--report``.
 
-    ``not_used`` gives the inputs that played no part, which the core adds to all three.
+    ``not_used`` gives the inputs that played no part, which the core adds to all three. A command exits with 1
+    where its JSON has ``"passed": false``, unless it ``did_its_work`` all the same.
     """
 
     title: str
@@ -238,3 +257,4 @@ class Output:
     summary: Sequence[Block]
     report: Callable[[], Sequence[Block]] | None = None
     not_used: Callable[[Disclosure], Sequence[str]] | None = None
+    did_its_work: bool = False

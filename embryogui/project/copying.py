@@ -7,6 +7,7 @@ from embryogui.case.conditions import Condition
 from embryogui.case.embryos import Biopsy, Embryo
 from embryogui.case.people import Person
 from embryogui.errors import InputError
+from embryogui.project.run_shares import receive, shares_of
 from embryogui.project.store import Project
 from embryogui.values import new_id
 
@@ -14,9 +15,10 @@ _TABLES = {"results": 5, "reviews": 3, "reports": 4, "history": 5}
 
 
 def copy_case(source: Project, case_id: str, target: Project) -> None:
-    """The whole case: its results, its signed reports and its history."""
+    """The whole case: its results, its signed reports, its history, and its share of its runs with their doubts."""
     with source.database.guarded():
         case = source.case(case_id)
+        shares = shares_of(source.database, case_id)
         tables = {
             table: source.database.rows(f"SELECT * FROM {table} WHERE case_id = ? ORDER BY rowid", case_id)
             for table in _TABLES
@@ -28,6 +30,8 @@ def copy_case(source: Project, case_id: str, target: Project) -> None:
         for table, width in _TABLES.items():
             for row in tables[table]:
                 target.database.rows(f"INSERT INTO {table} VALUES ({','.join('?' * width)})", *row)
+        for share in shares:
+            receive(target.database, share)
         for record in target.records(case_id).values():
             target.note_if_deciding(record)
 

@@ -18,6 +18,7 @@ from embryogui.case.case import Case
 from embryogui.errors import InputError
 from embryogui.project.database import Database
 from embryogui.project.format_2.cohorts import link_to_cases
+from embryogui.project.run_shares import erase_from_runs
 
 # A shorter case ID, such as “12”, would be found in text that has nothing to do with the case.
 _SHORTEST_TELLING_CODE = 4
@@ -39,6 +40,8 @@ def erase(database: Database, case_id: str) -> None:
         return
     if database.value("PRAGMA user_version") == 1:
         link_to_cases(database)
+    else:
+        erase_from_runs(database, case_id)
     sql = "SELECT rowid, summary FROM documents WHERE instr(summary, ?)"
     for row, summary in database.rows(sql, json.dumps(case_id)):
         _erase_from_document(database, row, json.loads(summary), case_id)

@@ -138,11 +138,14 @@ def copy_numbers(
     """Of every sample in these tables of counts and alignments, by its file's id and its name.
 
     Name in ``no_reference`` the samples that may share a small change, such as a carrier's embryos, so that none of
-    it is taken for bias. ``genome`` is the laboratory's FASTA, which CRAM needs.
+    it is taken for bias. ``genome`` is the laboratory's FASTA, which CRAM needs. A run's samples that a file's
+    record leaves unnamed are other cases': they are no reference, and are left out of the answer.
     """
-    found = {}
+    found: dict[SampleKey, CopyNumber | Unfit] = {}
+    named = {file.id: file.samples for file in files if file.unnamed}
     for run in read_runs(files, build, parameters.LOWEST_MAPPING_QUALITY, genome, progress.part(0, 0.7)):
-        rows = {row for row, key in enumerate(run.keys) if key in no_reference}
+        others = {(file, name) for file, name in run.keys if file in named and name not in named[file]}
+        rows = {row for row, key in enumerate(run.keys) if key in no_reference or key in others}
         corrected = correct_run(run.counts, build, correction, progress.part(0.7, 1), rows)
-        found.update(dict(zip(run.keys, corrected, strict=True)))
+        found |= {key: each for key, each in zip(run.keys, corrected, strict=True) if key not in others}
     return found

@@ -5,20 +5,22 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from embryogui.analysis.contract import Analysis, CaseView
-from embryogui.case import Build, Disclosure, Message
-from embryogui.case.findings import CopyNumberEvent, PloidyFinding
+from embryogui.case import Disclosure, Message
+from embryogui.case.findings import PloidyFinding
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
+from embryogui_plugins.aneuploidy.findings import finding_of
 from embryogui_plugins.aneuploidy.gathering import gather
 from embryogui_plugins.aneuploidy.inputs import NAME, Inputs, Limits
-from embryogui_plugins.aneuploidy.parameters import UNKNOWN_MOSAIC_LEVEL
-from embryogui_plugins.aneuploidy.results import Event, Result
+from embryogui_plugins.aneuploidy.results import Result
+from embryogui_plugins.aneuploidy.whole_runs import WholeRuns
 
 
 class Aneuploidy(Analysis[Inputs, Result]):
     name, title, order, publishes = NAME, "Chromosome copy number (PGT-A)", 20, ("ploidy",)
     inputs_type, result_type = Inputs, Result
     limits_type = Limits
+    for_runs = WholeRuns()
     revision = 2
 
     def gather(self, view: CaseView) -> Inputs:
@@ -31,20 +33,9 @@ class Aneuploidy(Analysis[Inputs, Result]):
 
     def findings(self, inputs: Inputs, result: Result) -> Sequence[PloidyFinding]:
         """An embryo whose data was never meant to show copy number stays untested."""
-        from embryogui_plugins.aneuploidy.wording import words
-
         return [
-            PloidyFinding(
+            finding_of(embryo.karyotype, result.build).replace(
                 subject=embryo.id,
-                status=embryo.karyotype.status,
-                events=tuple(_published(event, result.build) for event in embryo.karyotype.events),
-                sets=embryo.karyotype.sets,
-                sex=embryo.karyotype.sex,
-                sex_chromosomes_abnormal=embryo.karyotype.sets != 2
-                or any(
-                    event.on_sex_chromosome and event.whole_chromosome for event in embryo.karyotype.events
-                ),
-                description=words(embryo.karyotype, result.build),
                 tubes=tuple(
                     each.biopsy for each in embryo.measurements if each.called and not each.set_aside
                 ),
@@ -70,6 +61,7 @@ class Aneuploidy(Analysis[Inputs, Result]):
         return [
             *super().settings_used(inputs),
             ("Panel of normals", inputs.panel.key if inputs.panel else "none"),
+            *(("Sequencing run", run.code) for run in inputs.runs),
         ]
 
     def evidence(
@@ -83,16 +75,3 @@ class Aneuploidy(Analysis[Inputs, Result]):
         from embryogui_plugins.aneuploidy.report import section
 
         return section(inputs, result, disclosure) if disclosure.ploidy else []
-
-
-def _published(event: Event, build: Build | None) -> CopyNumberEvent:
-    fields = {name: getattr(event, name) for name in CopyNumberEvent.model_fields}
-    if event.mosaic_level == 0:
-        fields["mosaic_level"] = UNKNOWN_MOSAIC_LEVEL
-    if build and event.build and event.build != build:
-        from embryogui.genome import on_other_build
-
-        fields["start"], fields["end"] = on_other_build(
-            event.chrom, event.start, event.end, event.build, build
-        )
-    return CopyNumberEvent(**fields)

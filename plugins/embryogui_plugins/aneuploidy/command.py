@@ -118,8 +118,9 @@ def _every_sample(files: list[DataFile]) -> Inputs:
                 raise InputError(f"Two files hold the sample “{name}”. Give one of them, or a sample sheet.")
             sample = Sample(file=file.id, name=name, subject=name, amplified=True)
             tubes[name] = Tube(id=name, label=name, subject=name, role="embryo", samples=(sample,))
+    batches = (tuple(file.id for file in files),)
     wording = Wording(embryos={name: name for name in tubes})
-    return Inputs(wording=wording, biopsies=tuple(tubes.values()), files=tuple(files))
+    return Inputs(wording=wording, biopsies=tuple(tubes.values()), files=tuple(files), batches=batches)
 
 
 def _as_json(embryo: EmbryoResult, shown: Presenter) -> dict[str, Any]:

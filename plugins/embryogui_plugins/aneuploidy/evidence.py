@@ -155,12 +155,9 @@ def _shifts(bins: Profile) -> list[tuple[int, float, float, float]]:
     ]
 
 
-def heat_maps(shown: Presenter) -> list[Figure]:
+def heat_maps(shown: Presenter, pairs: Sequence[Pair]) -> list[Figure]:
     """They show departures from normal, and X and Y only where abnormal, so they tell no one's sex."""
-    return [
-        _heat_map(shown, shown.plotted[at : at + _HEAT_ROWS])
-        for at in range(0, len(shown.plotted), _HEAT_ROWS)
-    ]
+    return [_heat_map(shown, pairs[at : at + _HEAT_ROWS]) for at in range(0, len(pairs), _HEAT_ROWS)]
 
 
 def _heat_map(shown: Presenter, pairs: Sequence[Pair]) -> Figure:

@@ -39,6 +39,8 @@ def gather(view: CaseView) -> Inputs:
     parents = list(_parents(case, kinds, files))
     used = {sample.file for tube in biopsies + parents for sample in tube.samples}
     variants = {(each.chrom, each.position) for condition in case.conditions for each in condition.variants}
+    runs = [run for run in view.runs if used.intersection(run.files)]
+    alone = used.difference(*(run.files for run in runs))
     return Inputs(
         wording=_wording(case, removed),
         biopsies=tuple(biopsies),
@@ -46,6 +48,8 @@ def gather(view: CaseView) -> Inputs:
         parents_depth=_parents_depth(case, used),
         outside_results=tuple(outside_results),
         files=tuple(sorted((file for file in case.files if file.id in used), key=lambda file: file.sha256)),
+        runs=tuple(runs),
+        batches=view.batches(files[each] for each in alone if files[each].kind in DEPTH_KINDS),
         build=case.build,
         settings=view.limits(NAME, Limits),
         amplicons=tuple(sorted(variants)) if sequenced else (),

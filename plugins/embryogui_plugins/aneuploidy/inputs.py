@@ -7,6 +7,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from embryogui.analysis.contract import Document
+from embryogui.analysis.runs import CaseRun
 from embryogui.case import Build, DataFile, Parent, Sample, Tube
 from embryogui.values import ONLY_SHOWN, Value
 from embryogui_plugins.aneuploidy.parameters import MAX_WAVINESS, WAVINESS_POWER, WAVY_SEGMENT_MB
@@ -42,6 +43,14 @@ class Limits(Value):
     def max_waviness(self) -> float:
         """It rises with the size of the smallest segment, whose waves average out."""
         return float(MAX_WAVINESS * max(1, self.segment_mb / WAVY_SEGMENT_MB) ** WAVINESS_POWER)
+
+
+class DepthSettings(Value):
+    """All that a call from read depth rests on, besides the files."""
+
+    limits: Limits
+    amplicons: tuple[tuple[str, int], ...] = ()
+    panel: Document | None = None
 
 
 class OutsideResult(Value):
@@ -95,7 +104,9 @@ class Wording(Value):
 class Inputs(Value):
     """``biopsies`` include those that were set aside. ``amplicons`` are the variants' chromosomes and positions,
     where depth is masked. Only ``wording`` follows the case's order, so that reordering changes no result.
-    ``parents`` have the genotypes, and ``parents_depth`` any column of theirs in the embryos' tables of counts."""
+    ``parents`` have the genotypes, and ``parents_depth`` any column of theirs in the embryos' tables of counts.
+    The calls of the files in ``runs`` come from there, and ``batches`` has the ids of the others, in the groups that
+    are called together."""
 
     wording: Annotated[Wording, ONLY_SHOWN]
     biopsies: tuple[Tube, ...] = ()
@@ -103,6 +114,8 @@ class Inputs(Value):
     parents_depth: dict[Parent, Sample] = Field(default_factory=dict)
     outside_results: tuple[PlacedResult, ...] = ()
     files: tuple[DataFile, ...] = ()
+    runs: tuple[CaseRun, ...] = ()
+    batches: tuple[tuple[str, ...], ...] = ()
     build: Build | None = None
     settings: Limits = Limits()
     amplicons: tuple[tuple[str, int], ...] = ()

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from embryogui.case import Disclosure
-from embryogui.report.blocks import Block, Bullets, Heading, Paragraph
+from collections.abc import Mapping
+
+from embryogui.analysis.runs import RunEvidence
+from embryogui.case import Build, Disclosure
+from embryogui.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from embryogui_plugins.aneuploidy import evidence
-from embryogui_plugins.aneuploidy.inputs import Inputs
+from embryogui_plugins.aneuploidy.inputs import Inputs, Limits, Wording
 from embryogui_plugins.aneuploidy.presenter import Presenter
-from embryogui_plugins.aneuploidy.results import Result
+from embryogui_plugins.aneuploidy.results import DepthCall, EmbryoResult, Result
 
 
 def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block]:
@@ -20,7 +23,7 @@ def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Bloc
     blocks += shown.remarks()
     if len(shown.plotted) > 1:
         blocks.append(Heading(text="All embryos"))
-        blocks += evidence.heat_maps(shown)
+        blocks += evidence.heat_maps(shown, shown.plotted)
     if shown.plotted:
         blocks += [Heading(text="Each embryo"), Paragraph(text=evidence.PROFILE_KEY, tone="muted")]
     for pair in shown.plotted:
@@ -48,3 +51,23 @@ def for_review(inputs: Inputs, result: Result, embryo_id: str, disclosure: Discl
             blocks.append(evidence.profile(shown, embryo, measured))
             blocks.append(Paragraph(text=evidence.quality_line(shown, measured.quality), tone="muted"))
     return blocks
+
+
+def for_run(
+    calls: Mapping[str, DepthCall], limits: Limits, build: Build, disclosure: Disclosure
+) -> RunEvidence:
+    """Each sample is shown as an embryo is, by its read depth alone."""
+    measured = {name: call.measured for name, call in calls.items()}
+    samples = [
+        EmbryoResult(id=name, karyotype=each.karyotype, measurements=(each,), messages=each.messages)
+        for name, each in measured.items()
+    ]
+    inputs = Inputs(wording=Wording(embryos={name: name for name in calls}), settings=limits)
+    shown = Presenter(inputs, Result(build=build, embryos=samples), disclosure)
+    limited = [f"{name} ({limit})" for name, limit in evidence.limit_words(limits).items()]
+    rows = [
+        [shown.status(each), *evidence.limited_figures(shown, measured[each.id].quality), shown.finding(each)]
+        for each in samples
+    ]
+    figures = evidence.heat_maps(shown, [pair for pair in shown.measured if pair[1].profile])
+    return RunEvidence(Table(columns=["Result", *limited, "Finding"], rows=rows), figures)

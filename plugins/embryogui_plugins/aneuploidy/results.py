@@ -152,6 +152,13 @@ class Measurement(Value):
         return self.replace(karyotype=NO_RESULT, assessed=True, messages=(stop, *earlier))
 
 
+class DepthCall(Value):
+    """One sample's call from read depth alone. ``reads`` are all that it has, usable or not."""
+
+    measured: Measurement
+    reads: int
+
+
 class EmbryoResult(Value):
     """``measurements`` include those that were set aside, which play no part in ``karyotype`` and ``messages``."""
 

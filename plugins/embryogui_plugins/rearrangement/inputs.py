@@ -71,6 +71,8 @@ class Inputs(Value):
     build: Build | None = None
     tubes: tuple[Tube, ...] = ()
     files: tuple[DataFile, ...] = ()
+    # The ids of the files of depth that are corrected together.
+    batches: tuple[tuple[str, ...], ...] = ()
     settings: Settings = Settings()
     reference: Annotated[DataFile | None, ONLY_SHOWN] = None
     names: Annotated[dict[str, str], ONLY_SHOWN] = Field(default_factory=dict)
@@ -89,6 +91,7 @@ def gather(view: CaseView) -> Inputs:
         build=case.build,
         tubes=tuple(tubes),
         files=tuple(file for file in case.files if file.id in files),
+        batches=view.batches(file for file in case.files if file.id in files and file.kind in DEPTH_KINDS),
         settings=case.settings_of(NAME, Settings),
         reference=view.reference(),
         names={tube.id: tube.label for tube in tubes} | {each.id: each.name for each in case.embryos},

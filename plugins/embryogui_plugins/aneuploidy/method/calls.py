@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -25,12 +25,17 @@ def call_run(
     amplicons: Sequence[tuple[str, int]] = (),
     panel: Counts | None = None,
     normals: bool = False,
+    no_reference: Container[int] = (),
     progress: Progress | None = None,
 ) -> list[Measurement]:
-    """A measurement for each sample. ``normals`` says that the laboratory knows the run itself to be euploid."""
+    """A measurement for each sample. ``normals`` says that the laboratory knows the run itself to be euploid.
+
+    The rows in ``no_reference`` are held against the others, but no other is held against them.
+    """
     correction = Correction(limits.min_reads, limits.max_noise, amplicons, panel, normals)
-    corrected = correct_run(counts, build, correction, progress)
-    recurring = _recurring([each.fit for each in corrected if isinstance(each, CopyNumber)], limits)
+    corrected = correct_run(counts, build, correction, progress, no_reference)
+    references = [each for row, each in enumerate(corrected) if row not in no_reference]
+    recurring = _recurring([each.fit for each in references if isinstance(each, CopyNumber)], limits)
     measurements = []
     for each in corrected:
         if isinstance(each, Unfit):

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from embryogui.case import Build, Message, having
-from embryogui.depth import Counts, SampleKey, read_runs
+from embryogui.depth import SampleKey
 from embryogui.errors import InputError
 from embryogui.genome import agreed_build
 from embryogui.progress import Progress
 from embryogui_plugins.aneuploidy import messages
-from embryogui_plugins.aneuploidy.inputs import DEPTH_KINDS, Inputs, Limits, PlacedResult
+from embryogui_plugins.aneuploidy.inputs import DEPTH_KINDS, DepthSettings, Inputs, Limits, PlacedResult
+from embryogui_plugins.aneuploidy.method.batches import call_files
 from embryogui_plugins.aneuploidy.method.biopsies import embryo_result
-from embryogui_plugins.aneuploidy.method.calls import call_run
 from embryogui_plugins.aneuploidy.method.genotyping import read_genotyping
 from embryogui_plugins.aneuploidy.method.segments_in_family import compared
 from embryogui_plugins.aneuploidy.method.tubes import measure_tube
@@ -88,25 +88,21 @@ def _from_outside(result: PlacedResult, limits: Limits) -> Measurement:
 
 def _by_depth(inputs: Inputs, build: Build, progress: Progress) -> dict[str, Measurement]:
     """By sample. The other columns of a table serve as the run's reference."""
-    panel = Counts.model_validate_json(inputs.panel.read()) if inputs.panel else None
-    found: dict[SampleKey, Measurement] = {}
-    for counts, keys, duplicates in read_runs(
-        inputs.files, build, inputs.settings.mapping_quality, inputs.reference, progress.part(0, 0.7)
-    ):
-        progress.step(0.7, "Calling copy number")
-        measurements = call_run(
-            counts,
-            build,
-            inputs.settings,
-            amplicons=inputs.amplicons,
-            panel=panel,
-            progress=progress.part(0.7, 1),
-        )
-        for key, measured, share in zip(keys, measurements, duplicates, strict=True):
-            found[key] = measured.replace(quality=measured.quality.replace(duplicates=share))
+    settings = DepthSettings(limits=inputs.settings, amplicons=inputs.amplicons, panel=inputs.panel)
     files = {file.id: file for file in inputs.files if file.kind in DEPTH_KINDS}
     wanted = [sample for tube in inputs.biopsies for sample in tube.samples if sample.file in files]
     wanted += inputs.parents_depth.values()
+    total = len(inputs.runs) + len(inputs.batches)
+    parts = (progress.part(done / total, (done + 1) / total) for done in range(total))
+    found: dict[SampleKey, Measurement] = {}
+    for run in inputs.runs:
+        places = [(sample.file, sample.name) for sample in wanted if sample.file in run.files]
+        calls = run.calls(settings, places, bool(settings.amplicons), next(parts))
+        found |= {place: call.measured for place, call in calls.items()}
+    for batch in inputs.batches:
+        own = [file for file in files.values() if file.id in batch]
+        calls = call_files(own, build, settings, inputs.reference, next(parts))
+        found |= {place: call.measured for place, call in calls.items()}
     for sample in wanted:
         if (sample.file, sample.name) not in found:
             raise InputError(f"The sample “{sample.name}” is missing from {files[sample.file].name}.")

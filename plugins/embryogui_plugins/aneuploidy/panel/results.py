@@ -114,7 +114,7 @@ class AneuploidyPanel(AnalysisPanel):
             Paragraph(text="No embryo was measured here.", tone="muted"),
         )
         if view is self.heat:
-            self.heat.show_blocks(evidence.heat_maps(shown) or [nothing])
+            self.heat.show_blocks(evidence.heat_maps(shown, shown.plotted) or [nothing])
         elif view is self.origin:
             figures = [each for pair in shown.plotted for each in evidence.haplotypes(shown, *pair)]
             self.origin.show_blocks(figures or [Paragraph(text=_NO_ORIGIN, tone="muted")])

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from embryogui.case import GENOTYPE_KINDS, Build, Tube
-from embryogui.depth import Correction, copy_numbers
+from embryogui.depth import CopyNumber, Correction, SampleKey, Unfit, copy_numbers
 from embryogui.formats import Source, merge_rows, read_tubes
 from embryogui.genome import Region
 from embryogui.inheritance import compare_files
 from embryogui.progress import Progress
-from embryogui_plugins.rearrangement.inputs import DEPTH_KINDS, Inputs
+from embryogui_plugins.rearrangement.inputs import Inputs
 from embryogui_plugins.rearrangement.method.depth_calls import Measured
 from embryogui_plugins.rearrangement.method.haplotypes import Family, member_of
 
@@ -20,9 +20,13 @@ def load_depth(inputs: Inputs, build: Build, progress: Progress) -> list[Measure
     """No sample is another's reference: siblings share their segments, and any of a run's samples may be one."""
     biopsies = [tube for tube in inputs.tubes if tube.role == "embryo"]
     wanted = {sample.file for tube in biopsies for sample in tube.samples}
-    files = [file for file in inputs.files if file.kind in DEPTH_KINDS and file.id in wanted]
+    files = [file for file in inputs.files if file.id in wanted]
     everyone = {(file.id, name) for file in files for name in file.samples}
-    found = copy_numbers(files, build, Correction(), progress, genome=inputs.reference, no_reference=everyone)
+    found: dict[SampleKey, CopyNumber | Unfit] = {}
+    for done, batch in enumerate(inputs.batches):
+        part = progress.part(done / len(inputs.batches), (done + 1) / len(inputs.batches))
+        own = [file for file in files if file.id in batch]
+        found |= copy_numbers(own, build, Correction(), part, genome=inputs.reference, no_reference=everyone)
     measured: list[Measured] = []
     for tube in biopsies:
         keys = [(sample.file, sample.name) for sample in tube.samples]

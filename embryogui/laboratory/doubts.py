@@ -109,7 +109,7 @@ def _of_findings(case: Case, standings: Mapping[str, Standing]) -> Iterator[Ques
         touched = (finding.subject,) if case.is_embryo(finding.subject) else embryos
         for message, further in raised:
             if message.consequence in ("doubt", "confirmation"):
-                rests_on = data[name].whole if message.shared else data[name].behind(finding)
+                rests_on = data[name].shared(finding) if message.shared else data[name].behind(finding)
                 identity = _identity(message, name, rests_on, further)
                 message = message.replace(consent=(*message.consent, finding.consent))
                 yield Question(identity, message, name, frozenset({finding.test}), touched)
@@ -139,6 +139,13 @@ class _Data:
                 f"{checksums.get(sample.file)} {sample.name} {sample.subject} {sample.biopsy}"
             )
         return found
+
+    def shared(self, finding: Finding) -> str:
+        """What a doubt about a family or a run rests on. Each cycle's chromosomes are called apart."""
+        if not (isinstance(finding, PloidyFinding) and self._samples.get(finding.subject)):
+            return self.whole
+        embryos = self._case.cycle_of(finding.subject).embryos
+        return "\n".join(sorted(each for embryo in embryos for each in self._samples.get(embryo.id, ())))
 
     def behind(self, finding: Finding) -> str:
         own = self._samples.get(finding.subject)

@@ -1,0 +1,1 @@
+"""Sequencing runs: their sheets, their import, their one analysis, and their controls."""

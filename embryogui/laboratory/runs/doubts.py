@@ -1,0 +1,80 @@
+"""A run's doubts, which are answered once for all its cases."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import replace
+
+from embryogui.case.answers import Answer
+from embryogui.case.case import Case
+from embryogui.case.findings import PLOIDY_TEST
+from embryogui.case.messages import Message, MessageKind
+from embryogui.case.samples import GENOTYPE_KINDS
+from embryogui.case.tubes import tubes_of
+from embryogui.errors import InputError
+from embryogui.laboratory.doubts import Question
+from embryogui.project import runs
+from embryogui.project.store import Project
+
+NOT_ANALYSED = MessageKind(
+    "run_not_analysed",
+    "Run not analysed",
+    "The run has not been analysed, so its controls have not been checked.",
+    "doubt",
+    shared=True,
+)
+
+
+def doubts_of(head: runs.RunHead) -> list[Question]:
+    """Not yet about any embryo."""
+    analysed = head.review.analysed
+    answers = {answer.id: answer for answer in head.review.answers}
+    found = []
+    for message in analysed.doubts if analysed else [NOT_ANALYSED()]:
+        identity = _identity(head, message)
+        name = analysed.analysis if analysed else ""
+        found.append(Question(identity, message, name, frozenset(), (), answers.get(identity), head.id))
+    return found
+
+
+def run_questions(project: Project, case: Case) -> list[Question]:
+    """The doubts of the case's runs, each about the embryos that have a sample in that run."""
+    found = []
+    for head, files in runs.holding(project.database, case.files):
+        ids = {file.id for file in files}
+        tubes = [tube for tube in tubes_of(case) if any(sample.file in ids for sample in tube.samples)]
+        subjects = {tube.subject for tube in tubes}
+        tests = {PLOIDY_TEST, *(indication.id for indication in case.indications)}
+        if any(file.kind in GENOTYPE_KINDS for file in files):
+            tests |= {condition.id for condition in case.conditions}
+            # The family's genotypes bear on every embryo.
+            if not all(tube.of_embryo for tube in tubes):
+                subjects = {embryo.id for embryo in case.embryos}
+        if embryos := tuple(embryo.id for embryo in case.embryos if embryo.id in subjects):
+            found += [replace(doubt, tests=frozenset(tests), embryos=embryos) for doubt in doubts_of(head)]
+    return found
+
+
+def answer_for_run(project: Project, run_id: str, answer: Answer) -> None:
+    """The answer stays with the run, and each of its cases' histories tells of it."""
+    project.require("reviewer", "answer a run's doubt")
+    database = project.database
+    with database.transaction():
+        head = runs.head(database, run_id)
+        if head.review.analysed is None:
+            raise InputError(f"Analyse the run {head.code} first.")
+        if all(doubt.id != answer.id for doubt in doubts_of(head)):
+            raise InputError(f"The run {head.code} no longer has this doubt. Look at it again.")
+        decision = "accepted" if answer.accepted else "overruled"
+        action = f"{answer.by} {decision} the doubt “{answer.name}” of the run {head.code}"
+        with project.writing(action, None, answer.reason):
+            others = [each for each in head.review.answers if each.id != answer.id]
+            runs.save_review(database, run_id, head.review.replace(answers=[*others, answer]))
+        for case_id in runs.case_ids(database, runs.load(database, run_id)):
+            with project.writing(action, case_id, answer.reason):
+                pass
+
+
+def _identity(head: runs.RunHead, message: Message) -> str:
+    content = f"{head.basis}\n{message.model_dump_json(context='fingerprint')}"
+    return hashlib.sha256(content.encode()).hexdigest()[:24]

@@ -16,6 +16,7 @@ from embryogui.case.case import Case
 from embryogui.errors import InputError
 from embryogui.laboratory.doubts import sample_questions
 from embryogui.laboratory.overview import Overview
+from embryogui.laboratory.runs.calling import RunCalls
 from embryogui.laboratory.verdicts import Verdicts
 from embryogui.logs import describe
 from embryogui.progress import Cancelled, Progress
@@ -45,7 +46,11 @@ class Workspace:
     def _bare_view(self, case: Case) -> CaseView:
         settings = self.project.settings
         return CaseView(
-            case, library=self.project, references=settings.references, laboratory_limits=settings.limits
+            case,
+            library=self.project,
+            references=settings.references,
+            laboratory_limits=settings.limits,
+            runs=RunCalls(self.project, self.registry).for_case(case),
         )
 
     def view(self, case: Case, standing: Mapping[str, Standing] | None = None) -> CaseView:

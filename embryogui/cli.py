@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
 _BUILT_IN = {
     "demo": "make a project with a simulated case, and open it or print it",
+    "new": "make an empty project",
+    "run": "import a sequencing run with its sheet, and analyse it",
+    "concordance": "rerun the known samples, and compare their results",
     "cases": "list a project's cases",
     "overview": "give each embryo's verdict and the order of transfer",
     "report": "write a case's PDF, or every case's",
@@ -126,7 +129,7 @@ def _command(words: list[str]) -> int:
     progress = Progress(_Narrator())
     output: Output = module.run(options, progress)
     _deliver(output, options, progress)
-    return 1 if output.json.get("passed") is False else 0
+    return 1 if output.json.get("passed") is False and not output.did_its_work else 0
 
 
 def _build(text: str) -> str:

@@ -103,6 +103,7 @@ class Window(QMainWindow):
         self._on_page(laboratory, "&Settings and policy…", lambda page: page.laboratory.settings())
         self._on_page(laboratory, "S&igners…", lambda page: page.laboratory.signers())
         self._on_page(laboratory, "&Who is working…", lambda page: page.laboratory.work_as())
+        self._on_page(laboratory, "&Known samples…", lambda page: page.known_samples())
         self._on_page(laboratory, "Project &history…", lambda page: page.laboratory.history())
         self._on_page(laboratory, "&Back up now", lambda page: page.laboratory.back_up())
         self._on_page(laboratory, "Change the &passphrase…", lambda page: page.laboratory.passphrase())

@@ -20,6 +20,7 @@ from embryogui.window.pages.family import FamilyPage
 from embryogui.window.pages.history import HistoryPage
 from embryogui.window.pages.overview import OverviewPage
 from embryogui.window.pages.report import ReportPage
+from embryogui.window.pages.runs import RunsPage
 from embryogui.window.pages.section import SectionPanel
 
 FAMILY = "Family and samples"
@@ -54,6 +55,7 @@ class Tabs(QTabWidget):
             )
         self._add(Tab("Report"), partial(ReportPage, state))
         self._add(Tab("History"), partial(HistoryPage, state))
+        self._add(Tab("Runs", needs_case=False), partial(RunsPage, state))
         self.currentChanged.connect(self.refresh)
         state.changed.connect(self.refresh)
         state.evidence_wanted.connect(self.show_evidence)

@@ -17,6 +17,7 @@ from embryogui.window.case_list import CaseList
 from embryogui.window.dialogs.conditions import ConditionDialog
 from embryogui.window.dialogs.embryos import AddEmbryos
 from embryogui.window.dialogs.files import add_files
+from embryogui.window.dialogs.known_samples import KnownSamples
 from embryogui.window.dialogs.laboratory import Laboratory
 from embryogui.window.dialogs.new_case import NewCase
 from embryogui.window.tabs import FAMILY, Tabs
@@ -94,6 +95,9 @@ class ProjectPage(QWidget):
             self.state.runner.tell(self.state.locked)
         else:
             NewCase(self.state, self, paths).open()
+
+    def known_samples(self) -> None:
+        KnownSamples(self.state, self).open()
 
     def take_files(self, paths: Sequence[Path]) -> None:
         if self.tabs.panel and self.tabs.panel.take_files(paths):

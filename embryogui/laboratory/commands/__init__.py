@@ -21,11 +21,19 @@ def case_called(project: Project, code: str) -> Case:
     raise InputError(f"{project.path.name} has no case “{code}”. “embryogui cases” lists them.")
 
 
-def open_to_read(path: Path) -> Project:
-    """It takes no lock, so it works while a workstation has the project open."""
+def _passphrase(path: Path) -> str | None:
     passphrase = os.environ.get(PASSPHRASE_VARIABLE)
     if not passphrase and is_encrypted(path):
         if not sys.stdin or not sys.stdin.isatty():
             raise InputError(f"{path.name} is encrypted. Put its passphrase in {PASSPHRASE_VARIABLE}.")
         passphrase = getpass.getpass(f"Passphrase of {path.name}: ")
-    return Project.open(path, passphrase, read_only=True)
+    return passphrase
+
+
+def open_to_read(path: Path) -> Project:
+    """It takes no lock, so it works while a workstation has the project open."""
+    return Project.open(path, _passphrase(path), read_only=True)
+
+
+def open_to_write(path: Path) -> Project:
+    return Project.open(path, _passphrase(path))

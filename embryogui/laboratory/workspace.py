@@ -17,6 +17,7 @@ from embryogui.errors import InputError
 from embryogui.laboratory.doubts import sample_questions
 from embryogui.laboratory.overview import Overview
 from embryogui.laboratory.runs.calling import RunCalls
+from embryogui.laboratory.runs.doubts import run_questions
 from embryogui.laboratory.verdicts import Verdicts
 from embryogui.logs import describe
 from embryogui.progress import Cancelled, Progress
@@ -62,7 +63,7 @@ class Workspace:
 
     def verdicts(self, case: Case, standing: Mapping[str, Standing] | None = None) -> Verdicts:
         project = self.project
-        further = sample_questions(case, contested(project.database, case))
+        further = [*sample_questions(case, contested(project.database, case)), *run_questions(project, case)]
         agreed = agreed_improvements(project, case.id) if signers(project) else None
         return Verdicts(case, standing or self.standings(case), project.settings, further, agreed)
 

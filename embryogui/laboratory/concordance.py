@@ -68,11 +68,9 @@ class Concordance:
         return f"{words} Not rerun: {counts['not_rerun']}." if counts["not_rerun"] else words
 
     def blocks(self) -> list[Block]:
-        settings = self.settings
-        since = f", of {settings.version_date}" if settings.version_date else ""
         facts = [
             ("Program", f"EmbryoGUI {__version__}"),
-            ("Validated settings", f"Version {settings.version}{since}"),
+            ("Validated settings", self.settings.version_words.capitalize()),
             ("Rerun", f"{datetime.datetime.now():%Y-%m-%d %H:%M} by {self.by}"),
         ]
         table = Table(

@@ -15,6 +15,7 @@ from embryogui.laboratory.runs.upkeep import analyse_run, locate_files
 from embryogui.progress import Progress
 from embryogui_plugins.rearrangement.inputs import Karyotype
 from embryogui_plugins.rearrangement.method.loading import load_depth
+from support import verdicts
 
 SECOND = "sample,case,patient,embryo,cycle\nn1,A-100,Zoe Alder,E1,2\nn2,A-100,Zoe Alder,E2,2\n"
 
@@ -172,11 +173,16 @@ def test_a_positive_control_must_give_just_its_result(lab, expected, missed):
 def test_a_runs_doubt_is_answered_once_and_only_for_its_own_embryos(lab):
     run = lab.add(paths=lab.table(blank=200_000), analyse=False)
     (waiting,) = doubts(lab, "A-100")
+    assert verdicts(lab.workspace, lab.case("C-300")) == ["pending"]
     with pytest.raises(InputError, match="Analyse the run R1 first"):
         answer_for_run(lab.project, run.id, answer(waiting))
     lab.rerun("C-300")
     (doubt,) = doubts(lab, "A-100")
+    assert verdicts(lab.workspace, lab.case("C-300")) == ["review"]
+    answer_for_run(lab.project, run.id, answer(doubt))
+    assert verdicts(lab.workspace, lab.case("C-300")) == ["suitable"]
     answer_for_run(lab.project, run.id, answer(doubt, accepted=True))
+    assert verdicts(lab.workspace, lab.case("C-300")) == ["retest"]
     lab.add(SECOND, lab.table([Biopsy("n1"), Biopsy("n2")], "second.tsv", 8), "R2")
     assert [doubts(lab, code)[0].accepted for code in ("A-100", "B-200", "C-300")] == [True] * 3
     assert list(map(lab.case("A-100").name_of, doubts(lab, "A-100")[0].embryos)) == ["E1", "E2"]

@@ -11,6 +11,7 @@ from embryogui.laboratory.runs.patients import same_name
 from embryogui.laboratory.runs.withdrawing import remove_run
 from embryogui.progress import Progress
 from embryogui.project import runs
+from embryogui.project.signed_reports import save_issue
 
 HEAD = "sample,case,patient,embryo,cycle,tube,grade,biopsy_date\n"
 
@@ -227,9 +228,7 @@ def test_putting_a_run_right_moves_the_results_with_the_samples(lab):
 
 def test_a_run_stays_once_a_case_is_signed_on_it(lab):
     first = lab.add(analyse=False)
-    columns = lab.project.database.rows("PRAGMA table_info(reports)")
-    row = [lab.case("A-100").id, 1, "{}", b"", *[""] * len(columns)][: len(columns)]
-    lab.project.database.rows(f"INSERT INTO reports VALUES ({','.join('?' * len(row))})", *row)
+    save_issue(lab.project, lab.case("A-100").id, None, '{"number": 1}', b"", "Signed", "")
     later = second(lab, "n,A-100,Zoe Alder,E1,2,,,").carry_out(Progress())
     with pytest.raises(InputError, match="Case A-100 has been signed"):
         remove_run(lab.project, first.id)

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from embryogui.case.findings import CarrierStatus, PloidyFinding
 from embryogui.errors import InputError
-from embryogui.laboratory.case_report import letterhead
 from embryogui.laboratory.concordance import LATEST_RUNS, TITLE, name_of, rerun_known, status_words
 from embryogui.laboratory.known_samples import KnownSample, as_called, known_samples, mark, unmark
+from embryogui.laboratory.letterhead import letterhead
 from embryogui.laboratory.runs.calling import analysis_of_runs
 from embryogui.laboratory.runs.controls import result_words
 from embryogui.progress import Progress

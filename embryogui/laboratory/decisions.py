@@ -80,7 +80,7 @@ def _doubts(overview: Overview) -> Iterator[Row]:
         if (doubt.answer or doubt in blocking) and disclosure.allows(*doubt.message.consent):
             decision = Cell(text="Not answered yet", tone="caution")
             if doubt.answer:
-                decision = _decided(overview, answer_words(doubt), doubt.answer)
+                decision = _decided(overview, _answer_words(doubt), doubt.answer)
             about = embryos_of(doubt, case, [embryo.id for embryo in overview.embryos])
             yield [about, doubt.message.text(disclosure, names), decision]
 
@@ -101,5 +101,12 @@ def embryos_of(doubt: Question, case: Case, among: Sequence[str] = ()) -> str:
     return "All" if len(touched) == len(among) > 1 else ", ".join(map(case.name_of, touched))
 
 
-def answer_words(doubt: Question) -> str:
+def outcome_words(doubt: Question) -> str:
+    """For the laboratory's own screen."""
+    if (answer := doubt.answer) is None:
+        return "Not answered yet."
+    return f"{_answer_words(doubt)} by {answer.by}, {answer.on}: {answer.reason}"
+
+
+def _answer_words(doubt: Question) -> str:
     return "Doubt accepted" if doubt.accepted else "Doubt overruled"

@@ -16,6 +16,8 @@ from embryogui.case.case import Case
 from embryogui.errors import InputError
 from embryogui.laboratory.doubts import sample_questions
 from embryogui.laboratory.overview import Overview
+from embryogui.laboratory.runs.calling import RunCalls
+from embryogui.laboratory.runs.doubts import run_questions
 from embryogui.laboratory.verdicts import Verdicts
 from embryogui.logs import describe
 from embryogui.progress import Cancelled, Progress
@@ -44,7 +46,11 @@ class Workspace:
     def _bare_view(self, case: Case) -> CaseView:
         settings = self.project.settings
         return CaseView(
-            case, library=self.project, references=settings.references, laboratory_limits=settings.limits
+            case,
+            library=self.project,
+            references=settings.references,
+            laboratory_limits=settings.limits,
+            runs=RunCalls(self.project, self.registry).for_case(case),
         )
 
     def view(self, case: Case, standing: Mapping[str, Standing] | None = None) -> CaseView:
@@ -56,7 +62,7 @@ class Workspace:
 
     def verdicts(self, case: Case, standing: Mapping[str, Standing] | None = None) -> Verdicts:
         project = self.project
-        further = sample_questions(case, contested(project.database, case))
+        further = [*sample_questions(case, contested(project.database, case)), *run_questions(project, case)]
         agreed = agreed_improvements(project, case.id) if project.attendance.has_people else None
         return Verdicts(case, standing or self.standings(case), project.settings, further, agreed)
 

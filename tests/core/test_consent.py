@@ -17,12 +17,10 @@ from embryogui.case.people import Person
 from embryogui.depth import Biopsy, Change, simulate_run
 from embryogui.genome import X, Y
 from embryogui.inheritance import Design, simulate_family
-from embryogui.laboratory import signing
 from embryogui.laboratory.overview import as_table
 from embryogui.laboratory.workspace import Workspace
-from embryogui.progress import Progress
 from embryogui.project.store import Project
-from support import analysed
+from support import analysed, pdf_of
 
 DESIGN = Design("AR", ("father", "mother"), embryos=12, spacing=900, troubles={1: "swap", 2: "failed"})
 FAMILY = simulate_family(DESIGN, 3)
@@ -59,7 +57,7 @@ def printed(folder, consent, first=CLEAR[0], child="Simulated child", male=False
         # The appendix has the files' checksums and the time of each run.
         case = analysed(workspace, assign(case, assignments).replace(left_out=["appendix"]))
         assert {"linkage", "aneuploidy", "pedigree"} <= project.records(case.id).keys()
-        ((_, pdf),) = signing.current_pdfs(workspace, [case.id], Progress())
+        pdf = pdf_of(workspace, case)
         # The items of a plot are drawn in no fixed order.
         pages = [
             sorted(page.get_contents().get_data().splitlines()) for page in PdfReader(io.BytesIO(pdf)).pages

@@ -18,7 +18,7 @@ from embryogui.errors import InputError
 from embryogui.laboratory import signing
 from embryogui.laboratory.case_report import CaseReport
 from embryogui.laboratory.overview import Overview, as_table
-from embryogui.laboratory.verdicts import check_transfer
+from embryogui.laboratory.transfers import check_transfer
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.report.text import as_text
@@ -33,8 +33,10 @@ from support import (
     dictate,
     make_case,
     obstacle,
+    pdf_of,
     plugin,
     save,
+    seen,
     sign,
     verdicts,
 )
@@ -267,11 +269,12 @@ def test_the_reviewer_ticks_a_confirmation_which_is_no_doubt(workspace, pdf_text
     add_signers(workspace.project)
     case = analysed(workspace, both(["unaffected+confirm"] * 2, ["euploid"] * 2))
     assert (verdicts(workspace, case), obstacle(workspace, case)) == (["suitable"] * 2, "")
-    seen = CaseReport(workspace, case, Progress()).checksum
     with pytest.raises(InputError, match=r"tick it.*The child is affected"):
-        signing.review(workspace, case.id, seen, "Signer A", "first password", "", Progress())
+        signing.review(
+            workspace, [seen(workspace, case, ticking=False)], "Signer A", "first password", Progress()
+        )
     sign(workspace, case)
-    ((_, pdf),) = signing.current_pdfs(workspace, [case.id], Progress())
+    pdf = pdf_of(workspace, case)
     assert "The reviewer confirmed The child is affected." in pdf_text(pdf)
 
 
@@ -366,10 +369,8 @@ def test_cases_that_differ_only_in_a_withheld_fact_print_the_same(
         for doubt in workspace.verdicts(case).open_doubts:
             case = analysed(workspace, answered(case, doubt, False))
         report = CaseReport(workspace, case.replace(code="A", left_out=["appendix"]), Progress())
-        ticked = [each.id for each in report.verdicts.confirmations]
-        seen = CaseReport(workspace, case, Progress())
-        signing.review(
-            workspace, case.id, seen.checksum, "Signer A", "first password", "", Progress(), ticked
+        signing.review(workspace, [seen(workspace, case)], "Signer A", "first password", Progress())
+        printed.append(
+            (report.first_page, report.rest, CaseReport(workspace, case, Progress()).review.confirmed)
         )
-        printed.append((report.first_page, report.rest, signing.review_of(workspace.project, seen).confirmed))
     assert printed[0] == printed[1]

@@ -10,6 +10,7 @@ from embryogui.case.tubes import names_in
 from embryogui.errors import InputError
 from embryogui.laboratory.decisions import embryos_of
 from embryogui.laboratory.doubts import Question
+from embryogui.laboratory.runs.doubts import answer_for_run
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Banner, Dialog, label
 from embryogui.window.dialogs.reasons import ReasonForm
@@ -34,6 +35,8 @@ class AnswerDoubt(Dialog):
             printing = (
                 "The report may not disclose this doubt. Your name and reason stay in the case's history."
             )
+        if doubt.run:
+            printing += " The answer holds for every case of the run, so name no couple or sample in it."
         self.add(
             label(f"Embryos: {embryos_of(doubt, case)}"),
             Banner(doubt.message.text(names=names_in(case)), "caution"),
@@ -53,5 +56,10 @@ class AnswerDoubt(Dialog):
             accepted=self.accepting.isChecked(),
             **dict(self.why.value()),
         )
+        if self._doubt.run:
+            answer_for_run(self._state.project, self._doubt.run, answer)
+            self._state.reload()
+            self._state.list_changed.emit()
+            return
         action = f"{answer.by} {'accepted' if answer.accepted else 'overruled'} the doubt “{answer.name}”"
         self._state.apply(action, lambda case: case.with_answer(answer), self._case_id)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout
 
 from embryogui.analysis.standing import Standing
 from embryogui.case.tubes import names_in
-from embryogui.laboratory.decisions import answer_words, embryos_of
+from embryogui.laboratory.decisions import embryos_of, outcome_words
 from embryogui.laboratory.doubts import Question
 from embryogui.laboratory.overview import Column, Overview, as_table, record_columns
 from embryogui.laboratory.policy import departure_words
@@ -101,8 +101,7 @@ class OverviewPage(Panel):
         clear(self._doubt_list)
         for doubt in sorted(verdicts.doubts, key=lambda each: each not in blocking):
             if doubt.answer:
-                said = f"{answer_words(doubt)} by {doubt.answer.by}, {doubt.answer.on}"
-                outcome, verb = f"{said}: {doubt.answer.reason}", "Change the answer…"
+                outcome, verb = outcome_words(doubt), "Change the answer…"
             elif doubt in blocking:
                 outcome, verb = "It must be answered before the report is signed.", "Answer…"
             else:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QPushButton
 
 from embryogui.case.embryos import Embryo
 from embryogui.case.tubes import names_in
-from embryogui.laboratory.decisions import answer_words
+from embryogui.laboratory.decisions import outcome_words
 from embryogui.laboratory.doubts import Question
 from embryogui.laboratory.overruling import findings_by_call, why_not_overruled
 from embryogui.laboratory.overview import Column, Overview, as_table
@@ -155,7 +155,7 @@ class ReviewPage(Panel):
     def _doubt(self, doubt: Question) -> Part:
         text = doubt.message.text(names=names_in(self._state.open_case))
         if doubt.answer:
-            text += f"\n{answer_words(doubt)} by {doubt.answer.by}: {doubt.answer.reason}"
+            text += f"\n{outcome_words(doubt)}"
         words = label(text)
         action = self._button(
             "" if doubt.answer else "D",

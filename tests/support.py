@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from embryogui.analysis.contract import Analysis
 from embryogui.analysis.hooks import Tab, hookimpl
-from embryogui.case.answers import Answer
+from embryogui.case.answers import Answer, Reasoned
 from embryogui.case.case import Case
 from embryogui.case.conditions import Condition, Variant
 from embryogui.case.embryos import Embryo
@@ -18,6 +18,7 @@ from embryogui.errors import NotReady
 from embryogui.laboratory import issues, signing
 from embryogui.laboratory.case_report import CaseReport
 from embryogui.laboratory.exports import current_pdfs
+from embryogui.laboratory.overruling import findings_by_call, overrule
 from embryogui.progress import Progress
 from embryogui.project.signers import add_signer
 from embryogui.report.blocks import Paragraph
@@ -27,6 +28,7 @@ MESSAGES = {
     kind.name: kind
     for kind in (
         MessageKind("stop", "Stopped", "A stop.", "stop"),
+        MessageKind("noisy", "Too noisy", "Too noisy.", "stop", overrulable=True),
         MessageKind("swap", "Swapped", "Not this couple's embryo.", "stop", ("parentage",)),
         MessageKind("doubt", "Doubted", "A doubt of one embryo.", "doubt"),
         MessageKind("grave", "Gravely doubted", "A grave doubt.", "doubt", if_accepted="not_suitable"),
@@ -164,6 +166,14 @@ def dictate(case, analysis, *statuses, **others):
     return case.with_settings(analysis, Dictated(statuses=by_embryo, **others))
 
 
+def both(carriers, ploidies):
+    return dictate(dictate(make_case(embryos=len(carriers)), "carriers", *carriers), "ploidy", *ploidies)
+
+
+def pgt_a(*statuses):
+    return dictate(make_case(embryos=len(statuses)).replace(conditions=()), "ploidy", *statuses)
+
+
 def plugin(*analyses):
     return SimpleNamespace(analyses=hookimpl(lambda: list(analyses)))
 
@@ -188,6 +198,15 @@ def answered(case, doubt, accepted, reason="Looked at the profile"):
     return case.with_answer(
         Answer(id=doubt.id, name=doubt.message.title, accepted=accepted, by="Signer A", reason=reason)
     )
+
+
+def overruled(workspace, case, number, test, call, description="", **why):
+    """Embryos count from 0. The test is "ploidy", or else the case's condition."""
+    test = test if test == "ploidy" else case.conditions[0].id
+    findings = findings_by_call(workspace.standings(case))[case.embryos[number].id, test]
+    reasoned = Reasoned(**{"by": "Signer A", "reason": "Seen on the plot"} | why)
+    save(workspace.project, case := overrule(case, findings, call, description, reasoned))
+    return case
 
 
 def add_signers(project):

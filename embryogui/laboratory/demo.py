@@ -1,15 +1,20 @@
-"""The demo project: a simulated case to which every plugin adds its inputs, and any cases of their own."""
+"""The demo project: a simulated case to which every plugin adds its inputs, any cases of their own, and a run."""
 
 from __future__ import annotations
 
 import datetime
 from pathlib import Path
 
-from embryogui.analysis.input_files import with_checksum
+from embryogui.analysis.input_files import record_files, with_checksum
 from embryogui.analysis.registry import Registry
+from embryogui.analysis.runs import RunDetails
 from embryogui.case.case import Case
 from embryogui.case.people import Person
 from embryogui.errors import InputError
+from embryogui.laboratory.runs.example import write_example
+from embryogui.laboratory.runs.importing import Plan, Request
+from embryogui.laboratory.runs.sheet import Sheet
+from embryogui.laboratory.runs.upkeep import analyse_run
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.settings import LaboratorySettings
@@ -32,12 +37,17 @@ def demo_case(registry: Registry, project: Project, folder: Path, progress: Prog
         progress.step(index / len(registry.names), "Simulating the demo's family")
         case = registry.call(plugin, "demo", case=case, folder=folder, library=project) or case
     record = {"date": today - datetime.timedelta(days=14), "operator": "Operator A", "witness": "Witness B"}
+    record |= {"sample_type": "trophectoderm", "received": today - datetime.timedelta(days=13)}
     for number, embryo in enumerate(case.embryos, 1):
         biopsies = [
             b.replace(tube=f"SIM-T{number:02}{chr(97 + i)}", **record) for i, b in enumerate(embryo.biopsies)
         ]
         case = case.with_embryo(embryo.replace(biopsies=biopsies, storage=f"Tank 1, cane 4, straw {number}"))
     return case.replace(files=tuple(map(with_checksum, case.files)))
+
+
+def _files_of(project: Project) -> Path:
+    return Path(f"{project.path}.files").absolute()
 
 
 def make_demo(path: Path, passphrase: str | None, registry: Registry, progress: Progress) -> Workspace:
@@ -49,7 +59,7 @@ def make_demo(path: Path, passphrase: str | None, registry: Registry, progress: 
                 name="Demonstration laboratory", address="Simulated data, for training only", residual_risk=1
             )
         )
-        folder = Path(f"{path}.files").absolute()
+        folder = _files_of(project)
         cases = [demo_case(registry, project, folder, progress)]
         for plugin in registry.names:
             cases += registry.call(plugin, "demo_cases", folder=folder) or ()
@@ -66,3 +76,18 @@ def analyse_demo(workspace: Workspace, progress: Progress) -> None:
     failures = workspace.run_all(str(workspace.project.id_of(CODE)), progress)
     if failures:
         raise InputError(" ".join(f"{name}: {message}" for name, message in failures.items()))
+
+
+def add_demo_run(workspace: Workspace, progress: Progress) -> None:
+    """Import and analyse a run of five couples, which leaves their reports to be reviewed."""
+    project = workspace.project
+    counts, sheet = write_example(_files_of(project))
+    files, _ = record_files([counts], workspace.registry, (), progress.part(0, 0.1))
+    details = RunDetails(code="SIM-RUN-1", kit_lot="Simulated", build="GRCh38")
+    plan = Plan(workspace, Request(details, files, Sheet.read(sheet)))
+    with project.together():
+        run = plan.carry_out(progress.part(0.1, 0.2))
+        for case in plan.cases:
+            project.save_case(case.replace(simulated=True), "Marked as simulated", case)
+    if failures := analyse_run(workspace, run.id, progress.part(0.2, 1)):
+        raise InputError(" ".join(failures))

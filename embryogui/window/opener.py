@@ -185,9 +185,15 @@ class Opener:
             return _warmed(make_demo(path, os.environ.get(PASSPHRASE_VARIABLE), Registry(), progress))
 
         def done(workspace: Workspace) -> None:
-            self._page = self._show(workspace)
-            self._page.state.show_case(workspace.project.cases()[0].id)
-            self._page.run_all()
+            from embryogui.laboratory.demo import CODE, add_demo_run
+
+            self._page = page = self._show(workspace)
+            page.state.show_case(workspace.project.id_of(CODE))
+            page.run_all()
+            run = partial(add_demo_run, workspace)
+            self._runner.submit(
+                "Adding the demo's run", run, lambda _: page.state.list_changed.emit(), owner=page
+            )
 
         self._runner.submit("Making the demo", work, done, key="demo")
 

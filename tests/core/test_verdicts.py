@@ -30,10 +30,12 @@ from support import (
     add_signers,
     analysed,
     answered,
+    both,
     dictate,
     make_case,
     obstacle,
     pdf_of,
+    pgt_a,
     plugin,
     save,
     seen,
@@ -57,14 +59,6 @@ class RaisingPloidy(Ploidy):
 
 def installed(workspace, **plugins):
     return Workspace(workspace.project, Registry(plugins))
-
-
-def pgt_a(*statuses):
-    return dictate(make_case(embryos=len(statuses)).replace(conditions=()), "ploidy", *statuses)
-
-
-def both(carriers, ploidies):
-    return dictate(dictate(make_case(embryos=len(carriers)), "carriers", *carriers), "ploidy", *ploidies)
 
 
 def cells(workspace, case, column):

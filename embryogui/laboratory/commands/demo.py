@@ -10,7 +10,7 @@ from pathlib import Path
 from embryogui.analysis.contract import Output
 from embryogui.analysis.registry import Registry
 from embryogui.laboratory.commands import PASSPHRASE_VARIABLE
-from embryogui.laboratory.demo import CODE, analyse_demo, make_demo
+from embryogui.laboratory.demo import CODE, add_demo_run, analyse_demo, make_demo
 from embryogui.laboratory.exports import export_report
 from embryogui.laboratory.overview import as_table
 from embryogui.progress import Progress
@@ -29,7 +29,9 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         path = options.project or Path(folder, "demo.embryo")
         workspace = make_demo(path, os.environ.get(PASSPHRASE_VARIABLE), Registry(), progress.part(0, 0.2))
         with workspace.project as project:
-            analyse_demo(workspace, progress.part(0.2, 0.9))
+            analyse_demo(workspace, progress.part(0.2, 0.8))
+            if options.project:
+                add_demo_run(workspace, progress.part(0.8, 0.9))
             case = project.case(str(project.id_of(CODE)))
             overview = workspace.outgoing_overview(case)
             summary: list[Block] = [Paragraph(text=f"Simulated case {CODE}. {overview.answer()}")]

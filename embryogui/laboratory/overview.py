@@ -148,7 +148,8 @@ class Overview:
     def policy(self, registry: Registry) -> str:
         """An analysis's own lines are told only where it was run, whatever it found."""
         run = [name for name, standing in self.verdicts.standings.items() if standing.record]
-        return f"{policy_words(self.verdicts.settings, registry.policy(run))} {order_words(self.verdicts)}"
+        policy = policy_words(self.verdicts.settings, registry.policy(run), bool(self.case.conditions))
+        return f"{policy} {order_words(self.verdicts)}"
 
     def columns(self) -> list[Column]:
         case = self.case

@@ -6,19 +6,30 @@ from collections.abc import Sequence
 
 from embryogui.analysis.registry import Registry
 from embryogui.case.answers import Departure
-from embryogui.case.grounds import VERDICT_NAMES, Decision, PolicyLine
+from embryogui.case.grounds import CARRIERS, MOSAICS, VERDICT_NAMES, X_LINKED_CARRIERS, Decision, PolicyLine
 from embryogui.project.settings import LaboratorySettings
 
 
-def policy_words(settings: LaboratorySettings, lines: Sequence[PolicyLine]) -> str:
+def policy_words(settings: LaboratorySettings, lines: Sequence[PolicyLine], tests_a_gene: bool) -> str:
+    """Without the lines about genes where the case tests none."""
     grouped: dict[Decision, list[str]] = {
-        "not_suitable": ["affected", "aneuploid"],
-        "retest": ["probably affected", "inconclusive", "no result"],
-        "counselling": [f"a risk under {settings.risk_limit:g}%"] if settings.risk_limit else [],
+        "not_suitable": ["aneuploid"],
+        "retest": ["inconclusive", "no result"],
+        "counselling": [],
         "suitable": [],
     }
+    if tests_a_gene:
+        grouped["not_suitable"].insert(0, "affected")
+        grouped["retest"].insert(0, "probably affected")
+        grouped["counselling"] += [f"a risk under {settings.risk_limit:g}%"] if settings.risk_limit else []
+    mosaics_alike = len({settings.decision(line) for line in MOSAICS.values()}) == 1
     for line in lines:
-        grouped[settings.decision(line)].append(line.title[0].lower() + line.title[1:])
+        title = (
+            "mosaic" if mosaics_alike and line in MOSAICS.values() else line.title[0].lower() + line.title[1:]
+        )
+        titles = grouped[settings.decision(line)]
+        if title not in titles and (tests_a_gene or line not in (CARRIERS, X_LINKED_CARRIERS)):
+            titles.append(title)
     groups = [
         f"{VERDICT_NAMES[verdict]}: {'; '.join(titles)}." for verdict, titles in grouped.items() if titles
     ]

@@ -41,8 +41,9 @@ def answer(workstation, choice, reason="The profile is flat"):
     workstation.click(
         next(each.text() for each in (dialog.accepting, dialog.overruling) if choice in each.text())
     )
-    workstation.type(dialog.name.lineEdit(), "Signer A")
-    workstation.type(dialog.reason, reason)
+    if not dialog.why.name.text():
+        workstation.type(dialog.why.name, "Signer A")
+    workstation.type(dialog.why.reason, reason)
     workstation.click("Save the answer")
 
 

@@ -20,6 +20,7 @@ from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import (
     Banner,
     EmptyState,
+    Fold,
     button,
     card,
     clear,
@@ -52,7 +53,7 @@ class OverviewPage(Panel):
         hint = label(
             "Click a result to see its evidence, or an embryo's storage or fate to record it.", "muted"
         )
-        self._results = card(head, self.table, hint, self._policy)
+        self._results = card(head, self.table, hint, Fold("The laboratory's policy", self._policy))
         adders = [button(REMEDIES[name], partial(host.remedy, name)) for name in ("embryos", "files")]
         self._empty = EmptyState("This case has no embryos yet", "Add them, or add their files.", *adders)
         standing = card(label("Analyses", "heading"), self._analyses)

@@ -33,5 +33,6 @@ class PagesView(QScrollArea):
         if self._wanted is pages and self._pages.count() < len(pages):
             picture = label()
             picture.setPixmap(QPixmap.fromImage(QImage.fromData(pages[self._pages.count()])))
+            picture.setFixedSize(picture.pixmap().size())
             self._pages.addWidget(picture, alignment=Qt.AlignmentFlag.AlignHCenter)
             QTimer.singleShot(0, self, partial(self._add_page, pages))

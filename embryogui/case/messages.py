@@ -38,6 +38,7 @@ class Message(Value):
     shared: bool = False
     if_accepted: Decision = "retest"
     overrulable: Annotated[bool, ONLY_SHOWN] = False
+    contamination: Annotated[bool, ONLY_SHOWN] = False
 
     def text(self, disclosure: Disclosure | None = None, names: Mapping[str, str] | None = None) -> str:
         """``names`` has today's names by id. Pick the messages that may be shown with ``disclosed`` first."""
@@ -60,7 +61,8 @@ class MessageKind:
     ``consent`` names the consent classes of all that it gives away. A ``shared`` doubt or confirmation is about a
     family or a run: put it on each finding that it touches, and it is answered once. ``if_accepted`` is the verdict
     that a doubt gives once a person agrees with it. A stop is ``overrulable`` if it says only that the data are poor or
-    hard to read, and nothing of whose DNA they are.
+    hard to read, and nothing of whose DNA they are. One that says that a biopsy holds someone else's DNA is marked
+    ``contamination``, for the laboratory's indicators.
     """
 
     name: str
@@ -71,6 +73,7 @@ class MessageKind:
     shared: bool = False
     if_accepted: Decision = "retest"
     overrulable: bool = False
+    contamination: bool = False
 
     def __call__(self, **arguments: Argument) -> Message:
         message = Message(**vars(self), arguments=arguments)

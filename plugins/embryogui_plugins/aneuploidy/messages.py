@@ -76,8 +76,13 @@ UNEQUAL_SHARES = _stop(
     "Unequal parental shares",
     "The parents' shares of chromosome {chromosomes} are unequal, as with a copy gained or lost.",
 )
-CONTAMINATED = _stop(
-    "contaminated", "Contaminated", "{share:.0%} of the DNA is the {parent}'s, as in contamination."
+CONTAMINATED = MessageKind(
+    "contaminated",
+    "Contaminated",
+    "{share:.0%} of the DNA is the {parent}'s, as in contamination.",
+    "stop",
+    _CHECKS,
+    contamination=True,
 )
 TRIPLOID_OR_CONTAMINATED = _stop(
     "triploid_or_contaminated",

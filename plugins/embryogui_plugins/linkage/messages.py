@@ -16,6 +16,7 @@ _RELATIVES = ("relatives",)
 _PLOIDY = ("ploidy",)
 
 _failed_check = partial(MessageKind, consequence="stop", consent=_WHY)
+_contaminated = partial(_failed_check, contamination=True)
 _family_stop = partial(MessageKind, consequence="stop", shared=True)
 _doubt = partial(MessageKind, consequence="doubt")
 _family_doubt = partial(MessageKind, consequence="doubt", shared=True)
@@ -39,22 +40,22 @@ NOT_THEIR_CHILD = _failed_check(
     "Not this family's sample",
     "{tube} is not the {parent}'s child, by its genotypes. Check the tubes' labels.",
 )
-CONTAMINATED = _failed_check(
+CONTAMINATED = _contaminated(
     "maternal_contamination",
     "Maternal contamination",
     "{tube} is contaminated: about {share:.0%} of the DNA is the mother's.",
 )
-CONTAMINATED_BY_SEVERAL = _failed_check(
+CONTAMINATED_BY_SEVERAL = _contaminated(
     "maternal_contamination",
     "Maternal contamination",
     "{tube} is contaminated: about {share:.0%} of the DNA is the mother's, and a little is a stranger's.",
 )
-CONTAMINATED_BY_FATHER = _failed_check(
+CONTAMINATED_BY_FATHER = _contaminated(
     "paternal_contamination",
     "Paternal contamination",
     "{tube} is contaminated: about {share:.0%} of the DNA is the father's, as from sperm on the zona.",
 )
-CONTAMINATED_BY_STRANGER = _failed_check(
+CONTAMINATED_BY_STRANGER = _contaminated(
     "foreign_contamination",
     "Contamination",
     "{tube} is contaminated with the DNA of someone outside the family.",

@@ -1,7 +1,12 @@
 """Two workstations in one project."""
 
+import os
+import re
+import subprocess
+import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -125,3 +130,11 @@ def test_the_window_gives_up_and_reads_on_while_a_worker_waits_for_the_file(firs
             first.save_case(make_case("Hurried"), "Created")
     worker.join()
     assert {each.code for each in second.cases()} == {"A-1", "Waited"}
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks the processes to kill")
+def test_four_processes_edit_and_sign_while_being_killed():
+    script = Path(__file__).parents[2] / "benchmarks" / "core_workstations.py"
+    ran = subprocess.run([sys.executable, script, "12"], capture_output=True, text=True)
+    assert ran.stdout.startswith("Nothing lost or misattributed"), ran.stderr
+    assert int(re.search(r"(\d+) edits", ran.stdout)[1]) > 0

@@ -78,7 +78,7 @@ def jobs(window, folder):
             lambda: window.runner.submit("PDF", lambda p: export_report(state.workspace, case_id, pdf, p)),
         ),
     )
-    for place in range(page.tabs.count()):
+    for place in filter(page.tabs.isTabVisible, range(page.tabs.count())):
         show(
             f"First showing of {page.tabs.tabText(place)}",
             timed(window, lambda place=place: page.tabs.setCurrentIndex(place)),

@@ -45,6 +45,12 @@ class Listing(NamedTuple):
     conditions: str
 
 
+def search_condition(search: str) -> tuple[str, list[str]]:
+    """SQL, and its values, for the cases that have each word in an ID, a name, a condition or a tube ID."""
+    words = [word for word in map(key, search.split()[:20]) if word]
+    return " AND ".join(["1", *["instr(search, ?)"] * len(words)]), words
+
+
 class Project:
     """Safe to use from any thread. It is also the plugins' ``Library``."""
 
@@ -249,9 +255,8 @@ class Project:
                 self.database.rows(sql, settings.model_dump_json())
 
     def cases(self, search: str = "", limit: int = -1) -> list[Listing]:
-        """Newest first. Each word of ``search`` must occur in an ID, a name, a condition or a tube ID."""
-        words = [word for word in map(key, search.split()[:20]) if word]
-        where = " AND ".join(["1", *["instr(search, ?)"] * len(words)])
+        """Newest first."""
+        where, words = search_condition(search)
         sql = (
             f"SELECT id, code, couple, conditions FROM cases WHERE {where} ORDER BY opened DESC, code LIMIT ?"
         )

@@ -45,10 +45,12 @@ class _Loaded:
 
 
 class ProjectState(QObject):
-    """``remedy_wanted`` carries a ``NotReady`` remedy; ``evidence_wanted`` an analysis's name and a subject."""
+    """``remedy_wanted`` carries a ``NotReady`` remedy; ``evidence_wanted`` an analysis's name and a subject;
+    ``files_checked`` a case's id."""
 
     changed = Signal()
     list_changed = Signal()
+    files_checked = Signal(str)
     remedy_wanted = Signal(str)
     evidence_wanted = Signal(str, str)
 
@@ -149,6 +151,7 @@ class ProjectState(QObject):
             if self.case and self.case.id == case.id and news:
                 self.missing_files = missing
                 self.reload()
+            self.files_checked.emit(case.id)
 
         self.runner.submit("", partial(self.workspace.check_files, case), checked, key="check files")
 

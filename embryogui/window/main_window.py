@@ -92,6 +92,7 @@ class Window(QMainWindow):
         self.undo = self._on_page(edit, "&Undo", lambda page: page.state.travel(undo=True), keys.Undo)
         self.redo = self._on_page(edit, "&Redo", lambda page: page.state.travel(undo=False), keys.Redo)
         self._on_page(edit, "&Find a case", lambda page: page.cases.search.setFocus(), keys.Find)
+        self._on_page(case, "&Worklist", lambda page: page.go_home(), "Ctrl+Home")
         self._on_page(case, "&New case…", lambda page: page.new_case(), keys.New)
         self._on_page(case, "&Add files…", lambda page: page.remedy("files"), "Ctrl+Shift+A")
         self._on_page(case, "&Run all", lambda page: page.run_all(), "Ctrl+R")

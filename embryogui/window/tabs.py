@@ -1,4 +1,7 @@
-"""The tabs of the open case. Each is made when first shown, and refreshed only while it shows."""
+"""The tabs of the open case, or of the home page while none is open.
+
+Each is made when first shown, and refreshed only while it shows.
+"""
 
 from __future__ import annotations
 
@@ -8,46 +11,55 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QPushButton, QStackedWidget, QTabWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
 from embryogui.analysis.hooks import Tab
 from embryogui.logs import describe
 from embryogui.shell.host import Host
 from embryogui.shell.panel import Panel
 from embryogui.shell.project_state import ProjectState
-from embryogui.shell.widgets import EmptyState, button
+from embryogui.shell.widgets import EmptyState
+from embryogui.window.checking import Checker
 from embryogui.window.pages.family import FamilyPage
 from embryogui.window.pages.history import HistoryPage
+from embryogui.window.pages.indicators import IndicatorsPage
 from embryogui.window.pages.overview import OverviewPage
 from embryogui.window.pages.report import ReportPage
 from embryogui.window.pages.review import REVIEW, ReviewPage
 from embryogui.window.pages.runs import RunsPage
 from embryogui.window.pages.section import SectionPanel
+from embryogui.window.pages.worklist import WorklistPage
 
+WORKLIST = "Worklist"
 FAMILY = "Family and samples"
 
 
 @dataclass
 class _Slot:
-    """``make`` is None until a worker has imported the plugin's panel."""
+    """``make`` is None until a worker has imported the plugin's panel. A ``home`` tab shows only with no case open."""
 
     tab: Tab
     make: Callable[[Host], Panel] | None
     stack: QStackedWidget
     empty: EmptyState
-    offer: QPushButton
+    home: bool
     panel: Panel | None = None
     fault: str = ""
     wanted: str = ""
 
 
 class Tabs(QTabWidget):
-    def __init__(self, state: ProjectState, new_case: Callable[[], object]) -> None:
+    def __init__(self, state: ProjectState, checker: Checker) -> None:
         super().__init__()
-        self._state, self._new_case = state, new_case
+        self._state = state
+        self._has_case: bool | None = None
         self._slots: list[_Slot] = []
         self.setDocumentMode(True)
         self.tabBar().setDrawBase(False)
+        self._add(Tab(WORKLIST), partial(WorklistPage, state, checker), home=True)
+        self._add(Tab("Runs"), partial(RunsPage, state), home=True)
+        self._add(Tab("Indicators"), partial(IndicatorsPage, checker), home=True)
         self._add(Tab("Overview"), partial(OverviewPage, state))
         self._add(Tab(FAMILY), partial(FamilyPage, state))
         for _, tab in state.workspace.registry.tabs:
@@ -57,15 +69,13 @@ class Tabs(QTabWidget):
         self._add(Tab("Review", analyses=(REVIEW,)), partial(ReviewPage, state))
         self._add(Tab("Report"), partial(ReportPage, state))
         self._add(Tab("History"), partial(HistoryPage, state))
-        self._add(Tab("Runs", needs_case=False), partial(RunsPage, state))
         self.currentChanged.connect(self.refresh)
         state.changed.connect(self.refresh)
         state.evidence_wanted.connect(self.show_evidence)
         self.refresh()
 
-    def _add(self, tab: Tab, make: Callable[[Host], Panel] | None) -> None:
-        offer = button("New case…", self._new_case)
-        slot = _Slot(tab, make, QStackedWidget(), EmptyState("", "", offer), offer)
+    def _add(self, tab: Tab, make: Callable[[Host], Panel] | None, home: bool = False) -> None:
+        slot = _Slot(tab, make, QStackedWidget(), EmptyState(), home)
         slot.stack.addWidget(slot.empty)
         self._slots.append(slot)
         self.addTab(slot.stack, tab.title.replace("&", "&&"))
@@ -94,12 +104,26 @@ class Tabs(QTabWidget):
                 slot.panel = None
         self.refresh()
 
+    def _offer_what_works(self) -> None:
+        """A tab that works either way stays in front when a case is opened or closed."""
+        has_case = self._state.case is not None
+        if has_case == self._has_case:
+            return
+        self._has_case = has_case
+        if has_case:
+            shown = [not slot.home for slot in self._slots]
+        else:
+            shown = [slot.home or not slot.tab.needs_case for slot in self._slots]
+        current = self.currentIndex() if shown[self.currentIndex()] else shown.index(True)
+        with QSignalBlocker(self):
+            for index, visible in enumerate(shown):
+                self.setTabVisible(index, visible)
+            self.setCurrentIndex(current)
+
     def refresh(self) -> None:
+        self._offer_what_works()
         slot = self._slots[self.currentIndex()]
-        needs_case = slot.tab.needs_case and self._state.case is None
-        if needs_case:
-            self._say(slot, "No case is open", "Choose one on the left, or start a new one.", offer=True)
-        elif slot.make is None:
+        if slot.make is None:
             self._say(slot, "This tab could not be opened" if slot.fault else "Opening…", slot.fault)
             self._import(slot)
         else:
@@ -118,10 +142,9 @@ class Tabs(QTabWidget):
             subject, slot.wanted = slot.wanted, ""
             slot.panel.reveal(subject)
 
-    def _say(self, slot: _Slot, title: str, text: str, offer: bool = False) -> None:
+    def _say(self, slot: _Slot, title: str, text: str) -> None:
         slot.empty.title.setText(title)
         slot.empty.text.setText(text)
-        slot.offer.setVisible(offer and not self._state.project_locked)
         slot.stack.setCurrentWidget(slot.empty)
 
     def _import(self, slot: _Slot) -> None:

@@ -50,6 +50,7 @@ def test_dropped_files_become_a_run_that_leads_to_its_cases(workstation, tmp_pat
     text = pdf_text(tmp_path / "concordance.pdf")
     assert "2 of the 3 results" in text and "Case SIM-2, E2 Chromosomes Trisomy 13 Euploid" in text
 
+    workstation.click("Worklist")
     workstation.tab("Runs")
     workstation.click("Remove…")
     workstation.click("Remove")

@@ -22,7 +22,7 @@ MARKED = '=<i>"{}"</i>'
 def pages(station):
     """Shows each tab, and each page inside it."""
     tabs = station.window.page.tabs
-    for place in range(tabs.count()):
+    for place in filter(tabs.isTabVisible, range(tabs.count())):
         tabs.setCurrentIndex(place)
         station.settle()
         assert "met a problem" not in station.texts()

@@ -6,7 +6,10 @@ import argparse
 from pathlib import Path
 
 from embryogui.analysis.contract import Output
+from embryogui.analysis.registry import Registry
 from embryogui.laboratory.commands import open_to_read
+from embryogui.laboratory.worklist import NAMES, Worklist
+from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.report.blocks import Table
 
@@ -18,13 +21,20 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace, progress: Progress) -> Output:
     with open_to_read(options.project) as project:
-        cases = project.cases(options.search)
+        worklist = Worklist(Workspace(project, Registry()))
+        cases = worklist.all_checked(options.search, progress)
     return Output(
         "Cases",
         {
             "cases": [
-                {"id": case.code, "couple": case.couple, "conditions": case.conditions} for case in cases
+                {"id": case.code, "state": case.state, "couple": case.couple, "conditions": case.conditions}
+                for case in cases
             ]
         },
-        [Table(columns=["Case", "Couple", "Conditions"], rows=[case[1:] for case in cases])],
+        [
+            Table(
+                columns=["Case", "State", "Couple", "Conditions"],
+                rows=[[case.code, NAMES[case.state], case.couple, case.conditions] for case in cases],
+            )
+        ],
     )

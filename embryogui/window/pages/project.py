@@ -1,4 +1,4 @@
-"""The window's page for an open project: the case list beside the open case."""
+"""The window's page for an open project: the case list beside the open case, or beside the home page."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from embryogui.shell.runner import Runner
 from embryogui.shell.widgets import Banner, button, column, confirm, label, row, turn_off
 from embryogui.window.case_actions import CaseActions
 from embryogui.window.case_list import CaseList
+from embryogui.window.checking import Checker
 from embryogui.window.dialogs.conditions import ConditionDialog
 from embryogui.window.dialogs.embryos import AddEmbryos
 from embryogui.window.dialogs.files import add_files
@@ -21,7 +22,7 @@ from embryogui.window.dialogs.known_samples import KnownSamples
 from embryogui.window.dialogs.laboratory import Laboratory
 from embryogui.window.dialogs.limits import DepartureDialog
 from embryogui.window.dialogs.new_case import NewCase
-from embryogui.window.tabs import FAMILY, Tabs
+from embryogui.window.tabs import FAMILY, WORKLIST, Tabs
 
 _CHANGES_SHOWN = 4
 
@@ -32,7 +33,9 @@ class ProjectPage(QWidget):
         self.is_open = True
         self.state = state = ProjectState(workspace, runner, self)
         self.case_actions, self.laboratory = CaseActions(state, self), Laboratory(state, self)
-        self.cases, self.tabs = CaseList(state, self.new_case), Tabs(state, self.new_case)
+        self.checker = Checker(state)
+        self.cases = CaseList(state, self.checker, self.go_home, self.new_case)
+        self.tabs = Tabs(state, self.checker)
         self._title, self._subtitle = label("", "title", wrap=False), label("", "muted", wrap=False)
         self._title.setMaximumWidth(420)
         self._subtitle.setMinimumWidth(1)
@@ -63,7 +66,8 @@ class ProjectPage(QWidget):
         names = [" and ".join(person.label for person in case.couple)] if case else [state.settings.name]
         self._subtitle.setText("  ·  ".join(names + ["Simulated data"] * bool(case and case.simulated)))
         turn_off(self._run, self._why_not_run())
-        turn_off(self._export, "" if case else "Open a case first.")
+        self._run.setVisible(case is not None)
+        self._export.setVisible(case is not None)
         self.leased.say(f"This case is being edited by {state.lease.words}." if state.lease else "")
         self._show_person()
         self._show_alert()
@@ -104,6 +108,10 @@ class ProjectPage(QWidget):
         if not due:
             return "Every analysis that can run is up to date."
         return "It is running." if all(map(state.running, due)) else ""
+
+    def go_home(self) -> None:
+        self.state.show_case(None)
+        self.tabs.show_tab(WORKLIST)
 
     def run_all(self) -> None:
         if reason := self._why_not_run():

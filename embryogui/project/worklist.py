@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from embryogui.project.database import Database
 from embryogui.project.store import Project, search_condition
 
 # The state of a case that has no current row.
@@ -70,11 +71,16 @@ class StoredStates:
         self._program = program
         self._copied_version: int | None = None
 
+    @property
+    def _database(self) -> Database:
+        """A reader of an older format gets a new one whenever the file changes."""
+        return self._project.database
+
     @contextmanager
     def _reading(self) -> Iterator[int]:
         """Gives the basis. Where the file is read-only, a copy of the table in memory hides the file's own."""
         version = self._project.version_seen if self._project.read_only else None
-        database = self._project.database
+        database = self._database
         with database.snapshot():
             if version != self._copied_version:
                 database.rows(_OWN_COPY)
@@ -90,15 +96,14 @@ class StoredStates:
     def counts(self, search: str = "") -> dict[str, int]:
         """By state, of the cases that match."""
         where, words = search_condition(search)
-        database = self._project.database
         with self._reading() as basis:
             if words:
                 sql = f"SELECT {_STATE}, count(*) FROM {_EVERY_CASE} WHERE {where} GROUP BY 1"
-                return dict(database.rows(sql, basis, *words))
+                return dict(self._database.rows(sql, basis, *words))
             counts = dict(
-                database.rows("SELECT state, count(*) FROM worklist WHERE basis = ? GROUP BY 1", basis)
+                self._database.rows("SELECT state, count(*) FROM worklist WHERE basis = ? GROUP BY 1", basis)
             )
-            if unchecked := database.value("SELECT count(*) FROM cases") - sum(counts.values()):
+            if unchecked := self._database.value("SELECT count(*) FROM cases") - sum(counts.values()):
                 counts[UNCHECKED] = unchecked
             return counts
 
@@ -120,7 +125,7 @@ class StoredStates:
         where, words = search_condition(search)
         sql = f"SELECT {_COLUMNS} FROM {source} {where} ORDER BY {order} LIMIT ?"
         with self._reading() as basis:
-            return list(map(Listed._make, self._project.database.rows(sql, basis, *values, *words, limit)))
+            return list(map(Listed._make, self._database.rows(sql, basis, *values, *words, limit)))
 
     def unchecked(self, limit: int) -> list[str]:
         """The ids of cases with no current row, those last worked on first."""
@@ -130,42 +135,44 @@ class StoredStates:
             "ORDER BY (SELECT max(rowid) FROM history WHERE history.case_id = id) DESC LIMIT ?"
         )
         with self._reading() as basis:
-            return [case_id for (case_id,) in self._project.database.rows(sql, basis, limit)] if count else []
+            return [case_id for (case_id,) in self._database.rows(sql, basis, limit)] if count else []
 
     def mark(self, case_id: str) -> Mark:
         return Mark(case_id, self._project.changes_made(case_id), self._project.changes_made(None))
 
     def store(self, checked_under: int, found: Sequence[tuple[Mark, Checked]]) -> None:
         """What has changed since its mark was taken stays unchecked. Nobody needs to be signed in."""
-        project, database = self._project, self._project.database
-        same = "SELECT state, since, detail, figures FROM worklist WHERE case_id = ? AND basis = ?"
-        with database.snapshot() if project.read_only else database.transaction(), self._reading() as basis:
+        database = self._database
+        with (
+            database.snapshot() if self._project.read_only else database.transaction(),
+            self._reading() as basis,
+        ):
             for mark, checked in found:
-                holds = basis == checked_under and mark == self.mark(mark.case_id)
-                if (
-                    holds
-                    and project.has_case(mark.case_id)
-                    and checked not in database.rows(same, mark.case_id, basis)
-                ):
-                    database.rows(
-                        "INSERT OR REPLACE INTO worklist VALUES (?,?,?,?,?,?)", mark.case_id, basis, *checked
-                    )
+                if basis == checked_under and mark == self.mark(mark.case_id):
+                    self._store_one(mark.case_id, basis, checked)
+
+    def _store_one(self, case_id: str, basis: int, checked: Checked) -> None:
+        """Only a difference is written, so that reading a case leaves the file as it is."""
+        sql = "SELECT state, since, detail, figures FROM worklist WHERE case_id = ? AND basis = ?"
+        if self._project.has_case(case_id) and checked not in self._database.rows(sql, case_id, basis):
+            self._database.rows(
+                "INSERT OR REPLACE INTO worklist VALUES (?,?,?,?,?,?)", case_id, basis, *checked
+            )
 
     def prune(self) -> None:
         """Delete the rows of other bases, unless another workstation is there that may be using them."""
         project = self._project
         if not project.read_only and not project.other_computers():
             with project.together(), self._reading() as basis:
-                project.database.rows("DELETE FROM worklist WHERE basis < ?1 OR basis > ?1", basis)
+                self._database.rows("DELETE FROM worklist WHERE basis < ?1 OR basis > ?1", basis)
 
     def figures(self, since: str) -> tuple[list[str], bool]:
         """Those of the cases whose ``since`` is this date or later, and whether they are simulated: such cases count
         only until a real one has been analysed."""
-        database = self._project.database
         rows = (
             "FROM worklist WHERE basis = ? AND figures ->> 'simulated' = ? AND figures ->> 'tallies' != '[]'"
         )
         with self._reading() as basis:
-            simulated = not database.value(f"SELECT 1 {rows} LIMIT 1", basis, False)
-            found = database.rows(f"SELECT figures {rows} AND since >= ?", basis, simulated, since)
+            simulated = not self._database.value(f"SELECT 1 {rows} LIMIT 1", basis, False)
+            found = self._database.rows(f"SELECT figures {rows} AND since >= ?", basis, simulated, since)
         return [figures for (figures,) in found], simulated

@@ -142,7 +142,7 @@ class ProjectState(QObject):
         self.changed.emit()
 
     def check_files(self) -> None:
-        if not (case := self.case) or not case.files:
+        if not (case := self.case):
             return
         changed_before = set(self.workspace.changed)
 
@@ -174,7 +174,7 @@ class ProjectState(QObject):
         if not self.project.has_case(self.case.id):
             self.runner.tell(f"Case {self.case.code} has been erased at another workstation.", "caution")
             self.case = None
-        elif (stored := self.project.case(self.case.id)) != self.case:
+        elif (stored := self.project.case(self.case.id)).model_dump_json() != self.case.model_dump_json():
             self._show_version(stored)
 
     def _follow(self) -> None:

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from embryogui.case.embryos import Biopsy
-from support import PLUGINS, dictate, make_case, save
+from support import PLUGINS, add_signers, dictate, make_case, save
 
 
 def shown_tabs(workstation):
@@ -76,3 +76,21 @@ def test_the_indicators_print_and_export_and_name_no_patient(workstation, page, 
     workstation.click("Export the numbers…")
     for text in (pdf_text(tmp_path / "indicators.pdf"), (tmp_path / "indicators.csv").read_text("utf-8")):
         assert "Operator A" in text and "Newer" not in text
+
+
+def test_one_password_reviews_what_is_listed_and_moves_it_on(workstation, page):
+    project = workstation.state.project
+    project.save_settings(project.settings.replace(name="Test laboratory", residual_risk=1))
+    add_signers(project)
+    for code in ("Older", "Newer"):
+        save(project, project.case(project.id_of(code)).replace(requester="A clinic", conditions=()))
+    workstation.state.reload()
+    workstation.settle()
+    workstation.click("Analyse all")
+    assert not workstation.button("Sign as authoriser…").isEnabled()
+    workstation.click("Sign as reviewer…")
+    workstation.click("Next report")
+    workstation.type(workstation.dialog.password, "first password")
+    workstation.click("Sign 2 reports")
+    assert [state for _, state, _ in rows(page)] == ["To authorise", "To authorise", "Waiting for data"]
+    assert workstation.button("Sign as authoriser…").isEnabled()

@@ -45,10 +45,12 @@ class _Loaded:
 
 
 class ProjectState(QObject):
-    """``remedy_wanted`` carries a ``NotReady`` remedy; ``evidence_wanted`` an analysis's name and a subject."""
+    """``remedy_wanted`` carries a ``NotReady`` remedy; ``evidence_wanted`` an analysis's name and a subject;
+    ``files_checked`` a case's id."""
 
     changed = Signal()
     list_changed = Signal()
+    files_checked = Signal(str)
     remedy_wanted = Signal(str)
     evidence_wanted = Signal(str, str)
 
@@ -140,7 +142,7 @@ class ProjectState(QObject):
         self.changed.emit()
 
     def check_files(self) -> None:
-        if not (case := self.case) or not case.files:
+        if not (case := self.case):
             return
         changed_before = set(self.workspace.changed)
 
@@ -149,6 +151,7 @@ class ProjectState(QObject):
             if self.case and self.case.id == case.id and news:
                 self.missing_files = missing
                 self.reload()
+            self.files_checked.emit(case.id)
 
         self.runner.submit("", partial(self.workspace.check_files, case), checked, key="check files")
 
@@ -171,7 +174,7 @@ class ProjectState(QObject):
         if not self.project.has_case(self.case.id):
             self.runner.tell(f"Case {self.case.code} has been erased at another workstation.", "caution")
             self.case = None
-        elif (stored := self.project.case(self.case.id)) != self.case:
+        elif (stored := self.project.case(self.case.id)).model_dump_json() != self.case.model_dump_json():
             self._show_version(stored)
 
     def _follow(self) -> None:

@@ -247,3 +247,13 @@ def pdf_of(workspace, case, cycle=None):
 def alerts(workspace, case):
     signed = issues.issues(workspace.project, case.id)
     return [change.text for change in issues.alerts(workspace.verdicts(case), signed)]
+
+
+def tick_all(workstation):
+    """All that the signing dialog on top asks for."""
+    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtWidgets import QCheckBox
+
+    for box in workstation.dialog.findChildren(QCheckBox):
+        if box.text().startswith("I have checked") and box.isVisible():
+            workstation.qtbot.mouseClick(box, Qt.MouseButton.LeftButton, pos=QPoint(8, box.height() // 2))

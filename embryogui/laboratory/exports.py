@@ -58,14 +58,21 @@ def export_report(
 def export_reports(
     workspace: Workspace, case_ids: Sequence[str], folder: Path, progress: Progress
 ) -> list[Path]:
-    """One PDF for each cycle of each case. No file already there is replaced."""
-    folder.mkdir(parents=True, exist_ok=True)
+    """One PDF for each cycle of each case."""
     project = workspace.project
     wanted = [
         (case_id, cycle.id if cycle else None)
         for case_id in case_ids
         for cycle in reported_cycles(project.case(case_id), issues(project, case_id))
     ]
+    return export_cycles(workspace, wanted, folder, progress)
+
+
+def export_cycles(
+    workspace: Workspace, wanted: Sequence[tuple[str, str | None]], folder: Path, progress: Progress
+) -> list[Path]:
+    """By case's and cycle's id. No file already there is replaced."""
+    folder.mkdir(parents=True, exist_ok=True)
     written = []
     for report, pdf in current_pdfs(workspace, wanted, progress):
         name = file_name(report_name(report.case, report.cycle))

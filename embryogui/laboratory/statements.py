@@ -113,9 +113,10 @@ def facts_of(case: Case) -> dict[str, Statement]:
     """All that was typed and that a report prints or rests on."""
     names = {person.id: person.label for person in case.family.people}
     names |= {embryo.id: embryo.name for embryo in case.embryos}
-    facts = [*_heading(case), *_people(case, names), *_decisions(case), *samples_of(case).items()]
+    facts = [*_heading(case), *_people(case, names)]
     for embryo in case.embryos:
         facts += _embryo(case, embryo)
+    facts += [*samples_of(case).items(), *_decisions(case)]
     for condition in case.conditions:
         facts += _condition(condition, names)
     for indication in case.indications:

@@ -32,14 +32,14 @@ def test_every_pair_of_results_gets_the_printed_policys_verdict(workspace):
     healthy = ["suitable", "counselling", "not_suitable", "retest"]
     unresolved = ["retest", "retest", "not_suitable", "retest"]
     assert verdicts(overview(workspace, case)) == healthy * 3 + ["not_suitable"] * 4 + unresolved
-    strict = verdicts(overview(workspace, case, carriers="not_suitable", mosaics="not_suitable"))
+    strict = verdicts(overview(workspace, case, carriers="not_suitable", high_mosaics="not_suitable"))
     assert strict[:2] + strict[4:12:4] == ["suitable", "not_suitable", "not_suitable", "retest"]
 
 
 def test_untested_never_reads_as_euploid_or_unaffected(workspace):
     found = overview(workspace, dictate(make_case(embryos=2), "carriers", "unaffected"))
     assert verdicts(found) == ["counselling", "retest"]
-    assert [cell.text for cell in as_table(found.columns()).rows[1][2:]] == ["Not tested", "Not tested"]
+    assert [cell.text for cell in as_table(found.columns()).rows[1][2:4]] == ["Not tested", "Not tested"]
 
 
 def test_a_tube_that_failed_its_checks_is_not_plainly_euploid(workspace):
@@ -78,7 +78,8 @@ def test_what_the_couple_declined_and_a_parentage_mismatch_stay_inside(workspace
     table = as_table(
         overview(workspace, case.replace(consent=Consent(carrier_status=False, ploidy=False))).columns()
     )
-    assert table.rows[0][1:] == table.rows[1][1:] == table.rows[2][1:]
+    assert table.rows[0][1:-1] == table.rows[1][1:-1] == table.rows[2][1:-1]
+    assert [row[-1].text for row in table.rows] == ["1", "2", "3", "–"]
     assert not any(word in as_text([table]).lower() for word in ("carrier", "ploid", "+21", "chromosom"))
 
 

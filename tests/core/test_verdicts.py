@@ -194,7 +194,7 @@ def test_a_familys_doubt_is_answered_once_and_one_that_changes_nothing_blocks_no
 def test_a_section_names_each_call_that_the_first_page_has_in_doubt(workspace):
     case = analysed(workspace, both(["inconclusive", "carrier", "carrier"], ["euploid+doubt"] * 3))
     case = answered(case, workspace.verdicts(case).doubts[2], False)
-    text = as_text(CaseReport(workspace, case, Progress()).report([]).blocks).replace("\n", " ")
+    text = as_text(CaseReport(workspace, case, Progress()).printed().blocks).replace("\n", " ")
     assert text.count("do not stand for") == text.count("do not stand for E1, E2. ") == 1
 
 
@@ -241,7 +241,7 @@ def test_a_transfer_is_not_judged_by_the_verdict_of_another_biopsy(workspace):
     case = analysed(workspace, pgt_a("euploid"))
     (embryo,) = case.embryos
     moved = embryo.replace(fate="transferred", accepted_biopsy=embryo.biopsies[0].id, resolution="Chosen")
-    with pytest.raises(InputError, match="run the analyses again"):
+    with pytest.raises(InputError, match="Save the choice of biopsy"):
         check_transfer(embryo, moved, workspace.verdicts(case).of(embryo))
 
 

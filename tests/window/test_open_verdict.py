@@ -17,7 +17,7 @@ from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.settings import LaboratorySettings
 from embryogui.report.text import as_text
-from support import PLUGINS, add_signers, dictate, make_case, verdicts
+from support import PLUGINS, add_signers, dictate, make_case, tick_all, verdicts
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text(encoding="utf-8")
 
@@ -67,17 +67,20 @@ def test_a_doubt_is_answered_and_a_confirmation_ticked_on_the_way_to_a_signed_re
     workstation.menu("Undo")
     workstation.click_cell(page.table, 0, 1)
     answer(workstation, "Overrule")
-    assert column(page, "Suitability") == ["Suitable", "Suitable"]
+    assert column(page, "Suitability") == ["To review", "Suitable"]
+    assert "The child is affected" in page.confirmations.text()
     workstation.tab("Report")
     workstation.click("Sign as reviewer…")
     workstation.type(workstation.dialog.password, "first password")
     workstation.click("Sign")
     assert "tick it" in workstation.dialog.problem.text()
-    workstation.click("I have checked this")
+    tick_all(workstation)
     workstation.click("Sign")
     workstation.click("Sign as authoriser…")
     workstation.type(workstation.dialog.password, "second password")
+    tick_all(workstation)
     workstation.click("Sign")
+    assert column(workstation.tab("Overview"), "Suitability") == ["Suitable", "Suitable"]
     workstation.choose(tmp_path / "signed.pdf")
     workstation.click("Export PDF…")
     text = pdf_text(tmp_path / "signed.pdf").partition("Page 1 of")[0]

@@ -52,8 +52,13 @@ def genome(path, bases, chromosomes=CHROMOSOMES):
     return path
 
 
-def choose(station, path):
+def open_settings(station):
     station.menu("Settings and policy")
+    station.dialog.pages.setCurrentIndex(2)
+
+
+def choose(station, path):
+    open_settings(station)
     station.choose(path)
     station.click("Choose a reference FASTA…")
     station.click("Save")
@@ -80,7 +85,7 @@ def test_only_a_result_that_used_the_genome_goes_out_of_date_with_it(station, tm
 
 
 def test_part_of_a_genome_is_refused(station, tmp_path):
-    station.menu("Settings and policy")
+    open_settings(station)
     station.choose(genome(tmp_path / "a.fa", "ACGTACG", ["1", "2"]))
     station.click("Choose a reference FASTA…")
     assert "chromosome 3 is missing" in station.texts(station.dialog)
@@ -93,7 +98,7 @@ def test_a_path_with_no_checksum_is_offered_and_not_used(station, tmp_path):
     assert CaseView(Case.for_couple("C2"), references=[offered]).reference() is None
     station.state.project.save_settings(station.state.settings.replace(references=[offered]))
     station.state.reload()
-    station.menu("Settings and policy")
+    open_settings(station)
     station.click("Check and use")
     station.click("Save")
     assert station.state.settings.references == (station.state.view.reference(),)

@@ -135,8 +135,9 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
     station.tab("Overview")
     station.click("Answer…")
     station.click("Overrule the doubt: the result stands")
-    station.type(station.dialog.name.lineEdit(), "Signer A")
-    station.type(station.dialog.reason, "Both flanks agree")
+    if not station.dialog.why.name.text():
+        station.type(station.dialog.why.name, "Signer A")
+    station.type(station.dialog.why.reason, "Both flanks agree")
     station.click("Save the answer")
     table = station.tab("Overview").table.table
     assert {row[1].text for row in table.rows} == {

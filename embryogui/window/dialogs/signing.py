@@ -10,10 +10,12 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from embryogui.case.typed_words import TypedWords
 from embryogui.errors import InputError
 from embryogui.laboratory import signing
+from embryogui.laboratory.exports import export_cycles
 from embryogui.laboratory.previews import Preview, awaiting_a_signature
 from embryogui.project.signers import signers
 from embryogui.project.staff_roles import StaffRole
 from embryogui.report.blocks import Cell, Table
+from embryogui.shell import choosers
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.grids import TableView
 from embryogui.shell.project_state import ProjectState
@@ -25,6 +27,7 @@ from embryogui.shell.widgets import (
     card,
     clear,
     column,
+    confirm,
     label,
     row,
     scrolled,
@@ -55,6 +58,14 @@ def sign_many(state: ProjectState, parent: QWidget, authorising: bool, case_ids:
     """``case_ids`` are those that the worklist has as to review, or to authorise."""
     if has_signers(state, parent):
         SignMany(state, parent, authorising, case_ids[:_MOST_AT_ONCE]).open()
+
+
+def _save_pdfs(state: ProjectState, parent: QWidget, wanted: Sequence[tuple[str, str | None]]) -> None:
+    if folder := choosers.choose_folder(parent, "Save the reports in"):
+        work = partial(export_cycles, state.workspace, wanted, folder)
+        state.runner.submit(
+            "Saving reports", work, lambda paths: state.runner.tell(f"Saved {len(paths)} in {folder}")
+        )
 
 
 class _Signing(Dialog):
@@ -256,6 +267,13 @@ class SignMany(_Signing):
             dialog = RecordsDialog(self._state, self, report.case_id, report.cycle_id)
             dialog.accepted.connect(self._load)
             dialog.open()
+
+    def _signed(self, _: None) -> None:
+        state, page, issued = self._state, self.parentWidget(), self._signable()
+        super()._signed(None)
+        if self._authorising and page:
+            save = partial(_save_pdfs, state, page, [(report.case_id, report.cycle_id) for report in issued])
+            confirm(page, "The reports have been issued", "Save their PDFs in a folder?", "Save PDFs…", save)
 
     def commit(self) -> bool:
         return self._sign([self._seen(report) for report in self._signable()])

@@ -44,6 +44,11 @@ class Standing:
     state: Literal["none", "current", "out_of_date"] = "none"
 
     @property
+    def needed(self) -> bool:
+        """Whether a report waits for it: verdicts rest on it, or it answers an indication."""
+        return self.gives_grounds or (bool(self.indications) and not self.research)
+
+    @property
     def awaited(self) -> bool:
         """Whether it has, or may have, something to say that is not known yet."""
         if self.state != "none":

@@ -50,6 +50,8 @@ class Finding(Value):
 
     title: ClassVar[str] = ""
     consent: ClassVar[str] = ""
+    # How its ``preference`` orders the embryos, for the printed policy: “HLA-matched first”. Empty where it does not.
+    ordering: ClassVar[str] = ""
 
     kind: str
     subject: str
@@ -80,6 +82,11 @@ class Finding(Value):
     def grounds(self, case: Case) -> Sequence[Ground]:
         """Its reasons for or against a transfer. The worst ground of all findings decides."""
         return ()
+
+    @property
+    def preference(self) -> int:
+        """With an ``ordering``, embryos with more are transferred first. One with no such finding has 0."""
+        return 0
 
     def other_calls(self, case: Case) -> Mapping[str, str]:
         """The words for each call that a person may put in this one's place, by name. None, by default."""

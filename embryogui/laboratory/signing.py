@@ -50,13 +50,13 @@ def obstacle(report: CaseReport) -> str:
 def _unfinished(report: CaseReport) -> str:
     verdicts = report.verdicts
     for standing in verdicts.standings.values():
-        if standing.broken and standing.gives_grounds:
+        if standing.broken and standing.needed:
             return f"{standing.title} cannot run. {standing.obstacle}"
     if report.out_of_date:
         return f"Out of date: {', '.join(report.out_of_date)}. Run again before signing."
     if report.failed:
         return f"A section could not be made: {', '.join(report.failed)}."
-    if any(standing.awaited and standing.gives_grounds for standing in verdicts.standings.values()):
+    if any(standing.awaited and standing.needed for standing in verdicts.standings.values()):
         return "An analysis has not been run yet. Use Run all before signing."
     for embryo in report.overview.embryos:
         if (found := verdicts.of(embryo)).verdict == "pending":

@@ -62,11 +62,11 @@ def _of_cycle(
     if issue and not issue.issued.lacks_data_of(verdicts.case, cycle):
         return Stage("issued", issues.other_evidence(verdicts, signed))
     standings = verdicts.standings.values()
-    if awaited := [each.title for each in standings if each.awaited and each.gives_grounds]:
+    if awaited := [each.title for each in standings if each.awaited and each.needed]:
         return Stage("to_analyse", ", ".join(awaited))
     embryos = cycle.embryos if cycle else ()
     tested = any(verdicts.findings_of(embryo.id) for embryo in embryos)
-    if not (tested if cycle else any(each.record and each.gives_grounds for each in standings)):
+    if not (tested if cycle else any(each.record and each.needed for each in standings)):
         return Stage("waiting_for_data")
     if undecided := [
         embryo.name for embryo in embryos if verdicts.once_signed().of(embryo).verdict == "review"

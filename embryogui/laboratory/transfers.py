@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.embryos import Embryo
-from embryogui.case.findings import CarrierFinding, EuploidChanceFinding, PloidyFinding
+from embryogui.case.findings import CarrierFinding, EuploidChanceFinding, Finding, PloidyFinding
 from embryogui.case.grades import Grade, read_grade
 from embryogui.case.grounds import severity
 from embryogui.errors import InputError
@@ -27,6 +27,8 @@ _BY_VERDICT = "suitable before suitable after counselling"
 def order_words(verdicts: Verdicts) -> str:
     second = _BY_CHROMOSOMES if verdicts.case.consent.ploidy else _BY_VERDICT
     first = "cleared before low risk; " if verdicts.case.conditions else ""
+    rules = (finding.ordering for embryo in verdicts.case.embryos for finding in _ordering(verdicts, embryo))
+    first += "".join(f"{rule}; " for rule in dict.fromkeys(rules))
     return (
         f"The order of transfer: {first}{second}; within each group by grade (both letters, then the "
         "trophectoderm's, then expansion), the earlier day, and as listed."
@@ -38,19 +40,28 @@ def transfer_order(verdicts: Verdicts, embryos: Sequence[Embryo]) -> list[Embryo
 
     The order follows the couple's consent wherever it is shown, since the transfers themselves would give it away.
     """
+    if any(standing.awaited and standing.needed for standing in verdicts.standings.values()):
+        return []
     transferable = [embryo for embryo in embryos if verdicts.of(embryo).transferable]
     chances = _chances(verdicts) if verdicts.case.consent.ploidy else {}
 
     def place(embryo: Embryo) -> tuple[float, ...]:
         findings = verdicts.findings_of(embryo.id)
         low_risk = any(isinstance(each, CarrierFinding) and each.unresolved for each in findings)
+        preference = sum(finding.preference for finding in _ordering(verdicts, embryo))
         if not verdicts.case.consent.ploidy:
-            return low_risk, severity(verdicts.of(embryo).verdict), *_by_grade(embryo)
+            return low_risk, -preference, severity(verdicts.of(embryo).verdict), *_by_grade(embryo)
         group = max((_group(each) for each in findings if isinstance(each, PloidyFinding)), default=_UNTESTED)
         chance = chances.get(embryo.id, 0) if group == _UNTESTED else 0
-        return low_risk, group, -chance, *_by_grade(embryo)
+        return low_risk, -preference, group, -chance, *_by_grade(embryo)
 
     return sorted(transferable, key=place)
+
+
+def _ordering(verdicts: Verdicts, embryo: Embryo) -> list[Finding]:
+    """Its findings that order embryos, as far as the couple has agreed to be told of them."""
+    told = verdicts.settings.for_couple(verdicts.case.consent)
+    return [each for each in verdicts.findings_of(embryo.id) if each.ordering and told.allows(each.consent)]
 
 
 def _group(finding: PloidyFinding) -> int:

@@ -96,7 +96,8 @@ def test_a_run_of_five_couples_to_signed_pdfs_in_40_clicks_and_two_passwords(
     user.choose(tmp_path / "reports", "Save PDFs…")
     assert (user.clicks <= 40, user.passwords) == (True, 2), user.clicks
 
-    assert cli("new", scripted := tmp_path / "scripted.embryo").code == 0
+    scripted = tmp_path / "scripted.embryo"
+    assert cli("new", scripted).code == 0
     assert cli("run", scripted, "--id", "R1", "--sheet", sheet, counts, "--json").json["passed"]
     for couple in range(1, 6):
         text = pdf_text(tmp_path / "reports" / f"SIM-{couple}.pdf")
@@ -206,7 +207,7 @@ def test_limits_are_the_laboratorys_and_a_departure_is_printed_on_page_1(worksta
     station.type(station.dialog.why.reason, "A trial of the kit")
     station.click("Save")
     station.click("Run all")
-    assert {verdict(station, number) for number in range(6)} == {"review"}
+    assert [verdict(station, number) for number in range(3)] == ["review", "retest", "review"]
     station.choose(tmp_path / "draft.pdf")
     station.click("Export PDF…")
     first = pdf_text(tmp_path / "draft.pdf").partition("Page 1 of")[0]

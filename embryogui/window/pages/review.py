@@ -167,9 +167,7 @@ class ReviewPage(Panel):
 
     def _show_evidence(self) -> None:
         state, embryo = self._state, self.embryo
-        current = [
-            name for name, each in state.standings.items() if each.state == "current" and each.gives_grounds
-        ]
+        current = [name for name, each in state.standings.items() if each.state == "current" and each.needed]
         stored = {name: pair for name in current if (pair := state.stored(name))}
         shown = embryo and embryo.id, [id(pair) for pair in stored.values()], state.disclosure
         if shown == self._evidence_shown:

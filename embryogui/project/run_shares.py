@@ -51,7 +51,9 @@ def receive(database: Database, share: Share) -> None:
     """Where another case of the same run has come before, it joins that one."""
     run, review = share.run, share.review
     rivals = [head for head, _ in runs.holding(database, run.files_at_hand)]
-    rivals += [runs.head(database, each) for each in filter(None, [runs.id_of(database, run.code)])]
+    for run_id in (run.id, runs.id_of(database, run.code)):
+        if run_id and runs.exists(database, run_id):
+            rivals.append(runs.head(database, run_id))
     if any((head.id, head.basis) != (run.id, run.basis) for head in rivals):
         raise InputError(
             f"{database.path.name} has another run with the ID or the files of this case's run {run.code}."

@@ -8,7 +8,8 @@ from embryogui.analysis.registry import Registry
 from embryogui.analysis.runs import RunDetails
 from embryogui.case.findings import PloidyFinding
 from embryogui.depth import Biopsy, Change, simulate_run
-from embryogui.laboratory.runs.importing import Plan, Request
+from embryogui.laboratory.runs.checking import Request
+from embryogui.laboratory.runs.importing import Plan
 from embryogui.laboratory.runs.sheet import Sheet
 from embryogui.laboratory.runs.upkeep import analyse_run
 from embryogui.laboratory.workspace import Workspace

@@ -7,7 +7,7 @@ from embryogui.case.embryos import Biopsy as Recorded
 from embryogui.case.embryos import Embryo
 from embryogui.depth import Biopsy
 from embryogui.errors import InputError
-from embryogui.laboratory.runs.patients import same_name
+from embryogui.laboratory.runs.spellings import same_name
 from embryogui.laboratory.runs.withdrawing import remove_run
 from embryogui.progress import Progress
 from embryogui.project import runs
@@ -69,6 +69,7 @@ def test_a_full_sheet_leaves_nothing_to_type(lab):
         ("Birch,E2,,,TB2", "Birch,E1,,,", "row 5: E1 of case B-200 has a sample already"),
         ("Birch,E2", "Birch,e 01", "row 5: .* has an embryo “E1”"),
         ("TB2", "TB1", "row 5: the tube “TB1” is that of E1"),
+        ("C-300", "1.23E+11", "row 6, column “case”.*exponent"),
         ("+21", "", "row 8: give the positive control's result"),
         ("+21", "fine I think", "row 8: the expected result"),
         ("negative_control", "control", "row 7, column “role”"),
@@ -117,6 +118,7 @@ def test_respellings_are_one_person_and_other_names_are_not(one, other, same):
         ("n,A-100,Zoe Alder,E1,2,TA1,,", {"E1": 1, "E2": 1, "E1 (Cycle 2)": 2}, 1),
         ("n,A-100,Zoe Alder,E1,1,TA1,,", {"E1": 1, "E2": 1}, 1),
         ("n,A-100,Zoe Alder,E1,Cycle 1,TA9,,", {"E1": 1, "E2": 1}, 2),
+        ("n,A-100,Zoe Alder,E1,1.0,TA1,,", {"E1": 1, "E2": 1}, 1),
         ("n,A-100,Zoe Alder,E3,,,,", {"E1": 1, "E2": 1, "E3": 1}, 1),
     ],
 )
@@ -139,6 +141,8 @@ def test_cycle_and_tube_settle_whose_a_sample_is(lab, row, cycles, biopsies):
         ("n,A-100,Zoe Alder,E1,1,,,", "Give the tube's ID"),
         ("n,A-100,Zoe Alder,E1,1,TA2,,", "is that of E2"),
         ("n,A-100,Zoe Alder,E7,,TA2,,", "is that of E2"),
+        ("n,A-100,Zoe Alder,E1,1,TA-01,,", "has the tube “TA1”"),
+        ("n,A 0100,Zoe Alder,E1,1,TA9,,", "has the case A-100"),
         ("n,C-300,Cy Cedar,E1,1,TC2,,", "whose tube has no ID"),
     ],
 )

@@ -10,7 +10,7 @@ from embryogui.laboratory.runs.doubts import answer_for_run, run_questions
 from embryogui.laboratory.runs.page import run_page
 from embryogui.laboratory.runs.upkeep import analyse_run
 from embryogui.progress import Progress
-from embryogui.project import backups
+from embryogui.project import backups, runs
 from embryogui.project.copying import copy_case
 from embryogui.project.upkeep import erase_case
 
@@ -62,6 +62,7 @@ def test_nothing_of_one_couple_reaches_another_or_outlasts_erasing(lab, other_la
     assert len(other_lab.everything()["run_results"]) == 4
     assert other_lab.calls("A-100") == lab.calls("A-100")
 
+    median = runs.head(lab.project.database, run.id).review.analysed.median_reads
     backup = backups.make(lab.project.database, None)
     assert mentions(backup.read_bytes().decode("latin-1"))
     assert erase_case(lab.project, lab.case("B-200").id, Progress()) == []
@@ -78,6 +79,7 @@ def test_nothing_of_one_couple_reaches_another_or_outlasts_erasing(lab, other_la
     page = run_page(lab.workspace, run.id, lab.project.settings.on_screen)
     assert {row[0] for row in page.samples.rows} == {"alder1", "alder2", "cedar1", "NTC", "POS"}
     assert not mentions(str(lab.everything()))
+    assert page.head.review.analysed.median_reads == median
 
 
 def test_a_copied_case_keeps_its_runs_doubt_and_is_joined_by_the_next(lab, other_lab):

@@ -14,7 +14,8 @@ from embryogui.case.samples import DataFile
 from embryogui.depth import COUNT_ROLES
 from embryogui.errors import InputError
 from embryogui.laboratory.commands import add_user_option, open_to_write
-from embryogui.laboratory.runs.importing import Plan, Request
+from embryogui.laboratory.runs.checking import Request
+from embryogui.laboratory.runs.importing import Plan
 from embryogui.laboratory.runs.page import run_page
 from embryogui.laboratory.runs.sheet import COLUMNS, Sheet
 from embryogui.laboratory.runs.upkeep import analyse_run

@@ -69,16 +69,24 @@ class RunCalls:
         calls = self._compute(run, settings, progress)
         analysis, of_runs = analysis_of_runs(self._registry)
         plugin = self._registry.plugin_of(analysis.name)
+        median = median_reads(run, of_runs, calls)
+        earlier = runs.head(project.database, run.id).review.analysed
+        if earlier and len(calls) < len(run.samples):
+            # Files have left with their cases, which must not clear a control.
+            median = earlier.median_reads
         analysed = runs.Analysed(
             analysis=analysis.name,
             fingerprint=self._marks(run, settings)[0],
             software=software_of(analysis, plugin, self._registry.version(plugin)),
             made=datetime.datetime.now().astimezone(),
             made_by=project.user,
-            median_reads=median_reads(run, of_runs, calls),
-            doubts=tuple(control_doubts(run, of_runs, calls)),
+            median_reads=median,
+            doubts=tuple(control_doubts(run, of_runs, calls, median)),
         )
         with project.writing(f"Analysed the run {run.code}", None, analysed.software) as database:
+            # Someone else may have been quicker, and their cases may have taken those calls.
+            if self.is_current(run):
+                return
             runs.forget_calls(database, run.id)
             self._store(run, analysed.fingerprint, calls)
             runs.save_review(database, run.id, runs.head(database, run.id).review.replace(analysed=analysed))
@@ -101,7 +109,7 @@ class RunCalls:
         calls = self._compute(run, settings, progress)
         with self._project.writing(f"Analysed the run {run.code} with a case's own settings"):
             self._store(run, marks[0], {number: calls[number] for number in numbers} if private else calls)
-        return self.stored(run, marks[0], numbers)
+            return self.stored(run, marks[0], numbers)
 
     def _fetch(
         self,

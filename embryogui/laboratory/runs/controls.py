@@ -40,8 +40,9 @@ def median_reads(run: Run, analysis: RunAnalysis[Any, Any], calls: Mapping[int, 
     return round(statistics.median(reads or [0]))
 
 
-def control_doubts(run: Run, analysis: RunAnalysis[Any, Any], calls: Mapping[int, Any]) -> Iterator[Message]:
-    median = median_reads(run, analysis, calls)
+def control_doubts(
+    run: Run, analysis: RunAnalysis[Any, Any], calls: Mapping[int, Any], median: int
+) -> Iterator[Message]:
     for number, sample in enumerate(run.samples):
         if sample.role == "negative_control":
             reads = analysis.reads(calls[number])

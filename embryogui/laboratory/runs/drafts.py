@@ -12,10 +12,9 @@ from embryogui.case.people import Person
 from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES
 from embryogui.case.samples import DataFile, Role
 from embryogui.errors import InputError
-from embryogui.laboratory.runs.patients import same_name
 from embryogui.laboratory.runs.placing import biopsy_for, cycle_for, embryo_for
 from embryogui.laboratory.runs.sheet import COLUMNS, Row
-from embryogui.tables import key
+from embryogui.laboratory.runs.spellings import same_id, same_name
 
 Thing = TypeVar("Thing", Case, Person, Embryo, Biopsy)
 
@@ -132,7 +131,7 @@ class Draft:
                 thing = thing.replace(**{field: given})
                 self._filled.setdefault(thing.id, {}).update(thing.model_dump(mode="json", include={field}))
                 self._recorded.append(title.lower().replace(" id", " ID"))
-            elif given and key(str(given)) != key(str(recorded)):
+            elif given and not same_id(str(given), str(recorded)):
                 source = (
                     "An earlier row gives" if field in self._filled.get(thing.id, {}) else "The project has"
                 )

@@ -14,7 +14,7 @@ from embryogui.laboratory.doubts import Question
 from embryogui.laboratory.runs.calling import RunCalls
 from embryogui.laboratory.runs.controls import NEGATIVE_CONTROL_SHARE, result_words
 from embryogui.laboratory.runs.doubts import doubts_of
-from embryogui.laboratory.runs.importing import ROLE_TITLES
+from embryogui.laboratory.runs.sheet import ROLE_TITLES
 from embryogui.laboratory.workspace import Workspace
 from embryogui.project import runs
 from embryogui.report.blocks import Cell, Figure, Table

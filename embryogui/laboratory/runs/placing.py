@@ -10,12 +10,12 @@ from embryogui.case.cycles import name_in_case, only_cycle
 from embryogui.case.embryos import Biopsy, Cycle, Embryo
 from embryogui.case.tubes import tubes_of
 from embryogui.laboratory.runs.sheet import Row
-from embryogui.tables import key
+from embryogui.laboratory.runs.spellings import same_embryo_name, same_id
 
 
-def _plain(name: str, prefix: str) -> str:
-    """“1” for “Embryo 01” or “#1”."""
-    return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(rf"^({prefix})(?=\d)", "", key(name)))
+def _cycle_number(name: str) -> int | None:
+    found = re.fullmatch(r"(?:cycle|c)?[ #]*(\d+)", name.casefold())
+    return int(found[1]) if found else None
 
 
 def _tested(case: Case, cycle: Cycle) -> set[str]:
@@ -36,8 +36,7 @@ def _namesake(case: Case, cycle: Cycle, name: str) -> Embryo | None:
     exact = case.embryo_named(name_in_case(case, cycle, name))
     if exact and exact in cycle.embryos:
         return exact
-    prefix = "embryo|emb|e|no"
-    alike = (e for e in only_cycle(case, cycle).embryos if _plain(e.name, prefix) == _plain(name, prefix))
+    alike = (each for each in only_cycle(case, cycle).embryos if same_embryo_name(each.name, name))
     return next((case.embryo(embryo.id) for embryo in alike), None)
 
 
@@ -68,19 +67,19 @@ def cycle_for(before: Case, case: Case, row: Row) -> Cycle:
 
 
 def _stated_cycle(case: Case, row: Row) -> Cycle:
-    wanted = _plain(row.cycle, "cycle|c")
+    number = _cycle_number(row.cycle)
     for cycle in case.cycles:
-        if _plain(cycle.name, "cycle|c") == wanted:
+        if same_id(cycle.name, row.cycle) or (number and _cycle_number(cycle.name) == number):
             return cycle
-    if not wanted.isdigit():
+    if not number:
         return Cycle(name=row.cycle)
-    counted = case.cycles[int(wanted) - 1] if 1 <= int(wanted) <= len(case.cycles) else None
-    if counted and not _plain(counted.name, "cycle|c").isdigit():
+    counted = case.cycles[number - 1] if number <= len(case.cycles) else None
+    if counted and not _cycle_number(counted.name):
         raise row.error(
             f"case {case.code} has no cycle called “{row.cycle}”, but has “{counted.name}” in that place. "
             "Write that name, or a new cycle's."
         )
-    return Cycle(name=f"Cycle {wanted}")
+    return Cycle(name=f"Cycle {number}")
 
 
 def embryo_for(case: Case, cycle: Cycle, row: Row) -> Embryo:
@@ -108,6 +107,11 @@ def biopsy_for(case: Case, cycle: Cycle, embryo: Embryo, row: Row) -> Biopsy:
     if same := [biopsy for biopsy in embryo.biopsies if _has_tube(biopsy, row)]:
         return same[-1]
     who = f"{embryo.name} of case {case.code}"
+    for biopsy in embryo.biopsies:
+        if biopsy.tube and same_id(biopsy.tube, row.tube):
+            raise row.error(
+                f"{who} has the tube “{biopsy.tube}”. If “{row.tube}” is that one, write it the same way."
+            )
     tested = _tested(case, cycle)
     earlier = [biopsy for biopsy in embryo.biopsies if biopsy.id in tested]
     if earlier and not row.tube:

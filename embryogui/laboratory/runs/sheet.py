@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import datetime
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -53,12 +55,19 @@ COLUMNS = {
     "partner": Role("Partner", ("partner", "partner name")),
 }
 TITLES = [column.title for column in COLUMNS.values()]
+ROLE_TITLES: dict[str, str] = {
+    **{str(role): name for role, name in ROLE_NAMES.items()},
+    "negative_control": "Negative control",
+    "positive_control": "Positive control",
+    "unused": "Not used",
+}
 MOST_SAMPLES = 2000
 
 _NEEDED = ("sample", "case", "patient", "embryo")
 # All that is read of a control or an unused sample.
 _OF_NO_CASE = ("sample", "role", "expected")
 _LARGEST_GUESSED = 1_000_000
+_IDS = ("case", "embryo", "cycle", "tube", "patient_id")
 _LIMIT = Limit(megabytes=20, rows=20_000)
 _ROLES: dict[str, RunRole] = {
     "embryo": "embryo",
@@ -85,26 +94,26 @@ class Row(Value):
 
     where: str
     cells: dict[str, str]
-    sample: str
-    role: RunRole
-    case: str
-    patient: str
-    embryo: str
-    expected: str
-    cycle: str
-    tube: str
-    grade: str
-    day: int | None
-    biopsy_date: datetime.date | None
-    operator: str
-    witness: str
-    requester: str
-    sample_type: SampleType | None
-    received: datetime.date | None
-    pronuclei: Pronuclei | None
-    patient_id: str
-    birth_date: datetime.date | None
-    partner: str
+    sample: str = ""
+    role: RunRole = "embryo"
+    case: str = ""
+    patient: str = ""
+    embryo: str = ""
+    expected: str = ""
+    cycle: str = ""
+    tube: str = ""
+    grade: str = ""
+    day: int | None = None
+    biopsy_date: datetime.date | None = None
+    operator: str = ""
+    witness: str = ""
+    requester: str = ""
+    sample_type: SampleType | None = None
+    received: datetime.date | None = None
+    pronuclei: Pronuclei | None = None
+    patient_id: str = ""
+    birth_date: datetime.date | None = None
+    partner: str = ""
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.where}: {problem}")
@@ -168,6 +177,7 @@ class Sheet:
             "day": table.parsed(column("day"), _day),
             "sample_type": table.choices(column("sample_type"), _SAMPLE_TYPES),
             "pronuclei": table.choices(column("pronuclei"), _PRONUCLEI),
+            **{name: [each or "" for each in table.parsed(column(name), _identifier)] for name in _IDS},
             **{name: table.dates(column(name)) for name in ("biopsy_date", "received", "birth_date")},
         }
         rows = []
@@ -175,8 +185,9 @@ class Sheet:
             cells = {name: text for name, text in zip(COLUMNS, texts, strict=True) if text}
             if typed["role"][place] not in ROLE_NAMES:
                 cells = {name: text for name, text in cells.items() if name in _OF_NO_CASE}
-            fields: dict[str, object] = {name: _words(cells.get(name, "")) for name in COLUMNS}
-            fields |= {name: values[place] for name, values in typed.items()}
+            fields = {
+                name: typed[name][place] if name in typed else _words(text) for name, text in cells.items()
+            }
             rows.append(Row.model_validate(fields | {"where": f"{table.name}, row {line}", "cells": cells}))
         return rows
 
@@ -198,6 +209,14 @@ def is_run_sheet(path: Path) -> bool:
 
 def _words(text: str) -> str:
     return "" if is_missing(text) else " ".join(text.split())
+
+
+def _identifier(text: str) -> str:
+    """A spreadsheet or a script may have taken it for a number, and “12.0” must not become another case than “12”."""
+    text = unicodedata.normalize("NFKC", _words(text))
+    if re.fullmatch(r"\d([.,]\d+)?[eE][-+]\d+", text):
+        raise ValueError("has been turned into a number with an exponent. Write it out in full")
+    return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", text)
 
 
 def _day(text: str) -> int:

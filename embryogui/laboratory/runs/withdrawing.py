@@ -40,6 +40,13 @@ def withdrawals(project: Project, run: Run) -> dict[str, Withdrawal]:
 
 def withdraw(project: Project, run: Run, cases: Mapping[str, Withdrawal]) -> None:
     """Within a transaction. Results go too, as they may be of another couple's samples."""
+    analysed = runs.head(project.database, run.id).review.analysed
+    if analysed and analysed.doubts:
+        # Another sheet could leave the control out.
+        project.require("reviewer", "take back a run whose control has failed")
+        doubts = "\n".join(doubt.text() for doubt in analysed.doubts)
+        with project.writing(f"Took back the run {run.code}, which was in doubt", None, doubts):
+            pass
     checksums = {file.sha256 for file in run.files_at_hand}
     runs.delete(project.database, run.id)
     for case_id, (before, after) in cases.items():

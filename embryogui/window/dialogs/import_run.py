@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from embryogui.analysis.runs import Run, RunDetails
 from embryogui.case.samples import DataFile
-from embryogui.laboratory.runs.importing import Plan, Request
+from embryogui.laboratory.runs.checking import Request
+from embryogui.laboratory.runs.importing import Plan
 from embryogui.laboratory.runs.sheet import Sheet, is_run_sheet, write_template
 from embryogui.shell import choosers
 from embryogui.shell.forms import ValueForm

@@ -1,13 +1,15 @@
-"""Whether two spellings are one person's name."""
+"""Whether two spellings are likely to mean the same."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from embryogui.tables import key
 
 _TITLES = {"mr", "mrs", "ms", "miss", "dr", "prof"}
+_WORDS_FOR_EMBRYO = {"embryo", "emb", "e", "no"}
 # Letters that have no accent to take off, as a keyboard without them spells them.
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i"})
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
@@ -18,6 +20,25 @@ def same_name(one: str, other: str) -> bool:
     return not _spellings(one).isdisjoint(_spellings(other))
 
 
+def same_id(one: str, other: str) -> bool:
+    """But for case, punctuation and the leading zeros that spreadsheets drop."""
+    return _parts(one) == _parts(other)
+
+
+def same_embryo_name(one: str, other: str) -> bool:
+    """As “Embryo 01”, “E1” and “#1” are."""
+    first, second = (
+        [part for part in _parts(name) if part not in _WORDS_FOR_EMBRYO] for name in (one, other)
+    )
+    return same_id(one, other) or (bool(first) and first == second)
+
+
+def _parts(text: str) -> list[str]:
+    """Its words and its numbers."""
+    return [part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", text.casefold())]
+
+
+@lru_cache(maxsize=4096)
 def _spellings(name: str) -> set[str]:
     name = unicodedata.normalize("NFC", name).casefold()
     surname, _, given = name.partition(",")

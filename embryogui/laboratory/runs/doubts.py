@@ -59,7 +59,7 @@ def answer_for_run(project: Project, run_id: str, answer: Answer) -> None:
     """The answer stays with the run, and each of its cases' histories tells of it."""
     project.require("reviewer", "answer a run's doubt")
     database = project.database
-    with database.transaction():
+    with project.together():
         head = runs.head(database, run_id)
         if head.review.analysed is None:
             raise InputError(f"Analyse the run {head.code} first.")

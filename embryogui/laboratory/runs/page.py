@@ -74,7 +74,7 @@ class RunPage:
 def run_page(workspace: Workspace, run_id: str, disclosure: Disclosure) -> RunPage:
     """It shows calls only while they are up to date. Call it on a worker."""
     project, caller = workspace.project, RunCalls(workspace.project, workspace.registry)
-    with project.database.guarded():
+    with project.database.snapshot():
         run, head = runs.load(project.database, run_id), runs.head(project.database, run_id)
         holders = runs.holders_by_sample(project.database, run)
         current = caller.is_current(run)

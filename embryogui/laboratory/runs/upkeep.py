@@ -37,7 +37,7 @@ def locate_files(project: Project, run_id: str, folder: Path, progress: Progress
                 moved[file.sha256] = {"path": found.path, "modified_ns": found.modified_ns}
     if not moved:
         raise InputError(f"{folder} has none of the run's files as they were imported.")
-    with project.database.transaction():
+    with project.together():
         run = runs.load(project.database, run_id)
         action = f"Located the files of the run {run.code}"
         with project.writing(action) as database:

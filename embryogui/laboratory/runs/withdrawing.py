@@ -61,7 +61,7 @@ def withdraw(project: Project, run: Run, cases: Mapping[str, Withdrawal]) -> Non
 
 
 def remove_run(project: Project, run_id: str) -> None:
-    with project.database.transaction():
+    with project.together():
         run = runs.load(project.database, run_id)
         with project.writing(f"Removed the run {run.code}"):
             withdraw(project, run, withdrawals(project, run))

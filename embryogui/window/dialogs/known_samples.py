@@ -79,14 +79,16 @@ class KnownSamples(Dialog):
         self._marks: list[KnownSample] = []
         add = button("Mark an embryo…", lambda: MarkKnown(state, self, self._load).open())
         self._remove = button("Take the mark away", self._unmark)
-        turn_off(add, state.locked or ("" if state.case and state.case.embryos else "Open its case first."))
+        turn_off(
+            add, state.project_locked or ("" if state.case and state.case.embryos else "Open its case first.")
+        )
         note = (
             "After an upgrade or a changed limit, rerun these and print their concordance. The positive controls of "
             f"the latest {LATEST_RUNS} runs are rerun with them. No stored result changes."
         )
         self.add(label(note, "muted"), self.table, row(add, self._remove, None), grow=self.table)
         self.cancel.setText("Close")
-        self.table.row_chosen.connect(lambda _: turn_off(self._remove, state.locked))
+        self.table.row_chosen.connect(lambda _: turn_off(self._remove, state.project_locked))
         self.resize(760, 480)
         self._load()
 

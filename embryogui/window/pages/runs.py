@@ -92,7 +92,7 @@ class RunsPage(Panel):
         state, run_id, search = self._state, self._run_id, self.search.text()
         disclosure = self.host.disclosure
         for importing in (self._import, self._first):
-            turn_off(importing, state.locked)
+            turn_off(importing, state.project_locked)
 
         def work(progress: Progress) -> RunPage | list[runs.RunHead]:
             if run_id and runs.exists(state.project.database, run_id):
@@ -116,7 +116,7 @@ class RunsPage(Panel):
         self._facts.setText(page.facts)
         running = "It is being analysed." if self._state.runner.jobs.find(("run", page.run.id)) else ""
         for action in (self._analyse, self._locate, self._correct, self._remove):
-            turn_off(action, self._state.locked or running)
+            turn_off(action, self._state.project_locked or running)
         self._locate.setVisible(bool(page.missing_files))
         self._notice.say(running or page.notice, "info" if running else "caution")
         lines = [f"{doubt.message.text()} {outcome_words(doubt)}" for doubt in page.doubts]
@@ -151,8 +151,8 @@ class RunsPage(Panel):
             self._state.evidence_wanted.emit(analysis.name, holder.subject)
 
     def import_run(self, paths: Sequence[Path] = ()) -> None:
-        if self._state.locked:
-            self.host.tell(self._state.locked)
+        if self._state.project_locked:
+            self.host.tell(self._state.project_locked)
             return
         dialog = ImportRun(self._state, self, self._imported)
         dialog.open()

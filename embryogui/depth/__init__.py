@@ -4,7 +4,7 @@ from embryogui.depth.bins import Bins, Floats
 from embryogui.depth.copy_number import CopyNumber, Correction, Unfit, copy_numbers, correct_run
 from embryogui.depth.counts import Counts, GcSource
 from embryogui.depth.files.counts import COUNT_ROLES, may_be_counts, survey_counts
-from embryogui.depth.files.runs import SampleKey, read_runs
+from embryogui.depth.files.runs import Counted, SampleKey, read_runs
 from embryogui.depth.fitting import fit_run
 from embryogui.depth.mask import find_holes
 from embryogui.depth.noise import shift, spread
@@ -22,6 +22,7 @@ __all__ = [
     "Change",
     "CopyNumber",
     "Correction",
+    "Counted",
     "Counts",
     "Fit",
     "Floats",

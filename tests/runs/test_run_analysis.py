@@ -13,6 +13,8 @@ from embryogui.laboratory.runs.doubts import answer_for_run, run_questions
 from embryogui.laboratory.runs.page import run_page
 from embryogui.laboratory.runs.upkeep import analyse_run, locate_files
 from embryogui.progress import Progress
+from embryogui_plugins.aneuploidy.inputs import PANELS, Limits, Settings
+from embryogui_plugins.aneuploidy.method.normals import make_panel
 from embryogui_plugins.rearrangement.inputs import Karyotype
 from embryogui_plugins.rearrangement.method.loading import load_depth
 from support import verdicts
@@ -110,6 +112,19 @@ def test_a_cases_own_settings_change_that_case_alone(lab, times_called):
     assert measured.quality.references == 4
     assert len(lab.everything()["run_results"]) == rows + 2
     assert lab.stored("C-300") == others
+
+
+def test_a_panel_of_normals_is_its_cases_reference(lab):
+    lab.add()
+    panel = simulate_run([Biopsy(f"N{n}") for n in range(6)], 11, kit=3)
+    panel.write(lab.folder / "normals.tsv")
+    made, _ = make_panel([lab.folder / "normals.tsv"], None, Limits(), lambda _: None, Progress())
+    lab.project.put(PANELS, "Kit", made.model_dump_json().encode())
+    lab.edit("A-100", lambda case: case.with_settings("aneuploidy", Settings(panel="Kit")))
+    lab.rerun("A-100")
+    assert lab.calls("A-100") == {"E1": "euploid", "E2": "aneuploid"}
+    assert '"reference":"panel"' in lab.stored("A-100")["E1"][0]
+    assert '"reference":"run"' in lab.stored("B-200")["E1"][0]
 
 
 def test_a_changed_limit_or_method_puts_the_run_and_its_cases_out_of_date(lab, times_called, monkeypatch):

@@ -2,6 +2,7 @@ import json
 
 from embryogui.laboratory.runs.example import write_example
 from embryogui.project.database import is_encrypted
+from embryogui.project.store import Project
 
 
 def test_new_run_and_concordance(cli, tmp_path, monkeypatch, pdf_text):
@@ -34,3 +35,23 @@ def test_new_run_and_concordance(cli, tmp_path, monkeypatch, pdf_text):
     assert (answer["passed"], answer["doubts"]) == (False, ["positive_control"])
     ran = cli("concordance", project, "--json")
     assert (ran.code, json.loads(ran.out)["results"][0]["outcome"]) == (1, "differs")
+
+
+def test_the_shared_run_gives_its_cases_the_calls_that_it_gives_alone(cli, shared, tmp_path):
+    counts, project = shared / "aneuploidy" / "simulated-run.tsv", tmp_path / "lab.embryo"
+    alone = cli("aneuploidy", "--counts", counts, "--json").json["samples"]
+    rows = [f"{name},K-{number % 5},Patient {number % 5},{name}" for number, name in enumerate(alone)]
+    (tmp_path / "sheet.csv").write_text("\n".join(["sample,case,patient,embryo", *rows]))
+    cli("new", project)
+    answer = cli("run", project, "--id", "R", "--sheet", tmp_path / "sheet.csv", counts, "--json").json
+    assert answer["passed"] and len(answer["cases"]) == 5
+    with Project.open(project) as opened:
+        cases = [opened.case(each.id) for each in opened.cases()]
+        found = {
+            case.name_of(finding.subject): (finding.status, [event.copy_number for event in finding.events])
+            for case in cases
+            for finding in opened.records(case.id)["aneuploidy"].findings
+        }
+    assert found == {
+        name: (each["status"], [e["copy_number"] for e in each["events"]]) for name, each in alone.items()
+    }

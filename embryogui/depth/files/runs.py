@@ -1,4 +1,4 @@
-"""A case's files as runs: the sets of samples that were counted in the same bins."""
+"""Files as runs: the sets of samples that were counted in the same bins."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from embryogui.progress import Progress
 SampleKey = tuple[str, str]
 
 
-class Run(NamedTuple):
+class Counted(NamedTuple):
     """``keys`` and ``duplicates``, a share that only alignments give, have an entry for each sample."""
 
     counts: Counts
@@ -27,9 +27,9 @@ class Run(NamedTuple):
 
 def read_runs(
     files: Sequence[DataFile], build: Build, mapping_quality: int, genome: DataFile | None, progress: Progress
-) -> list[Run]:
+) -> list[Counted]:
     """All alignments are one run, and so are all tables that have the same bins. ``genome`` is a FASTA."""
-    runs: list[Run] = []
+    runs: list[Counted] = []
     path = Path(genome.path) if genome else None
     for file in (file for file in files if file.kind == "counts"):
         progress.step(0, f"Reading {file.name}")
@@ -38,13 +38,13 @@ def read_runs(
         if (same := next((run for run in runs if run.counts.same_bins(counts)), None)) is not None:
             runs = [run for run in runs if run is not same]
             counts, keys = same.counts.joined(counts), same.keys + keys
-        runs.append(Run(counts, keys, [None] * len(keys)))
+        runs.append(Counted(counts, keys, [None] * len(keys)))
     if aligned := [file for file in files if file.kind == "alignments"]:
         from embryogui.depth.files.alignments import count_alignments
 
         named = [(file.samples[0], Path(file.path)) for file in aligned]
         counts, duplicates = count_alignments(named, build, mapping_quality, path, progress)
-        runs.append(Run(counts, [(file.id, file.samples[0]) for file in aligned], duplicates))
+        runs.append(Counted(counts, [(file.id, file.samples[0]) for file in aligned], duplicates))
     for number, run in enumerate(runs):
         if path and run.counts.gc_source is not GcSource.TABLE:
             fasta = open_fasta(path, build, progress)

@@ -18,7 +18,7 @@ class SheetGrid(PasteGrid):
     def __init__(self) -> None:
         super().__init__(TITLES)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-        self.horizontalHeader().setDefaultSectionSize(118)
+        self.horizontalHeader().setMinimumSectionSize(90)
         self.verticalHeader().show()
         self.setAccessibleName("The run's sheet")
         self.forget()
@@ -51,3 +51,4 @@ class SheetGrid(PasteGrid):
         last = max(self._lines, default=0)
         self._lines += range(last + 1, last + 1 + self.rowCount() - len(self._lines))
         self.setVerticalHeaderLabels(list(map(str, self._lines)))
+        self.resizeColumnsToContents()

@@ -11,6 +11,7 @@ from typing import Any
 
 from embryogui.case.case import Case
 from embryogui.case.grounds import VERDICT_NAMES
+from embryogui.case.samples import DataFile
 from embryogui.project.database import Database
 from embryogui.project.settings import LaboratorySettings
 from embryogui.values import Value
@@ -147,6 +148,9 @@ class _Comparison:
         """On one line, so that each line of an entry is one change."""
         if value is _NOT_SET:
             return "(not set)"
+        if isinstance(value, DataFile):
+            # A table may name other couples' samples, and the case's own are recorded as they are given.
+            value = value.replace(samples=())
         if isinstance(value, Value):
             fields = type(value).model_fields
             value = {

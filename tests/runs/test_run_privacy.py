@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from embryogui.analysis.input_files import record_files
+from embryogui.case import Assignment, Case, assign
 from embryogui.case.answers import Answer
 from embryogui.depth import Biopsy, Change, simulate_run
 from embryogui.errors import InputError
@@ -111,3 +113,11 @@ def test_the_page_tells_no_sex(lab):
     ]
     assert all(chrom < 23 for row in figure.data["rows"] for chrom, *_ in row["cells"])
     assert not any(word in str(page.samples) for word in ("male", "XY", "XX"))
+
+
+def test_the_history_of_a_table_added_directly_names_only_the_cases_samples(lab):
+    (file,), _ = record_files([lab.table()], lab.workspace.registry, (), Progress())
+    lab.project.save_case(Case.for_couple("A-1"), "Made")
+    lab.edit("A-1", lambda case: assign(case, [Assignment(file, "alder1", "embryo")]))
+    history = str(lab.project.history(lab.case("A-1").id))
+    assert "alder1" in history and not mentions(history)

@@ -13,11 +13,14 @@ from embryogui.laboratory.runs.doubts import answer_for_run, run_questions
 from embryogui.laboratory.runs.page import run_page
 from embryogui.laboratory.runs.upkeep import analyse_run, locate_files
 from embryogui.progress import Progress
+from embryogui.project.signed_reports import issued_pdf
+from embryogui.project.signers import verified
+from embryogui.project.upkeep import erase_case
 from embryogui_plugins.aneuploidy.inputs import PANELS, Limits, Settings
 from embryogui_plugins.aneuploidy.method.normals import make_panel
 from embryogui_plugins.rearrangement.inputs import Karyotype
 from embryogui_plugins.rearrangement.method.loading import load_depth
-from support import verdicts
+from support import add_signers, alerts, pdf_of, recorded, sign, verdicts
 
 SECOND = "sample,case,patient,embryo,cycle\nn1,A-100,Zoe Alder,E1,2\nn2,A-100,Zoe Alder,E2,2\n"
 
@@ -213,3 +216,22 @@ def test_a_run_whose_file_has_moved_is_found_again(lab):
     locate_files(lab.project, run.id, moved, Progress())
     assert analyse_run(lab.workspace, run.id, Progress()) == []
     assert lab.calls("C-300") == {"E1": "euploid"}
+
+
+def test_a_signed_report_outlasts_the_next_run_and_another_couples_erasure(lab):
+    lab.add()
+    lab.project.save_settings(lab.project.settings.replace(name="Test laboratory", residual_risk=1))
+    lab.edit("A-100", recorded)
+    add_signers(lab.project)
+    lab.project.attendance.sign_in(verified(lab.project, "Signer B", "second password"))
+    sign(lab.workspace, lab.case("A-100"))
+    first = lab.case("A-100").cycles[0]
+    signed = pdf_of(lab.workspace, lab.case("A-100"), first)
+    erase_case(lab.project, lab.case("B-200").id, Progress())
+    lab.add(SECOND, lab.table([Biopsy("n1"), Biopsy("n2")], "second.tsv", 8), "R2")
+    assert alerts(lab.workspace, lab.case("A-100")) == []
+    assert (
+        pdf_of(lab.workspace, lab.case("A-100"), first)
+        == signed
+        == issued_pdf(lab.project, lab.case("A-100").id, 1)
+    )

@@ -7,11 +7,15 @@ from embryogui.case.embryos import Biopsy as Recorded
 from embryogui.case.embryos import Embryo
 from embryogui.depth import Biopsy
 from embryogui.errors import InputError
+from embryogui.laboratory.runs.checking import Request
+from embryogui.laboratory.runs.importing import Plan
+from embryogui.laboratory.runs.sheet import Sheet
 from embryogui.laboratory.runs.spellings import same_name
 from embryogui.laboratory.runs.withdrawing import remove_run
 from embryogui.progress import Progress
 from embryogui.project import runs
 from embryogui.project.signed_reports import save_issue
+from embryogui.project.upkeep import erase_case
 
 HEAD = "sample,case,patient,embryo,cycle,tube,grade,biopsy_date\n"
 
@@ -238,3 +242,22 @@ def test_a_run_stays_once_a_case_is_signed_on_it(lab):
         remove_run(lab.project, first.id)
     remove_run(lab.project, later.id)
     assert [cycle.name for cycle in lab.case("A-100").cycles] == ["Cycle 1"]
+
+
+def test_a_run_is_put_right_after_one_of_its_cases_is_erased(lab):
+    run = lab.add()
+    erase_case(lab.project, lab.case("B-200").id, Progress())
+    run = runs.load(lab.project.database, run.id)
+    request = Request(run.details.replace(kit_lot="L2"), run.files_at_hand, Sheet.of_run(run), run.id)
+    corrected = Plan(lab.workspace, request).carry_out(Progress())
+    assert [sample.name for sample in corrected.samples] == [
+        "alder1",
+        "alder2",
+        "",
+        "",
+        "cedar1",
+        "NTC",
+        "POS",
+    ]
+    lab.rerun("A-100")
+    assert lab.calls("A-100") == {"E1": "euploid", "E2": "aneuploid"}

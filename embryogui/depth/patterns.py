@@ -5,6 +5,7 @@ They are learnt from how a run's samples differ all along the genome, and then c
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -14,6 +15,8 @@ from embryogui.depth import parameters
 from embryogui.depth.bins import Bins, Flags, Floats
 from embryogui.depth.noise import running_mean
 from embryogui.genome.builds import Y
+
+_ROWS_AT_A_TIME = 32
 
 
 def _smoothed(values: Floats, bins: Bins) -> Floats:
@@ -25,6 +28,16 @@ def stretches(bins: Bins) -> NDArray[np.int64]:
     return np.asarray(np.arange(len(bins.chrom)) * bins.width // parameters.PATTERN_STRETCH_MB, np.int64)
 
 
+def _median_covariance(parts: Sequence[Floats]) -> Floats:
+    """Between samples, over parts [sample, bin]. A few rows at a time: all parts' covariances would fill gigabytes."""
+    centred = [part - part.mean(axis=1, keepdims=True) for part in parts]
+    blocks = []
+    for first in range(0, len(centred[0]), _ROWS_AT_A_TIME):
+        rows = slice(first, first + _ROWS_AT_A_TIME)
+        blocks.append(np.median([part[rows] @ part.T / (part.shape[1] - 1) for part in centred], axis=0))
+    return np.vstack(blocks)
+
+
 def pattern_strengths(clean: Floats, bins: Bins) -> Floats:
     """[sample, pattern], from log depth [sample, bin]: the main ways in which the samples differ inside stretches.
 
@@ -32,7 +45,7 @@ def pattern_strengths(clean: Floats, bins: Bins) -> Floats:
     """
     apart = np.array([_smoothed(row, bins) for row in clean - clean.mean(axis=0)])
     opens = np.flatnonzero(np.diff(stretches(bins)[bins.autosomal])) + 1
-    covariance = np.median([np.cov(part) for part in np.split(apart, opens, axis=1)[:-1]], axis=0)
+    covariance = _median_covariance(np.split(apart, opens, axis=1)[:-1])
     sd = np.sqrt(np.diag(covariance)) + 1e-9
     sizes, directions = np.linalg.eigh(covariance / np.outer(sd, sd))
     count = len(clean)

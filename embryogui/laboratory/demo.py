@@ -11,8 +11,9 @@ from embryogui.analysis.runs import RunDetails
 from embryogui.case.case import Case
 from embryogui.case.people import Person
 from embryogui.errors import InputError
+from embryogui.laboratory.runs.checking import Request
 from embryogui.laboratory.runs.example import write_example
-from embryogui.laboratory.runs.importing import Plan, Request
+from embryogui.laboratory.runs.importing import Plan
 from embryogui.laboratory.runs.sheet import Sheet
 from embryogui.laboratory.runs.upkeep import analyse_run
 from embryogui.laboratory.workspace import Workspace

@@ -7,11 +7,15 @@ from embryogui.case.embryos import Biopsy as Recorded
 from embryogui.case.embryos import Embryo
 from embryogui.depth import Biopsy
 from embryogui.errors import InputError
-from embryogui.laboratory.runs.patients import same_name
+from embryogui.laboratory.runs.checking import Request
+from embryogui.laboratory.runs.importing import Plan
+from embryogui.laboratory.runs.sheet import Sheet
+from embryogui.laboratory.runs.spellings import same_name
 from embryogui.laboratory.runs.withdrawing import remove_run
 from embryogui.progress import Progress
 from embryogui.project import runs
 from embryogui.project.signed_reports import save_issue
+from embryogui.project.upkeep import erase_case
 
 HEAD = "sample,case,patient,embryo,cycle,tube,grade,biopsy_date\n"
 
@@ -69,6 +73,7 @@ def test_a_full_sheet_leaves_nothing_to_type(lab):
         ("Birch,E2,,,TB2", "Birch,E1,,,", "row 5: E1 of case B-200 has a sample already"),
         ("Birch,E2", "Birch,e 01", "row 5: .* has an embryo “E1”"),
         ("TB2", "TB1", "row 5: the tube “TB1” is that of E1"),
+        ("C-300", "1.23E+11", "row 6, column “case”.*exponent"),
         ("+21", "", "row 8: give the positive control's result"),
         ("+21", "fine I think", "row 8: the expected result"),
         ("negative_control", "control", "row 7, column “role”"),
@@ -117,6 +122,7 @@ def test_respellings_are_one_person_and_other_names_are_not(one, other, same):
         ("n,A-100,Zoe Alder,E1,2,TA1,,", {"E1": 1, "E2": 1, "E1 (Cycle 2)": 2}, 1),
         ("n,A-100,Zoe Alder,E1,1,TA1,,", {"E1": 1, "E2": 1}, 1),
         ("n,A-100,Zoe Alder,E1,Cycle 1,TA9,,", {"E1": 1, "E2": 1}, 2),
+        ("n,A-100,Zoe Alder,E1,1.0,TA1,,", {"E1": 1, "E2": 1}, 1),
         ("n,A-100,Zoe Alder,E3,,,,", {"E1": 1, "E2": 1, "E3": 1}, 1),
     ],
 )
@@ -139,6 +145,8 @@ def test_cycle_and_tube_settle_whose_a_sample_is(lab, row, cycles, biopsies):
         ("n,A-100,Zoe Alder,E1,1,,,", "Give the tube's ID"),
         ("n,A-100,Zoe Alder,E1,1,TA2,,", "is that of E2"),
         ("n,A-100,Zoe Alder,E7,,TA2,,", "is that of E2"),
+        ("n,A-100,Zoe Alder,E1,1,TA-01,,", "has the tube “TA1”"),
+        ("n,A 0100,Zoe Alder,E1,1,TA9,,", "has the case A-100"),
         ("n,C-300,Cy Cedar,E1,1,TC2,,", "whose tube has no ID"),
     ],
 )
@@ -234,3 +242,22 @@ def test_a_run_stays_once_a_case_is_signed_on_it(lab):
         remove_run(lab.project, first.id)
     remove_run(lab.project, later.id)
     assert [cycle.name for cycle in lab.case("A-100").cycles] == ["Cycle 1"]
+
+
+def test_a_run_is_put_right_after_one_of_its_cases_is_erased(lab):
+    run = lab.add()
+    erase_case(lab.project, lab.case("B-200").id, Progress())
+    run = runs.load(lab.project.database, run.id)
+    request = Request(run.details.replace(kit_lot="L2"), run.files_at_hand, Sheet.of_run(run), run.id)
+    corrected = Plan(lab.workspace, request).carry_out(Progress())
+    assert [sample.name for sample in corrected.samples] == [
+        "alder1",
+        "alder2",
+        "",
+        "",
+        "cedar1",
+        "NTC",
+        "POS",
+    ]
+    lab.rerun("A-100")
+    assert lab.calls("A-100") == {"E1": "euploid", "E2": "aneuploid"}

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from embryogui.analysis.input_files import record_files
+from embryogui.case import Assignment, Case, assign
 from embryogui.case.answers import Answer
 from embryogui.depth import Biopsy, Change, simulate_run
 from embryogui.errors import InputError
@@ -10,7 +12,7 @@ from embryogui.laboratory.runs.doubts import answer_for_run, run_questions
 from embryogui.laboratory.runs.page import run_page
 from embryogui.laboratory.runs.upkeep import analyse_run
 from embryogui.progress import Progress
-from embryogui.project import backups
+from embryogui.project import backups, runs
 from embryogui.project.copying import copy_case
 from embryogui.project.upkeep import erase_case
 
@@ -62,6 +64,7 @@ def test_nothing_of_one_couple_reaches_another_or_outlasts_erasing(lab, other_la
     assert len(other_lab.everything()["run_results"]) == 4
     assert other_lab.calls("A-100") == lab.calls("A-100")
 
+    median = runs.head(lab.project.database, run.id).review.analysed.median_reads
     backup = backups.make(lab.project.database, None)
     assert mentions(backup.read_bytes().decode("latin-1"))
     assert erase_case(lab.project, lab.case("B-200").id, Progress()) == []
@@ -78,6 +81,7 @@ def test_nothing_of_one_couple_reaches_another_or_outlasts_erasing(lab, other_la
     page = run_page(lab.workspace, run.id, lab.project.settings.on_screen)
     assert {row[0] for row in page.samples.rows} == {"alder1", "alder2", "cedar1", "NTC", "POS"}
     assert not mentions(str(lab.everything()))
+    assert page.head.review.analysed.median_reads == median
 
 
 def test_a_copied_case_keeps_its_runs_doubt_and_is_joined_by_the_next(lab, other_lab):
@@ -109,3 +113,11 @@ def test_the_page_tells_no_sex(lab):
     ]
     assert all(chrom < 23 for row in figure.data["rows"] for chrom, *_ in row["cells"])
     assert not any(word in str(page.samples) for word in ("male", "XY", "XX"))
+
+
+def test_the_history_of_a_table_added_directly_names_only_the_cases_samples(lab):
+    (file,), _ = record_files([lab.table()], lab.workspace.registry, (), Progress())
+    lab.project.save_case(Case.for_couple("A-1"), "Made")
+    lab.edit("A-1", lambda case: assign(case, [Assignment(file, "alder1", "embryo")]))
+    history = str(lab.project.history(lab.case("A-1").id))
+    assert "alder1" in history and not mentions(history)

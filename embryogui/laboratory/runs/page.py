@@ -14,7 +14,7 @@ from embryogui.laboratory.doubts import Question
 from embryogui.laboratory.runs.calling import RunCalls
 from embryogui.laboratory.runs.controls import NEGATIVE_CONTROL_SHARE, result_words
 from embryogui.laboratory.runs.doubts import doubts_of
-from embryogui.laboratory.runs.importing import ROLE_TITLES
+from embryogui.laboratory.runs.sheet import ROLE_TITLES
 from embryogui.laboratory.workspace import Workspace
 from embryogui.project import runs
 from embryogui.report.blocks import Cell, Figure, Table
@@ -74,7 +74,7 @@ class RunPage:
 def run_page(workspace: Workspace, run_id: str, disclosure: Disclosure) -> RunPage:
     """It shows calls only while they are up to date. Call it on a worker."""
     project, caller = workspace.project, RunCalls(workspace.project, workspace.registry)
-    with project.database.guarded():
+    with project.database.snapshot():
         run, head = runs.load(project.database, run_id), runs.head(project.database, run_id)
         holders = runs.holders_by_sample(project.database, run)
         current = caller.is_current(run)

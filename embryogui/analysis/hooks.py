@@ -25,7 +25,8 @@ class Tab:
     """``panel`` names a ``Panel`` class as ``"module:Class"``; it is imported when first shown.
 
     Tabs are sorted by ``order``. ``analyses`` names those whose evidence the tab shows. With no ``panel``,
-    the tab shows the first one's section of the report.
+    the tab shows the first one's section of the report. A tab that names a kind of ``indication`` shows only in a
+    case that has one.
     """
 
     title: str
@@ -33,6 +34,7 @@ class Tab:
     analyses: tuple[str, ...] = ()
     needs_case: bool = True
     order: int = 100
+    indication: str = ""
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ class Tabs(QTabWidget):
     def __init__(self, state: ProjectState, checker: Checker) -> None:
         super().__init__()
         self._state = state
-        self._has_case: bool | None = None
+        self._offered: list[bool] = []
         self._slots: list[_Slot] = []
         self.setDocumentMode(True)
         self.tabBar().setDrawBase(False)
@@ -91,7 +91,7 @@ class Tabs(QTabWidget):
 
     def show_evidence(self, analysis: str, subject: str) -> None:
         for index, slot in enumerate(self._slots):
-            if analysis in slot.tab.analyses:
+            if analysis in slot.tab.analyses and self.isTabVisible(index):
                 slot.wanted = subject
                 self.setCurrentIndex(index)
                 return
@@ -106,14 +106,14 @@ class Tabs(QTabWidget):
 
     def _offer_what_works(self) -> None:
         """A tab that works either way stays in front when a case is opened or closed."""
-        has_case = self._state.case is not None
-        if has_case == self._has_case:
-            return
-        self._has_case = has_case
-        if has_case:
-            shown = [not slot.home for slot in self._slots]
+        if case := self._state.case:
+            kinds = {"", *(indication.kind for indication in case.indications)}
+            shown = [not slot.home and slot.tab.indication in kinds for slot in self._slots]
         else:
             shown = [slot.home or not slot.tab.needs_case for slot in self._slots]
+        if shown == self._offered:
+            return
+        self._offered = shown
         current = self.currentIndex() if shown[self.currentIndex()] else shown.index(True)
         with QSignalBlocker(self):
             for index, visible in enumerate(shown):

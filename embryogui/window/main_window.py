@@ -185,7 +185,6 @@ class Window(QMainWindow):
     def close_project(self) -> None:
         if page := self.page:
             self.page = None
-            self.runner.stop()
             page.shut()
             self._pages.removeWidget(page)
             page.deleteLater()

@@ -151,9 +151,10 @@ class ProjectPage(QWidget):
             self.tabs.show_tab(FAMILY)
 
     def shut(self) -> None:
-        """Call it once no job is left."""
+        """It stops listening first, so that the end of the jobs starts no new one."""
         self.is_open = False
         self.state.sharing.stop()
         self.state.blockSignals(True)
         self.state.runner.changed.disconnect(self.state.reload)
+        self.state.runner.stop()
         self.state.project.close()

@@ -186,6 +186,14 @@ class Workstation:
             QApplication.sendEvent(line, event)
         line.editingFinished.emit()
 
+    def fill(self, *texts):
+        """Type into each of the top dialog's visible lines in turn."""
+        from PySide6.QtWidgets import QLineEdit
+
+        lines = [line for line in self.dialog.findChildren(QLineEdit) if line.isVisible()]
+        for line, text in zip(lines, texts, strict=True):
+            self.type(line, text)
+
     def pick(self, combo, text):
         """Choose an entry of a combo box with the arrow keys."""
         from PySide6.QtCore import Qt

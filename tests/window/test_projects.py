@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QLineEdit
 
 from embryogui.project import backups
 from embryogui.project.database import is_encrypted
@@ -12,12 +11,6 @@ from embryogui.project.store import Project
 from support import PLUGINS, make_case
 
 SECRET = "correct horse"
-
-
-def fill(station, *texts):
-    lines = [line for line in station.dialog.findChildren(QLineEdit) if line.isVisible()]
-    for line, text in zip(lines, texts, strict=True):
-        station.type(line, text)
 
 
 @pytest.fixture
@@ -33,7 +26,7 @@ def test_a_new_project_is_encrypted_unless_that_is_declined(workstation, tmp_pat
     assert "cannot be recovered" in workstation.texts(workstation.dialog)
     workstation.click("Create")
     assert "at least 8" in workstation.dialog.problem.text()
-    fill(workstation, SECRET, SECRET)
+    workstation.fill(SECRET, SECRET)
     workstation.click("Create")
     assert is_encrypted(tmp_path / "first.embryo")
     workstation.choose(tmp_path / "second.embryo")
@@ -48,10 +41,10 @@ def test_a_new_project_is_encrypted_unless_that_is_declined(workstation, tmp_pat
 def test_opening_asks_until_the_passphrase_is_right_and_then_backs_up(workstation, path):
     workstation.choose(path)
     workstation.click("Open a project…")
-    fill(workstation, "wrong")
+    workstation.fill("wrong")
     workstation.click("Open")
     assert "does not open" in workstation.dialog.problem.text()
-    fill(workstation, SECRET)
+    workstation.fill(SECRET)
     workstation.click("Open")
     assert [case.code for case in workstation.window.page.cases.listed] == ["A-1"]
     assert len(backups.existing(path)) == 1
@@ -78,14 +71,14 @@ def test_a_damaged_project_is_named_and_a_backup_restores_it(workstation, path, 
     assert "is damaged" in workstation.notice
     workstation.choose(backup, tmp_path / "restored.embryo")
     workstation.menu("Restore a backup")
-    fill(workstation, SECRET)
+    workstation.fill(SECRET)
     workstation.click("Open")
     assert len(workstation.state.project.cases()) == 1
 
 
 def test_the_passphrase_and_the_laboratorys_details_change(workstation, tmp_path):
     workstation.start(make_case(), PLUGINS).menu("Change the passphrase")
-    fill(workstation, SECRET, SECRET)
+    workstation.fill(SECRET, SECRET)
     workstation.click("Change")
     assert is_encrypted(workstation.state.project.path)
     logo = QImage(40, 20, QImage.Format.Format_RGB32)
@@ -104,7 +97,7 @@ def test_the_passphrase_and_the_laboratorys_details_change(workstation, tmp_path
 def test_a_case_is_moved_to_another_project_or_erased(workstation, path):
     workstation.start(make_case("Moves"), PLUGINS).choose(path)
     workstation.menu("Copy or move")
-    fill(workstation, SECRET, "", "")
+    workstation.fill(SECRET, "", "")
     workstation.click("Then erase it from this project")
     workstation.click("Copy")
     with Project.open(path, SECRET) as target:
@@ -113,7 +106,7 @@ def test_a_case_is_moved_to_another_project_or_erased(workstation, path):
     workstation.menu("Erase for good")
     workstation.click("Erase")
     assert len(workstation.state.project.cases()) == 1
-    fill(workstation, "Goes")
+    workstation.fill("Goes")
     workstation.click("Erase")
     assert workstation.window.page.cases.listed == []
 
@@ -160,6 +153,6 @@ def test_opening_tells_of_an_interrupted_change_of_passphrase(workstation, path)
     path.with_name(f"{path.name}.new").write_bytes(b"Half a copy")
     workstation.choose(path)
     workstation.click("Open a project…")
-    fill(workstation, SECRET)
+    workstation.fill(SECRET)
     workstation.click("Open")
     assert "the passphrase is as it was" in workstation.notice

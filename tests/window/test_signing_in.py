@@ -1,5 +1,4 @@
 import pytest
-from PySide6.QtWidgets import QLineEdit
 
 from embryogui.project import signers
 from embryogui.project.store import Project
@@ -10,12 +9,6 @@ def sign_in(workstation, name, password):
     workstation.pick(workstation.dialog.name, name)
     workstation.type(workstation.dialog.password, password)
     workstation.click("Sign in")
-
-
-def fill(workstation, *texts):
-    lines = [line for line in workstation.dialog.findChildren(QLineEdit) if line.isVisible()]
-    for line, text in zip(lines, texts, strict=True):
-        workstation.type(line, text)
 
 
 @pytest.fixture
@@ -43,7 +36,7 @@ def test_a_project_with_people_asks_who_is_there(workstation, path):
     assert not workstation.button("Add this person").isEnabled()
     workstation.click("Close")
     workstation.menu("Change my password")
-    fill(workstation, "password O", "another one", "another one")
+    workstation.fill("password O", "another one", "another one")
     workstation.click("Change")
     assert signers.verified(workstation.state.project, "Operator O", "another one")
 
@@ -52,7 +45,7 @@ def test_the_only_director_recovers_and_changes_a_role(workstation, path):
     workstation.choose(path)
     workstation.click("Open a project…")
     workstation.click("Forgotten?")
-    fill(workstation, "password O", "a new one", "a new one")
+    workstation.fill("password O", "a new one", "a new one")
     workstation.click("Save")
     sign_in(workstation, "Director D", "a new one")
     workstation.menu("People")

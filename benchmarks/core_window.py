@@ -57,7 +57,7 @@ def show(title, times):
 def jobs(window, folder):
     from embryogui.analysis.registry import Registry
     from embryogui.laboratory.demo import make_demo
-    from embryogui.laboratory.exports import export_report
+    from embryogui.laboratory.reports.exports import export_report
     from embryogui.progress import Progress
 
     page = window.show_project(make_demo(folder / "demo.embryo", PASSPHRASE, Registry(), Progress()))

@@ -22,17 +22,17 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from embryogui.analysis.registry import Registry
 from embryogui.case.typed_words import TypedWords
 from embryogui.errors import InputError
-from embryogui.laboratory import signing
-from embryogui.laboratory.case_report import CaseReport
-from embryogui.laboratory.issues import issues
+from embryogui.laboratory.reports.case_report import CaseReport
+from embryogui.laboratory.signatures import signing
+from embryogui.laboratory.signatures.issues import issues
 from embryogui.laboratory.stages import stage_of
 from embryogui.laboratory.worklist import Worklist
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.database import Busy, journal_of
 from embryogui.project.settings import LaboratorySettings
+from embryogui.project.sharing.signers import add_signer, members
 from embryogui.project.signed_reports import issued_pdf
-from embryogui.project.signers import add_signer, members
 from embryogui.project.store import Project, Stale
 from embryogui.project.worklist import UNCHECKED
 from embryogui.values import new_id

@@ -15,12 +15,12 @@ from embryogui.case.people import Person
 from embryogui.case.samples import DataFile
 from embryogui.case.typed_words import TypedWords
 from embryogui.errors import NotReady
-from embryogui.laboratory import issues, signing
-from embryogui.laboratory.case_report import CaseReport
-from embryogui.laboratory.exports import current_pdfs
-from embryogui.laboratory.overruling import findings_by_call, overrule
+from embryogui.laboratory.reports.case_report import CaseReport
+from embryogui.laboratory.reports.exports import current_pdfs
+from embryogui.laboratory.signatures import issues, signing
+from embryogui.laboratory.verdict.overruling import findings_by_call, overrule
 from embryogui.progress import Progress
-from embryogui.project.signers import add_signer
+from embryogui.project.sharing.signers import add_signer
 from embryogui.report.blocks import Paragraph
 from embryogui.values import Value
 

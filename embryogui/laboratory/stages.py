@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from embryogui.case.case import Case
 from embryogui.case.embryos import Cycle
 from embryogui.errors import InputError
-from embryogui.laboratory import issues
-from embryogui.laboratory.case_report import CaseReport
-from embryogui.laboratory.verdicts import Verdicts
+from embryogui.laboratory.reports.case_report import CaseReport
+from embryogui.laboratory.signatures import issues
+from embryogui.laboratory.verdict.verdicts import Verdicts
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.signed_reports import stored_review

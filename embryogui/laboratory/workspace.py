@@ -14,11 +14,11 @@ from embryogui.analysis.results import execute
 from embryogui.analysis.standing import Standing, awaited_kinds, standings
 from embryogui.case.case import Case
 from embryogui.errors import InputError
-from embryogui.laboratory.doubts import sample_questions
-from embryogui.laboratory.overview import Overview
 from embryogui.laboratory.runs.calling import RunCalls
 from embryogui.laboratory.runs.doubts import run_questions
-from embryogui.laboratory.verdicts import Verdicts
+from embryogui.laboratory.verdict.doubts import sample_questions
+from embryogui.laboratory.verdict.overview import Overview
+from embryogui.laboratory.verdict.verdicts import Verdicts
 from embryogui.logs import describe
 from embryogui.progress import Cancelled, Progress
 from embryogui.project.sample_owners import contested

@@ -1,4 +1,4 @@
-"""Where reviews and signed reports are kept. ``laboratory.issues`` says what they mean.
+"""Where reviews and signed reports are kept. ``laboratory.signatures`` says what they mean.
 
 A review is a cycle's, or with no cycle the work-up's.
 """

@@ -15,16 +15,16 @@ from embryogui.analysis.results import KnownAnalysis, Outcome, ResultRecord
 from embryogui.case.case import Case
 from embryogui.errors import InputError
 from embryogui.project import backups, unfinished
-from embryogui.project.attendance import Attendance
 from embryogui.project.database import Database, MemoryCopy, Superseded, WrongPassphrase, is_encrypted
 from embryogui.project.erasing import check_sources
 from embryogui.project.history import Entry, add_entry, changes, settings_changes
-from embryogui.project.leases import Lease, Leases
-from embryogui.project.lock import NotWritable, Occupied, Presence, computer_of, upkeep_lock
 from embryogui.project.migrations import check_format, migrate
 from embryogui.project.sample_owners import claim_samples
 from embryogui.project.settings import LaboratorySettings
-from embryogui.project.staff_roles import Member, StaffRole, decides_on_results
+from embryogui.project.sharing.attendance import Attendance
+from embryogui.project.sharing.leases import Lease, Leases
+from embryogui.project.sharing.lock import NotWritable, Occupied, Presence, computer_of, upkeep_lock
+from embryogui.project.sharing.staff_roles import Member, StaffRole, decides_on_results
 from embryogui.tables.cells import key
 
 # A file up to this size is read through before it opens. A larger one is checked with its backup.

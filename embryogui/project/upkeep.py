@@ -10,7 +10,7 @@ from embryogui.progress import Progress
 from embryogui.project import backups, erasing, unfinished
 from embryogui.project.database import Damaged, Database
 from embryogui.project.history import add_entry
-from embryogui.project.lock import Occupied, upkeep_lock
+from embryogui.project.sharing.lock import Occupied, upkeep_lock
 from embryogui.project.store import Project
 from embryogui.project.unfinished import Unfinished, staged
 

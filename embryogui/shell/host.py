@@ -142,7 +142,7 @@ class Host:
 
     def export(self, name: str, kinds: str, write: Callable[[Path, Progress], object]) -> None:
         """Ask where to save, then call ``write`` on a worker."""
-        from embryogui.laboratory.exports import file_name
+        from embryogui.laboratory.reports.exports import file_name
 
         if path := choosers.choose_target(self._parent, "Export", file_name(name), kinds):
             saved = f"Saved {path}"
@@ -152,13 +152,13 @@ class Host:
 
     def export_table(self, name: str, table: Table) -> None:
         """As Excel or CSV. For numbers or long tables, use ``export`` with ``write_table``."""
-        from embryogui.laboratory.exports import export_table
+        from embryogui.laboratory.reports.exports import export_table
 
         self.export(name, choosers.TABLES, lambda path, _: export_table(path, table))
 
     def export_pdf(self, title: str, blocks: Callable[[], Sequence[Block]], *, for_case: bool = True) -> None:
         """A report of the plugin's own, on the laboratory's paper. ``blocks`` is called on a worker."""
-        from embryogui.laboratory.letterhead import letterhead
+        from embryogui.laboratory.reports.letterhead import letterhead
 
         case, settings = self.case if for_case else None, self._state.settings
 

@@ -18,11 +18,11 @@ from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
 from embryogui.errors import InputError
-from embryogui.laboratory.verdicts import Verdicts
+from embryogui.laboratory.verdict.verdicts import Verdicts
 from embryogui.laboratory.workspace import Workspace
 from embryogui.logs import describe
-from embryogui.project.leases import Lease
-from embryogui.project.staff_roles import Member, StaffRole
+from embryogui.project.sharing.leases import Lease
+from embryogui.project.sharing.staff_roles import Member, StaffRole
 from embryogui.project.store import Stale
 from embryogui.shell.runner import Runner
 from embryogui.shell.sharing import Sharing

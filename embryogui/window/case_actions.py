@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QProgressBar, QWidget
 
 from embryogui.case.case import Case
 from embryogui.errors import InputError
-from embryogui.laboratory.exports import export_report, export_reports, report_name
-from embryogui.laboratory.issues import issues, reported_cycles
+from embryogui.laboratory.reports.exports import export_report, export_reports, report_name
+from embryogui.laboratory.signatures.issues import issues, reported_cycles
 from embryogui.progress import Progress
 from embryogui.project.copying import copy_anonymously, copy_case
-from embryogui.project.signers import verified
+from embryogui.project.sharing.signers import verified
 from embryogui.project.store import Project
 from embryogui.project.upkeep import ERASE, erase_case
 from embryogui.report.blocks import Table
@@ -21,8 +21,8 @@ from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Banner, Dialog, button, label, row, turn_off
-from embryogui.window.dialogs.laboratory import tell_outcome
 from embryogui.window.dialogs.passphrases import PROJECTS, secret
+from embryogui.window.dialogs.project.laboratory import tell_outcome
 
 
 class Waiting(Dialog):

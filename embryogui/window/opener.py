@@ -85,7 +85,7 @@ class Opener:
         from shiboken6 import isValid
 
         from embryogui.project.database import WrongPassphrase
-        from embryogui.project.lock import NotWritable
+        from embryogui.project.sharing.lock import NotWritable
 
         if asking and isValid(asking):
             if isinstance(answer, WrongPassphrase):

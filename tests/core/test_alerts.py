@@ -9,7 +9,7 @@ from embryogui.case.conditions import DirectTest
 from embryogui.case.disclosure import Consent
 from embryogui.case.embryos import Cycle, Embryo
 from embryogui.case.samples import DataFile
-from embryogui.laboratory import issues
+from embryogui.laboratory.signatures import issues
 from embryogui.laboratory.workspace import Workspace
 from embryogui.project.settings import LaboratorySettings
 from embryogui.project.store import Project

@@ -17,7 +17,7 @@ from embryogui.case.people import Person
 from embryogui.depth import Biopsy, Change, simulate_run
 from embryogui.genome import X, Y
 from embryogui.inheritance import Design, simulate_family
-from embryogui.laboratory.overview import as_table
+from embryogui.laboratory.verdict.overview import as_table
 from embryogui.laboratory.workspace import Workspace
 from embryogui.project.store import Project
 from support import analysed, pdf_of

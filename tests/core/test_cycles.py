@@ -8,8 +8,8 @@ from embryogui.case.disclosure import Consent
 from embryogui.case.embryos import Cycle, Embryo
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
-from embryogui.laboratory import signing
-from embryogui.laboratory.exports import export_reports
+from embryogui.laboratory.reports.exports import export_reports
+from embryogui.laboratory.signatures import signing
 from embryogui.laboratory.stages import stage_of
 from embryogui.progress import Progress
 from support import (

@@ -5,15 +5,15 @@ from contextlib import closing
 from pathlib import Path
 
 from embryogui.analysis.registry import Registry
-from embryogui.laboratory.case_report import CaseReport
-from embryogui.laboratory.issues import alerts, issues
+from embryogui.laboratory.reports.case_report import CaseReport
+from embryogui.laboratory.signatures.issues import alerts, issues
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.database import Database
 from embryogui.project.format_2.linkage import upgrade_conditions
 from embryogui.project.history import add_entry
+from embryogui.project.sharing.signers import verified
 from embryogui.project.signed_reports import issued_pdf
-from embryogui.project.signers import verified
 from embryogui.project.store import Project
 
 ANALYSES = {"linkage", "aneuploidy", "pedigree", "euploidy", "prs", "pes"}

@@ -8,7 +8,7 @@ from embryogui.case.disclosure import Consent
 from embryogui.case.findings import CarrierFinding, PloidyFinding, worst_by_subject
 from embryogui.case.messages import WITHHELD
 from embryogui.case.risks import one_in
-from embryogui.laboratory.overview import as_table
+from embryogui.laboratory.verdict.overview import as_table
 from embryogui.laboratory.workspace import Workspace
 from support import Carriers, Ploidy, analysed, dictate, make_case, plugin
 

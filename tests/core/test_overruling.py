@@ -7,11 +7,11 @@ from embryogui.case.assigning import Assignment, assign
 from embryogui.case.disclosure import Consent
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
-from embryogui.laboratory import signing
-from embryogui.laboratory.case_report import CaseReport
-from embryogui.laboratory.transfers import check_transfer
+from embryogui.laboratory.reports.case_report import CaseReport
+from embryogui.laboratory.signatures import signing
+from embryogui.laboratory.verdict.transfers import check_transfer
 from embryogui.progress import Progress
-from embryogui.project.signers import add_signer, verified
+from embryogui.project.sharing.signers import add_signer, verified
 from embryogui.report.text import as_text
 from support import (
     add_signers,

@@ -4,8 +4,8 @@ import pytest
 
 from embryogui.case.disclosure import Consent
 from embryogui.errors import InputError
-from embryogui.laboratory.overview import as_table
-from embryogui.laboratory.transfers import check_transfer
+from embryogui.laboratory.verdict.overview import as_table
+from embryogui.laboratory.verdict.transfers import check_transfer
 from embryogui.progress import Progress
 from embryogui.report.text import as_text
 from support import dictate, make_case, save

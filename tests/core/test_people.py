@@ -7,7 +7,7 @@ import pytest
 from embryogui.errors import InputError
 from embryogui.laboratory.commands import open_to_write
 from embryogui.progress import Progress
-from embryogui.project import signers
+from embryogui.project.sharing import signers
 from embryogui.project.store import Project
 from embryogui.project.upkeep import change_passphrase, erase_case
 from support import analysed, dictate, make_case

@@ -208,7 +208,7 @@ def test_a_full_disk_loses_nothing(workspace):
 _READ_ONLY = """
 import os, sys
 from pathlib import Path
-from embryogui.project.lock import NotWritable
+from embryogui.project.sharing.lock import NotWritable
 from embryogui.project.store import Project
 Project.open(Path("lab.embryo"), sys.argv[1]).close()
 for leftover in Path().glob("*.lock"):

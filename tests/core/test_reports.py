@@ -6,8 +6,8 @@ from pypdf import PdfReader
 
 from embryogui.case.embryos import Embryo
 from embryogui.errors import InputError
-from embryogui.laboratory import signing
-from embryogui.laboratory.exports import export_reports
+from embryogui.laboratory.reports.exports import export_reports
+from embryogui.laboratory.signatures import signing
 from embryogui.progress import Progress
 from embryogui.project.signed_reports import issued_pdf
 from support import add_signers, alerts, analysed, dictate, make_case, pdf_of, save, seen

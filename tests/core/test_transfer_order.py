@@ -8,8 +8,8 @@ from embryogui.analysis.standing import Standing
 from embryogui.case.disclosure import Consent, Disclosure
 from embryogui.case.embryos import Embryo
 from embryogui.case.findings import CarrierFinding, CopyNumberEvent, PloidyFinding
-from embryogui.laboratory.overview import Overview
-from embryogui.laboratory.verdicts import Verdicts
+from embryogui.laboratory.verdict.overview import Overview
+from embryogui.laboratory.verdict.verdicts import Verdicts
 from embryogui.project.settings import LaboratorySettings
 from support import make_case
 

@@ -15,7 +15,7 @@ from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.project import backups, erasing, unfinished
 from embryogui.project.database import Database, Superseded, WrongPassphrase, is_encrypted, journal_of
-from embryogui.project.lock import NotWritable
+from embryogui.project.sharing.lock import NotWritable
 from embryogui.project.store import Project
 from embryogui.project.upkeep import back_up, change_passphrase, erase_case
 from support import make_case

@@ -15,10 +15,10 @@ from embryogui.case.messages import WITHHELD
 from embryogui.case.people import Person
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
-from embryogui.laboratory import signing
-from embryogui.laboratory.case_report import CaseReport
-from embryogui.laboratory.overview import Overview, as_table
-from embryogui.laboratory.transfers import check_transfer
+from embryogui.laboratory.reports.case_report import CaseReport
+from embryogui.laboratory.signatures import signing
+from embryogui.laboratory.verdict.overview import Overview, as_table
+from embryogui.laboratory.verdict.transfers import check_transfer
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.report.text import as_text

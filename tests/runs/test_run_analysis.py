@@ -13,8 +13,8 @@ from embryogui.laboratory.runs.doubts import answer_for_run, run_questions
 from embryogui.laboratory.runs.page import run_page
 from embryogui.laboratory.runs.upkeep import analyse_run, locate_files
 from embryogui.progress import Progress
+from embryogui.project.sharing.signers import verified
 from embryogui.project.signed_reports import issued_pdf
-from embryogui.project.signers import verified
 from embryogui.project.upkeep import erase_case
 from embryogui_plugins.aneuploidy.inputs import PANELS, Limits, Settings
 from embryogui_plugins.aneuploidy.method.normals import make_panel

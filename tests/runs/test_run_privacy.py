@@ -7,7 +7,7 @@ from embryogui.case.answers import Answer
 from embryogui.depth import Biopsy, Change, simulate_run
 from embryogui.errors import InputError
 from embryogui.genome import LENGTHS
-from embryogui.laboratory.exports import export_reports
+from embryogui.laboratory.reports.exports import export_reports
 from embryogui.laboratory.runs.doubts import answer_for_run, run_questions
 from embryogui.laboratory.runs.page import run_page
 from embryogui.laboratory.runs.upkeep import analyse_run

@@ -12,7 +12,7 @@ from embryogui.case.case import Case
 from embryogui.case.embryos import Embryo
 from embryogui.case.tubes import tubes_of
 from embryogui.depth import Biopsy, simulate_run
-from embryogui.laboratory.case_report import CaseReport
+from embryogui.laboratory.reports.case_report import CaseReport
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.settings import LaboratorySettings

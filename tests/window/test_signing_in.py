@@ -1,6 +1,6 @@
 import pytest
 
-from embryogui.project import signers
+from embryogui.project.sharing import signers
 from embryogui.project.store import Project
 from support import PLUGINS, add_signers, dictate, make_case
 

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from embryogui.analysis.registry import Registry
 from embryogui.case.disclosure import Consent
-from embryogui.laboratory.case_report import CaseReport
 from embryogui.laboratory.demo import analyse_demo, make_demo
+from embryogui.laboratory.reports.case_report import CaseReport
 from embryogui.progress import Progress
 from support import analysed
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from embryogui.case.case import Case
 from embryogui.errors import InputError
 from embryogui.project.database import is_encrypted
-from embryogui.project.signers import verified
+from embryogui.project.sharing.signers import verified
 from embryogui.project.store import Project
 
 PASSPHRASE_VARIABLE = "EMBRYOGUI_PASSPHRASE"

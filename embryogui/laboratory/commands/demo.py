@@ -11,8 +11,8 @@ from embryogui.analysis.contract import Output
 from embryogui.analysis.registry import Registry
 from embryogui.laboratory.commands import PASSPHRASE_VARIABLE
 from embryogui.laboratory.demo import CODE, add_demo_run, analyse_demo, make_demo
-from embryogui.laboratory.exports import export_report
-from embryogui.laboratory.overview import as_table
+from embryogui.laboratory.reports.exports import export_report
+from embryogui.laboratory.verdict.overview import as_table
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block, Paragraph
 

@@ -10,9 +10,9 @@ from embryogui.analysis.contract import Output
 from embryogui.analysis.registry import Registry
 from embryogui.case.embryos import Embryo
 from embryogui.laboratory.commands import case_called, open_to_read
-from embryogui.laboratory.decisions import decisions
-from embryogui.laboratory.issues import cycle_called
-from embryogui.laboratory.overview import Overview, as_table
+from embryogui.laboratory.reports.decisions import decisions
+from embryogui.laboratory.signatures.issues import cycle_called
+from embryogui.laboratory.verdict.overview import Overview, as_table
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block, Paragraph

@@ -9,8 +9,8 @@ from embryogui.analysis.contract import Output
 from embryogui.analysis.registry import Registry
 from embryogui.errors import InputError
 from embryogui.laboratory.commands import case_called, open_to_read
-from embryogui.laboratory.exports import export_report, export_reports
-from embryogui.laboratory.issues import cycle_called
+from embryogui.laboratory.reports.exports import export_report, export_reports
+from embryogui.laboratory.signatures.issues import cycle_called
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.report.blocks import Bullets

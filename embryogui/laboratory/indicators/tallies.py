@@ -10,7 +10,7 @@ from embryogui.case.case import Case
 from embryogui.case.embryos import Biopsy, Cycle, Embryo
 from embryogui.case.findings import CarrierFinding, PloidyFinding
 from embryogui.case.tubes import Tube, tubes_of
-from embryogui.laboratory import issues
+from embryogui.laboratory.signatures import issues
 from embryogui.project.runs import holding
 from embryogui.project.store import Project
 from embryogui.values import Value

@@ -12,7 +12,7 @@ from embryogui.case.messages import Message, MessageKind
 from embryogui.case.samples import GENOTYPE_KINDS
 from embryogui.case.tubes import tubes_of
 from embryogui.errors import InputError
-from embryogui.laboratory.doubts import Question
+from embryogui.laboratory.verdict.doubts import Question
 from embryogui.project import runs
 from embryogui.project.store import Project
 

@@ -70,7 +70,8 @@ class Draft:
     def _check_couple(self, row: Row) -> None:
         case = self.case
         patient, *partner = case.couple
-        if not same_name(row.patient, patient.name):
+        by_id_alone = not patient.name and same_id(row.patient, patient.identifier)
+        if not (by_id_alone or same_name(row.patient, patient.name)):
             source = "in the project" if self.before else "in an earlier row"
             raise row.error(
                 f"the patient is “{row.patient}”, but that of case {case.code} is “{patient.label}” {source}. "

@@ -10,11 +10,11 @@ from typing import Any
 from embryogui.analysis.runs import CONTROLS, Run, RunAnalysis
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.roles import EMBRYO_ROLES
-from embryogui.laboratory.doubts import Question
 from embryogui.laboratory.runs.calling import RunCalls
 from embryogui.laboratory.runs.controls import NEGATIVE_CONTROL_SHARE, result_words
 from embryogui.laboratory.runs.doubts import doubts_of
 from embryogui.laboratory.runs.sheet import ROLE_TITLES
+from embryogui.laboratory.verdict.doubts import Question
 from embryogui.laboratory.workspace import Workspace
 from embryogui.project import runs
 from embryogui.report.blocks import Cell, Figure, Table

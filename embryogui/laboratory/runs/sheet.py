@@ -11,7 +11,7 @@ from pathlib import Path
 
 from embryogui.analysis.runs import Run, RunRole
 from embryogui.analysis.sample_sheet import ROLE_WORDS
-from embryogui.case.embryos import Pronuclei, SampleType
+from embryogui.case.embryos import SAMPLE_TYPE_WORDS, Pronuclei, SampleType
 from embryogui.case.roles import ROLE_NAMES
 from embryogui.errors import InputError
 from embryogui.tables import (
@@ -78,11 +78,6 @@ _ROLES: dict[str, RunRole] = {
     **dict.fromkeys(("ntc", "blank", "negative", "neg control"), "negative_control"),
     **dict.fromkeys(("positive", "pos control"), "positive_control"),
     "not used": "unused",
-}
-_SAMPLE_TYPES: dict[str, SampleType] = {
-    **dict.fromkeys(("trophectoderm", "te"), "trophectoderm"),
-    "blastomere": "blastomere",
-    **dict.fromkeys(("culture medium", "medium", "spent medium", "spent culture medium"), "culture_medium"),
 }
 _PRONUCLEI: dict[str, Pronuclei] = {"2PN": "2PN", "0PN": "0PN", "1PN": "1PN", "2.1PN": "2.1PN", "3PN": "3PN"}
 _PRONUCLEI |= {name.removesuffix("PN"): count for name, count in _PRONUCLEI.items()}
@@ -175,7 +170,7 @@ class Sheet:
             "sample": table.texts(column("sample")),
             "role": [role or "embryo" for role in table.choices(column("role"), _ROLES)],
             "day": table.parsed(column("day"), _day),
-            "sample_type": table.choices(column("sample_type"), _SAMPLE_TYPES),
+            "sample_type": table.choices(column("sample_type"), SAMPLE_TYPE_WORDS),
             "pronuclei": table.choices(column("pronuclei"), _PRONUCLEI),
             **{name: [each or "" for each in table.parsed(column(name), _identifier)] for name in _IDS},
             **{name: table.dates(column(name)) for name in ("biopsy_date", "received", "birth_date")},

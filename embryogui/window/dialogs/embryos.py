@@ -11,7 +11,7 @@ from embryogui.case.cycles import name_in_case
 from embryogui.case.embryos import Cycle, Embryo
 from embryogui.case.grades import read_day
 from embryogui.errors import InputError
-from embryogui.laboratory.transfers import check_transfer
+from embryogui.laboratory.verdict.transfers import check_transfer
 from embryogui.shell.forms import Choice, ValueForm, form_rows
 from embryogui.shell.grids import PasteGrid
 from embryogui.shell.project_state import ProjectState

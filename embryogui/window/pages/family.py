@@ -17,7 +17,7 @@ from embryogui.case.indications import Indication, StoredIndication
 from embryogui.case.roles import ROLE_NAMES
 from embryogui.case.samples import DataFile
 from embryogui.case.tubes import names_in
-from embryogui.laboratory.samples_section import use_cell
+from embryogui.laboratory.reports.samples_section import use_cell
 from embryogui.report.blocks import Cell, Table
 from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QGridLayout
 
 from embryogui.analysis.standing import Standing
 from embryogui.case.tubes import names_in
-from embryogui.laboratory.decisions import embryos_of, outcome_words
-from embryogui.laboratory.doubts import Question
-from embryogui.laboratory.overview import Column, Overview, as_table, record_columns
-from embryogui.laboratory.policy import departure_words
+from embryogui.laboratory.reports.decisions import embryos_of, outcome_words
+from embryogui.laboratory.verdict.doubts import Question
+from embryogui.laboratory.verdict.overview import Column, Overview, as_table, record_columns
+from embryogui.laboratory.verdict.policy import departure_words
 from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
 from embryogui.shell.panel import REMEDIES, Panel
@@ -31,8 +31,8 @@ from embryogui.shell.widgets import (
     scrolled,
     turn_off,
 )
-from embryogui.window.dialogs.doubts import AnswerDoubt
 from embryogui.window.dialogs.embryos import EmbryoDialog
+from embryogui.window.dialogs.review.doubts import AnswerDoubt
 from embryogui.window.pages.review import REVIEW
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from embryogui.laboratory.issues import alerts, issues, other_evidence
+from embryogui.laboratory.signatures.issues import alerts, issues, other_evidence
 from embryogui.laboratory.workspace import Workspace
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.runner import Runner
@@ -18,10 +18,10 @@ from embryogui.window.checking import Checker
 from embryogui.window.dialogs.conditions import ConditionDialog
 from embryogui.window.dialogs.embryos import AddEmbryos
 from embryogui.window.dialogs.files import add_files
-from embryogui.window.dialogs.known_samples import KnownSamples
-from embryogui.window.dialogs.laboratory import Laboratory
-from embryogui.window.dialogs.limits import DepartureDialog
 from embryogui.window.dialogs.new_case import NewCase
+from embryogui.window.dialogs.project.known_samples import KnownSamples
+from embryogui.window.dialogs.project.laboratory import Laboratory
+from embryogui.window.dialogs.review.limits import DepartureDialog
 from embryogui.window.tabs import FAMILY, WORKLIST, Tabs
 
 _CHANGES_SHOWN = 4

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox
 
 from embryogui.case.case import Case
 from embryogui.case.embryos import Cycle
-from embryogui.laboratory.case_report import sections
-from embryogui.laboratory.exports import report_name
-from embryogui.laboratory.issues import Issue, issues, reported_cycles
-from embryogui.laboratory.previews import Preview, preview
+from embryogui.laboratory.reports.case_report import sections
+from embryogui.laboratory.reports.exports import report_name
+from embryogui.laboratory.signatures.issues import Issue, issues, reported_cycles
+from embryogui.laboratory.signatures.previews import Preview, preview
 from embryogui.project.signed_reports import issued_pdf
 from embryogui.saving import save_bytes
 from embryogui.shell import choosers
@@ -21,10 +21,10 @@ from embryogui.shell.host import Host
 from embryogui.shell.panel import Panel, including
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Banner, button, card, clear, column, label, row, scrolled, turn_off
-from embryogui.window.dialogs.comments import CommentDialog
-from embryogui.window.dialogs.laboratory import Laboratory
-from embryogui.window.dialogs.records import RecordsDialog
-from embryogui.window.dialogs.signing import SignDialog, has_signers
+from embryogui.window.dialogs.project.laboratory import Laboratory
+from embryogui.window.dialogs.review.comments import CommentDialog
+from embryogui.window.dialogs.review.records import RecordsDialog
+from embryogui.window.dialogs.review.signing import SignDialog, has_signers
 from embryogui.window.pages.pages_view import PagesView
 
 

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QPushButton
 
 from embryogui.case.embryos import Embryo
 from embryogui.case.tubes import names_in
-from embryogui.laboratory.decisions import outcome_words
-from embryogui.laboratory.doubts import Question
-from embryogui.laboratory.overruling import findings_by_call, why_not_overruled
-from embryogui.laboratory.overview import Column, Overview, as_table
+from embryogui.laboratory.reports.decisions import outcome_words
+from embryogui.laboratory.verdict.doubts import Question
+from embryogui.laboratory.verdict.overruling import findings_by_call, why_not_overruled
+from embryogui.laboratory.verdict.overview import Column, Overview, as_table
 from embryogui.progress import Progress
 from embryogui.report.blocks import TONE_MARKS, Block, Cell, Heading, Paragraph
 from embryogui.shell.blocks_view import BlocksView
@@ -35,9 +35,9 @@ from embryogui.shell.widgets import (
     scrolled,
     turn_off,
 )
-from embryogui.window.dialogs.comments import CommentDialog
-from embryogui.window.dialogs.doubts import AnswerDoubt
-from embryogui.window.dialogs.overruling import OverruleDialog
+from embryogui.window.dialogs.review.comments import CommentDialog
+from embryogui.window.dialogs.review.doubts import AnswerDoubt
+from embryogui.window.dialogs.review.overruling import OverruleDialog
 
 # It stands for the tab where an analysis's name would, in ``ProjectState.evidence_wanted``.
 REVIEW = "(review)"

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTabWidget, QWidget
 
 from embryogui.analysis.runs import Run
-from embryogui.laboratory.decisions import outcome_words
+from embryogui.laboratory.reports.decisions import outcome_words
 from embryogui.laboratory.runs.calling import analysis_of_runs
 from embryogui.laboratory.runs.page import RunPage, run_page, state_of
 from embryogui.laboratory.runs.upkeep import analyse_run, locate_files
@@ -24,7 +24,7 @@ from embryogui.shell.host import Host
 from embryogui.shell.panel import Panel
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Banner, EmptyState, boxed, button, column, confirm, label, row, turn_off
-from embryogui.window.dialogs.import_run import ImportRun
+from embryogui.window.dialogs.project.import_run import ImportRun
 
 _RUNS_LISTED = 500
 

@@ -9,7 +9,7 @@ from functools import partial
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPushButton
 
 from embryogui.laboratory.worklist import NAMES, UNFINISHED, state_cell
-from embryogui.project.leases import Lease
+from embryogui.project.sharing.leases import Lease
 from embryogui.project.worklist import UNCHECKED, Listed
 from embryogui.report.blocks import Cell, Table
 from embryogui.shell.grids import TableView
@@ -18,7 +18,7 @@ from embryogui.shell.panel import Panel
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Banner, button, column, label, row, turn_off
 from embryogui.window.checking import Checker
-from embryogui.window.dialogs.signing import sign_many
+from embryogui.window.dialogs.review.signing import sign_many
 
 _SHOWN = 200
 _FAILURES_SHOWN = 3

@@ -1,0 +1,1 @@
+"""What a cycle's report says, and its export."""

@@ -1,0 +1,241 @@
+"""A cycle's report: the first page, a section for each analysis, and how it was all made."""
+
+from __future__ import annotations
+
+import datetime
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from embryogui.analysis.results import ResultRecord
+from embryogui.analysis.standing import Standing
+from embryogui.case.case import Case
+from embryogui.errors import InputError
+from embryogui.laboratory.reports.couple_summary import couple_summary
+from embryogui.laboratory.reports.first_page import collected, first_page
+from embryogui.laboratory.reports.letterhead import letterhead
+from embryogui.laboratory.reports.samples_section import printed_name, samples_section
+from embryogui.laboratory.signatures.alerts import printed_changes
+from embryogui.laboratory.signatures.issues import Issue, Review, issues, latest_of, reported_cycles
+from embryogui.laboratory.verdict.overview import Overview
+from embryogui.laboratory.verdict.verdicts import Verdicts
+from embryogui.laboratory.workspace import Workspace
+from embryogui.logs import describe
+from embryogui.progress import Progress
+from embryogui.project.signed_reports import stored_review
+from embryogui.report.blocks import Block, Bullets, Facts, Heading, PageBreak, Paragraph, Table
+from embryogui.report.document import NOT_A_DEVICE, Report
+
+TITLE = "Preimplantation genetic testing report"
+SUMMARY, APPENDIX = "couple summary", "appendix"
+RESEARCH = (
+    "Research only. This section is not a clinical result and plays no part in an embryo's suitability."
+)
+
+
+def sections(case: Case, standings: Mapping[str, Standing]) -> dict[str, str]:
+    """The titles of the sections that a user may pick, by name."""
+    found = {
+        name: standing.record.title
+        for name, standing in standings.items()
+        if standing.record and standing.record.is_shown_in(case)
+    }
+    return found | {SUMMARY: "Summary for the couple", APPENDIX: "Appendix: inputs, settings and versions"}
+
+
+class CaseReport:
+    """The report of one cycle: by default the latest that has embryos, or else the work-up.
+
+    ``first_page`` and ``rest`` are the content that signers vouch for; signatures go between them. ``amends`` is the
+    cycle's latest signed version.
+    """
+
+    def __init__(
+        self, workspace: Workspace, case: Case, progress: Progress, cycle_id: str | None = None
+    ) -> None:
+        workspace.check_files(case, progress.part(0, 0))
+        self.case, self._workspace = case, workspace
+        self._signed = issues(workspace.project, case.id)
+        named = (cycle for cycle in case.cycles if cycle.id == cycle_id)
+        self.cycle = next(named, reported_cycles(case, self._signed)[-1])
+        self.cycle_id = self.cycle.id if self.cycle else None
+        self.amends = latest_of(self.cycle, self._signed)
+        self._stored_review = stored_review(workspace.project, case.id, self.cycle_id)
+        self.verdicts = workspace.verdicts(case).once_signed()
+        self.settings, self._standings = self.verdicts.settings, self.verdicts.standings
+        others = [embryo.id for cycle in case.cycles if cycle != self.cycle for embryo in cycle.embryos]
+        self._disclosure = self.settings.for_couple(case.consent).replace(other_embryos=others)
+        # A transfer that follows the report must not change the order that it gave.
+        first = next((issue for issue in self._signed if issue.is_of(self.cycle)), None)
+        self.overview = Overview(self.verdicts, self._disclosure, first.issued.case if first else case)
+        analyses = workspace.registry.analyses
+        offered = sections(case, self._standings)
+        self._records = {
+            name: record
+            for name in sorted(
+                self._standings, key=lambda name: analyses[name].order if name in analyses else 999
+            )
+            if name in offered and (record := self._standings[name].record)
+        }
+        self.out_of_date = [
+            r.title for name, r in self._records.items() if self._standings[name].state != "current"
+        ]
+        self.failed: list[str] = []
+        self._settings_used: dict[str, list[tuple[str, str]]] = {}
+        self.first_page = list(first_page(self.overview, self.cycle, self.out_of_date, workspace.registry))
+        self.rest = list(self._rest(progress))
+
+    @property
+    def subject(self) -> str:
+        return self.cycle.name if self.cycle else "the work-up"
+
+    def _rest(self, progress: Progress) -> Iterator[Block]:
+        left_out = self.case.left_out
+        for index, (name, record) in enumerate(self._records.items()):
+            progress.step(index / len(self._records), record.title)
+            if blocks := self._section(name, record, name not in left_out):
+                yield from (PageBreak(), Heading(text=record.title, level=1), *blocks)
+        if SUMMARY not in left_out and self.overview.embryos:
+            yield from (PageBreak(), Heading(text="Summary for the couple", level=1))
+            yield from couple_summary(self.overview, self.settings)
+        yield from (PageBreak(), Heading(text="Samples", level=1), *samples_section(self.overview))
+        if APPENDIX not in left_out:
+            yield from self._appendix()
+        yield Paragraph(text=NOT_A_DEVICE, tone="muted")
+
+    def _section(self, name: str, record: ResultRecord, wanted: bool) -> list[Block]:
+        analysis = self._workspace.registry.analyses.get(name)
+        if analysis is None:
+            return [Paragraph(text=str(self._standings[name].obstacle), tone="caution")] * wanted
+        try:
+            inputs, result = self._workspace.load(self.case.id, name)
+            self._settings_used[name] = list(analysis.settings_used(inputs))
+            blocks = list(analysis.report(inputs, result, self._disclosure)) if wanted else []
+        except InputError:
+            raise
+        except Exception as error:
+            self.failed.append(record.title)
+            return [Paragraph(text=f"This section could not be made. {describe(error)}", tone="bad")]
+        if blocks and (caveat := self.verdicts.caveat(name, self._disclosure)):
+            blocks.insert(0, Paragraph(text=caveat, tone="caution"))
+        if blocks and record.research:
+            blocks.insert(0, Paragraph(text=RESEARCH, tone="info"))
+        if blocks and record.title in self.out_of_date:
+            blocks.insert(
+                0,
+                Paragraph(
+                    text="Out of date: an input or the method has changed. Do not act on it.", tone="caution"
+                ),
+            )
+        return blocks
+
+    def _appendix(self) -> Iterator[Block]:
+        yield Heading(text="Appendix: inputs, settings and versions", level=1)
+        files = {file.sha256: file for record in self._records.values() for file in record.files}
+        own = {sample.file for sample in self.case.samples if self._disclosure.covers(sample.subject)}
+        of_other_cycles = {sample.file for sample in self.case.samples} - own
+        files = {checksum: file for checksum, file in files.items() if file.id not in of_other_cycles}
+        if files:
+            yield Table(
+                columns=["Input file", "Bytes", "SHA-256"],
+                rows=[
+                    [printed_name(file, self.overview), f"{file.size:,}", file.sha256]
+                    for file in files.values()
+                ],
+                widths=[2.9, 1.5, 8],
+            )
+        for name, record in self._records.items():
+            yield Heading(text=record.title)
+            made = [
+                ("Run", f"{record.made:%Y-%m-%d %H:%M} by {record.made_by}"),
+                ("Software", record.software),
+            ]
+            settings = "; ".join(f"{label}: {value}" for label, value in self._settings_used.get(name, ()))
+            yield Facts(items=made + [("Settings", settings)] * bool(settings))
+
+    @cached_property
+    def checksum(self) -> str:
+        """Of everything that is signed for, including what consent keeps out of the report."""
+        frame = letterhead(TITLE, [*self.first_page, *self.rest], self.settings, self.case)
+        printed = frame.model_dump(mode="json", exclude={"dates", "software"})
+        results = [record.fingerprint for record in self._records.values()]
+        answers = [doubt.answer.model_dump(mode="json") for doubt in self.overview.doubts if doubt.answer]
+        improvements = [each.id for each in self.overview.improvements]
+        content = json.dumps([printed, results, answers, improvements], sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()
+
+    @cached_property
+    def issue(self) -> Issue | None:
+        """The latest signed version, if it says just what this report does."""
+        return self.amends if self.amends and self.amends.review.content == self.checksum else None
+
+    @cached_property
+    def review(self) -> Review | None:
+        """The reviewer's signature, unless the content has changed since."""
+        review = Review.model_validate_json(self._stored_review) if self._stored_review else None
+        return review if review and review.content == self.checksum else None
+
+    @property
+    def issue_in_force(self) -> Issue | None:
+        """The signed version to hand out. A later cycle runs the analyses again, which alone undoes no report."""
+        if self.issue or not (self.amends and self.cycle) or self.cycle == self.case.cycles[-1]:
+            return self.issue
+        said = self.amends.issued.of_cycle(self.cycle.id)
+        return (
+            None if said.changes(self.verdicts) or said.lacks_data_of(self.case, self.cycle) else self.amends
+        )
+
+    @cached_property
+    def changes(self) -> list[str]:
+        """How it differs from the version that it amends, as far as that may be printed."""
+        if self.amends is None:
+            return []
+        said = self.amends.issued.of_cycle(self.cycle.id) if self.cycle else self.amends.issued
+        lines = printed_changes(said.changes(self.verdicts), self._disclosure)
+        if added := said.added_embryos(self.cycle):
+            lines.append(f"Added: {', '.join(added)}.")
+        return lines or ["No result or verdict has changed."]
+
+    def is_current(self) -> bool:
+        """Whether the project still holds what this report was made from."""
+        project = self._workspace.project
+        now = self._workspace.verdicts(project.case(self.case.id))
+
+        def made_from(verdicts: Verdicts) -> object:
+            results = [(each.record, each.state) for each in verdicts.standings.values()]
+            return verdicts.case, verdicts.settings, results, verdicts.doubts
+
+        return (
+            made_from(now) == made_from(self.verdicts)
+            and stored_review(project, self.case.id, self.cycle_id) == self._stored_review
+            and issues(project, self.case.id) == self._signed
+        )
+
+    def printed(self, issue: Issue | None = None) -> Report:
+        """As this signed version, or else as a draft."""
+        review = issue.review if issue else self.review
+        amendment = list(self._amendment(review, issue))
+        blocks = [*amendment, *self.first_page, self._signatures(review, issue), *self.rest]
+        title = f"Amended {TITLE.lower()}" if amendment else TITLE
+        date = f"Issued {issue.authoriser.at:%Y-%m-%d}" if issue else f"Draft of {datetime.date.today()}"
+        status = f"Signed, version {issue.version}" if issue else "Draft: not signed, not for clinical use"
+        return letterhead(title, blocks, self.settings, self.case).replace(
+            draft=issue is None,
+            status=f"{self.cycle.name}  ·  {status}" if self.cycle else status,
+            dates=f"Collected: {collected(self.cycle)}  ·  {date}",
+        )
+
+    def _amendment(self, review: Review | None, issue: Issue | None) -> Iterator[Block]:
+        replaced = issue.version - 1 if issue else self.amends.version if self.amends else 0
+        if replaced:
+            reason = review.amendment if review and not review.amendment_withheld else ""
+            yield Paragraph(text=f"Replaces version {replaced}. {reason}".strip(), tone="caution")
+            yield Bullets(items=review.changes if review else self.changes)
+
+    def _signatures(self, review: Review | None, issue: Issue | None) -> Facts:
+        facts = [("Reviewed by", review.reviewer.label if review else "Not signed")]
+        if review and review.confirmed:
+            facts.append(("The reviewer confirmed", "\n".join(review.confirmed)))
+        facts.append(("Authorised by", issue.authoriser.label if issue else "Not signed"))
+        return Facts(items=facts)

@@ -1,0 +1,95 @@
+"""The first page of a cycle's report: whose it is, the answer, and what people decided."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Iterable, Iterator, Sequence
+
+from embryogui.analysis.registry import Registry
+from embryogui.case.case import Case
+from embryogui.case.conditions import INHERITANCE_NAMES, Condition
+from embryogui.case.embryos import SAMPLE_TYPES, Biopsy, Cycle
+from embryogui.laboratory.reports.decisions import comments, decisions
+from embryogui.laboratory.verdict.overview import Overview, as_table
+from embryogui.report.blocks import Block, Facts, Heading, Paragraph
+
+
+def first_page(
+    overview: Overview, cycle: Cycle | None, out_of_date: Sequence[str], registry: Registry
+) -> Iterator[Block]:
+    """``out_of_date`` has the titles of such results."""
+    settings = overview.verdicts.settings
+    yield Facts(items=list(_facts(overview, cycle)))
+    yield Heading(text="Result", level=1)
+    if out_of_date:
+        stale = ", ".join(out_of_date)
+        yield Paragraph(text=f"Out of date, as an input or the method has changed: {stale}.", tone="caution")
+    if overview.embryos:
+        yield Paragraph(text=overview.answer())
+        yield as_table(overview.columns(), overview.policy(registry))
+    else:
+        yield Paragraph(text="There are no embryos yet. The sections that follow have the family's results.")
+    yield from decisions(overview, registry)
+    yield from comments(overview, cycle or overview.case.cycles[-1])
+    if overview.embryos:
+        yield Paragraph(text=_residual_risk(settings.residual_risk), tone="info")
+    if settings.wording:
+        yield Paragraph(text=settings.wording)
+
+
+def collected(cycle: Cycle | None) -> str:
+    return _span(biopsy.date for biopsy in _biopsies(cycle)) or "not recorded"
+
+
+def _biopsies(cycle: Cycle | None) -> list[Biopsy]:
+    return [biopsy for embryo in (cycle.embryos if cycle else ()) for biopsy in embryo.biopsies]
+
+
+def _span(days: Iterable[datetime.date | None]) -> str:
+    known = sorted(filter(None, days))
+    return " to ".join(dict.fromkeys(map(datetime.date.isoformat, known[:1] + known[-1:])))
+
+
+def _facts(overview: Overview, cycle: Cycle | None) -> Iterator[tuple[str, str]]:
+    case = overview.case
+    yield "Case", f"{case.code}, {cycle.name}" if cycle else case.code
+    yield from zip(("Patient", "Partner"), (person.identified for person in case.couple), strict=False)
+    if case.donated:
+        yield "From a donor", case.donation
+    yield "Requested by", case.requester or "Not recorded"
+    if cycle:
+        yield "Samples", _samples(cycle)
+    for condition in case.conditions:
+        yield "Tested for", _describe(condition, case)
+    for indication in case.indications:
+        if overview.disclosure.allows(indication.consent):
+            yield "Tested for", indication.label
+
+
+def _samples(cycle: Cycle) -> str:
+    biopsies = _biopsies(cycle)
+    types = dict.fromkeys(SAMPLE_TYPES[each.sample_type].lower() for each in biopsies if each.sample_type)
+    taken, received = _span(each.date for each in biopsies), _span(each.received for each in biopsies)
+    parts = (" and ".join(types), taken and f"collected {taken}", received and f"received {received}")
+    return ", ".join(filter(None, parts)).capitalize() or "Not recorded"
+
+
+def _describe(condition: Condition, case: Case) -> str:
+    variants = (
+        f"{variant.parent.capitalize()}: " + ", ".join(filter(None, (variant.hgvs, variant.label)))
+        for variant in condition.variants
+    )
+    mode = INHERITANCE_NAMES[condition.inheritance]
+    head = ", ".join(filter(None, (condition.label, condition.transcript, mode[0].lower() + mode[1:])))
+    build = f" ({case.build})" if case.build else ""
+    return "\n".join([head.replace("x-linked", "X-linked"), "; ".join(variants) + build])
+
+
+def _residual_risk(percent: float | None) -> str:
+    stated = "This laboratory has not yet stated its residual risk of misdiagnosis."
+    if percent:
+        stated = f"This laboratory's residual risk of misdiagnosis is {percent:g}%."
+    return (
+        f"{stated} The probabilities in this report come from a model, and are not the test's whole error rate. "
+        "Prenatal confirmation by chorionic villus sampling or amniocentesis is advised."
+    )

@@ -1,0 +1,1 @@
+"""Signing a report, and telling when a signed one no longer holds."""

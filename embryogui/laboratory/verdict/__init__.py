@@ -1,0 +1,1 @@
+"""Each embryo's verdict, what people decide about it, and the overview that shows it."""

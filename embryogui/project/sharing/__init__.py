@@ -1,0 +1,1 @@
+"""Several people and workstations in one project."""

@@ -1,0 +1,1 @@
+"""Dialogs about the laboratory and its project, which need no case."""

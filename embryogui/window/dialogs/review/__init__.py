@@ -1,0 +1,1 @@
+"""Dialogs in which people decide on results, and sign for them."""

@@ -22,8 +22,9 @@ from embryogui_plugins.linkage.examples import analyse_simulated, simulated_case
 
 WIDE = (Region("20", 30_000_000, 42_000_000),)
 HBA = (Region("16", 1, 3_000_000),)
-BASE = Design(sex_maps=True, direct_reads=False)
+BASE = Design(sex_maps=True, interference=True, direct_reads=False)
 ARRAY = replace(BASE, regions=WIDE, spacing=6000, depth=30)
+UNEQUAL_X = replace(BASE, inheritance="XLR", carriers=MOTHER, regions=X, library_spread=0.5)
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,10 @@ SITUATIONS = {
     "no proband, six embryos": Situation(reads(child=None, direct_reads=True)),
     "crossover within 100 kb": Situation(reads(direct_reads=True, troubles=two("crossover"))),
     "one grandparent": Situation(reads(child=None, grandparent=True)),
+    "X alone, 40 to 50% father's DNA, unequal libraries": Situation(
+        replace(UNEQUAL_X, troubles=dict.fromkeys(range(1, 7), "sperm"), fathers_dna=(0.4, 0.5))
+    ),
+    "X alone, sound, unequal libraries": Situation(UNEQUAL_X),
 }
 
 

@@ -25,7 +25,9 @@ class Design:
     ``origin`` is the stated one. A ``mosaic`` share of the first carrier's cells has the variant, and with ``de_novo``
     their sampled parent lacks it, whichever haplotype they gave. A ``deletion`` of so many bp is stated as a bare
     position, or ``with_extent``. ``same_variant`` gives both carriers one. ``bad_blocks`` are stretches of 50 to
-    300 kb with a paralogue's reads. Crossovers follow HapMap, or ``sex_maps``.
+    300 kb with a paralogue's reads. Crossovers follow HapMap, or ``sex_maps``, with or without ``interference``.
+    The ``grandparent`` is the first carrier's father, who gave the variant; their ``grandmother`` gave the other copy.
+    ``fathers_dna`` bounds its share under that trouble. ``library_spread`` is the SD of an amplified tube's log depth.
     """
 
     inheritance: Inheritance = "AD"
@@ -39,6 +41,7 @@ class Design:
     wrong_status: bool = False
     wrong_mother: bool = False
     grandparent: bool = False
+    grandmother: bool = False
     sperm: int = 0
     polar_bodies: bool = False
     related: bool = False
@@ -55,6 +58,9 @@ class Design:
     same_variant: bool = False
     bad_blocks: int = 0
     sex_maps: bool = False
+    interference: bool = False
+    fathers_dna: tuple[float, float] = (0.1, 0.5)
+    library_spread: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from embryogui.case.samples import Role
 from embryogui.formats.genotypes import Genotypes, loci
 from embryogui.genome.builds import CHROMOSOME_NUMBERS
 from embryogui.genome.maps import centimorgans, parents_centimorgans
+from embryogui.inheritance.interference import interfering_path
 from embryogui.inheritance.simulated_family import Design, SimulatedFamily, SimulatedSample
 
 Haplotype = NDArray[np.int8]
@@ -131,16 +132,17 @@ class _Simulation:
     ) -> NDArray[np.intp]:
         """Which founder (0 to 3) a gamete has at each site."""
         rng, site = self.rng, self.site.get(parent, 0)
-        switches = (
-            rng.random(len(self.locus)) < -np.expm1(-2 * np.diff(self.morgans[parent], prepend=-99)) / 2
-        )
-        if crossover:
-            switches[
-                np.searchsorted(
-                    self.locus, self.locus[site] + rng.choice([-1, 1]) * rng.integers(2_000, 100_000)
-                )
-            ] ^= True
-        path = switches.cumsum() % 2
+        morgans = self.morgans[parent]
+        if self.design.interference:
+            near = morgans[np.abs(self.locus - self.locus[site]) <= 100_000]
+            forced = rng.uniform(near[0], near[-1]) if crossover else None
+            path = interfering_path(rng, parent, morgans, forced)
+        else:
+            switches = rng.random(len(morgans)) < -np.expm1(-2 * np.diff(morgans, prepend=-99)) / 2
+            if crossover:
+                forced_at = self.locus[site] + rng.choice([-1, 1]) * rng.integers(2_000, 100_000)
+                switches[np.searchsorted(self.locus, forced_at)] ^= True
+            path = switches.cumsum() % 2
         if carries is not None and (path[site] == 0) != carries:
             path = 1 - path
         return np.asarray(path + _FIRST[parent])
@@ -194,6 +196,8 @@ class _Simulation:
         expected = mean * total / (min(len(copies), 2) + mothers + 2 * paternal / (1 - paternal))
         if tube.amplified:
             expected *= rng.gamma(4, 1 / 4, count)
+            if design.library_spread:
+                expected *= rng.lognormal(0, design.library_spread)
             share = np.where(rng.random(count) < 0.003, rng.random(count), share)
             for site in self.site.values() if tube.role not in _FIRST and "grand" not in tube.role else ():
                 # The amplicon is deep, may fail, and may lose an allele of its own accord.
@@ -241,7 +245,7 @@ class _Simulation:
             copies,
             rng.uniform(0.3, 0.6) * (trouble == "contamination"),
             0.002 if trouble == "failed" else None,
-            rng.uniform(0.1, 0.5) if trouble == "sperm" else 0.0,
+            rng.uniform(*design.fathers_dna) if trouble == "sperm" else 0.0,
         )
         if design.polar_bodies:
             second = self.meiosis("mother")
@@ -297,6 +301,10 @@ class _Simulation:
             if design.de_novo:
                 given[self.site[first]] = 0
             self.add(tube, [founders[4], given])
+        if design.grandmother:
+            role = "paternal_grandmother" if first == "father" else "maternal_grandmother"
+            tube = SimulatedSample("grandmother", role, design.amplified_adults, "F", stated={first: False})
+            self.add(tube, [founders[5], founders[_FIRST[first] + 1]])
         for number in range(1, design.embryos + 1):
             self.embryo(number)
         for number in range(1, design.sperm + 1):

@@ -1,15 +1,9 @@
 """The family model, the sample checks, a locus's answer, and the simulator."""
 
+from embryogui.inheritance.assessment import Assessment
 from embryogui.inheritance.bad_blocks import in_bad_blocks
 from embryogui.inheritance.chains import Chain, Member, Part, Solution
-from embryogui.inheritance.checks import (
-    Assessment,
-    apply_assessments,
-    check_family,
-    same_embryo,
-    same_embryo_odds,
-    shared_haplotype,
-)
+from embryogui.inheritance.checks import apply_assessments, check_family
 from embryogui.inheritance.composition import ALLELES, EGG, GRANDPARENTS, SPERM, expected_composition
 from embryogui.inheritance.deletions import missing_copy_odds
 from embryogui.inheritance.explanations import CONTAMINATIONS
@@ -17,6 +11,7 @@ from embryogui.inheritance.locus import Direct, Locus, Site, Status, Unit
 from embryogui.inheritance.model import Inheritance, map_positions, marker_sites
 from embryogui.inheritance.noise import ALL_HETEROZYGOUS, SHARES, Floats, observation_codes
 from embryogui.inheritance.same_tube import compare_files
+from embryogui.inheritance.sharing import same_embryo, same_embryo_odds, shared_haplotype
 from embryogui.inheritance.simulated_family import Design, SimulatedFamily
 from embryogui.inheritance.simulation import simulate_family
 from embryogui.inheritance.site_prior import plain_prior

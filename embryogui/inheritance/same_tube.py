@@ -22,8 +22,9 @@ from embryogui.formats.genotypes import Genotypes, within
 from embryogui.formats.tubes import merge_rows
 from embryogui.genome.builds import CHROMOSOME_NUMBERS, PSEUDOAUTOSOMAL, Region
 from embryogui.inheritance import parameters
+from embryogui.inheritance.assessment import Assessment
 from embryogui.inheritance.chains import Chain, Member, Observations, Part, Positions
-from embryogui.inheritance.checks import Assessment, check_family
+from embryogui.inheritance.checks import check_family
 from embryogui.inheritance.composition import BOTH, GRANDPARENTS, Composition, expected_composition
 from embryogui.inheritance.model import Inheritance, marker_sites
 from embryogui.inheritance.noise import Noise, observation_codes

@@ -8,9 +8,10 @@ from scipy.stats import betabinom
 from embryogui.formats.genotypes import Genotypes, loci
 from embryogui.genome.builds import Region
 from embryogui.inheritance.chains import Chain, Member
-from embryogui.inheritance.checks import check_family, same_embryo, same_embryo_odds
+from embryogui.inheritance.checks import check_family
 from embryogui.inheritance.composition import EGG, SPERM
 from embryogui.inheritance.model import Inheritance, marker_sites
+from embryogui.inheritance.sharing import same_embryo, same_embryo_odds
 from embryogui.inheritance.simulation import Design, simulate_family
 from embryogui.inheritance.site_prior import plain_prior
 

@@ -34,8 +34,13 @@ class Assessment:
 
     @property
     def male(self) -> float:
-        """On X, the chance of a male, also one whose sample holds enough of the father's DNA to look female."""
-        return sum(chance for each, chance in self.chances.items() if each.sex == "male")
+        """On X, the chance of a male, also one whose sample holds enough of the father's DNA to look female.
+
+        At half, his X is exactly a female's, so only the other chromosomes can speak against it.
+        """
+        seen = sum(chance for each, chance in self.chances.items() if each.sex == "male")
+        hidden = parameters.HALF_FATHERS_DNA_PRIOR * np.exp(min(self.fathers_dna_elsewhere, 0))
+        return float(seen + (1 - seen) * hidden)
 
     @property
     def female(self) -> float:

@@ -208,6 +208,8 @@ MIXTURE_PRIORS = {
 # By the share of the father's DNA, from sperm on the zona, and by that of a stranger's alone.
 PATERNAL_PRIORS = {TRACE: 0.004, 0.2: 0.002, 0.3: 0.002, 0.41: 0.002}
 FOREIGN_PRIORS = {0.35: 0.001}
+# That about half of a sample is the father's DNA, which X cannot show: as likely as each lesser share.
+HALF_FATHERS_DNA_PRIOR = 0.002
 # Plain odds against the largest share of the father's DNA, from which the autosomes vouch for a female's X.
 FATHERS_DNA_RULED_OUT = 100
 # Times as likely in unamplified DNA, where a few stray cells count for nothing.

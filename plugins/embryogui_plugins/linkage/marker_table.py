@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,15 +25,17 @@ _SURE, _WEAK = "▲▼", "△▽"
 
 
 def marker_tables(view: View, most_samples: int | None = None) -> Iterator[Table]:
-    """For each parent's variant, in parts of at most so many samples."""
+    """For each parent's variant, in even parts of at most so many samples."""
     if view.result.evidence.haplotype_alleles is None:
         return
     for variant in view.condition.variants:
         markers = _Markers(view, variant)
         others = [tube for tube in view.tubes if tube.role not in PARENTS and markers.follows(tube)]
-        step = most_samples or max(len(others), 1)
-        for start in range(0, max(len(others), 1), step) if len(markers.sites) else ():
-            yield markers.table(others[start : start + step], last=start + step >= len(others))
+        if not len(markers.sites):
+            continue
+        count = max(ceil(len(others) / most_samples), 1) if most_samples else 1
+        for number, part in enumerate(np.array_split(np.arange(len(others)), count), 1):
+            yield markers.table([others[each] for each in part], last=number == count)
 
 
 class _Markers:

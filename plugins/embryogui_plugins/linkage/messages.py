@@ -320,8 +320,8 @@ X_ALONE = MessageKind(
     "x_alone",
     "Sex rests on X alone",
     "The embryos' data cover little or nothing but X. There, a male whose biopsy is about half the father's DNA looks "
-    "like a female, so an affected male could read as a carrier. Confirm that the eggs were fertilised by ICSI, or "
-    "test the sex otherwise.",
+    "like a female, so an affected male could read as a carrier. The risks take such a biopsy to be rare, which holds "
+    "only after ICSI. Confirm that the eggs were fertilised by ICSI, or test the sex otherwise.",
     "confirmation",
     shared=True,
 )

@@ -122,14 +122,19 @@ class Caller:
     def _risk(
         self, embryo: TestedEmbryo, group: Group, calls: Mapping[Parent, ParentCall], sex: Sex
     ) -> float:
-        male = None
-        if sex != "unknown":
-            assessments = [self.region.assessments[number] for number in self._biopsies(group)]
-            error = parameters.OTHER_TESTS_SEX_ERROR
-            shown = [assessment.male for assessment in assessments if assessment.sex == sex]
-            male = 1.0 if sex == "male" else min(shown, default=error)
+        male = self._chance_of_male(embryo, group, sex)
         abnormal = embryo.chromosomes.sex_chromosomes_abnormal
         return risk(self._inheritance, self._joint(embryo, calls), male, abnormal)
+
+    def _chance_of_male(self, embryo: TestedEmbryo, group: Group, sex: Sex) -> float | None:
+        if sex != "female":
+            return 1.0 if sex == "male" else None
+        assessments = [self.region.assessments[number] for number in self._biopsies(group)]
+        by_x = [assessment.male for assessment in assessments if assessment.sex == "female"]
+        if not by_x:
+            return parameters.OTHER_TESTS_SEX_ERROR
+        # Aneuploidy testing counts X and Y, to which the father's DNA makes no difference in a male.
+        return min(by_x) * (parameters.OTHER_TESTS_SEX_ERROR if embryo.chromosomes.sexes else 1)
 
     def _status(self, embryo: TestedEmbryo, calls: Mapping[Parent, ParentCall], sex: Sex) -> CarrierStatus:
         if all(call.p is None for call in calls.values()):

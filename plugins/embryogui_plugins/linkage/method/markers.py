@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui.case import Condition, Variant
+from embryogui.case import PARENTS, Condition, Variant
 from embryogui.errors import InputError
 from embryogui.formats import Genotypes, within
 from embryogui.genome import Region
@@ -71,12 +71,12 @@ def _perhaps_deleted(condition: Condition, sites: Genotypes, members: Sequence[M
     """The sites inside a deletion, where a sound embryo seems to lack a parent's copy.
 
     A bare position may be a deletion of any extent. Its carrier looks homozygous throughout, and sites at which
-    no carrier is heterozygous say nothing of the variants anyway.
+    no carrier is heterozygous say nothing of the variants anyway. Those at which both parents are go too: inside a
+    deletion they are a paralogue's, and with no true markers among them they would pass for two crossovers.
     """
-    calls = {
-        each.parent: calls_of(each.parent, sites, members, parameters.DEEP) for each in condition.variants
-    }
-    telling = np.any([own == 1 for own in calls.values()], axis=0)
+    calls = {parent: calls_of(parent, sites, members, parameters.DEEP) for parent in PARENTS}
+    telling = np.any([calls[each.parent] == 1 for each in condition.variants], axis=0)
+    telling &= (calls["father"] != 1) | (calls["mother"] != 1)
     inside = np.zeros(len(sites), bool)
     for variant in condition.variants:
         own = calls[variant.parent]

@@ -60,7 +60,8 @@ def origin_of(variant: Variant, condition: Condition, loaded: Loaded, region: Fi
         alt, depth = int(reads.alt_reads[member.row, 0]), int(reads.depth[member.row, 0])
         if member.role == variant.parent and _too_few(alt, depth, *parameters.MOSAIC_READS):
             return "unknown" if recessive else "mosaic"
-        if member.role == variant.parent and _too_few(alt, depth, *parameters.PERHAPS_MOSAIC_READS):
+        rather_few = _too_few(alt, depth, *parameters.PERHAPS_MOSAIC_READS)
+        if member.role == variant.parent and rather_few and not recessive:
             return "unknown"
         if member.role in GRANDPARENTS and GRANDPARENTS[member.role].of == variant.parent:
             in_grandparent |= bool(showing_variant(reads)[member.row, 0])

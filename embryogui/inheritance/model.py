@@ -101,8 +101,9 @@ class Inheritance:
         self._pinned: dict[int, set[Meiosis]] = {}
         rows = [member.row for member in members if member.role in PARENTS]
         sure = genotypes.samples(rows).sure_calls(parameters.SURE_DEPTH) >= 0
-        # Whether a parent is unsampled, or read too thinly for sure genotypes.
-        self.thin = len(rows) < 2 or sure.mean(axis=1).min() < parameters.THIN_SHARE
+        # How many of the parents are sampled, and read deeply enough for sure genotypes.
+        self.sure_parents = int((sure.mean(axis=1) >= parameters.THIN_SHARE).sum())
+        self.thin = self.sure_parents < 2
         self._restart()
 
     def _part(self, member: Member, always: Sequence[int]) -> Part:

@@ -159,6 +159,9 @@ SURE_DEPTH = 8
 THIN_SHARE = 0.5
 # Samples. In a thin family of no more, one sample can be most of what is known of a haplotype.
 FEW_MEMBERS = 12
+# The chance of misreading such a family, where one of a parent's haplotypes is in no sample. Set by simulation on
+# real haplotypes.
+MISREAD_IF_UNSEEN = 0.4
 # The chance at which a site is sure of its haplotype, for placing crossovers.
 SURE_HAPLOTYPE = 0.95
 # Morgans between crossovers while a thinly read couple's haplotypes are first sorted out, and for how many sweeps.

@@ -15,6 +15,8 @@ _RELATIVE = "another relative who has the variant"
 _WINDOW = "SNPs over a wider window"
 _DIRECT_TEST = "a direct test"
 _OTHER_PARENT = "a test of the other parent"
+_DEEPER = "a deeply read sample of the parents"
+_IN_ORDER = (_DEEPER, _RELATIVE, _OTHER_PARENT, _WINDOW, _DIRECT_TEST, _BIOPSY)
 
 
 def would_help(
@@ -34,7 +36,7 @@ def would_help(
         remedies.add(_BIOPSY)
     if condition.inheritance == "AR" and len(sites) == 1 and not region.model.x_chromosome:
         remedies.add(_OTHER_PARENT)
-    listed = [each for each in (_RELATIVE, _OTHER_PARENT, _WINDOW, _DIRECT_TEST, _BIOPSY) if each in remedies]
+    listed = [each for each in _IN_ORDER if each in remedies]
     return f"Would help: {', or '.join(listed)}" if listed else ""
 
 
@@ -44,6 +46,8 @@ def _remedies(site: SolvedSite, region: FittedRegion, markers: tuple[int, int], 
     remedies = {_DIRECT_TEST}
     if site.best.phase(parent)[1] > error / 3:
         remedies.add(_RELATIVE)
+    if region.misread >= parameters.CLEARED:
+        remedies.add(_DEEPER)
     if not all(region.has_flanks(parent)):
         remedies.add(_WINDOW)
     # Another biopsy only helps where this one missed markers that the family has.

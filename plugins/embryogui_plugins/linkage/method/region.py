@@ -20,6 +20,7 @@ from embryogui.inheritance import (
     Inheritance,
     Member,
     apply_assessments,
+    chance_misread,
     check_family,
     expected_composition,
 )
@@ -63,6 +64,10 @@ class FittedRegion:
         chances = self.model.site_chances()[:, :16] @ kinds
         chances[list(self.sites.values())] = 0
         return np.asarray(chances)
+
+    @cached_property
+    def misread(self) -> float:
+        return chance_misread(self.model)
 
     def informative(self, parent: Parent) -> NDArray[np.bool_]:
         """Where this parent is heterozygous and the other is not, or is a donor of whom nothing is known."""

@@ -129,7 +129,11 @@ def _at_variants(
     progress.check()
     chain, solution = solve(region, members)
     rows = {parent: np.searchsorted(chain.sites, site) for parent, site in region.sites.items()}
-    return chain, {parent: solution.posterior[row].astype(float) for parent, row in rows.items()}
+    misread, unread = region.misread, chain.stretch_weights / chain.stretch_weights.sum()
+    return chain, {
+        parent: (1 - misread) * solution.posterior[row].astype(float) + misread * unread
+        for parent, row in rows.items()
+    }
 
 
 def _site(

@@ -43,6 +43,8 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exits with 0 on success, 2 for bad input, and 1 for a failed self-check or a fault of the program."""
     words = list(sys.argv[1:] if arguments is None else arguments)
+    # OpenBLAS's idle threads would spin for 2^28 cycles after each call, on a core that the work needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -112,6 +114,9 @@ def _command(words: list[str]) -> int:
             )
         return 0
     command = max(matching, key=lambda each: len(each.name))
+    # Imports make many objects that last, and searching them for garbage, now and at exit, takes a fifth of a short run.
+    usual = gc.get_threshold()
+    gc.set_threshold(500_000)
     module = importlib.import_module(command.module)
     parser = _Parser(prog=f"embryogui {command.name}", description=command.help, conflict_handler="resolve")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
@@ -121,10 +126,9 @@ def _command(words: list[str]) -> int:
     options = parser.parse_args(words[len(command.name.split()) :], argparse.Namespace(report=None))
     if command.name == "demo" and not options.out and not options.json:
         if _has_display():
+            gc.set_threshold(*usual)
             return _window(options.project, demo=True)
         options.out = Path("demo.pdf")
-    # Imports make many objects that last, and searching them for garbage, now and at exit, took a fifth of a short run.
-    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     progress = Progress(_Narrator())
     output: Output = module.run(options, progress)

@@ -1,6 +1,6 @@
 """Each embryo's stated risk against the truth, in simulated families that are awkward in some way.
 
-    python benchmarks/linkage_risks.py [--families 50] [--seed 1] [--real-haplotypes] [SITUATION...]
+    python benchmarks/linkage_risks.py [--families 50] [--seed 1] [--real-haplotypes] [--any-gene] [SITUATION...]
     python benchmarks/linkage_risks.py --calibration --families 3500
 
 The second thins the markers, and counts the errors in each decade of stated risk.
@@ -9,6 +9,7 @@ The second thins the markers, and counts the errors in each decade of stated ris
 import argparse
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,12 @@ from linkage_accuracy import BOTH, MOTHER, X, real_haplotypes, share, two
 
 from embryogui.case.risks import DEFAULT_RISK_LIMIT, SURELY_AFFECTED
 from embryogui.errors import InputError
-from embryogui.genome.builds import Region
+from embryogui.genome import genes_in
+from embryogui.genome.builds import LENGTHS, Region
 from embryogui.inheritance import Design, simulate_family
 from embryogui_plugins.linkage.examples import analyse_simulated, simulated_case
 
+MARGIN = 1_500_000
 WIDE = (Region("20", 30_000_000, 42_000_000),)
 HBA = (Region("16", 1, 3_000_000),)
 BASE = Design(sex_maps=True, interference=True, direct_reads=False)
@@ -87,6 +90,19 @@ SITUATIONS = {
         replace(UNEQUAL_X, troubles=dict.fromkeys(range(1, 7), "sperm"), fathers_dna=(0.4, 0.5))
     ),
     "X alone, sound, unequal libraries": Situation(UNEQUAL_X),
+    "both grandparents": Situation(reads(child=None, grandparent=True, grandmother=True)),
+    "one grandparent, egg donor without a sample": Situation(
+        reads(child=None, grandparent=True), without=("mother",)
+    ),
+    "the same, all 2x": Situation(
+        reads(child=None, grandparent=True, amplified_adults=True), without=("mother",)
+    ),
+    "child, egg donor, all 2x, three embryos with direct tests": Situation(
+        reads(amplified_adults=True, embryos=3, direct_reads=True), without=("mother",)
+    ),
+    "related parents, all 2x": Situation(
+        reads(inheritance="AR", carriers=BOTH, related=True, amplified_adults=True)
+    ),
 }
 
 
@@ -110,7 +126,32 @@ def is_affected(tube, inheritance):
     return any(tube.carries.values()) and (inheritance != "XLR" or tube.sex == "M")
 
 
-def outcomes(situation, seed, real, keep=None):
+@cache
+def autosomal_genes():
+    """Those with room for a region around them."""
+    ends = {chrom: LENGTHS["GRCh37"][chrom] for chrom in map(str, range(1, 23))}
+    return [
+        gene
+        for chrom, end in ends.items()
+        for gene in genes_in(chrom, 0, end, "GRCh37")
+        if MARGIN < gene.start < end - MARGIN
+    ]
+
+
+def at_any_gene(situation, seed):
+    """Moved to a gene drawn at random, whose map it then has. One on X, or at a chromosome's end, stays."""
+    (region,) = situation.design.regions
+    if situation.design.regions in (X, HBA):
+        return situation
+    genes, reach = autosomal_genes(), (region.end - region.start) // 2
+    gene = genes[np.random.default_rng(seed).integers(len(genes))]
+    start = max(gene.start - reach, 1)
+    return replace(
+        situation, design=replace(situation.design, regions=(Region(gene.chrom, start, start + 2 * reach),))
+    )
+
+
+def family_of(situation, seed, real, keep=None):
     """``keep`` is the number of sites to which the markers are thinned."""
     design = situation.design
     narrow = design.regions[0].end - design.regions[0].start <= 3_000_000
@@ -122,8 +163,11 @@ def outcomes(situation, seed, real, keep=None):
     family = family.at_sites(kept | (offsets == 0))
     if situation.bare:
         family = replace(family, variants=tuple(each.replace(ref="", alt="") for each in family.variants))
-    if situation.arrays is not None:
-        family = family.on_arrays(seed, situation.arrays)
+    return family if situation.arrays is None else family.on_arrays(seed, situation.arrays)
+
+
+def outcomes(situation, seed, real, keep=None):
+    design, family = situation.design, family_of(situation, seed, real, keep)
     case = simulated_case(family)
     dropped = {tube.name for tube in family.tubes if tube.role in situation.without}
     case = case.replace(samples=[sample for sample in case.samples if sample.name not in dropped])
@@ -197,6 +241,7 @@ def main():
     parser.add_argument("--families", type=int, default=50)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--real-haplotypes", action="store_true", help="in the situations of 3 Mb")
+    parser.add_argument("--any-gene", action="store_true", help="place each family at a random gene")
     parser.add_argument("--calibration", action="store_true")
     parser.add_argument("--details", action="store_true", help="count the stops and doubts by name")
     options = parser.parse_args()
@@ -210,8 +255,10 @@ def main():
     print("|---" * 6 + "|")
     for name in options.situations:
         start = first + 1000 * list(SITUATIONS).index(name)
-        seeds = range(start, start + options.families)
-        found = [each for seed in seeds for each in outcomes(SITUATIONS[name], seed, options.real_haplotypes)]
+        found = []
+        for seed in range(start, start + options.families):
+            situation = at_any_gene(SITUATIONS[name], seed) if options.any_gene else SITUATIONS[name]
+            found += outcomes(situation, seed, options.real_haplotypes)
         print(row(name, found), flush=True)
         if options.details:
             print("   ", dict(Counter(name for each in found for name in (*each.flags, *each.doubts))))

@@ -8,10 +8,11 @@ from embryogui.inheritance.composition import ALLELES, EGG, GRANDPARENTS, SPERM,
 from embryogui.inheritance.deletions import missing_copy_odds
 from embryogui.inheritance.explanations import CONTAMINATIONS
 from embryogui.inheritance.locus import Direct, Locus, Site, Status, Unit
+from embryogui.inheritance.misreading import chances_misread
 from embryogui.inheritance.model import Inheritance, map_positions, marker_sites
 from embryogui.inheritance.noise import ALL_HETEROZYGOUS, SHARES, Floats, observation_codes
 from embryogui.inheritance.same_tube import compare_files
-from embryogui.inheritance.sharing import chance_misread, same_embryo, same_embryo_odds, shared_haplotype
+from embryogui.inheritance.sharing import same_embryo, same_embryo_odds, shared_haplotype
 from embryogui.inheritance.simulated_family import Design, SimulatedFamily
 from embryogui.inheritance.simulation import simulate_family
 from embryogui.inheritance.site_prior import plain_prior
@@ -39,7 +40,7 @@ __all__ = [
     "Status",
     "Unit",
     "apply_assessments",
-    "chance_misread",
+    "chances_misread",
     "check_family",
     "compare_files",
     "expected_composition",

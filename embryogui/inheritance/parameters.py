@@ -159,9 +159,12 @@ SURE_DEPTH = 8
 THIN_SHARE = 0.5
 # Samples. In a thin family of no more, one sample can be most of what is known of a haplotype.
 FEW_MEMBERS = 12
-# The chance of misreading such a family, where one of a parent's haplotypes is in no sample. Set by simulation on
-# real haplotypes.
+# Where neither parent has sure genotypes, the chances of misreading a sample: if one parent is unsampled and a
+# haplotype is in no sample, and if the sample seems homozygous. Set by simulation on real haplotypes.
 MISREAD_IF_UNSEEN = 0.4
+MISREAD_IF_HOMOZYGOUS = 0.1
+# Share of the window in which a copy seems lost, from which a sample may rather be homozygous.
+SEEMS_HOMOZYGOUS = 0.5
 # The chance at which a site is sure of its haplotype, for placing crossovers.
 SURE_HAPLOTYPE = 0.95
 # Morgans between crossovers while a thinly read couple's haplotypes are first sorted out, and for how many sweeps.

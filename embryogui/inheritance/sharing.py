@@ -1,4 +1,4 @@
-"""Who has the same haplotypes: two tubes of one embryo, or related parents, and what follows where that is hard to see."""
+"""Who has the same haplotypes: two tubes of one embryo, or related parents."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from itertools import combinations
 
 import numpy as np
 
-from embryogui.case.conditions import PARENTS
 from embryogui.inheritance import parameters
 from embryogui.inheritance.composition import EGG, SPERM
 from embryogui.inheritance.model import Inheritance
@@ -49,19 +48,3 @@ def shared_haplotype(model: Inheritance, site: int) -> tuple[int, int] | None:
     if span < parameters.SHARED_LENGTH or last - first < parameters.SHARED_SITES:
         return None
     return first, last
-
-
-def chance_misread(model: Inheritance) -> float:
-    """The chance that the markers say nothing true of a sample's haplotypes, however sure the model is.
-
-    With no sure genotypes of either parent, and one of them unsampled or the two related, little but allele
-    frequencies tells a difference in the father's copy from one in the mother's, and real alleles come in runs.
-    That misleads where one of a parent's haplotypes is in no sample, which each further sample makes half as likely.
-    """
-    sampled = sum(member.role in PARENTS for member in model.members)
-    if model.sure_parents or model.x_chromosome or (sampled == 2 and not model.shared.any()):
-        return 0.0
-    heard = [part for number, part in enumerate(model.parts) if number not in model.silent]
-    meioses = {part.meiosis_key(each) for part in heard for each in part.composition.meioses}
-    most = max(sum(each.parent == parent for _, each in meioses) for parent in PARENTS)
-    return parameters.MISREAD_IF_UNSEEN * 0.5 ** max(most - 1, 0)

@@ -46,7 +46,7 @@ def _remedies(site: SolvedSite, region: FittedRegion, markers: tuple[int, int], 
     remedies = {_DIRECT_TEST}
     if site.best.phase(parent)[1] > error / 3:
         remedies.add(_RELATIVE)
-    if region.misread >= parameters.CLEARED:
+    if region.parents_too_thin:
         remedies.add(_DEEPER)
     if not all(region.has_flanks(parent)):
         remedies.add(_WINDOW)

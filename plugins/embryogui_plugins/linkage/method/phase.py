@@ -34,7 +34,7 @@ def phase_of(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Group]
                 f"Relatives who lack the variant count only once it is known to be inherited: test the {parent}'s "
                 "parents or siblings for it, or state its origin."
             )
-    if region.misread >= parameters.CLEARED:
+    if region.parents_too_thin:
         advice.append("The parents are read too thinly for sure calls: read the sample of one more deeply.")
     if parent in locus.site.mosaic:
         advice.append("Every embryo needs a direct test, as the haplotype may come without the variant.")

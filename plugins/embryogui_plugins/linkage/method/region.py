@@ -20,7 +20,7 @@ from embryogui.inheritance import (
     Inheritance,
     Member,
     apply_assessments,
-    chance_misread,
+    chances_misread,
     check_family,
     expected_composition,
 )
@@ -66,8 +66,14 @@ class FittedRegion:
         return np.asarray(chances)
 
     @cached_property
-    def misread(self) -> float:
-        return chance_misread(self.model)
+    def misread(self) -> list[float]:
+        return chances_misread(self.model)
+
+    @property
+    def parents_too_thin(self) -> bool:
+        """Whether a deeper sample of one would make some sample's haplotypes surer."""
+        followed = zip(self.misread, self.tubes, strict=True)
+        return any(chance >= parameters.CLEARED for chance, tube in followed if tube.role not in PARENTS)
 
     def informative(self, parent: Parent) -> NDArray[np.bool_]:
         """Where this parent is heterozygous and the other is not, or is a donor of whom nothing is known."""

@@ -129,7 +129,8 @@ def _at_variants(
     progress.check()
     chain, solution = solve(region, members)
     rows = {parent: np.searchsorted(chain.sites, site) for parent, site in region.sites.items()}
-    misread, unread = region.misread, chain.stretch_weights / chain.stretch_weights.sum()
+    misread = max(region.misread[number] for number in members)
+    unread = chain.stretch_weights / chain.stretch_weights.sum()
     return chain, {
         parent: (1 - misread) * solution.posterior[row].astype(float) + misread * unread
         for parent, row in rows.items()

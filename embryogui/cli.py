@@ -114,7 +114,7 @@ def _command(words: list[str]) -> int:
             )
         return 0
     command = max(matching, key=lambda each: len(each.name))
-    # Imports make many objects that last, and searching them for garbage, now and at exit, takes a fifth of a short run.
+    # Imports make many objects that last. Searching them for garbage, now and at exit, takes a fifth of a short run.
     usual = gc.get_threshold()
     gc.set_threshold(500_000)
     module = importlib.import_module(command.module)

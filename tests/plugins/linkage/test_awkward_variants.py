@@ -103,6 +103,30 @@ def test_a_parents_low_share_of_reads_overrules_inherited(study, reads):
     assert all(each.status == "inconclusive" and (each.risk or 1) > 0.1 for each in result.embryos)
 
 
+def test_a_recessive_carrier_with_rather_few_reads_has_still_inherited_it(study):
+    family = study(inheritance="AR", carriers=BOTH, child=False, direct_reads=False)
+    family.set_direct_reads("father", 25, 10)
+    assert "low_share_of_reads" not in names(family.result().notes)
+    assert family.is_right()
+
+
+def test_a_paralogues_sites_inside_a_bare_deletion_are_no_markers(study):
+    family = study(deletion=500_000, direct_reads=False)
+    sites, at = family.family.genotypes, family.family.variants[0].position
+    in_both = (sites.sure_calls(15)[:2] == 1).all(axis=0) & (abs(sites.position - at) < 200_000)
+    assert in_both.any()
+    assert not np.isin(sites.position[in_both], family.result().evidence.positions).any()
+
+
+def test_on_x_alone_a_carriers_risk_allows_for_a_male_with_half_the_fathers_dna(study):
+    def carriers_risks(family):
+        return [call.risk for call in family.calls().values() if call.status == "carrier"]
+
+    alone = study(inheritance="XLR", carriers=("mother",), embryos=8, direct_reads=False)
+    assert 0.001 < min(carriers_risks(alone)) < 0.01
+    assert min(carriers_risks(x_with_autosomes(study))) < 1e-4
+
+
 def test_the_autosomes_show_the_fathers_dna_in_a_male(study):
     regions = (X, Region("2", 150_000_000, 151_000_000), Region("3", 140_000_000, 141_000_000))
     design = {"inheritance": "XLR", "carriers": ("mother",), "embryos": 12, "direct_reads": False}

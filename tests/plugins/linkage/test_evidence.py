@@ -45,6 +45,12 @@ def test_the_markers_colours_follow_each_embryos_true_haplotype(study, design):
     assert np.mean([right for _, right in marks]) > 0.85
 
 
+def test_the_reports_marker_tables_share_the_samples_evenly(study):
+    first, second = marker_tables(view_of(study(embryos=7)), 7)
+    assert first.columns[-1] == "E3" and second.columns[-4:] == ["E4", "E5", "E6", "E7"]
+    assert second.caption and not first.caption
+
+
 def test_markers_whose_phase_is_open_are_not_given_the_variants_colour(study):
     (table,) = marker_tables(view_of(study(child=None, direct_reads=False, embryos=6)))
     assert "▲ First" in table.columns

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from embryogui.case.conditions import Parent
 from embryogui.inheritance import parameters
 from embryogui.inheritance.chains import Chain, Part
-from embryogui.inheritance.composition import EGG, FIRST_HAPLOTYPE, SPERM, grandparental, levels_of
+from embryogui.inheritance.composition import BALANCED, EGG, FIRST_HAPLOTYPE, SPERM, grandparental, levels_of
 from embryogui.inheritance.noise import Floats
 
 
@@ -145,9 +145,7 @@ class Locus:
             shown = np.array([alleles * (not each) for each in hidden])
             if direct.code:
                 configurations = shown[..., :4] @ (1 << np.arange(4))
-                evidence *= _read_likelihoods(part, direct.code)[unit.chain.columns(number, rare=True)][
-                    configurations
-                ]
+                evidence *= _test_likelihoods(unit.chain, number, direct.code)[configurations]
             if direct.typed:
                 evidence *= self._typed_likelihood(shown[..., unit.chain.held(number)], direct.typed)
             for copy, held in zip(part.composition.copies, unit.chain.held(number).T, strict=True):
@@ -296,6 +294,15 @@ class Locus:
                 fitting = fitting * (carries if has else 1 - carries)
             chances[way] = (others * (fitting.sum(axis=-1) @ self._weights.T)).sum()
         return np.asarray(chances / chances.sum())
+
+
+def _test_likelihoods(chain: Chain, number: int, code: int) -> Floats:
+    """[configuration, state]. A deep test may read a copy that the markers around it have lost."""
+    in_stretch = _read_likelihoods(chain.parts[number], code)[chain.columns(number, rare=True)]
+    by_axis = in_stretch.reshape(-1, *chain.sizes)
+    balanced = by_axis.take([BALANCED], axis=1 + len(chain.meioses) + number)
+    own = parameters.TEST_OF_ITS_OWN
+    return np.asarray((1 - own) * by_axis + own * balanced).reshape(in_stretch.shape)
 
 
 def _read_likelihoods(part: Part, code: int) -> Floats:

@@ -344,6 +344,8 @@ OPPOSED = 0.03
 # Chances that a direct test of amplified DNA loses a given allele, or shows one that is not there.
 TEST_DROPOUT = 0.07
 TEST_FALSE = 0.003
+# The chance that it escapes the markers' stretch of dropout: it may be of other cells, or far more sensitive.
+TEST_OF_ITS_OWN = 0.2
 # The least overdispersion of its reads, as two rounds of amplification skew the alleles.
 TEST_OVERDISPERSION = 0.2
 # The same two chances for unamplified DNA.

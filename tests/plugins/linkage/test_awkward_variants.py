@@ -277,3 +277,15 @@ def test_a_few_reads_of_the_variant_put_a_cleared_embryo_in_doubt(study):
     family = study()
     family.set_direct_reads(healthy := family.one(False), 92, 8)
     assert "direct_test_faint" in names(family.calls()[healthy].notes)
+
+
+def test_a_direct_test_shows_a_copy_that_the_markers_around_it_have_lost(study):
+    family = study(child=None, direct_reads=False, depth=8)
+    carrier, sites = family.one(True), family.family.genotypes
+    near = abs(sites.position - family.family.variants[0].position) < 100_000
+    # Only the egg's allele is left where the mother is homozygous, and nothing is read elsewhere.
+    mother = family.family.dosage[family.row("mother"), near]
+    sites.ref_reads[family.row(carrier), near] = 8 * (mother == 0)
+    sites.alt_reads[family.row(carrier), near] = 8 * (mother == 2)
+    family.set_direct_reads(carrier, 60, 60)
+    assert family.calls()[carrier].risk > 0.9

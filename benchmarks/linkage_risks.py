@@ -94,7 +94,7 @@ SITUATIONS = {
     "one grandparent, egg donor without a sample": Situation(
         reads(child=None, grandparent=True), without=("mother",)
     ),
-    "the same, all 2x": Situation(
+    "one grandparent, egg donor, all 2x": Situation(
         reads(child=None, grandparent=True, amplified_adults=True), without=("mother",)
     ),
     "child, egg donor, all 2x, three embryos with direct tests": Situation(

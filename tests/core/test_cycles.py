@@ -3,11 +3,14 @@
 import pytest
 
 from embryogui.analysis.input_files import with_checksum
+from embryogui.analysis.registry import Registry
 from embryogui.case.assigning import Assignment, assign
 from embryogui.case.disclosure import Consent
 from embryogui.case.embryos import Cycle, Embryo
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
+from embryogui.laboratory.demo import CODE, make_demo
+from embryogui.laboratory.reports.case_report import CaseReport
 from embryogui.laboratory.reports.exports import export_reports
 from embryogui.laboratory.signatures import signing
 from embryogui.laboratory.stages import stage_of
@@ -184,3 +187,19 @@ def test_culture_medium_alone_needs_counselling_and_odd_pronuclei_are_a_doubt(wo
         "suitable",
         "review",
     ]
+
+
+def test_no_section_of_the_demo_prints_another_cycles_embryo(tmp_path):
+    workspace = make_demo(tmp_path / "demo.embryo", None, Registry(), Progress())
+    with workspace.project as project:
+        case = project.case(project.id_of(CODE))
+        embryos = [embryo.replace(name=f"Embryo-{embryo.name}") for embryo in case.embryos]
+        first = case.cycles[0].replace(embryos=embryos[:4])
+        second = first.replace(id="second", name="Cycle 2", embryos=embryos[4:])
+        case = analysed(workspace, case.replace(cycles=[first, second]))
+        for cycle, other in ((first, second), (second, first)):
+            report = CaseReport(workspace, case, Progress(), cycle.id)
+            content = report.printed().model_dump_json()
+            assert not report.failed
+            assert all(embryo.name in content for embryo in cycle.embryos)
+            assert [embryo.name for embryo in other.embryos if embryo.name in content] == []

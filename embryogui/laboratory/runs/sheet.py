@@ -12,6 +12,7 @@ from pathlib import Path
 from embryogui.analysis.runs import Run, RunRole
 from embryogui.analysis.sample_sheet import ROLE_WORDS
 from embryogui.case.embryos import SAMPLE_TYPE_WORDS, Pronuclei, SampleType
+from embryogui.case.grades import read_day
 from embryogui.case.roles import ROLE_NAMES
 from embryogui.errors import InputError
 from embryogui.tables import (
@@ -23,8 +24,6 @@ from embryogui.tables import (
     expected,
     find_columns,
     is_missing,
-    key,
-    parse_number,
     read_table,
     require_roles,
     write_table,
@@ -81,7 +80,6 @@ _ROLES: dict[str, RunRole] = {
 }
 _PRONUCLEI: dict[str, Pronuclei] = {"2PN": "2PN", "0PN": "0PN", "1PN": "1PN", "2.1PN": "2.1PN", "3PN": "3PN"}
 _PRONUCLEI |= {name.removesuffix("PN"): count for name, count in _PRONUCLEI.items()}
-_LAST_DAY = 8
 
 
 class Row(Value):
@@ -169,7 +167,7 @@ class Sheet:
             # A sample may be called “NA”.
             "sample": table.texts(column("sample")),
             "role": [role or "embryo" for role in table.choices(column("role"), _ROLES)],
-            "day": table.parsed(column("day"), _day),
+            "day": table.parsed(column("day"), read_day),
             "sample_type": table.choices(column("sample_type"), SAMPLE_TYPE_WORDS),
             "pronuclei": table.choices(column("pronuclei"), _PRONUCLEI),
             **{name: [each or "" for each in table.parsed(column(name), _identifier)] for name in _IDS},
@@ -212,15 +210,6 @@ def _identifier(text: str) -> str:
     if re.fullmatch(r"\d([.,]\d+)?[eE][-+]\d+", text):
         raise ValueError("has been turned into a number with an exponent. Write it out in full")
     return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", text)
-
-
-def _day(text: str) -> int:
-    """Such as “5”, “D5” or “Day 5”."""
-    number = key(text).removeprefix("day").removeprefix("d") if text[0].isalpha() else text
-    day = int(parse_number(number, whole=True))
-    if not 1 <= day <= _LAST_DAY:
-        raise ValueError(f"must be a day from 1 to {_LAST_DAY}")
-    return day
 
 
 def write_template(path: Path, rows: Sequence[Sequence[str]]) -> None:

@@ -46,6 +46,13 @@ class Linkage(Analysis[Inputs, Result]):
                 unused |= {sample.id: result.conditions[0].unused[tube.id] for sample in tube.samples}
         return unused | result.unused
 
+    def evidence(
+        self, inputs: Inputs, result: Result, embryo: str, disclosure: Disclosure
+    ) -> Sequence[Block]:
+        from embryogui_plugins.linkage.report import for_review
+
+        return for_review(inputs, result, embryo, disclosure)
+
     def report(self, inputs: Inputs, result: Result, disclosure: Disclosure) -> Sequence[Block]:
         from embryogui_plugins.linkage.report import report
 

@@ -17,6 +17,7 @@ _PLOIDY = ("ploidy",)
 
 _failed_check = partial(MessageKind, consequence="stop", consent=_WHY)
 _contaminated = partial(_failed_check, contamination=True)
+_poor_data = partial(_failed_check, overrulable=True)
 _family_stop = partial(MessageKind, consequence="stop", shared=True)
 _doubt = partial(MessageKind, consequence="doubt")
 _family_doubt = partial(MessageKind, consequence="doubt", shared=True)
@@ -25,7 +26,7 @@ _family_remark = partial(MessageKind, consequence="remark", shared=True)
 
 # ---- What the checks find in one tube
 
-FAILED_AMPLIFICATION = _failed_check(
+FAILED_AMPLIFICATION = _poor_data(
     "failed_amplification",
     "Failed amplification",
     "{tube} has too few sound data (call rate {call_rate:.0%}).",
@@ -66,7 +67,7 @@ TRISOMY = _failed_check(
     "{tube} seems to have three copies here: both of the {parent}'s haplotypes. Heavy contamination with that "
     "parent's DNA can look the same.",
 )
-TRISOMY_DOUBLED = _failed_check(
+TRISOMY_DOUBLED = _poor_data(
     "trisomy",
     "Trisomy at the locus",
     "{tube} seems to have three copies here: one of the {parent}'s haplotypes twice.",
@@ -123,6 +124,7 @@ CHROMOSOME_SETS = MessageKind(
     "Aneuploidy testing found {sets} set(s) of chromosomes.",
     "stop",
     _PLOIDY,
+    overrulable=True,
 )
 COPY_NUMBER = MessageKind(
     "copy_number",
@@ -130,9 +132,10 @@ COPY_NUMBER = MessageKind(
     "Aneuploidy testing found an abnormal copy number or uniparental disomy at this locus.",
     "stop",
     _PLOIDY,
+    overrulable=True,
 )
 # These two withhold one parent's call. In a recessive condition the other's may still clear the embryo.
-DOUBLE_CROSSOVER = _failed_check(
+DOUBLE_CROSSOVER = _poor_data(
     "double_crossover",
     "Double crossover",
     "The {parent}'s haplotypes seem to cross over twice within {mb:g} Mb, which points to bad data.",
@@ -142,6 +145,7 @@ NEEDS_DIRECT_TEST = MessageKind(
     "Needs a direct test",
     "The {parent}'s variant is mosaic or de novo, so the haplotype alone cannot settle the status.",
     "stop",
+    overrulable=True,
 )
 
 # ---- Doubts about one embryo

@@ -79,7 +79,8 @@ def embryo_remarks(view: View, embryo: EmbryoCall) -> str:
     """Less what is said of the whole family."""
     texts = [view.text(each) for each in view.messages_of(embryo) if each not in view.family_messages]
     tested = next(each for each in view.inputs.embryos if each.id == embryo.embryo)
-    if tested.accepted_biopsy and not view.is_void:
+    # The report's first page prints the reason, where consent allows typed words.
+    if tested.accepted_biopsy and view.disclosure.parentage:
         texts.append(f"The reason for accepting one biopsy: {tested.resolution}")
     return " ".join(texts)
 
@@ -119,7 +120,7 @@ def answer(view: View) -> list[Block]:
     return blocks
 
 
-def _figures(view: View) -> Iterator[Block]:
+def _bars(view: View) -> Iterator[Block]:
     condition, result, tubes = view.condition, view.result, view.tubes
     carriers = [variant.parent for variant in condition.variants]
     for parent in carriers:
@@ -132,6 +133,11 @@ def _figures(view: View) -> Iterator[Block]:
                 height=_FRAME + _BAR * len(lanes),
                 caption=f"Which of the {parent}'s two haplotypes each sample has along the chromosome.",
             )
+
+
+def _tracks(view: View) -> Iterator[Block]:
+    condition, result, tubes = view.condition, view.result, view.tubes
+    carriers = [variant.parent for variant in condition.variants]
     plot = locus_plot(
         condition, result, [tube for tube in tubes if tube.role == "embryo"], carriers, most=350
     )
@@ -148,6 +154,17 @@ def _figures(view: View) -> Iterator[Block]:
         )
 
 
+def for_review(inputs: Inputs, result: Result, embryo_id: str, disclosure: Disclosure) -> list[Block]:
+    others = [embryo.id for embryo in inputs.embryos if embryo.id != embryo_id]
+    blocks: list[Block] = []
+    for view in views_of(inputs, result, disclosure.replace(other_embryos=others)):
+        for embryo in view.result.embryos:
+            blocks += [tables.embryo_table(view), *(_tracks(view) if view.shows_evidence else ())]
+            if remarks := embryo_remarks(view, embryo):
+                blocks.append(Paragraph(text=remarks))
+    return blocks
+
+
 def report(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block]:
     settings = inputs.settings
     views = views_of(inputs, result, disclosure)
@@ -157,7 +174,7 @@ def report(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block
             continue
         blocks.append(Heading(text=f"Evidence: {view.condition.label}"))
         if view.shows_evidence:
-            blocks += [*marker_tables(view, SAMPLES_A_PAGE), *_figures(view)]
+            blocks += [*marker_tables(view, SAMPLES_A_PAGE), *_bars(view), *_tracks(view)]
         else:
             blocks.append(Paragraph(text=NO_EVIDENCE))
         blocks.append(sample_table(view))

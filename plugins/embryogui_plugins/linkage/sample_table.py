@@ -17,7 +17,10 @@ _CAPTION = (
 
 def listed_samples(view: View) -> list[tuple[Tube, Sample]]:
     """The rows of ``sample_table``."""
-    return [(tube, sample) for tube in view.inputs.tubes if view.may_name(tube) for sample in tube.samples]
+    tubes = [
+        tube for tube in view.inputs.tubes if view.may_name(tube) and view.disclosure.covers(tube.subject)
+    ]
+    return [(tube, sample) for tube in tubes for sample in tube.samples]
 
 
 def _sample_name(view: View, tube: Tube, sample: Sample) -> Cell:

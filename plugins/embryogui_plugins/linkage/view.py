@@ -131,9 +131,20 @@ class View:
             if tube.id in self.result.evidence.tubes
             and tube.id not in self.masked_tubes
             and self.may_name(tube)
+            and self.disclosure.covers(tube.subject)
             if self.shows_evidence or tube.role in PARENTS
         ]
 
 
 def views_of(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[View]:
-    return [View(inputs, result, each, disclosure) for each in result.conditions]
+    """With the embryos that the disclosure covers."""
+
+    def covered(calls: Iterable[EmbryoCall]) -> list[EmbryoCall]:
+        return [call for call in calls if disclosure.covers(call.embryo)]
+
+    conditions = []
+    for found in result.conditions:
+        comparisons = [each.replace(embryos=covered(each.embryos)) for each in found.comparisons]
+        conditions.append(found.replace(embryos=covered(found.embryos), comparisons=comparisons))
+    whole = result.replace(conditions=conditions)
+    return [View(inputs, whole, each, disclosure) for each in whole.conditions]

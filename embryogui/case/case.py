@@ -127,6 +127,9 @@ class Case(Value):
         codes = {"Eggs": self.egg_donor_code, "Sperm": self.sperm_donor_code}
         return "; ".join(f"{each} (donor {codes[each]})" if codes[each] else each for each in self.donated)
 
+    def requester_of(self, cycle: Cycle | None) -> str:
+        return cycle.requester if cycle and cycle.requester else self.requester
+
     def cycle_of(self, embryo_id: str) -> Cycle:
         return next(cycle for cycle in self.cycles if any(e.id == embryo_id for e in cycle.embryos))
 

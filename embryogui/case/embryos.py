@@ -90,10 +90,11 @@ class Embryo(Value):
 
 
 class Cycle(Value):
-    """Each has a report of its own, which prints the ``comment``."""
+    """Each has a report of its own, which prints the ``comment``. ``requester`` is given where it is not the case's."""
 
     id: str = Field(default_factory=new_id)
     name: str = "Cycle 1"
     retrieval_date: datetime.date | None = None
+    requester: str = ""
     embryos: tuple[Embryo, ...] = ()
     comment: TypedWords = TypedWords()

@@ -59,12 +59,13 @@ def _of_cycle(
     issue = issues.latest_of(cycle, signed)
     if reviewer := _reviewer(workspace, verdicts.case, cycle):
         return Stage("to_authorise", f"Reviewed by {reviewer}.")
-    if issue and not issue.issued.lacks_data_of(verdicts.case, cycle):
+    embryos = cycle.embryos if cycle else ()
+    unsigned = any(map(verdicts.awaits_agreement, embryos))
+    if issue and not unsigned and not issue.issued.lacks_data_of(verdicts.case, cycle):
         return Stage("issued", issues.other_evidence(verdicts, signed))
     standings = verdicts.standings.values()
     if awaited := [each.title for each in standings if each.awaited and each.needed]:
         return Stage("to_analyse", ", ".join(awaited))
-    embryos = cycle.embryos if cycle else ()
     tested = any(verdicts.findings_of(embryo.id) for embryo in embryos)
     if not (tested if cycle else any(each.record and each.needed for each in standings)):
         return Stage("waiting_for_data")

@@ -17,12 +17,13 @@ from embryogui.errors import InputError
 from embryogui.laboratory.runs.calling import RunCalls
 from embryogui.laboratory.runs.doubts import run_questions
 from embryogui.laboratory.verdict.doubts import sample_questions
+from embryogui.laboratory.verdict.improvements import Agreed
 from embryogui.laboratory.verdict.overview import Overview
 from embryogui.laboratory.verdict.verdicts import Verdicts
 from embryogui.logs import describe
 from embryogui.progress import Cancelled, Progress
 from embryogui.project.sample_owners import contested
-from embryogui.project.signed_reports import agreed_improvements
+from embryogui.project.signed_reports import agreed_improvements, issued_verdicts
 from embryogui.project.store import Project
 
 
@@ -63,7 +64,9 @@ class Workspace:
     def verdicts(self, case: Case, standing: Mapping[str, Standing] | None = None) -> Verdicts:
         project = self.project
         further = [*sample_questions(case, contested(project.database, case)), *run_questions(project, case)]
-        agreed = agreed_improvements(project, case.id) if project.attendance.has_people else None
+        agreed = None
+        if project.attendance.has_people:
+            agreed = Agreed(agreed_improvements(project, case.id), issued_verdicts(project, case.id))
         return Verdicts(case, standing or self.standings(case), project.settings, further, agreed)
 
     def outgoing_overview(self, case: Case) -> Overview:

@@ -6,6 +6,7 @@ from embryogui.case.case import Case
 from embryogui.case.conditions import Condition
 from embryogui.case.embryos import Biopsy, Embryo
 from embryogui.case.people import Person
+from embryogui.case.typed_words import TypedWords
 from embryogui.errors import InputError
 from embryogui.project.run_shares import receive, shares_of
 from embryogui.project.store import Project
@@ -55,6 +56,8 @@ def without_identifiers(case: Case) -> Case:
         cycle.replace(
             name=f"Cycle {number}",
             retrieval_date=None,
+            requester="",
+            comment=TypedWords(),
             embryos=[
                 Embryo(
                     name=f"E{numbers[embryo.id]}",

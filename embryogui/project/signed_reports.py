@@ -5,6 +5,8 @@ A review is a cycle's, or with no cycle the work-up's.
 
 from __future__ import annotations
 
+from typing import Any
+
 from embryogui.project.store import Project
 
 
@@ -23,6 +25,12 @@ def issued_pdf(project: Project, case_id: str, number: int) -> bytes:
 def agreed_improvements(project: Project, case_id: str) -> set[str]:
     sql = "SELECT value FROM reports, json_each(issue, '$.agreed') WHERE case_id = ?"
     return {identity for (identity,) in project.database.rows(sql, case_id)}
+
+
+def issued_verdicts(project: Project, case_id: str) -> dict[str, Any]:
+    """Each embryo's latest, by its id."""
+    sql = "SELECT key, value FROM reports, json_each(issue, '$.verdicts') WHERE case_id = ? ORDER BY number"
+    return dict(project.database.rows(sql, case_id))
 
 
 def stored_review(project: Project, case_id: str, cycle_id: str | None) -> str | None:

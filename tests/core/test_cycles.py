@@ -203,3 +203,13 @@ def test_no_section_of_the_demo_prints_another_cycles_embryo(tmp_path):
             assert not report.failed
             assert all(embryo.name in content for embryo in cycle.embryos)
             assert [embryo.name for embryo in other.embryos if embryo.name in content] == []
+
+
+def test_a_signed_report_is_handed_out_until_something_in_it_changes(workspace):
+    sign(workspace, case := analysed(workspace, pgt_a("euploid", "euploid")))
+    signed, project = pdf_of(workspace, case), workspace.project
+    project.save_settings(project.settings.replace(address="A new address", policy={"low_mosaics": "retest"}))
+    save(project, case := case.with_cycle(Cycle(name="Cycle 2", requester="Another doctor")))
+    assert (pdf_of(workspace, case), alerts(workspace, case)) == (signed, [])
+    case = case.with_embryo(case.embryos[1].replace(grade="4AA"))
+    assert alerts(workspace, case) == ["The order of transfer: issued as E1, E2, now E2, E1."]

@@ -5,6 +5,7 @@ import pytest
 from embryogui.analysis.input_files import with_checksum
 from embryogui.case.assigning import Assignment, assign
 from embryogui.case.disclosure import Consent
+from embryogui.case.embryos import Cycle, Embryo
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
 from embryogui.laboratory.reports.case_report import CaseReport
@@ -70,7 +71,7 @@ def test_a_better_verdict_waits_for_both_signers(workspace, decide, request):
         check_transfer(embryo, embryo.replace(fate="transferred"), workspace.verdicts(case).of(embryo))
     signing.review(workspace, [seen(workspace, case)], "Signer A", "first password", Progress())
     assert verdicts(workspace, case) == ["review", "suitable"]
-    with pytest.raises(InputError, match=r"tick it.*E1: Signer A overruled"):
+    with pytest.raises(InputError, match=r"tick it.*Signer A overruled.*for E1"):
         signing.authorise(
             workspace, [seen(workspace, case, ticking=False)], "Signer B", "second password", Progress()
         )
@@ -196,8 +197,37 @@ def test_typed_words_are_printed_only_where_they_cannot_tell_what_was_declined(w
 
 def test_a_description_cannot_give_the_sex_away(workspace):
     case = analysed(workspace, pgt_a("euploid"))
-    with pytest.raises(InputError, match="sex"):
-        overruled(workspace, case, 0, "ploidy", "aneuploid", "47,XY,+21")
+    for description in ("47,XY,+21", "47xx+16"):
+        with pytest.raises(InputError, match="sex"):
+            overruled(workspace, case, 0, "ploidy", "aneuploid", description)
     assert verdicts(workspace, overruled(workspace, case, 0, "ploidy", "aneuploid", "47,XXY")) == [
         "not_suitable"
     ]
+
+
+def test_to_withdraw_an_issued_overruling_needs_an_amendment(workspace):
+    add_signers(workspace.project)
+    case = overruled(workspace, analysed(workspace, pgt_a("euploid")), 0, "ploidy", "aneuploid")
+    sign(workspace, case)
+    case = analysed(workspace, case.replace(overrulings=()))
+    assert verdicts(workspace, case) == ["review"]
+    sign(workspace, case, "The overruling was a mistake")
+    assert verdicts(workspace, case) == ["suitable"]
+
+
+def test_an_agreement_outlasts_new_words_but_covers_no_later_embryo(workspace):
+    add_signers(workspace.project)
+    departure = {"limits": {"segment_mb": 20}, "by": "Signer A", "reason": "A trial"}
+    sign(workspace, case := analysed(workspace, pgt_a("euploid").replace(departures={"ploidy": departure})))
+    case = case.replace(departures={"ploidy": departure | {"reason": "A trial of the kit"}})
+    case = case.with_cycle(Cycle(name="Cycle 2")).with_embryo(Embryo(name="E2"))
+    case = analysed(workspace, dictate(case, "ploidy", "euploid", "euploid"))
+    assert (verdicts(workspace, case), alerts(workspace, case)) == (["suitable", "review"], [])
+
+
+def test_to_leave_out_one_biopsys_file_does_not_quietly_choose_the_other(workspace, tmp_path):
+    case = with_sample(pgt_a("euploid"), tmp_path, "E1")
+    assert verdicts(workspace, analysed(workspace, case)) == ["suitable"]
+    (embryo,) = case.embryos
+    case = case.with_embryo(embryo.replace(biopsies=[*embryo.biopsies, {"tube": "T2"}]))
+    assert verdicts(workspace, analysed(workspace, case)) == ["review"]

@@ -9,7 +9,7 @@ from embryogui.case.disclosure import Consent
 from embryogui.laboratory.demo import analyse_demo, make_demo
 from embryogui.laboratory.reports.case_report import CaseReport
 from embryogui.progress import Progress
-from support import analysed
+from support import analysed, tick_all
 
 PASSPHRASE = "correct horse"
 
@@ -75,8 +75,7 @@ def sign(station, role, name):
     station.click(f"Sign as {role}…")
     station.pick(station.dialog.signer, name)
     station.type(station.dialog.password, f"password of {name}")
-    for box in station.dialog.ticks.values():
-        station.click(box.text(), box.parent())
+    tick_all(station)
     station.click("Sign")
     assert station.dialog is None, station.dialog.problem.text()
 
@@ -139,6 +138,9 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
         station.type(station.dialog.why.name, "Signer A")
     station.type(station.dialog.why.reason, "Both flanks agree")
     station.click("Save the answer")
+    station.tab("Report")
+    sign(station, "reviewer", "Signer A")
+    sign(station, "authoriser", "Signer B")
     table = station.tab("Overview").table.table
     assert {row[1].text for row in table.rows} == {
         "Suitable",
@@ -146,9 +148,6 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
         "To retest",
         "Not suitable",
     }
-    station.tab("Report")
-    sign(station, "reviewer", "Signer A")
-    sign(station, "authoriser", "Signer B")
     # The case goes on, and the signed version stays.
     overview = station.tab("Overview").table
     suitable = [row[1].text for row in table.rows].index("Suitable")

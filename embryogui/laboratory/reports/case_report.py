@@ -16,7 +16,7 @@ from embryogui.laboratory.reports.couple_summary import couple_summary
 from embryogui.laboratory.reports.first_page import collected, first_page
 from embryogui.laboratory.reports.letterhead import letterhead
 from embryogui.laboratory.reports.samples_section import printed_name, samples_section
-from embryogui.laboratory.signatures.alerts import printed_changes
+from embryogui.laboratory.signatures.alerts import Issued, printed_changes
 from embryogui.laboratory.signatures.issues import Issue, Review, issues, latest_of, reported_cycles
 from embryogui.laboratory.verdict.overview import Overview
 from embryogui.laboratory.verdict.verdicts import Verdicts
@@ -178,20 +178,29 @@ class CaseReport:
 
     @property
     def issue_in_force(self) -> Issue | None:
-        """The signed version to hand out. A later cycle runs the analyses again, which alone undoes no report."""
-        if self.issue or not (self.amends and self.cycle) or self.cycle == self.case.cycles[-1]:
+        """The signed version to hand out: one whose every statement holds, whatever else has changed since.
+
+        Nobody knows that of a result that is out of date, unless it is so for a later cycle's sake.
+        """
+        if self.issue or not self.amends:
             return self.issue
-        said = self.amends.issued.of_cycle(self.cycle.id)
-        return (
-            None if said.changes(self.verdicts) or said.lacks_data_of(self.case, self.cycle) else self.amends
-        )
+        case, said = self.case, self._said(self.amends)
+        other_sections = (case.left_out, case.research) != (said.case.left_out, said.case.research)
+        if self.cycle in (None, case.cycles[-1]) and (self.out_of_date or other_sections):
+            return None
+        if said.changes(self.verdicts) or said.lacks_data_of(case, self.cycle):
+            return None
+        return self.amends
+
+    def _said(self, issue: Issue) -> Issued:
+        return issue.issued.of_cycle(self.cycle.id) if self.cycle else issue.issued
 
     @cached_property
     def changes(self) -> list[str]:
         """How it differs from the version that it amends, as far as that may be printed."""
         if self.amends is None:
             return []
-        said = self.amends.issued.of_cycle(self.cycle.id) if self.cycle else self.amends.issued
+        said = self._said(self.amends)
         lines = printed_changes(said.changes(self.verdicts), self._disclosure)
         if added := said.added_embryos(self.cycle):
             lines.append(f"Added: {', '.join(added)}.")

@@ -26,10 +26,12 @@ def first_page(
         yield Paragraph(text=f"Out of date, as an input or the method has changed: {stale}.", tone="caution")
     if overview.embryos:
         yield Paragraph(text=overview.answer())
+    # Above the embryos, which may fill the page.
+    yield from decisions(overview, registry)
+    if overview.embryos:
         yield as_table(overview.columns(), overview.policy(registry))
     else:
         yield Paragraph(text="There are no embryos yet. The sections that follow have the family's results.")
-    yield from decisions(overview, registry)
     yield from comments(overview, cycle or overview.case.cycles[-1])
     if overview.embryos:
         yield Paragraph(text=_residual_risk(settings.residual_risk), tone="info")
@@ -56,7 +58,7 @@ def _facts(overview: Overview, cycle: Cycle | None) -> Iterator[tuple[str, str]]
     yield from zip(("Patient", "Partner"), (person.identified for person in case.couple), strict=False)
     if case.donated:
         yield "From a donor", case.donation
-    yield "Requested by", case.requester or "Not recorded"
+    yield "Requested by", case.requester_of(cycle) or "Not recorded"
     if cycle:
         yield "Samples", _samples(cycle)
     for condition in case.conditions:

@@ -16,7 +16,7 @@ from embryogui.laboratory.runs.placing import biopsy_for, cycle_for, embryo_for
 from embryogui.laboratory.runs.sheet import COLUMNS, Row
 from embryogui.laboratory.runs.spellings import same_id, same_name
 
-Thing = TypeVar("Thing", Case, Person, Embryo, Biopsy)
+Thing = TypeVar("Thing", Case, Person, Cycle, Embryo, Biopsy)
 
 # Each field that a sheet may fill in, with its column.
 _OF_CASE = {"requester": "requester"}
@@ -50,7 +50,8 @@ class Draft:
         """Gives the row's sample to its owner. Returns who that is, and what it does to the case, in words."""
         self._recorded = []
         self._check_couple(row)
-        self.case = self._with_values(self.case, f"case {self.case.code}", row, _OF_CASE)
+        if not self.case.requester:
+            self.case = self._with_values(self.case, f"case {self.case.code}", row, _OF_CASE)
         role = cast(Role, row.role)
         assignment = Assignment(file, row.sample, role)
         whose, effect = ROLE_NAMES[role], "Adds the sample"
@@ -88,7 +89,13 @@ class Draft:
         cycle = cycle_for(self._start, self.case, row)
         if cycle not in self.case.cycles:
             self._made.append(cycle.id)
-            self.case = self.case.with_cycle(cycle)
+        # A couple may come back through another doctor, so a cycle with no samples yet may take its own.
+        if row.requester and not same_id(row.requester, self.case.requester_of(cycle)):
+            sampled = {sample.subject for sample in self.case.samples}
+            if cycle.requester or any(embryo.id in sampled for embryo in cycle.embryos):
+                cycle = cycle.replace(requester=self.case.requester_of(cycle))
+            cycle = self._with_values(cycle, f"{cycle.name} of case {self.case.code}", row, _OF_CASE)
+        self.case = self.case.with_cycle(cycle)
         return cycle
 
     def _embryo(self, cycle: Cycle, row: Row) -> tuple[Embryo, int, str]:

@@ -14,7 +14,7 @@ from embryogui.project import erasing, runs
 from embryogui.project.signed_reports import stored_issues
 from embryogui.project.store import Project
 
-Thing = TypeVar("Thing", Case, Person, Embryo, Biopsy)
+Thing = TypeVar("Thing", Case, Person, Cycle, Embryo, Biopsy)
 
 
 class Withdrawal(NamedTuple):
@@ -80,7 +80,7 @@ def _without_run(case: Case, run: Run, added: Additions) -> Case | None:
     cycles = []
     for cycle in case.cycles:
         embryos = [_embryo_without(embryo, added, spare) for embryo in cycle.embryos]
-        cycle = cycle.replace(embryos=list(filter(None, embryos)))
+        cycle = _emptied(cycle, added).replace(embryos=list(filter(None, embryos)))
         if cycle.id not in spare or cycle != Cycle(id=cycle.id, name=cycle.name):
             cycles.append(cycle)
     case = case.replace(cycles=cycles or [Cycle()])

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
-from embryogui.case.embryos import Cycle
+from embryogui.case.embryos import Cycle, Embryo
 from embryogui.case.findings import not_affected
 from embryogui.laboratory.signatures.statements import Statement, calls_of, facts_of, samples_of
 from embryogui.laboratory.verdict.overview import Overview
+from embryogui.laboratory.verdict.transfers import transfer_order
 from embryogui.laboratory.verdict.verdicts import Verdicts
 from embryogui.values import Value
 
@@ -46,16 +47,24 @@ def printed_changes(changes: Iterable[Change], disclosure: Disclosure) -> list[s
     return [*lines, _OTHER_RECORDS] if withheld else lines
 
 
+def _names(embryos: Iterable[Embryo]) -> str:
+    return ", ".join(embryo.name for embryo in embryos)
+
+
 def _healthy_alike(status: str) -> str:
     return "not affected" if not_affected(status.replace(" ", "_")) else status
 
 
 class Issued(Value):
-    """``calls`` are its results and verdicts, and ``results`` the fingerprint of each section, if that is known."""
+    """``calls`` are its results and verdicts, and ``results`` the fingerprint of each section, if that is known.
+
+    ``order`` has the ids of the embryos in the order of transfer that it gave.
+    """
 
     case: Case
     calls: dict[str, Statement]
     results: dict[str, str]
+    order: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, overview: Overview) -> Issued:
@@ -66,7 +75,12 @@ class Issued(Value):
             each.analysis: each.fingerprint for each in records if each and each.is_shown_in(verdicts.case)
         }
         answers = [doubt.answer for doubt in overview.doubts if doubt.answer and not doubt.run]
-        return cls(case=verdicts.case.replace(answers=answers), calls=calls_of(verdicts), results=results)
+        return cls(
+            case=verdicts.case.replace(answers=answers),
+            calls=calls_of(verdicts),
+            results=results,
+            order=[embryo.id for embryo in overview.order],
+        )
 
     def of_cycle(self, cycle_id: str) -> Issued:
         """Without what it holds of the other cycles."""
@@ -98,7 +112,15 @@ class Issued(Value):
             unrecorded = f"{embryo.id} verdict" not in self.calls and embryo.id in called
             if unrecorded and verdicts.once_signed().of(embryo).verdict == "review":
                 found.append(Change(f"{embryo.name}, verdict", "free of doubt", "to review"))
-        return found
+        return [*found, *self._another_order(verdicts.once_signed())]
+
+    def _another_order(self, verdicts: Verdicts) -> Iterator[Change]:
+        """Of the same embryos, as after a grade is filled in. One that has left the order has its own alert."""
+        case = verdicts.case
+        now = transfer_order(verdicts, [embryo for embryo in case.embryos if embryo.id in self.order])
+        then = [case.embryo(each) for each in self.order if case.is_embryo(each) and case.embryo(each) in now]
+        if now != then:
+            yield Change("The order of transfer", _names(then), _names(now))
 
     def added_embryos(self, cycle: Cycle | None) -> list[str]:
         """The names of the cycle's embryos that it does not know."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from embryogui.case.case import Case
 from embryogui.case.embryos import Cycle
+from embryogui.case.grounds import Verdict
 from embryogui.errors import InputError
 from embryogui.laboratory.signatures.alerts import Change, Issued
 from embryogui.laboratory.verdict.verdicts import Verdicts
@@ -35,7 +36,7 @@ class Issue(Value):
     """A signed report: the case's ``number``-th, and this ``version`` of its cycle's.
 
     ``cycles`` has that cycle's id, or none for a work-up; a report of format 1 may be of several. ``agreed`` has the
-    ids of the improvements that both signers agreed to.
+    ids of the improvements that both signers agreed to, and ``verdicts`` are its embryos', where they were kept.
     """
 
     number: int
@@ -44,7 +45,8 @@ class Issue(Value):
     review: Review
     authoriser: Signature
     issued: Issued
-    agreed: tuple[str, ...] = ()
+    agreed: tuple[str, ...]
+    verdicts: dict[str, Verdict | None]
 
     def is_of(self, cycle: Cycle | None) -> bool:
         return cycle.id in self.cycles if cycle else not self.cycles

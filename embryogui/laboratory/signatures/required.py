@@ -17,7 +17,7 @@ def tested_biopsies(case: Case, cycle: Cycle | None) -> list[tuple[Embryo, Biops
 
 
 def missing_records(case: Case, cycle: Cycle | None) -> list[str]:
-    missing = [] if case.requester.strip() else ["the requester"]
+    missing = [] if case.requester_of(cycle).strip() else ["the requester"]
     tested = tested_biopsies(case, cycle)
     for field, title in _OF_A_BIOPSY.items():
         lacking = [embryo.name for embryo, biopsy in tested if not str(getattr(biopsy, field) or "").strip()]

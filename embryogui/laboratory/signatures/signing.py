@@ -80,7 +80,7 @@ def to_tick(report: CaseReport, authorising: bool) -> dict[str, str]:
         else {each.id: each.message.text(names=names) for each in report.overview.confirmations}
     )
     for improvement, embryos in report.overview.improvements.items():
-        ticks[improvement.id] = f"{', '.join(embryo.name for embryo in embryos)}: {improvement.words}"
+        ticks[improvement.id] = f"{improvement.words} (for {', '.join(embryo.name for embryo in embryos)})"
     return ticks
 
 
@@ -166,6 +166,7 @@ def _issue_of(report: CaseReport, authoriser: Signature) -> Issue:
         authoriser=authoriser,
         issued=Issued.of(report.overview),
         agreed=tuple(improvement.id for improvement in report.overview.improvements),
+        verdicts={embryo.id: report.verdicts.of(embryo).verdict for embryo in report.overview.embryos},
     )
 
 

@@ -116,7 +116,7 @@ def facts_of(case: Case) -> dict[str, Statement]:
     facts = [*_heading(case), *_people(case, names)]
     for embryo in case.embryos:
         facts += _embryo(case, embryo)
-    facts += [*samples_of(case).items(), *_decisions(case)]
+    facts += [*samples_of(case).items(), *_cycles_and_answers(case)]
     for condition in case.conditions:
         facts += _condition(condition, names)
     for indication in case.indications:
@@ -128,13 +128,21 @@ def facts_of(case: Case) -> dict[str, Statement]:
 def _heading(case: Case) -> Keyed:
     told = [title for name, title in CONSENT_CLASSES.items() if case.consent.allows(name)]
     yield _said("code", "The case's ID", case.code)
-    yield _said("requester", "The requester", case.requester)
-    yield _said("couple", "The couple", " and ".join(person.identified for person in case.couple))
+    for title, person in zip(("patient", "partner"), case.couple, strict=False):
+        known = {"name": person.name, "ID": person.identifier, "date of birth": person.birth_date}
+        yield from _filled_in(title, f"The {title}", known)
     yield _said("donated", "Donated", case.donation or "nothing")
     yield _said("consent", "The consent", ", ".join([*told, *sorted(case.consent.others)]))
     yield _said("build", "The genome build", case.build or "")
     tests = len(case.conditions) + len(case.indications)
     yield _said("tests", "The number of conditions and indications", str(tests), _INTERNAL)
+
+
+def _filled_in(key: str, whose: str, values: Mapping[str, object]) -> Keyed:
+    """To fill in a blank later is no change."""
+    for about, value in values.items():
+        if value:
+            yield _said(f"{key} {about}", f"{whose}, {about}", str(value))
 
 
 def _people(case: Case, names: Mapping[str, str]) -> Keyed:
@@ -155,17 +163,18 @@ def _people(case: Case, names: Mapping[str, str]) -> Keyed:
 
 def _embryo(case: Case, embryo: Embryo) -> Keyed:
     yield _said(embryo.id, "An embryo's name", embryo.name)
-    # To fill in one of these later is no change.
-    optional = {"grade": embryo.grade, "day": embryo.day, "pronuclei": embryo.pronuclei}
-    for number, biopsy in enumerate(embryo.biopsies, 1):
-        record = filter(None, (biopsy.tube, str(biopsy.date or ""), biopsy.operator, biopsy.witness))
-        yield _said(biopsy.id, f"{embryo.name}, biopsy", ", ".join(record))
-        optional[f"type of sample {number}"] = biopsy.sample_type and SAMPLE_TYPES[biopsy.sample_type].lower()
-        optional[f"receipt of sample {number}"] = str(biopsy.received or "")
-    optional["cycle"] = case.cycle_of(embryo.id).name
-    for about, value in optional.items():
-        if value:
-            yield _said(f"{embryo.id} {about}", f"{embryo.name}, {about}", str(value))
+    record = {"grade": embryo.grade, "day": embryo.day, "pronuclei": embryo.pronuclei}
+    yield from _filled_in(embryo.id, embryo.name, record | {"cycle": case.cycle_of(embryo.id).name})
+    for biopsy in embryo.biopsies:
+        taken = {
+            "tube ID": biopsy.tube,
+            "biopsy date": biopsy.date,
+            "operator": biopsy.operator,
+            "witness": biopsy.witness,
+            "sample type": biopsy.sample_type and SAMPLE_TYPES[biopsy.sample_type].lower(),
+            "date received": biopsy.received,
+        }
+        yield from _filled_in(biopsy.id, embryo.name, taken)
     overruled = [each for each in case.overrulings if each.embryo == embryo.id]
     typed = {
         "choice of biopsy": embryo.resolution,
@@ -195,14 +204,13 @@ def samples_of(case: Case) -> dict[str, Statement]:
     return dict(said)
 
 
-def _decisions(case: Case) -> Keyed:
+def _cycles_and_answers(case: Case) -> Keyed:
     for cycle in case.cycles:
+        yield _said(f"{cycle.id} requester", "The requester", case.requester_of(cycle))
         yield _said(f"{cycle.id} comment", f"{cycle.name}, comment", cycle.comment.text, _INTERNAL)
     for answer in case.answers:
         words = f"{'accepted' if answer.accepted else 'overruled'} by {answer.by} ({answer.reason})"
         yield _said(answer.id, f"The doubt “{answer.name}”", words, _INTERNAL)
-    limits = (f"{name} {value}" for each in case.departures.values() for name, value in each.limits.items())
-    yield _said("departures", "The case's own limits", ", ".join(limits) or "none", _INTERNAL)
 
 
 def _condition(condition: Condition, names: Mapping[str, str]) -> Keyed:

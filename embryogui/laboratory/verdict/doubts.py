@@ -14,6 +14,7 @@ from embryogui.case.case import Case
 from embryogui.case.findings import CarrierFinding, Finding, PloidyFinding
 from embryogui.case.messages import Message, MessageKind, Named
 from embryogui.case.samples import Sample
+from embryogui.case.tubes import tubes_of
 from embryogui.values import values_in
 
 TUBE_IN_DOUBT = MessageKind(
@@ -34,6 +35,12 @@ NOT_TWO_PRONUCLEI = MessageKind(
     "not_two_pronuclei",
     "Not 2PN, and its chromosome sets are untested",
     "It is recorded as {pronuclei}, and no test has counted its chromosome sets. It may be haploid or triploid.",
+    "doubt",
+)
+BIOPSY_WITHOUT_RESULT = MessageKind(
+    "biopsy_without_result",
+    "A biopsy has no result",
+    "Its biopsy {number} has no data in this case, and might disagree with the other.",
     "doubt",
 )
 SAMPLE_OF_TWO = MessageKind(
@@ -78,7 +85,12 @@ def questions(case: Case, standings: Mapping[str, Standing], further: Iterable[Q
     """Each once. ``further`` are those that only the rest of the project can raise."""
     answers = {answer.id: answer for answer in case.answers}
     found: dict[str, Question] = {}
-    for each in (*_of_findings(case, standings), *_of_pronuclei(case, standings), *further):
+    for each in (
+        *_of_findings(case, standings),
+        *_of_pronuclei(case, standings),
+        *_of_biopsies(case, standings),
+        *further,
+    ):
         earlier = found.get(each.id, each)
         embryos = tuple(dict.fromkeys(earlier.embryos + each.embryos))
         answer = each.answer if each.run else answers.get(each.id)
@@ -167,6 +179,23 @@ def _of_pronuclei(case: Case, standings: Mapping[str, Standing]) -> Iterator[Que
         if embryo.pronuclei not in (None, "2PN") and embryo.id not in counted:
             message = NOT_TWO_PRONUCLEI(pronuclei=str(embryo.pronuclei))
             yield Question(_identity(message, embryo.id), message, "", frozenset(), (embryo.id,))
+
+
+def _of_biopsies(case: Case, standings: Mapping[str, Standing]) -> Iterator[Question]:
+    """Otherwise, to leave out one biopsy's file would choose the other, with nobody's name to it."""
+    rebiopsied = [
+        embryo for embryo in case.embryos if len(embryo.biopsies) > 1 and not embryo.accepted_biopsy
+    ]
+    if not rebiopsied:
+        return
+    tested = {tube.id for tube in tubes_of(case)}
+    tested |= {tube for _, finding in clinical_findings(standings) for tube in finding.called_from}
+    for embryo in rebiopsied:
+        if any(biopsy.id in tested for biopsy in embryo.biopsies):
+            for number, biopsy in enumerate(embryo.biopsies, 1):
+                if biopsy.id not in tested:
+                    message = BIOPSY_WITHOUT_RESULT(number=number)
+                    yield Question(_identity(message, biopsy.id), message, "", frozenset(), (embryo.id,))
 
 
 def sample_questions(case: Case, contested: Mapping[Sample, str]) -> Iterator[Question]:

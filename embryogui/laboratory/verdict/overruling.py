@@ -16,7 +16,7 @@ from embryogui.case.messages import having
 from embryogui.errors import InputError
 from embryogui.laboratory.verdict.doubts import clinical_findings
 
-_NORMAL_SEX = re.compile(r"\b(XX|XY|male|female)\b", re.IGNORECASE)
+_NORMAL_SEX = re.compile(r"(?<![a-z])(XX|XY|male|female|boy|girl)(?![a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -143,7 +143,10 @@ class Overview:
             f"{counts[verdict]} {words[verdict]}" for verdict in reversed(words) if counts[verdict]
         )
         answer = f"{counts.total()} {'embryo' if counts.total() == 1 else 'embryos'}: {parts}."
-        return f"{answer} First for transfer: {self.order[0].name}." if len(self.order) > 1 else answer
+        if len(self.order) < 2:
+            return answer
+        first = self.order[0].name
+        return f"{answer} First for transfer: {f'embryo {first}' if first[0].isdigit() else first}."
 
     def policy(self, registry: Registry) -> str:
         """An analysis's own lines are told only where it was run, whatever it found."""

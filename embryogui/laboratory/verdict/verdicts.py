@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from embryogui.analysis.accounting import Account, takers
@@ -17,7 +17,7 @@ from embryogui.case.grounds import UNTESTED, VERDICT_NAMES, Ground, PolicyLine, 
 from embryogui.case.tubes import tubes_of
 from embryogui.laboratory.verdict import improvements
 from embryogui.laboratory.verdict.doubts import Question, clinical_findings, questions
-from embryogui.laboratory.verdict.improvements import Improvement
+from embryogui.laboratory.verdict.improvements import Agreed, Improvement
 from embryogui.laboratory.verdict.overruling import Ruling, call_words, rulings, with_rulings
 from embryogui.logs import log_failure
 from embryogui.project.settings import LaboratorySettings
@@ -68,8 +68,8 @@ class Suitability:
 class Verdicts:
     """Each embryo's verdict in one case, with the doubts and the account of inputs that go into it.
 
-    ``standings`` have the program's calls, and ``decided`` has people's in their place. ``agreed`` has the ids of the
-    improvements that have been signed for. It is None where nobody could sign, and each then counts at once.
+    ``standings`` have the program's calls, and ``decided`` has people's in their place. ``agreed`` is None
+    where nobody could sign, and each decision then counts at once.
     """
 
     def __init__(
@@ -78,7 +78,7 @@ class Verdicts:
         standings: Mapping[str, Standing],
         settings: LaboratorySettings,
         further_questions: Iterable[Question],
-        agreed: Container[str] | None,
+        agreed: Agreed | None,
     ) -> None:
         self.case = case
         self.standings = standings
@@ -99,10 +99,13 @@ class Verdicts:
 
     def of(self, embryo: Embryo) -> Suitability:
         found = self._verdicts[embryo.id]
-        if self._agreed is None or all(each.id in self._agreed for each in found.improvements):
+        if self._agreed is None or self._agreed.covers(embryo, found.verdict, found.improvements):
             return found
         reason = Reason("review", f"{found.words}, once the authoriser agrees")
         return replace(found, verdict="review", reasons=(reason,), transferable=False)
+
+    def awaits_agreement(self, embryo: Embryo) -> bool:
+        return self.of(embryo).verdict != self._verdicts[embryo.id].verdict
 
     def once_signed(self) -> Verdicts:
         """As a report states them, since signing it is the agreement."""

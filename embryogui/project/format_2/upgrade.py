@@ -150,7 +150,8 @@ def _scope(case: Json, called: set[str]) -> Json:
     chosen = [embryo for cycle in cycles for embryo in cycle["embryos"] if embryo["accepted_biopsy"]]
     return {
         "cycles": [cycle["id"] for cycle in cycles],
-        "agreed": [f"{embryo['accepted_biopsy']} {embryo['resolution']}" for embryo in chosen],
+        "agreed": [f"{embryo['accepted_biopsy']} of {len(embryo['biopsies'])}" for embryo in chosen],
+        "verdicts": dict.fromkeys(sorted(called)),
     }
 
 

@@ -74,7 +74,10 @@ class AddEmbryos(Dialog):
 
 
 def edit_cycle(state: ProjectState, parent: QWidget, cycle: Cycle | None = None) -> None:
-    form = ValueForm(Cycle, {"name": "Name", "retrieval_date": "Egg retrieval"})
+    form = ValueForm(
+        Cycle,
+        {"name": "Name", "retrieval_date": "Egg retrieval", "requester": "Requested by, if not the case's"},
+    )
     form.set_value(cycle or Cycle(name=f"Cycle {len(state.open_case.cycles) + 1}"))
     action = f"Edited {cycle.name}" if cycle else "Added a cycle"
     dialog = Dialog(

@@ -42,6 +42,7 @@ class ScoredEmbryo(Value):
     """``place`` is its place in the case. ``risk`` is as its score's analysis published it."""
 
     name: Annotated[str, ONLY_SHOWN]
+    id: Annotated[str, ONLY_SHOWN] = ""
     place: Annotated[int, ONLY_SHOWN] = 0
     z: float | None
     z_sd: float
@@ -145,6 +146,7 @@ def _embryos(settings: Settings, view: CaseView, scores: Mapping[str, ScoreFindi
     scored = [
         ScoredEmbryo(
             name=embryo.name,
+            id=embryo.id,
             place=place,
             z=_z_of(found),
             z_sd=found.z_sd,

@@ -218,6 +218,7 @@ def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> Sequence[
         gains(result),
         curves(result),
     ]
+    inputs = inputs.replace(embryos=[each for each in inputs.embryos if disclosure.covers(each.id)])
     if inputs.embryos:
         blocks += [Heading(text="Each embryo"), *embryo_risks(inputs, disclosure)]
     if result.others:

@@ -135,7 +135,8 @@ def test_both_tabs_and_the_overview_show_one_risk_and_follow_a_saved_history(wor
         screening = workstation.tab("Polygenic screening")
         screening.reveal(brca.embryos[0].id)
         assert risk_rows(screening.views.currentWidget()) == scores
-        overview = workstation.state.workspace.outgoing_overview(workstation.case).columns()[-1]
+        columns = workstation.state.workspace.outgoing_overview(workstation.case).columns()
+        (overview,) = [each for each in columns if "score" in each.title]
         assert [cell.text for cell in overview.cells[:2]] == [
             f"Risk {scores[name][0]}" for name in ("E1", "E2")
         ]

@@ -19,8 +19,9 @@ class RecordsDialog(Dialog):
         self._state, self._case = state, state.project.case(case_id)
         super().__init__(parent, f"The record of case {self._case.code}")
         cycle = next((each for each in self._case.cycles if each.id == cycle_id), None)
+        self._cycle_id = cycle.id if cycle and cycle.requester else None
         self._tested = tested_biopsies(self._case, cycle)
-        self.requester = QLineEdit(self._case.requester)
+        self.requester = QLineEdit(self._case.requester_of(cycle))
         self.grid = PasteGrid(["Embryo", *COLUMNS], grows=False)
         self.grid.set_texts([[embryo.name, *as_cells(biopsy)] for embryo, biopsy in self._tested])
         self.grid.lock_columns([0])
@@ -47,4 +48,8 @@ class RecordsDialog(Dialog):
             embryo = case.embryo(embryo.id)
             biopsies = [from_cells(cells, each) if each.id == biopsy.id else each for each in embryo.biopsies]
             case = case.with_embryo(embryo.replace(biopsies=biopsies))
-        return case.replace(requester=self.requester.text().strip())
+        requester = self.requester.text().strip()
+        for cycle in case.cycles:
+            if cycle.id == self._cycle_id:
+                return case.with_cycle(cycle.replace(requester=requester))
+        return case.replace(requester=requester)

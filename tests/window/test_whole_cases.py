@@ -9,7 +9,7 @@ from embryogui.case.disclosure import Consent
 from embryogui.laboratory.demo import analyse_demo, make_demo
 from embryogui.laboratory.reports.case_report import CaseReport
 from embryogui.progress import Progress
-from support import analysed, tick_all
+from support import analysed, recorded, tick_all
 
 PASSPHRASE = "correct horse"
 
@@ -138,6 +138,7 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
         station.type(station.dialog.why.name, "Signer A")
     station.type(station.dialog.why.reason, "Both flanks agree")
     station.click("Save the answer")
+    station.state.edit("Completed the record", recorded)
     station.tab("Report")
     sign(station, "reviewer", "Signer A")
     sign(station, "authoriser", "Signer B")

@@ -12,7 +12,8 @@ from collections import Counter
 import numpy as np
 from scipy.special import expit, logit
 
-from embryogui.laboratory.indicators.measuring import measure, published_euploidy
+from embryogui.laboratory.euploidy_by_age import published_euploidy
+from embryogui.laboratory.indicators.measuring import measure
 from embryogui.laboratory.indicators.tallies import CaseFigures, Place, Tally
 
 INDICATORS = ("no_result", "mosaic", "contamination", "euploid", "slow")

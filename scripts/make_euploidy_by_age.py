@@ -10,7 +10,7 @@ import sys
 import numpy as np
 import pandas as pd
 
-from embryogui.laboratory.indicators.measuring import EuploidyByAge
+from embryogui.laboratory.euploidy_by_age import EuploidyByAge
 from embryogui.statistics import expit, fit_logistic
 from embryogui_resources import resource
 

@@ -22,7 +22,7 @@ from embryogui.case.disclosure import Disclosure
 from embryogui.case.grades import Grade, read_grade
 from embryogui.case.grounds import Ground, PolicyLine
 from embryogui.case.guessing import guess_embryo
-from embryogui.case.indications import Indication
+from embryogui.case.indications import Indication, UsableShare
 from embryogui.case.messages import WITHHELD, Message, MessageKind, Named, disclosed, having
 from embryogui.case.people import MAX_AGE, Diagnosis, Family, Partnership, Person, Sex
 from embryogui.case.risks import SURELY_AFFECTED
@@ -67,6 +67,7 @@ __all__ = [
     "Sample",
     "Sex",
     "Tube",
+    "UsableShare",
     "Variant",
     "assign",
     "disclosed",

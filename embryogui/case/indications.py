@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from pydantic import Field, JsonValue
 
 from embryogui.values import Value, new_id
+
+
+class UsableShare(NamedTuple):
+    """The share of a couple's embryos that are expected to pass one test, and ``words`` for those that do."""
+
+    share: float
+    words: str
 
 
 class StoredIndication(Value):
@@ -38,6 +45,11 @@ class Indication(Value):
     def label(self) -> str:
         """The heading of its column, and its line under “Tested for”."""
         return self.title
+
+    @property
+    def usable_share(self) -> UsableShare | None:
+        """For the couple's chance before a cycle."""
+        return None
 
     def stored(self) -> StoredIndication:
         return StoredIndication(

@@ -11,8 +11,8 @@ from embryogui.analysis.registry import Registry
 from embryogui.case.embryos import Biopsy
 from embryogui.case.findings import CarrierFinding, PloidyFinding
 from embryogui.case.messages import MessageKind
+from embryogui.laboratory.euploidy_by_age import published_euploidy
 from embryogui.laboratory.indicators.limits import limits
-from embryogui.laboratory.indicators.measuring import published_euploidy
 from embryogui.laboratory.indicators.report import Indicators
 from embryogui.laboratory.indicators.tallies import Tally, figures_of
 from embryogui.laboratory.worklist import Worklist

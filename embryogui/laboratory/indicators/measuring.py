@@ -5,38 +5,20 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Literal, NamedTuple
 
 from scipy.optimize import brentq
 
+from embryogui.laboratory.euploidy_by_age import published_euploidy
 from embryogui.laboratory.indicators.limits import Count, Rate, rates
 from embryogui.laboratory.indicators.tallies import CaseFigures, Place, Tally
 from embryogui.tables.cells import key
-from embryogui.values import Value
-from embryogui_resources import resource
 
 Grouping = Literal["month", "run", "operator"]
 # A report is slow if it took longer than this share of the period's did.
 SLOW_AFTER = 0.9
 # The laboratory's odds of euploidy are sought within this factor of the published ones.
 _ODDS_RANGE = 1e6
-
-
-class EuploidyByAge(Value):
-    """``rates`` go by the egg provider's age in whole years. Beyond its ends, the nearest holds."""
-
-    outcome: str
-    source: str
-    rates: dict[int, float]
-
-    def at(self, age: int) -> float:
-        return self.rates[min(max(age, min(self.rates)), max(self.rates))]
-
-
-@cache
-def published_euploidy() -> EuploidyByAge:
-    return EuploidyByAge.model_validate_json(resource("euploidy_by_age.json").read_bytes())
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ import statistics
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from embryogui.laboratory.euploidy_by_age import published_euploidy
 from embryogui.laboratory.indicators.limits import Rate
-from embryogui.laboratory.indicators.measuring import Grouping, measure, published_euploidy
+from embryogui.laboratory.indicators.measuring import Grouping, measure
 from embryogui.laboratory.indicators.tallies import CaseFigures
 from embryogui.project.worklist import UNCHECKED, StoredStates
 from embryogui.report.blocks import Block, Cell, Facts, Figure, Paragraph, Table, Tone

@@ -10,6 +10,7 @@ from embryogui.case.case import Case
 from embryogui.case.conditions import INHERITANCE_NAMES, Condition
 from embryogui.case.embryos import SAMPLE_TYPES, Biopsy, Cycle
 from embryogui.laboratory.reports.decisions import comments, decisions
+from embryogui.laboratory.reports.outlook import outlook
 from embryogui.laboratory.verdict.overview import Overview, as_table
 from embryogui.report.blocks import Block, Facts, Heading, Paragraph
 
@@ -32,6 +33,7 @@ def first_page(
         yield as_table(overview.columns(), overview.policy(registry))
     else:
         yield Paragraph(text="There are no embryos yet. The sections that follow have the family's results.")
+        yield from outlook(overview.case, settings, registry, overview.disclosure)
     yield from comments(overview, cycle or overview.case.cycles[-1])
     if overview.embryos:
         yield Paragraph(text=_residual_risk(settings.residual_risk), tone="info")

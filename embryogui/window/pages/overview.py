@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QGridLayout
 from embryogui.analysis.standing import Standing
 from embryogui.case.tubes import names_in
 from embryogui.laboratory.reports.decisions import embryos_of, outcome_words
+from embryogui.laboratory.reports.outlook import outlook
 from embryogui.laboratory.verdict.doubts import Question
 from embryogui.laboratory.verdict.overview import Column, Overview, as_table, record_columns
 from embryogui.laboratory.verdict.policy import departure_words
+from embryogui.shell.blocks_view import BlocksView
 from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
 from embryogui.shell.panel import REMEDIES, Panel
@@ -61,6 +63,8 @@ class OverviewPage(Panel):
         self._doubts_listed: object = None
         self._doubts = card(label("Doubts", "heading"), self._doubt_list)
         self.unused = Banner("", "info", button("Show them", partial(host.remedy, "family")))
+        self.outlook = BlocksView()
+        self.outlook.setFixedHeight(290)
         self.departures = Banner("", "caution", button("Change…", partial(host.remedy, "limits")))
         self.confirmations = Banner("", "caution")
         parts = (
@@ -70,6 +74,7 @@ class OverviewPage(Panel):
             self.confirmations,
             self.unused,
             self._empty,
+            self.outlook,
             standing,
         )
         self.setLayout(column(scrolled(column(*parts, None, margin=10))))
@@ -86,10 +91,21 @@ class OverviewPage(Panel):
         self.table.show_table(as_table(self._columns))
         self.answer.setText(overview.answer())
         self._policy.setText(overview.policy(self._state.workspace.registry))
+        self._show_outlook()
         self._list_doubts()
         self._show_departures_and_confirmations()
         self._count_unused()
         self._list_analyses()
+
+    def _show_outlook(self) -> None:
+        """Until the latest cycle has embryos."""
+        state, case = self._state, self._state.open_case
+        blocks = []
+        if not case.cycles[-1].embryos:
+            blocks = outlook(case, state.settings, state.workspace.registry, state.disclosure)
+        self.outlook.setVisible(bool(blocks))
+        if blocks != self.outlook.blocks:
+            self.outlook.show_blocks(blocks)
 
     def _list_doubts(self) -> None:
         state, verdicts = self._state, self._state.verdicts

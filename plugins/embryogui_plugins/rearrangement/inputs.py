@@ -7,11 +7,24 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from embryogui.analysis.contract import CaseView
-from embryogui.case import GENOTYPE_KINDS, Build, Case, DataFile, Indication, Parent, Role, Tube, tubes_of
+from embryogui.case import (
+    GENOTYPE_KINDS,
+    Build,
+    Case,
+    DataFile,
+    Indication,
+    Parent,
+    Role,
+    Tube,
+    UsableShare,
+    tubes_of,
+)
 from embryogui.errors import NotReady
 from embryogui.iscn import Rearrangement, read_karyotype
 from embryogui.tables import YES_NO, key
 from embryogui.values import ONLY_SHOWN, Value
+from embryogui_plugins.rearrangement.method.products import products_of
+from embryogui_plugins.rearrangement.parameters import ROBERTSONIAN_ALTERNATE
 
 NAME = "rearrangement"
 DEPTH_KINDS = ("counts", "alignments")
@@ -46,6 +59,16 @@ class Karyotype(Indication):
     @property
     def rearrangements(self) -> tuple[Rearrangement, ...]:
         return read_karyotype(self.iscn).rearrangements
+
+    @property
+    def usable_share(self) -> UsableShare:
+        share = 1.0
+        for each in self.rearrangements:
+            balanced = sum(product.share for product in products_of(each) if product.balanced)
+            share *= (
+                ROBERTSONIAN_ALTERNATE[self.parent] if each.kind == "robertsonian" and balanced else balanced
+            )
+        return UsableShare(share, f"{self.label}: balanced")
 
     @property
     def label(self) -> str:

@@ -5,6 +5,8 @@
 # Shares of a carrier's gametes, by segregation.
 RECIPROCAL_SHARES = {"alternate": 0.45, "adjacent_1": 0.3, "adjacent_2": 0.11, "3:1": 0.13, "4:0": 0.01}
 ROBERTSONIAN_SHARES = {"alternate": 0.7, "adjacent": 0.29, "3:0": 0.01}
+# The alternate share by the carrier's sex, for the couple's chance before a cycle.
+ROBERTSONIAN_ALTERNATE = {"father": 0.82, "mother": 0.6}
 PERICENTRIC_RECOMBINANTS = 0.2
 PARACENTRIC_RECOMBINANTS = 0.01
 

@@ -29,6 +29,16 @@ ORIGIN_NAMES: dict[Origin, str] = {
     "de_novo": "De novo",
     "mosaic": "Parent is mosaic",
 }
+MITOCHONDRIAL = (
+    "Mitochondrial conditions cannot be tested here. An embryo's risk rests on its share of mitochondria with the "
+    "variant, which linkage does not measure."
+)
+Y_LINKED = (
+    "Y-linked conditions cannot be tested here. Every son has his father's Y, so linkage tells nothing."
+)
+# The refusal for each way of writing these two modes of inheritance.
+UNTESTABLE = dict.fromkeys(("mitochondrial", "mito", "mt", "m"), MITOCHONDRIAL)
+UNTESTABLE |= dict.fromkeys(("y-linked", "yl", "y"), Y_LINKED)
 # Of one variant in both parents: a ``KnownStatus``'s two answers, and what they say together.
 ZYGOSITIES: dict[tuple[bool | None, bool | None], str] = {
     (None, None): "Not known",
@@ -77,7 +87,12 @@ class Variant(Value):
     @field_validator("chrom")
     @classmethod
     def _known_chromosome(cls, text: str) -> str:
-        if (name := chromosome_name(text)) not in CHROMOSOMES[:-1]:
+        name = chromosome_name(text)
+        if name in ("M", "MT", "NC_012920"):
+            raise ValueError(MITOCHONDRIAL)
+        if name == "Y":
+            raise ValueError(Y_LINKED)
+        if name not in CHROMOSOMES:
             raise ValueError(f"“{text}” is not a chromosome that can be tested. Use 1 to 22, or X.")
         return name
 

@@ -7,6 +7,7 @@ from embryogui.formats.family import Source, read_genotypes
 from embryogui.formats.fasta import Fasta, open_fasta
 from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes, Target, loci, within
 from embryogui.formats.inspection import inspect
+from embryogui.formats.nearby import agreed_bases, alleles_near
 from embryogui.formats.plink import Plink, is_plink
 from embryogui.formats.snp_arrays.columns import ROLES as ARRAY_ROLES
 from embryogui.formats.snp_arrays.reading import read_array
@@ -52,6 +53,8 @@ __all__ = [
     "Target",
     "VcfDosages",
     "Wanted",
+    "agreed_bases",
+    "alleles_near",
     "array_genotypes",
     "chromosome_at",
     "code_of",

@@ -20,8 +20,11 @@ from embryogui.genome.builds import (
     inherited_together,
     is_pseudoautosomal,
 )
+from embryogui.genome.edits import Edit, Spelling, spell
 from embryogui.genome.genes import find_gene, genes_in, placement
 from embryogui.genome.maps import centimorgans
+from embryogui.genome.naming import completed, named_places, refuse_untestable, typed_variant
+from embryogui.genome.placing import Placed
 
 __all__ = [
     "BUILDS",
@@ -33,7 +36,10 @@ __all__ = [
     "REPEAT_REACH",
     "Change",
     "Context",
+    "Edit",
+    "Placed",
     "Region",
+    "Spelling",
     "X",
     "Y",
     "agreed_build",
@@ -44,14 +50,19 @@ __all__ = [
     "centimorgans",
     "chromosome_bands",
     "chromosome_number",
+    "completed",
     "content_of",
     "find_gene",
     "genes_in",
     "inherited_together",
     "is_pseudoautosomal",
+    "named_places",
     "on_other_build",
     "placement",
+    "refuse_untestable",
     "same",
     "shortest",
     "simple_parts",
+    "spell",
+    "typed_variant",
 ]

@@ -10,6 +10,7 @@ from importlib.resources import files
 from typing import Literal
 
 from embryogui.case.samples import Build
+from embryogui.genome.transcripts import find_transcript
 
 # bp. A promoter's variant may lie a little outside its gene.
 _GENE_MARGIN = 5_000
@@ -47,6 +48,11 @@ def find_gene(name: str, build: Build) -> Gene | None:
         if len(matches) == 1:
             at = matches[0].start()
             return _gene(table[table.rfind("\n", 0, at) + 1 : table.index("\n", at)])
+    # Some symbols are newer than that table.
+    if transcript := find_transcript(name, build):
+        return Gene(
+            transcript.gene, transcript.chrom, *transcript.span, "+" if transcript.direction > 0 else "-"
+        )
     return None
 
 

@@ -191,9 +191,7 @@ def test_edits_that_cannot_change_a_result_leave_it_current_and_show_at_once(wor
     case = edits.changed(first_embryo(case, name="Renamed", storage="Tank 2"), granny(case), name="Nan")
     case = case.with_embryo(case.embryos[1].replace(grade="5AA"))
     case = case.with_embryo(case.embryos[3].replace(name="Untested", grade="4 ab"))
-    case = case.with_condition(
-        condition.replace(gene="TTR", variants=[condition.variants[0].replace(hgvs="c.1A>T")])
-    )
+    case = case.with_condition(condition.replace(gene="TTR", name="Amyloidosis"))
     case = case.with_cycle(case.cycles[0].replace(name="Spring", retrieval_date=datetime.date(2026, 5, 4)))
     case = reordered(case.with_embryo(Embryo(name="Late", fate="discarded")))
     save(workspace.project, case)

@@ -201,10 +201,10 @@ def test_a_sheets_statuses_are_asked_about_where_there_are_two_conditions(workst
     ]
 
 
-def test_a_variant_with_a_name_and_no_position_is_refused(workstation):
+def test_a_variant_with_a_name_and_no_gene_is_refused(workstation):
     workstation.start(make_case(), PLUGINS)
     family = workstation.tab("Family and samples")
     workstation.click("Edit…", family.conditions.card)
     workstation.type(workstation.dialog.form.names["father"], "c.609G>A")
     workstation.click("Save")
-    assert "“c.609G>A” has a name but no position" in workstation.dialog.problem.text()
+    assert "“c.609G>A” does not say which gene" in workstation.dialog.problem.text()

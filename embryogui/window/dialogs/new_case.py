@@ -19,7 +19,7 @@ from embryogui.shell.forms import ValueForm
 from embryogui.shell.grids import TableView
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Dialog, boxed, button, column, label, row
-from embryogui.window.dialogs.conditions import ConditionForm
+from embryogui.window.dialogs.condition_form import ConditionForm
 from embryogui.window.dialogs.couple import CoupleForm
 from embryogui.window.dialogs.embryos import EmbryoGrid
 from embryogui.window.dialogs.files import read_files
@@ -88,7 +88,10 @@ class NewCase(Dialog):
         case = self.couple.applied(None)
         if self._state.project.id_of(case.code):
             raise InputError(f"The project already has a case “{case.code}”. Choose another ID.")
-        case = case if self.condition.is_blank else self.condition.applied(case)
+        if not self.condition.is_blank:
+            # Until the files have told the build, either will do to check the variants' names.
+            build = next((file.build for file in self.files if file.build), "GRCh38" if step < 2 else None)
+            case = self.condition.applied(case, build)
         return self.embryos.applied(case.replace(cycles=[self.cycle.value()])) if step else case
 
     def commit(self) -> bool:

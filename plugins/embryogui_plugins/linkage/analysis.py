@@ -27,8 +27,11 @@ class Linkage(Analysis[Inputs, Result]):
     def run(self, inputs: Inputs, progress: Progress) -> Result:
         from embryogui_plugins.linkage.method.family import analyse
         from embryogui_plugins.linkage.method.loading import load
+        from embryogui_plugins.linkage.method.names import spell_variants
 
-        return analyse(inputs, load(inputs, progress.part(0, 0.3)), progress.part(0.3, 1))
+        spelled = spell_variants(inputs, progress.part(0, 0))
+        loaded = load(spelled.inputs, progress.part(0, 0.3))
+        return spelled.added_to(analyse(spelled.inputs, loaded, progress.part(0.3, 1)), loaded)
 
     def findings(self, inputs: Inputs, result: Result) -> Sequence[Finding]:
         conditions = {condition.id: condition for condition in inputs.conditions}

@@ -9,9 +9,20 @@ from typing import Any, get_args
 from embryogui.analysis.contract import CaseView, Output
 from embryogui.analysis.input_files import identify, named_reference
 from embryogui.analysis.sample_sheet import SHEET_COLUMNS, case_from_sheet, not_used
-from embryogui.case import Condition, Disclosure, Inheritance, Origin, Parent, Variant, having, parse_variant
+from embryogui.case import (
+    UNTESTABLE,
+    Build,
+    Condition,
+    Disclosure,
+    Inheritance,
+    Origin,
+    Parent,
+    Variant,
+    having,
+)
 from embryogui.errors import InputError
 from embryogui.formats import ARRAY_ROLES
+from embryogui.genome import completed, refuse_untestable, typed_variant
 from embryogui.progress import Progress
 from embryogui.tables import column_option
 from embryogui_plugins.linkage.analysis import Linkage
@@ -34,17 +45,17 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--samples", type=Path, required=True, metavar="SHEET", help="the sample sheet")
     column_option(parser, ARRAY_ROLES | SHEET_COLUMNS)
-    add("--inheritance", type=str.upper, choices=get_args(Inheritance), required=True)
+    add("--inheritance", type=_inheritance, choices=get_args(Inheritance), required=True)
     add(
         "--variant",
         action="extend",
         nargs="+",
         required=True,
         metavar="PARENT=CHR:POS[:REF:ALT]",
-        help="PARENT is father or mother; a deletion is CHR:FIRST-LAST:del",
+        help="PARENT is father or mother; also a name such as NM_000518.5:c.20A>T, or CHR:FIRST-LAST:del",
     )
     add("--origin", choices=get_args(Origin), default="unknown", help="how the variants arose")
-    add("--gene", default="", help="check that the variants lie in this gene")
+    add("--gene", default="", help="the variants' gene: it places a bare c. name, and checks a position")
     add("--window", type=float, default=defaults.window_mb, metavar="MB", help="on each side (default 1.5)")
     add(
         "--min-markers",
@@ -57,7 +68,13 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--reference", default="", metavar="FASTA", help="the genome, for CRAM files and for indels")
 
 
-def _variant(text: str, origin: Origin) -> Variant:
+def _inheritance(text: str) -> str:
+    if refusal := UNTESTABLE.get(text.strip().lower()):
+        raise argparse.ArgumentTypeError(refusal)
+    return text.upper()
+
+
+def _variant(text: str, build: Build | None, options: argparse.Namespace) -> Variant:
     whose, _, where = text.partition("=")
     parents: dict[str, Parent] = {
         "father": "father",
@@ -67,18 +84,22 @@ def _variant(text: str, origin: Origin) -> Variant:
     }
     if (parent := parents.get(whose.strip().lower())) is None:
         raise InputError(f"“{text}” does not say whose variant it is. Write it as father=1:45974001:C:T.")
-    return parse_variant(parent, where).replace(origin=origin)
+    return typed_variant(parent, where, build, options.gene).replace(origin=options.origin)
 
 
 def run(options: argparse.Namespace, progress: Progress) -> Output:
-    variants = tuple(_variant(text, options.origin) for text in options.variant)
-    condition = Condition(inheritance=options.inheritance, variants=variants, gene=options.gene)
+    refuse_untestable(options.gene)
     settings = Settings(
         window_mb=options.window,
         min_markers=options.min_markers,
         compare=options.compare,
     )
     files = [identify(path, stated=dict(options.column)) for path in dict.fromkeys(options.genotypes)]
+    build = options.build or next((file.build for file in files if file.build), None)
+    variants = tuple(_variant(text, build, options) for text in options.variant)
+    condition = Condition(inheritance=options.inheritance, variants=variants, gene=options.gene)
+    if build:
+        condition = completed(condition, build)
     case = case_from_sheet(
         files, options.samples, options.build, [condition], dict(options.column)
     ).with_settings(NAME, settings)
@@ -123,6 +144,7 @@ def _json(view: View) -> dict[str, Any]:
     return {
         "embryos": embryos(found.embryos),
         "build": view.whole.build,
+        "variants": {each.parent: each.label for each in view.condition.variants},
         "window": found.window,
         "phase": {
             phase.parent: phase.model_dump(exclude={"parent"})

@@ -47,9 +47,9 @@ def _without_wording(
         condition = condition.replace(
             name="",
             gene=condition.gene.strip().upper(),
-            transcript="",
+            transcript=condition.transcript if any(each.hgvs for each in condition.variants) else "",
             effect="disease",
-            variants=sorted((variant.replace(hgvs="") for variant in condition.variants), key=repr),
+            variants=sorted(condition.variants, key=repr),
             statuses=sorted(condition.statuses, key=repr),
             direct_tests=sorted(tests, key=repr),
         )
@@ -189,7 +189,8 @@ def _needs_reference(case: Case, files: set[str]) -> bool:
     """A CRAM cannot be read without it, and all but a change of one base can be written in several ways."""
     variants = [variant for condition in case.conditions for variant in condition.variants]
     longer = any(len(variant.ref) > 1 or len(variant.alt) > 1 for variant in variants)
-    return longer or any(case.file(file).is_cram for file in files)
+    unspelled = any(variant.hgvs and not variant.ref for variant in variants)
+    return longer or unspelled or any(case.file(file).is_cram for file in files)
 
 
 def _tubes(case: Case, on_x: bool, donors: Sequence[str]) -> tuple[Tube, ...]:

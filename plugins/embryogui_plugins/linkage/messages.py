@@ -282,6 +282,21 @@ GENE_NOT_STATED = MessageKind(
     "confirmation",
     shared=True,
 )
+NAME_UNCHECKED = MessageKind(
+    "name_unchecked",
+    "Name not checked",
+    "It could not be checked that “{name}” is {variant}. {why} Confirm both against the genetics report.",
+    "confirmation",
+    shared=True,
+)
+RECORD_OVERLAPS = MessageKind(
+    "record_overlaps",
+    "Variant matched by its place",
+    "{name} is {place}. The {parent}'s record {record} lies on those bases and is of that size, so it was followed. "
+    "With no reference genome, its bases could not all be compared. Confirm it against the genetics report.",
+    "confirmation",
+    shared=True,
+)
 NO_CHILD_FITS = _family_doubt(
     "parent_mismatch",
     "A parent's sample may be the wrong one",
@@ -409,6 +424,22 @@ VARIANT_UNSEEN = _family_remark(
     "Variant not seen in the data",
     "No sample clearly shows {variant}, so the files do not confirm it.",
     consent=(*_RELATIVES, *_CARRIERS),
+)
+NAME_PLACED = _family_remark(
+    "name_placed",
+    "Variant placed by its name",
+    "{name} was read at {variant}. The {parent}'s sample {found}.",
+)
+NAME_NOT_FOUND = _family_remark(
+    "variant_unseen",
+    "Variant not seen in the data",
+    "{name} is {place}. The {parent}'s data do not show it, so it was followed by its position alone.",
+)
+RECORD_NOT_TAKEN = _family_remark(
+    "record_not_taken",
+    "A nearby record was not used",
+    "{name} is {place}, and was followed by that position alone. The {parent}'s record {record} may be the same "
+    "variant, written at the other end of a repeat. Choose the laboratory's reference genome, which would tell.",
 )
 EVERY_COPY = _family_remark(
     "every_copy",

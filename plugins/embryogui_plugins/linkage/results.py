@@ -5,7 +5,7 @@ from __future__ import annotations
 from pydantic import Field
 
 from embryogui.arrays import Array
-from embryogui.case import Build, Message, Parent, Sex
+from embryogui.case import Build, Message, Parent, Sex, Variant
 from embryogui.case.findings import CarrierStatus
 from embryogui.values import Value
 from embryogui_plugins.linkage import parameters
@@ -115,7 +115,8 @@ class ConditionResult(Value):
     """``notes`` concern the whole family. ``unused`` says, by the tube's id, why one played no part here.
 
     ``x_chromosome``: the locus is on X, outside the pseudoautosomal regions. ``bad_blocks`` are the spans in bp
-    whose SNPs were set aside as those of duplicated sequence.
+    whose SNPs were set aside as those of duplicated sequence. Where a variant has a name, ``variants`` are the
+    condition's with the alleles that the files gave them.
     """
 
     condition: str
@@ -129,6 +130,7 @@ class ConditionResult(Value):
     unused: dict[str, Message] = Field(default_factory=dict)
     x_chromosome: bool = False
     bad_blocks: tuple[tuple[int, int], ...] = ()
+    variants: tuple[Variant, ...] = ()
 
     def is_phased(self, parent: Parent) -> bool:
         """Whether a picture may say which of this parent's haplotypes has the variant."""

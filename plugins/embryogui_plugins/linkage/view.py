@@ -24,7 +24,8 @@ class View:
 
     @cached_property
     def condition(self) -> Condition:
-        return next(each for each in self.inputs.conditions if each.id == self.result.condition)
+        stated = next(each for each in self.inputs.conditions if each.id == self.result.condition)
+        return stated.replace(variants=self.result.variants) if self.result.variants else stated
 
     @cached_property
     def names(self) -> dict[str, str]:

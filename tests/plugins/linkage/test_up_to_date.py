@@ -42,11 +42,11 @@ HARMLESS = {
     "a child's name": lambda case: case.with_person(case.children[0].replace(name="Sam")),
     "an embryo with no data": lambda case: case.with_embryo(Embryo(name="New")),
     "the condition's words": lambda case: condition(case, name="N", transcript="NM_1.1", effect="risk"),
-    "the variant's name": lambda case: variant(case, hgvs="c.1A>T"),
     "the order of samples": lambda case: case.replace(samples=case.samples[::-1]),
     "the order of embryos": lambda case: case.with_cycle(case.cycles[0].replace(embryos=case.embryos[::-1])),
 }
 TELLING = {
+    "the variant's name": lambda case: variant(case, hgvs="c.1A>T"),
     "the gene": lambda case: condition(case, gene="CFTR"),
     "the inheritance": lambda case: condition(case, inheritance="AR"),
     "the position": lambda case: variant(case, position=2_000_000),

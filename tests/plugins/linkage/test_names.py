@@ -1,0 +1,124 @@
+"""Variants given by name, against the parent's own record or reads."""
+
+import gzip
+import json
+
+import pytest
+
+from embryogui.formats import Source, agreed_bases
+from embryogui.genome import Region
+from embryogui.progress import Progress
+
+VARIANT_RECORD = "11\t5248232\t.\tT\tA\t"
+
+
+@pytest.fixture
+def run(cli, shared, tmp_path):
+    """The simulated family with HBB c.20A>T, in which that record may be spelt as another variant."""
+    folder = shared / "indications" / "hgvs"
+
+    def run(name, record="5248232 T A", *options):
+        position, ref, alt = record.split()
+        text = gzip.decompress((folder / "family.vcf.gz").read_bytes()).decode()
+        assert VARIANT_RECORD in text
+        (tmp_path / "f.vcf").write_text(text.replace(VARIANT_RECORD, f"11\t{position}\t.\t{ref}\t{alt}\t"))
+        files = "--genotypes", tmp_path / "f.vcf", "--samples", folder / "samples.csv", "--build", "GRCh37"
+        return cli(
+            "linkage", *files, "--inheritance", "AD", "--variant", f"father={name}", "--json", *options
+        )
+
+    run.truth = json.loads((folder / "truth.json").read_text())["embryos"]
+    return run
+
+
+def statuses(found):
+    return {name: embryo["status"] for name, embryo in found["embryos"].items()}
+
+
+def notes(found):
+    return {note["name"]: note["text"] for note in found["notes"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "record", "note"),
+    [
+        ("NM_000518.5:c.20A>T", "5248232 T A", "name_placed"),
+        ("HBB c.20del", "5248231 CT C", "name_placed"),
+        ("HBB c.20dupA", "5248231 C CT", "name_placed"),
+        ("HBB c.20_21insC", "5248231 C CG", "name_placed"),
+        ("HBB c.19_20delinsT", "5248232 TC A", "name_placed"),
+        ("chr11:g.5248233_5248235delCTT", "5248231 ATCT A", "name_placed"),
+        ("chr11:g.5248233_5248235del", "5248231 ATCT A", "record_overlaps"),
+    ],
+)
+def test_the_parents_record_is_found(run, name, record, note):
+    found = run(name, record).json
+    assert statuses(found) == run.truth
+    assert note in notes(found)
+    assert "23 of 36 reads" in notes(found)["name_placed"]
+
+
+@pytest.mark.parametrize(
+    ("name", "record", "note"),
+    [
+        ("chr11:g.5248240_5248242del", "5248231 ATCT A", "record_not_taken"),
+        ("HBB c.17_19del", "5248231 ATCT A", "record_not_taken"),
+        ("HBB c.19_20del", "5248231 CT C", "variant_unseen"),
+        ("HBB c.20del", "5248232 T A", "variant_unseen"),
+    ],
+)
+def test_a_nearby_record_is_not_taken_for_it(run, name, record, note):
+    found = run(name, record).json
+    assert set(statuses(found).values()) == {"inconclusive"}
+    assert note in notes(found)
+
+
+@pytest.mark.parametrize(("bases", "expected"), [("ATCTCTCTCTCG", True), ("ATCGGGGGGTCG", False)])
+def test_the_reference_genome_tells_the_ends_of_a_repeat(run, tmp_path, bases, expected):
+    (tmp_path / "genome.fa").write_text(f">11\n{'N' * 5248230}{bases}\n")
+    found = run("chr11:g.5248240_5248241del", "5248231 ATC A", "--reference", tmp_path / "genome.fa").json
+    assert (statuses(found) == run.truth) == expected
+
+
+def test_another_insertion_at_its_place_rules_it_out(run):
+    assert "rules out the variant" in run("HBB c.20_21insC", "5248231 C CT").err
+
+
+def test_other_bases_than_the_genomes_are_refused(run):
+    assert "other bases than the genome has" in run("HBB c.20delC", "5248231 CT C").err
+
+
+def test_aligned_reads_give_the_bases_on_which_they_agree(tmp_path):
+    pysam = pytest.importorskip("pysam")
+    reads = [f"r\t0\tchr11\t101\t60\t6M\t*\t0\t0\t{bases}\tIIIIII\n" for bases in ["ACGTAC", "ACCTAC"] * 3]
+    (tmp_path / "r.sam").write_text("@SQ\tSN:chr11\tLN:135006516\n" + "".join(reads))
+    pysam.sort("-o", str(tmp_path / "r.bam"), str(tmp_path / "r.sam"))
+    pysam.index(str(tmp_path / "r.bam"))
+    source = Source(tmp_path / "r.bam", "alignments", "r")
+    assert agreed_bases([source], Region("11", 100, 107), None, Progress()) == "NACNTACN"
+
+
+def test_the_real_family_by_name_is_as_by_position(cli, shared):
+    def called(*variants):
+        folder = shared / "linkage" / "real-family"
+        files = "--genotypes", folder / "family.vcf.gz", "--samples", folder / "samples.csv"
+        return cli(
+            "linkage", *files, "--inheritance", "AR", "--gene", "MMACHC", "--json", "--variant", *variants
+        ).json
+
+    by_name = called("father=c.394C>T", "mother=MMACHC c.609G>A")
+    assert by_name["embryos"] == called("father=1:45974001:C:T", "mother=1:45974647:G:A")["embryos"]
+    assert by_name["embryos"]["CM1"]["status"] == "carrier"
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "words"),
+    [
+        ("m.3243A>G", (), "Mitochondrial"),
+        ("Y:2655000", (), "Y-linked"),
+        ("11:5248232", ("--gene", "MT-ND4"), "Mitochondrial"),
+        ("11:5248232", ("--inheritance", "YL"), "Y-linked"),
+    ],
+)
+def test_mitochondrial_and_y_linked_conditions_are_refused(run, name, options, words):
+    assert f"{words} conditions cannot be tested" in run(name, "5248232 T A", *options).err

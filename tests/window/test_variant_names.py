@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtTest import QTest
 
 from embryogui.case import parse_variant
-from support import make_case
+from support import PLUGINS, analysed, dictate, make_case, obstacle
 
 
 def editing(workstation, case):
@@ -60,6 +60,12 @@ def misnamed():
     case = make_case().replace(build="GRCh37")
     variant = parse_variant("mother", "1:45974647 G>A").replace(hgvs="c.80A>T")
     return case.with_condition(case.conditions[0].replace(gene="MMACHC", variants=[variant]))
+
+
+def test_a_name_that_disagrees_is_not_signed(workstation):
+    workstation.start(case := dictate(misnamed(), "carriers", *["unaffected"] * 3), PLUGINS)
+    workspace = workstation.state.workspace
+    assert "a name and a position that disagree" in obstacle(workspace, analysed(workspace, case))
 
 
 def test_a_name_that_disagrees_opens_and_cannot_be_saved_again(workstation):

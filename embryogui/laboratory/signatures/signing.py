@@ -10,6 +10,7 @@ from embryogui.case.messages import disclosed
 from embryogui.case.tubes import names_in
 from embryogui.case.typed_words import TypedWords
 from embryogui.errors import InputError
+from embryogui.genome.naming import disagreement
 from embryogui.laboratory.reports.case_report import CaseReport
 from embryogui.laboratory.signatures.alerts import Issued
 from embryogui.laboratory.signatures.issues import Issue, Review
@@ -36,6 +37,9 @@ class Seen(NamedTuple):
 
 def obstacle(report: CaseReport) -> str:
     """Why this report cannot be signed, if it cannot."""
+    for condition in report.case.conditions:
+        if problem := disagreement(condition, report.case.build):
+            return problem
     if problem := _unfinished(report):
         return problem
     if not report.settings.name or report.settings.residual_risk is None:

@@ -156,7 +156,8 @@ def _same_by_name(places: Sequence[Placed | UnknownName]) -> bool | None:
         return None
     if edits[0] == edits[1]:
         return True
-    return False if edits[0].exact and edits[1].exact else None
+    apart = edits[0].last < edits[1].first or edits[1].last < edits[0].first
+    return False if apart or (edits[0].exact and edits[1].exact) else None
 
 
 def completed(condition: Condition, build: Build) -> Condition:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from embryogui.case.case import Case
 from embryogui.case.conditions import Condition
-from embryogui.case.embryos import Biopsy, Embryo
+from embryogui.case.embryos import Biopsy, Cycle, Embryo
 from embryogui.case.people import Person
-from embryogui.case.typed_words import TypedWords
 from embryogui.errors import InputError
 from embryogui.project.run_shares import receive, shares_of
 from embryogui.project.store import Project
@@ -53,19 +52,10 @@ def without_identifiers(case: Case) -> Case:
     people = [_unnamed(person, number) for number, person in enumerate(case.family.people, 1)]
     numbers = {embryo.id: number for number, embryo in enumerate(case.embryos, 1)}
     cycles = [
-        cycle.replace(
+        Cycle(
+            id=cycle.id,
             name=f"Cycle {number}",
-            retrieval_date=None,
-            requester="",
-            comment=TypedWords(),
-            embryos=[
-                Embryo(
-                    name=f"E{numbers[embryo.id]}",
-                    biopsies=tuple(Biopsy(id=biopsy.id) for biopsy in embryo.biopsies),
-                    **{field: getattr(embryo, field) for field in ("id", "sex", "grade", "fate")},
-                )
-                for embryo in cycle.embryos
-            ],
+            embryos=tuple(_numbered(embryo, numbers[embryo.id]) for embryo in cycle.embryos),
         )
         for number, cycle in enumerate(case.cycles, 1)
     ]
@@ -80,6 +70,15 @@ def without_identifiers(case: Case) -> Case:
         cycles=tuple(cycles),
         conditions=tuple(_without_notes(condition, case) for condition in case.conditions),
         **{field: getattr(case, field) for field in kept},
+    )
+
+
+def _numbered(embryo: Embryo, number: int) -> Embryo:
+    """Its pronuclei and its samples' types stay, as a verdict rests on them."""
+    return Embryo(
+        name=f"E{number}",
+        biopsies=tuple(Biopsy(id=biopsy.id, sample_type=biopsy.sample_type) for biopsy in embryo.biopsies),
+        **{field: getattr(embryo, field) for field in ("id", "sex", "grade", "day", "pronuclei", "fate")},
     )
 
 

@@ -170,6 +170,9 @@ def test_a_case_moves_whole_or_without_identifiers(workspace, tmp_path):
     case = case.with_embryo(case.embryos[0].replace(name="Findable E", storage="Findable", grade="4AB"))
     case = dictate(case.replace(notes="Findable", requester="Findable"), "carriers", "affected")
     case = dictate(case, "scores", fault="Findable")
+    case = case.with_cycle(case.cycles[0].replace(comment={"text": "Findable"}))
+    medium = [{"tube": "Findable", "sample_type": "culture_medium"}]
+    case = case.with_embryo(case.embryos[1].replace(pronuclei="3PN", day=6, biopsies=medium))
     case = case.with_person(case.couple[0].replace(notes="Findable", diagnoses=[{"disease": "Findable"}]))
     case = case.with_answer(Answer(id="1", name="doubt", accepted=True, by="Findable", reason="Findable"))
     why = {"id": "1", "kind": "hla", "label": "Findable", "consent": "", "required": True}
@@ -189,6 +192,8 @@ def test_a_case_moves_whole_or_without_identifiers(workspace, tmp_path):
     with Project.create(tmp_path / "anonymous.embryo", None) as target:
         copy = copy_anonymously(source, case.id, target)
     assert (copy.conditions, copy.embryos[0].grade) == ((plain,), "4AB")
+    odd = copy.embryos[1]
+    assert (odd.pronuclei, odd.day, odd.biopsies[0].sample_type) == ("3PN", 6, "culture_medium")
     assert "also tests for: hla" in copy.notes
     assert b"findable" not in (tmp_path / "anonymous.embryo").read_bytes().lower()
 

@@ -7,8 +7,10 @@ from collections.abc import Iterable
 
 from embryogui.values import Value
 
+# A digit may stand right beside the word, as in “46XY”.
 _NAMES_A_SEX = re.compile(
-    r"\b(males?|females?|boys?|girls?|sons?|daughters?|X[XY]+|chrY|Y[ -]chromosome|chromosome Y)\b",
+    r"(?<![^\W\d])(males?|females?|boys?|girls?|sons?|daughters?|X[XY]+|chrY|Y[ -]chromosome|chromosome Y)"
+    r"(?![^\W\d])|[♂♀]",
     re.IGNORECASE,
 )
 

@@ -14,6 +14,7 @@ from embryogui.case.case import Case
 from embryogui.case.conditions import Condition
 from embryogui.case.disclosure import Consent
 from embryogui.case.people import Person
+from embryogui.case.typed_words import TypedWords
 from embryogui.depth import Biopsy, Change, simulate_run
 from embryogui.genome import X, Y
 from embryogui.inheritance import Design, simulate_family
@@ -87,3 +88,9 @@ def test_a_withheld_fact_leaves_no_trace(tmp_path, consent, one, other):
 
 def test_the_comparison_sees_a_fact_that_is_told(tmp_path):
     assert printed(tmp_path / "one", Consent()) != printed(tmp_path / "other", Consent(), first=CARRIER[0])
+
+
+@pytest.mark.parametrize("text", ["46XY", "47XX+21", "seq(XY)x1", "chrY is present", "A healthy ♂", "a Girl"])
+def test_a_sex_is_noticed_however_it_is_typed(text):
+    assert not TypedWords(text=text).may_be_printed(["sex"])
+    assert TypedWords(text="X-linked, in oxygen, for that reason").may_be_printed(["sex"])

@@ -13,7 +13,7 @@ from embryogui.laboratory.runs.doubts import answer_for_run, run_questions
 from embryogui.laboratory.runs.page import run_page
 from embryogui.laboratory.runs.upkeep import analyse_run, locate_files
 from embryogui.progress import Progress
-from embryogui.project.sharing.signers import verified
+from embryogui.project.sharing.signers import add_signer, verified
 from embryogui.project.signed_reports import issued_pdf
 from embryogui.project.upkeep import erase_case
 from embryogui_plugins.aneuploidy.inputs import PANELS, Limits, Settings
@@ -199,7 +199,7 @@ def test_a_runs_doubt_is_answered_once_and_only_for_its_own_embryos(lab):
     assert verdicts(lab.workspace, lab.case("C-300")) == ["review"]
     answer_for_run(lab.project, run.id, answer(doubt))
     assert verdicts(lab.workspace, lab.case("C-300")) == ["suitable"]
-    answer_for_run(lab.project, run.id, answer(doubt, accepted=True))
+    answer_for_run(lab.project, run.id, answer(doubt, accepted=True), answer(doubt))
     assert verdicts(lab.workspace, lab.case("C-300")) == ["retest"]
     lab.add(SECOND, lab.table([Biopsy("n1"), Biopsy("n2")], "second.tsv", 8), "R2")
     assert [doubts(lab, code)[0].accepted for code in ("A-100", "B-200", "C-300")] == [True] * 3
@@ -235,3 +235,38 @@ def test_a_signed_report_outlasts_the_next_run_and_another_couples_erasure(lab):
         == signed
         == issued_pdf(lab.project, lab.case("A-100").id, 1)
     )
+
+
+def test_an_answer_for_a_run_never_replaces_one_that_its_giver_has_not_seen(lab):
+    run = lab.add(paths=lab.table(blank=200_000))
+    (doubt,) = doubts(lab, "A-100")
+    answer_for_run(lab.project, run.id, answer(doubt, accepted=True))
+    with pytest.raises(InputError, match="Reviewer A has answered this doubt meanwhile"):
+        answer_for_run(lab.project, run.id, answer(doubt))
+    assert verdicts(lab.workspace, lab.case("C-300")) == ["retest"]
+
+
+def test_a_reason_that_every_couple_reads_names_none_of_them(lab):
+    run = lab.add(paths=lab.table(blank=200_000))
+    (doubt,) = doubts(lab, "A-100")
+    for reason in ("Spilt from birch1", "Next to b-200.", "Mrs Alder's tube", "As for ZOE", "TB2 leaked"):
+        with pytest.raises(InputError, match="Every report of the run prints"):
+            answer_for_run(lab.project, run.id, answer(doubt).replace(reason=reason))
+    answer_for_run(lab.project, run.id, answer(doubt).replace(reason="NTC had 200 hopped reads, by a cycle"))
+    assert doubts(lab, "B-200")[0].answer
+
+
+def test_an_operator_cannot_choose_a_biopsy_by_taking_the_others_sample_away(lab):
+    lab.add(analyse=False)
+    sheet = "sample,case,patient,embryo,cycle,tube\nn1,A-100,Zoe Alder,E2,1,TA9\n"
+    lab.add(sheet, lab.table([Biopsy("n1")], "second.tsv", 8), "R2", analyse=False)
+    add_signers(lab.project)
+    add_signer(lab.project, "Operator C", "", "third password", "operator")
+    lab.project.attendance.sign_in(verified(lab.project, "Operator C", "third password"))
+
+    def without(name):
+        return lambda case: case.replace(samples=[each for each in case.samples if each.name != name])
+
+    with pytest.raises(InputError, match="takes a reviewer"):
+        lab.edit("A-100", without("alder2"))
+    lab.edit("A-100", without("alder1"))

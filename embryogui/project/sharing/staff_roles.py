@@ -38,4 +38,15 @@ def decides_on_results(before: Case, after: Case) -> bool:
         e.accepted_biopsy for e in before.embryos
     }
     decisions = (after.answers, after.overrulings, after.departures)
-    return decisions != (before.answers, kept, before.departures) or bool(chosen - {None})
+    return decisions != (before.answers, kept, before.departures) or bool(
+        chosen - {None} or _leaves_another_biopsy(before, after)
+    )
+
+
+def _leaves_another_biopsy(before: Case, after: Case) -> bool:
+    """Taking away one biopsy's data chooses the other's."""
+    were, are = (
+        {(each.subject, each.biopsy) for each in case.samples if each.biopsy} for case in (before, after)
+    )
+    losing = {embryo for embryo, _ in were - are}
+    return any(embryo in losing for embryo, _ in were & are)

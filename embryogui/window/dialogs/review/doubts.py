@@ -57,7 +57,7 @@ class AnswerDoubt(Dialog):
             **dict(self.why.value()),
         )
         if self._doubt.run:
-            answer_for_run(self._state.project, self._doubt.run, answer)
+            answer_for_run(self._state.project, self._doubt.run, answer, self._doubt.answer)
             self._state.reload()
             self._state.list_changed.emit()
             return

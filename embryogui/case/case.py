@@ -22,6 +22,7 @@ V = TypeVar("V", bound=Value)
 Why = TypeVar("Why", bound=Indication)
 
 MAX_EMBRYOS = 500
+UNNAMED_PARTNER = "Father"
 
 
 class Case(Value):
@@ -88,7 +89,7 @@ class Case(Value):
     def for_couple(cls, code: str, patient: Person | None = None, partner: Person | None = None) -> Case:
         """A new case whose couple provides the eggs and the sperm."""
         mother = patient or Person(name="Mother", sex="female")
-        father = partner or Person(name="Father", sex="male")
+        father = partner or Person(name=UNNAMED_PARTNER, sex="male")
         couple = Partnership(first=father.id, second=mother.id)
         return cls(
             code=code,

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from typing import Literal
 
-from embryogui.case.case import Case
+from embryogui.case.case import UNNAMED_PARTNER, Case
 from embryogui.case.people import Family, Partnership, Person, Sex
 from embryogui.errors import InputError
 
 Source = Literal["patient", "partner", "donor"]
+
+
+def is_unnamed(partner: Person) -> bool:
+    """As in a case that a run's sheet made with no partner's name."""
+    return partner.name == UNNAMED_PARTNER and not partner.identifier
 
 
 def with_couple(

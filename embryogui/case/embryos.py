@@ -27,6 +27,7 @@ SAMPLE_TYPE_WORDS: dict[str, SampleType] = {
     **dict.fromkeys(("trophectoderm", "te"), "trophectoderm"),
     "blastomere": "blastomere",
     **dict.fromkeys(("culture medium", "medium", "spent medium", "spent culture medium"), "culture_medium"),
+    **dict.fromkeys(("culture media", "spent media", "spent culture media", "scm", "sbm"), "culture_medium"),
 }
 OUTCOMES: dict[str, str] = {
     "not_pregnant": "Not pregnant",

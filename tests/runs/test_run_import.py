@@ -16,6 +16,7 @@ from embryogui.progress import Progress
 from embryogui.project import runs
 from embryogui.project.signed_reports import save_issue
 from embryogui.project.upkeep import erase_case
+from embryogui.tables import UnclearColumns
 
 HEAD = "sample,case,patient,embryo,cycle,tube,grade,biopsy_date\n"
 
@@ -261,3 +262,55 @@ def test_a_run_is_put_right_after_one_of_its_cases_is_erased(lab):
     ]
     lab.rerun("A-100")
     assert lab.calls("A-100") == {"E1": "euploid", "E2": "aneuploid"}
+
+
+def rows_of(lab, columns, *rows):
+    """A plan for further samples of case A-100."""
+    lines = [f"n{number},A-100,Zoe Alder,{row}" for number, row in enumerate(rows)]
+    code = f"R9-{len(lab.project.cases())}"
+    table = lab.table([Biopsy(line.split(",")[0]) for line in lines], f"{code}.tsv", 9)
+    return lab.plan("\n".join([f"sample,case,patient,{columns}", *lines]), table, code)
+
+
+@pytest.mark.parametrize(("heading", "cell"), [("PN status", "3PN"), ("Fertilisation", "3 pn")])
+def test_pronuclei_are_read_under_their_usual_headings(lab, heading, cell):
+    assert rows_of(lab, f"embryo,{heading}", f"E1,{cell}").cases[0].embryos[0].pronuclei == "3PN"
+
+
+@pytest.mark.parametrize(
+    ("cell", "asked"), [("1PN", "pronuclei"), ("from a 3 PN", "pronuclei"), ("Spent media", "sample_type")]
+)
+def test_what_bears_on_a_verdict_is_never_left_in_an_unread_column(lab, cell, asked):
+    with pytest.raises(UnclearColumns, match=f"“Notes” has “{cell}”") as raised:
+        rows_of(lab, "embryo,Notes", "E1,", f"E2,{cell}")
+    assert raised.value.asked == asked
+    assert len(Sheet.read(lab.folder / "sheet.csv", {asked: ""}).rows()) == 2
+    assert rows_of(lab, "embryo,Notes", "E1,2PN", "E2,medium quality").cases
+
+
+def test_embryos_of_months_later_do_not_join_the_last_cycle_unasked(lab):
+    rows_of(lab, "embryo,biopsy_date", "E1,2026-03-06").carry_out(Progress())
+    with pytest.raises(InputError, match=r"row 2: .*2026-03-06.*Give its cycle"):
+        rows_of(lab, "embryo,biopsy_date", "E2,2026-06-20", "E3,2026-06-20")
+    for columns, row in (("biopsy_date", "2026-03-08"), ("biopsy_date,cycle", "2026-06-20,1")):
+        assert len(rows_of(lab, f"embryo,{columns}", f"E2,{row}", f"E3,{row}").cases[0].cycles) == 1
+
+
+def test_an_embryo_that_is_named_twice_by_mistake_is_no_rebiopsy(lab):
+    columns, first = "embryo,tube,biopsy_date,sample_type", "E1,T1,2026-03-06,TE"
+    for row in ("E1,T2,2026-03-06,TE", "E1,T2,,"):
+        with pytest.raises(InputError, match=r"row 3: .*in an earlier row too"):
+            rows_of(lab, columns, first, row)
+    for row, biopsies in (("E1,T2,2026-03-20,TE", 2), ("E1,T2,2026-03-06,medium", 2), ("E1,T1,,", 1)):
+        assert len(rows_of(lab, columns, first, row).cases[0].embryos[0].biopsies) == biopsies
+
+
+def test_a_later_sheet_names_the_partner_whom_the_first_left_out(lab):
+    lab.add(analyse=False)
+    before = lab.case("A-100")
+    run = rows_of(lab, "embryo,cycle,partner", "E1,2,Al Alder", "E2,2,ALDER Al").carry_out(Progress())
+    assert lab.case("A-100").couple[1].name == "Al Alder"
+    remove_run(lab.project, run.id)
+    assert lab.case("A-100") == before
+    with pytest.raises(InputError, match="row 3: “Bo Birch” is not recorded as the partner"):
+        rows_of(lab, "embryo,cycle,partner", "E1,2,Al Alder", "E2,2,Bo Birch")

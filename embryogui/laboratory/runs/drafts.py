@@ -7,12 +7,13 @@ from typing import Any, TypeVar, cast
 from embryogui.analysis.runs import Additions
 from embryogui.case.assigning import Assignment, assign
 from embryogui.case.case import Case
+from embryogui.case.couple import is_unnamed
 from embryogui.case.embryos import Biopsy, Cycle, Embryo
 from embryogui.case.people import Person
 from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES
 from embryogui.case.samples import DataFile, Role
 from embryogui.errors import InputError
-from embryogui.laboratory.runs.placing import biopsy_for, cycle_for, embryo_for
+from embryogui.laboratory.runs.placing import biopsy_for, check_is_another_biopsy, cycle_for, embryo_for
 from embryogui.laboratory.runs.sheet import COLUMNS, Row
 from embryogui.laboratory.runs.spellings import same_id, same_name
 
@@ -78,7 +79,11 @@ class Draft:
                 f"the patient is “{row.patient}”, but that of case {case.code} is “{patient.label}” {source}. "
                 "Check the case ID and the name."
             )
-        if row.partner and not any(same_name(row.partner, each.name) for each in partner):
+        if row.partner and partner and is_unnamed(partner[0]):
+            case = case.with_person(partner[0].replace(name=row.partner))
+            self._filled[partner[0].id] = {"name": row.partner}
+            self._recorded.append("partner")
+        elif row.partner and not any(same_name(row.partner, each.name) for each in partner):
             raise row.error(
                 f"“{row.partner}” is not recorded as the partner in case {case.code}. Correct the row, or the case."
             )
@@ -112,6 +117,10 @@ class Draft:
             embryo = embryo.replace(biopsies=[biopsy or Biopsy()])
             self._made.append(embryo.biopsies[0].id)
         elif biopsy and biopsy not in embryo.biopsies:
+            in_this_sheet = {each.biopsy for each in self.case.samples if each not in self._start.samples}
+            for earlier in embryo.biopsies:
+                if earlier.id in in_this_sheet:
+                    check_is_another_biopsy(self.case, embryo, earlier, row)
             self._made.append(biopsy.id)
             embryo = embryo.replace(biopsies=[*embryo.biopsies, biopsy])
             effect = f"Makes biopsy {len(embryo.biopsies)}, a rebiopsy"

@@ -12,6 +12,9 @@ from embryogui.case.tubes import tubes_of
 from embryogui.laboratory.runs.sheet import Row
 from embryogui.laboratory.runs.spellings import same_embryo_name, same_id
 
+# One cycle's embryos are biopsied from its third day to its eighth.
+_DAYS_OF_A_CYCLE = 7
+
 
 def _cycle_number(name: str) -> int | None:
     found = re.fullmatch(r"(?:cycle|c)?[ #]*(\d+)", name.casefold())
@@ -55,6 +58,7 @@ def cycle_for(before: Case, case: Case, row: Row) -> Cycle:
         chosen = awaited[0]
     elif not namesakes or ([cycle for cycle, _ in namesakes] == [latest] and not _tested(before, latest)):
         chosen = latest
+        _check_in_time(case, latest, row)
     else:
         raise row.error(
             f"case {case.code} already has an embryo “{row.embryo}”, in {namesakes[-1][0].name}. "
@@ -64,6 +68,18 @@ def cycle_for(before: Case, case: Case, row: Row) -> Cycle:
     if len(case.cycles) > len(before.cycles):
         raise row.error(f"give the cycle. An earlier row starts a new one in case {case.code}.")
     return next(cycle for cycle in case.cycles if cycle.id == chosen.id)
+
+
+def _check_in_time(case: Case, cycle: Cycle, row: Row) -> None:
+    """Some laboratories go on numbering from cycle to cycle, so a new name alone does not tell the cycle."""
+    days = [biopsy.date for embryo in cycle.embryos for biopsy in embryo.biopsies if biopsy.date]
+    if not (days and row.biopsy_date):
+        return
+    if all(abs((row.biopsy_date - day).days) > _DAYS_OF_A_CYCLE for day in days):
+        raise row.error(
+            f"“{row.embryo}” was biopsied on {row.biopsy_date}, but {cycle.name} of case {case.code} on "
+            f"{max(days)}. Give its cycle under Cycle: that one, or a new number."
+        )
 
 
 def _stated_cycle(case: Case, row: Row) -> Cycle:
@@ -133,3 +149,14 @@ def biopsy_for(case: Case, cycle: Cycle, embryo: Embryo, row: Row) -> Biopsy:
             f"{who} has {len(waiting)} biopsies that wait for data. Give the tube's ID, as the case has it."
         )
     return waiting[0] if waiting else Biopsy()
+
+
+def check_is_another_biopsy(case: Case, embryo: Embryo, earlier: Biopsy, row: Row) -> None:
+    """``earlier`` has a row in the same sheet. A mistyped name would give one embryo another's sample."""
+    of_another_day = earlier.date and row.biopsy_date and earlier.date != row.biopsy_date
+    of_another_type = (earlier.sample_type or "trophectoderm") != (row.sample_type or "trophectoderm")
+    if not (of_another_day or of_another_type):
+        raise row.error(
+            f"{embryo.name} of case {case.code} is in an earlier row too, with another tube. If this is another "
+            "embryo, correct its name. If it is a rebiopsy, give each row its Biopsy date."
+        )

@@ -21,6 +21,7 @@ from embryogui.tables import (
     Stated,
     Table,
     UnclearColumns,
+    ask_about,
     expected,
     find_columns,
     is_missing,
@@ -38,17 +39,17 @@ COLUMNS = {
     "embryo": Role("Embryo", ("embryo", "embryo id", "embryo number", "embryo no", "embryo name")),
     "role": Role("Role", ("role",), r"[a-z_ ]+([/,][a-z_. ]+)+"),
     "expected": Role("Expected", ("expected", "expected result")),
-    "cycle": Role("Cycle", ("cycle", "cycle number", "cycle no")),
-    "tube": Role("Tube", ("tube", "tube id")),
+    "cycle": Role("Cycle", ("cycle", "cycle number", "cycle no", "cycle id", "ivf cycle")),
+    "tube": Role("Tube", ("tube", "tube id", "tube number", "tube no")),
     "grade": Role("Grade", ("grade", "embryo grade", "morphology"), "gardner"),
     "day": Role("Day", ("day", "biopsy day", "day of biopsy")),
     "biopsy_date": Role("Biopsy date", ("biopsy date", "date of biopsy"), _DATE_FORM),
     "operator": Role("Operator", ("operator", "biopsied by")),
     "witness": Role("Witness", ("witness", "witnessed by")),
     "requester": Role("Requester", ("requester", "requested by", "referring clinician")),
-    "sample_type": Role("Sample type", ("sample type", "biopsy type")),
+    "sample_type": Role("Sample type", ("sample type", "biopsy type", "specimen type")),
     "received": Role("Received", ("received", "date received"), _DATE_FORM),
-    "pronuclei": Role("Pronuclei", ("pronuclei", "pn")),
+    "pronuclei": Role("Pronuclei", ("pronuclei", "pn", "pn status", "fertilisation", "fertilization")),
     "patient_id": Role("Patient ID", ("patient id", "patient number", "mrn")),
     "birth_date": Role("Birth date", ("birth date", "date of birth", "dob"), _DATE_FORM),
     "partner": Role("Partner", ("partner", "partner name")),
@@ -80,6 +81,11 @@ _ROLES: dict[str, RunRole] = {
 }
 _PRONUCLEI: dict[str, Pronuclei] = {"2PN": "2PN", "0PN": "0PN", "1PN": "1PN", "2.1PN": "2.1PN", "3PN": "3PN"}
 _PRONUCLEI |= {name.removesuffix("PN"): count for name, count in _PRONUCLEI.items()}
+# What makes a verdict worse, and so must not be left in a column that is not read.
+_TELLING = {
+    "pronuclei": re.compile(r"\b([013]|2[.,]1) ?PN\b", re.IGNORECASE),
+    "sample_type": re.compile(r"\b((culture|spent) medi(um|a)|SCM|SBM|niPGT)\b", re.IGNORECASE),
+}
 
 
 class Row(Value):
@@ -188,6 +194,18 @@ class Sheet:
 def _columns(table: Table, stated: Stated | None) -> dict[str, str]:
     found = find_columns(table, COLUMNS, stated)
     require_roles(table, COLUMNS, found, *_NEEDED)
+    unread = [heading for heading in table.columns if heading not in found.values()]
+    doubts = {}
+    for name, pattern in _TELLING.items():
+        telling = (
+            (heading, text) for heading in unread for text in table.cells[heading] if pattern.search(text)
+        )
+        if name not in found and name not in (stated or {}) and (first := next(telling, None)):
+            doubts[name] = (
+                f"{table.name}: the column “{first[0]}” has “{first[1]}”, which bears on an embryo's verdict. "
+                f"Choose the column for “{COLUMNS[name].title}”, or give the sheet one."
+            )
+    ask_about(table, COLUMNS, found, doubts)
     return found
 
 

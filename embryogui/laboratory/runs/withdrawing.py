@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
 from embryogui.analysis.runs import Additions, Run
-from embryogui.case.case import Case
+from embryogui.case.case import UNNAMED_PARTNER, Case
 from embryogui.case.embryos import Biopsy, Cycle, Embryo
 from embryogui.case.people import Person
 from embryogui.errors import InputError
@@ -74,6 +74,9 @@ def _without_run(case: Case, run: Run, added: Additions) -> Case | None:
         if file.sha256 in checksums:
             case = case.without_file(file.id)
     case = _emptied(case, added).with_person(_emptied(case.family.person(case.patient), added))
+    for partner in case.couple[1:]:
+        if added.filled.get(partner.id) == {"name": partner.name}:
+            case = case.with_person(partner.replace(name=UNNAMED_PARTNER))
     # An id that is written twice is referred to, as by a sample or a typed result.
     text = case.model_dump_json()
     spare = {each for each in added.made if text.count(each) == 1}

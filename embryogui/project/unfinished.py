@@ -20,11 +20,14 @@ _STAGED = ".new"
 
 class Unfinished(Value):
     """``replacing``: the backups' staged copies have the project's passphrase, and are to take their places.
-    ``erasing``: the ids of cases to erase from them. ``left_behind``: the names of those that a change missed."""
+    ``erasing``: the ids of cases to erase from them. ``left_behind``: the names of those that a change missed.
+    ``taken_back``: the ids of cases that left with their run. Their couples may have come back under new ids, so
+    they leave the backups at the next erasure."""
 
     replacing: bool = False
     erasing: tuple[str, ...] = ()
     left_behind: tuple[str, ...] = ()
+    taken_back: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, database: Database) -> Unfinished:

@@ -61,7 +61,8 @@ def erase_case(project: Project, case_id: str, progress: Progress) -> list[str]:
             project.leases.check(case_id, case.code)
             erasing.erase(database, case_id)
             work = Unfinished.of(database)
-            work.replace(erasing=(*work.erasing, case_id)).save(database)
+            gone = [each for each in work.taken_back if not project.has_case(each)]
+            work.replace(erasing=(*work.erasing, case_id, *gone), taken_back=()).save(database)
         problems = unfinished.finish(project.database, project.passphrase, progress)
     if names := erasing.documents_mentioning(project.database, case):
         listed = ", ".join(f"“{name}”" for name in names)

@@ -121,3 +121,12 @@ def test_the_history_of_a_table_added_directly_names_only_the_cases_samples(lab)
     lab.edit("A-1", lambda case: assign(case, [Assignment(file, "alder1", "embryo")]))
     history = str(lab.project.history(lab.case("A-1").id))
     assert "alder1" in history and not mentions(history)
+
+
+def test_erasing_reaches_the_backups_made_before_a_run_was_put_right(lab):
+    run = lab.add(lab.sheet.replace("B-200", "B-20"), analyse=False)
+    backup = backups.make(lab.project.database, None)
+    lab.add(paths=lab.folder / "run.tsv", replacing=run.id, analyse=False)
+    assert mentions(backup.read_bytes().decode("latin-1"))
+    assert erase_case(lab.project, lab.case("B-200").id, Progress()) == []
+    assert not mentions(backup.read_bytes().decode("latin-1"))

@@ -13,6 +13,7 @@ from embryogui.errors import InputError
 from embryogui.project import erasing, runs
 from embryogui.project.signed_reports import stored_issues
 from embryogui.project.store import Project
+from embryogui.project.unfinished import Unfinished
 
 Thing = TypeVar("Thing", Case, Person, Cycle, Embryo, Biopsy)
 
@@ -54,6 +55,8 @@ def withdraw(project: Project, run: Run, cases: Mapping[str, Withdrawal]) -> Non
         project.save_case(after or before, f"Took back the samples of the run {run.code}", before)
         if after is None:
             erasing.erase(project.database, case_id)
+            owed = Unfinished.of(project.database)
+            owed.replace(taken_back=(*owed.taken_back, case_id)).save(project.database)
             continue
         for record in project.records(case_id).values():
             if any(file.sha256 in checksums for file in record.files):

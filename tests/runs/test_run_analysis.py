@@ -270,3 +270,11 @@ def test_an_operator_cannot_choose_a_biopsy_by_taking_the_others_sample_away(lab
     with pytest.raises(InputError, match="takes a reviewer"):
         lab.edit("A-100", without("alder2"))
     lab.edit("A-100", without("alder1"))
+
+
+def test_a_failed_control_cannot_be_put_out_of_sight(lab):
+    table = lab.table(blank=200_000)
+    run = lab.add(paths=table)
+    with pytest.raises(InputError, match=r"row 7: .*Answer the run's doubt"):
+        lab.plan(lab.sheet.replace("negative_control", "unused"), table, replacing=run.id)
+    lab.plan(lab.sheet.replace("E1,,,TC1", "E1,unused,,TC1"), table, replacing=run.id)

@@ -41,6 +41,7 @@ class Checked:
         self.matched = match_samples(request.sheet, request.files)
         self.build = self._agreed_build()
         self._check_holders()
+        self._check_controls_stay()
         for row, _ in self.matched:
             self._check_row(row)
 
@@ -106,6 +107,19 @@ class Checked:
                 raise row.error(
                     f"“{row.sample}” already belongs to case {holders[0].code}. One sample cannot be given twice. "
                     f"Remove {file.name} from that case first."
+                )
+
+    def _check_controls_stay(self) -> None:
+        """Leaving a failed control out would dismiss its doubt, unsigned and unprinted."""
+        if self._replaced is None:
+            return
+        analysed = runs.head(self._project.database, self._replaced.id).review.analysed
+        controls = {sample.name for sample in self._replaced.samples if sample.role in CONTROLS}
+        for row, _ in self.matched:
+            if analysed and analysed.doubts and row.role == "unused" and row.sample in controls:
+                raise row.error(
+                    f"a control of this run has failed, so the control “{row.sample}” cannot be left unused. "
+                    "Answer the run's doubt instead."
                 )
 
     def _check_row(self, row: Row) -> None:

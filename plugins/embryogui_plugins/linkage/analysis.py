@@ -25,12 +25,13 @@ class Linkage(Analysis[Inputs, Result]):
         return gather(view)
 
     def run(self, inputs: Inputs, progress: Progress) -> Result:
+        from embryogui.haplotyping.loading import load
         from embryogui_plugins.linkage.method.family import analyse
-        from embryogui_plugins.linkage.method.loading import load
         from embryogui_plugins.linkage.method.names import spell_variants
+        from embryogui_plugins.linkage.method.request import request_of
 
         spelled = spell_variants(inputs, progress.part(0, 0))
-        loaded = load(spelled.inputs, progress.part(0, 0.3))
+        loaded = load(request_of(spelled.inputs), progress.part(0, 0.3))
         return spelled.added_to(analyse(spelled.inputs, loaded, progress.part(0.3, 1)), loaded)
 
     def findings(self, inputs: Inputs, result: Result) -> Sequence[Finding]:

@@ -11,11 +11,11 @@ from embryogui.analysis.input_files import identify
 from embryogui.case import Assignment, Case, Condition, DataFile, assign
 from embryogui.case.findings import Finding
 from embryogui.genome import Region
+from embryogui.haplotyping.loading import load_simulated
 from embryogui.inheritance import Design, SimulatedFamily, simulate_family
 from embryogui.progress import Progress
 from embryogui_plugins.linkage.inputs import gather
-from embryogui_plugins.linkage.method.loading import Loaded, targets_of, used_tubes
-from embryogui_plugins.linkage.method.merging import merge
+from embryogui_plugins.linkage.method.request import request_of
 from embryogui_plugins.linkage.results import Result
 
 # With this seed the variants lie within CFTR.
@@ -66,13 +66,7 @@ def analyse_simulated(
     from embryogui_plugins.linkage.method.family import analyse
 
     inputs = gather(CaseView(case or simulated_case(family), findings))
-    tubes, names = used_tubes(inputs), [tube.name for tube in family.tubes]
-    sites = family.genotypes.samples([names.index(sample.name) for tube in tubes for sample in tube.samples])
-    targets = targets_of(inputs)
-    direct = sites.sites([int((sites.position == target.position).argmax()) for target in targets])
-    build, progress = family.design.build, Progress()
-    merged = merge(inputs, tubes, sites, direct, build, progress)
-    return analyse(inputs, Loaded(build, merged, targets, family.design.regions[1:]), progress)
+    return analyse(inputs, load_simulated(request_of(inputs), family), Progress())
 
 
 def simulated_case(family: SimulatedFamily) -> Case:

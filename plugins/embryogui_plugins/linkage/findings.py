@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from embryogui.case import Condition, having
 from embryogui.case.findings import CarrierFinding
+from embryogui.haplotyping.messages import CHANGE_AT_LOCUS, COPY_NUMBER, POLAR_BODIES_DISAGREE
 from embryogui_plugins.linkage import messages
 from embryogui_plugins.linkage.inputs import Inputs
 from embryogui_plugins.linkage.results import ConditionResult, EmbryoCall
 
 # These say something of the embryo or of a test; every other flag says that the tube cannot be trusted.
 _NOT_THE_SAMPLE = (
-    messages.COPY_NUMBER.name,
-    messages.CHANGE_AT_LOCUS.name,
+    COPY_NUMBER.name,
+    CHANGE_AT_LOCUS.name,
     messages.DIRECT_TEST_DISAGREES.name,
-    messages.POLAR_BODIES_DISAGREE.name,
+    POLAR_BODIES_DISAGREE.name,
 )
 
 

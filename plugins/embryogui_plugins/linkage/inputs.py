@@ -23,8 +23,10 @@ from embryogui.case import (
     role_of_person,
     tubes_of,
 )
-from embryogui.case.findings import CopyNumberEvent, PloidyFinding
+from embryogui.case.findings import PloidyFinding
 from embryogui.errors import NotReady
+from embryogui.haplotyping.chromosomes import Chromosomes, chromosomes_of
+from embryogui.haplotyping.parameters import WINDOW_MB
 from embryogui.values import ONLY_SHOWN, Value
 
 NAME = "linkage"
@@ -76,7 +78,7 @@ class Exclusion(Value):
 
 
 class Settings(Value):
-    window_mb: float = Field(default=1.5, ge=0.01, le=25, title="Window on each side (Mb)")
+    window_mb: float = Field(default=WINDOW_MB, ge=0.01, le=25, title="Window on each side (Mb)")
     min_markers: int = Field(
         default=6,
         ge=0,
@@ -91,15 +93,6 @@ class Settings(Value):
     )
     excluded_samples: Annotated[tuple[Exclusion, ...], _ANY_ORDER] = ()
     excluded_sites: Annotated[tuple[Exclusion, ...], _ANY_ORDER] = ()
-
-
-class Chromosomes(Value):
-    """What aneuploidy testing found that bears on the tested chromosomes. The defaults stand for nothing."""
-
-    sets: int = 2
-    events: tuple[CopyNumberEvent, ...] = ()
-    sexes: tuple[Sex, ...] = ()
-    sex_chromosomes_abnormal: bool = False
 
 
 class TestedEmbryo(Value):
@@ -173,7 +166,9 @@ def gather(view: CaseView) -> Inputs:
                 sex=embryo.sex if "X" in chromosomes else "unknown",
                 accepted_biopsy=embryo.accepted_biopsy,
                 resolution=embryo.resolution,
-                chromosomes=_chromosomes([each for each in found if each.subject == embryo.id], chromosomes),
+                chromosomes=chromosomes_of(
+                    [each for each in found if each.subject == embryo.id], chromosomes
+                ),
             )
             for embryo in case.embryos
             if embryo.id in tested
@@ -206,18 +201,6 @@ def _tubes(case: Case, on_x: bool, donors: Sequence[str]) -> tuple[Tube, ...]:
         samples = sorted(tube.samples, key=lambda sample: order[sample.file])
         tubes.append(tube.replace(label=label, sex=tube.sex if on_x else "unknown", samples=samples))
     return tuple(tubes)
-
-
-def _chromosomes(findings: Sequence[PloidyFinding], tested: set[str]) -> Chromosomes:
-    """Whatever any of them found counts, as none can cancel another."""
-    on_x = findings if "X" in tested else []
-    sexes = {each.sex for each in on_x if each.status != "no_result" and not each.stopped}
-    return Chromosomes(
-        sets=next((each.sets for each in findings if each.sets != 2), 2),
-        events=tuple(event for each in findings for event in each.events if event.chrom in tested),
-        sexes=tuple(sorted(sexes - {"unknown"})),
-        sex_chromosomes_abnormal=any(each.sex_chromosomes_abnormal for each in on_x),
-    )
 
 
 def _grandparents(case: Case, tubes: Sequence[Tube]) -> dict[str, Role]:

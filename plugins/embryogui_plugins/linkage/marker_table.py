@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embryogui.case import PARENTS, Parent, Tube, Variant
+from embryogui.haplotyping.parameters import DEEP, SHOWING_READS, SHOWING_SHARE
 from embryogui.report.blocks import Cell, Table, Tone
 from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.tables import SiteRows, reads_text
@@ -58,7 +59,7 @@ class _Markers:
         evidence = self._evidence
         rows = [evidence.tubes.index(tube.id) for tube in self._view.tubes]
         depth = evidence.ref_reads[rows].astype(int) + evidence.alt_reads[rows]
-        seen = (depth >= parameters.SHOWING_READS) | (evidence.calls[rows] >= 0)
+        seen = (depth >= SHOWING_READS) | (evidence.calls[rows] >= 0)
         samples = seen.sum(axis=0)
         wanted = min(max(self._view.inputs.settings.min_markers, 3), _MOST_ON_A_FLANK)
         usable = np.flatnonzero(evidence.informative[PARENTS.index(self._parent)] & phased)
@@ -145,8 +146,8 @@ class _Markers:
         row = self._evidence.tubes.index(tube.id)
         depth = int(self._evidence.ref_reads[row, site]) + int(self._evidence.alt_reads[row, site])
         # Deep, unamplified DNA loses no allele. One read or two say next to nothing of what is missing.
-        sure |= not tube.amplified and depth >= parameters.DEEP
-        if len(shown) == 2 or (not sure and 0 < depth < parameters.SHOWING_READS):
+        sure |= not tube.amplified and depth >= DEEP
+        if len(shown) == 2 or (not sure and 0 < depth < SHOWING_READS):
             return Cell(text=text)
         (haplotype,) = shown
         return Cell(text=f"{(_SURE if sure else _WEAK)[haplotype]} {text}", tone=self._tone(haplotype))
@@ -155,7 +156,7 @@ class _Markers:
         """Those of the parent's two whose allele the tube has."""
         evidence, row = self._evidence, self._evidence.tubes.index(tube.id)
         reads = int(evidence.ref_reads[row, site]), int(evidence.alt_reads[row, site])
-        alleles = {allele for allele in (0, 1) if reads[allele] > parameters.SHOWING_SHARE * sum(reads)}
+        alleles = {allele for allele in (0, 1) if reads[allele] > SHOWING_SHARE * sum(reads)}
         if not sum(reads):
             alleles = {0: {0}, 1: {0, 1}, 2: {1}}.get(int(evidence.calls[row, site]), set())
         return {haplotype for haplotype in (0, 1) if self._alleles[haplotype, site] in alleles}

@@ -6,32 +6,40 @@ from collections.abc import Iterator
 
 from embryogui.case import Condition, Parent, having
 from embryogui.case.findings import GenotypeFinding
-from embryogui_plugins.linkage import messages, parameters
+from embryogui.haplotyping.messages import NO_CHILD_FITS
+from embryogui.haplotyping.parameters import (
+    DEEP,
+    HETEROZYGOUS_SHARE,
+    RULED_OUT_SHARE,
+    SHOWING_READS,
+    SHOWING_SHARE,
+)
+from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Inputs
 from embryogui_plugins.linkage.results import ConditionResult
 
 
 def _copies(ref: int, alt: int) -> int | None:
     """None where the reads are few, or lie between two genotypes."""
-    if ref + alt < parameters.DEEP:
+    if ref + alt < DEEP:
         return None
     share = alt / (ref + alt)
-    if share < parameters.RULED_OUT_SHARE:
+    if share < RULED_OUT_SHARE:
         return 0
     if share >= parameters.HOMOZYGOUS_SHARE:
         return 2
-    return 1 if min(share, 1 - share) >= parameters.HETEROZYGOUS_SHARE else None
+    return 1 if min(share, 1 - share) >= HETEROZYGOUS_SHARE else None
 
 
 def own_genotypes(condition: Condition, found: ConditionResult, inputs: Inputs) -> Iterator[GenotypeFinding]:
     """Only from unamplified tubes that passed every check, in a family whose tubes are not in question."""
-    if having("stop", found.notes) or any(note.name == messages.NO_CHILD_FITS.name for note in found.notes):
+    if having("stop", found.notes) or any(note.name == NO_CHILD_FITS.name for note in found.notes):
         return
     tubes = {tube.id: tube for tube in inputs.tubes}
     failed = {*found.unused, *(check.tube for check in found.samples if check.flag)}
     # Where no tube has a variant, the file may be unable to show it.
     alts, depths = found.evidence.variant_reads[:, :, 1], found.evidence.variant_reads.sum(axis=2)
-    seen = ((alts >= parameters.SHOWING_READS) & (alts >= parameters.SHOWING_SHARE * depths)).any(axis=0)
+    seen = ((alts >= SHOWING_READS) & (alts >= SHOWING_SHARE * depths)).any(axis=0)
     mosaic = {variant.parent for variant in condition.variants if variant.origin == "mosaic"}
     for tube_id, reads in zip(found.evidence.tubes, found.evidence.variant_reads.tolist(), strict=True):
         tube = tubes[tube_id]

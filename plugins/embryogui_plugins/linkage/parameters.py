@@ -4,7 +4,7 @@ from __future__ import annotations
 
 # ---- The categories of Xiong et al., as chances of carrying the variant
 
-CLEARED = 1e-4
+# The lowest is ``haplotyping.parameters.CLEARED``.
 RISK = 0.1
 DISEASE_RISK = 0.6
 ESTABLISHED = 0.9
@@ -14,79 +14,22 @@ OTHER_TESTS_SEX_ERROR = 0.001
 
 # ---- Where to look
 
-# bp on each side in which informative SNPs are counted, as guidelines count them.
-FLANK = 1_000_000
-# Informative SNPs on each side. The window is widened until it has so many, as some will have no data.
-FLANK_MARKERS = 20
-# bp. With no SNP this near, the position is likelier wrong than in a gap: SMN1's is under 2 Mb wide.
-WIDEST_GAP = 3_000_000
-# bp on each side of a bare position that may be deleted, and the homozygous sites that outweigh a heterozygous one.
-LONGEST_DELETION = 3_000_000
-HETEROZYGOTE_COST = 6
 # Share of a parent's sites inside their deletion that may be heterozygous, by errors of mapping.
 HETEROZYGOUS_IN_DELETION = 0.2
 # bp from the variant within which a crossover is named.
 NEAR = 250_000
-# bp within which two crossovers are rarer than a stretch of bad data, and than a wrong phase of thinly read parents.
-DOUBLE_CROSSOVER = 2_000_000
-# bp from a variant to which sparse data are checked. Reads are slow to count, and dense, so they are not.
-CHECK_REACH = 10_000_000
-# bp to which aligned reads are counted again, where a flank has too few markers.
-WIDENED_READS = 5_000_000
-# Sites. The checks look beyond the window until the usual amplified sample has data at this many.
-SITES_TO_CHECK = 1500
-# Times the window's sites that a wider region must have to be worth a second fit.
-WORTH_WIDENING = 1.3
-# bp between two parents' variants beyond which they are not in one gene: the longest has 2.5 Mb.
-MAX_APART = 5_000_000
-# bp of each other chromosome that give some hundreds of markers, by the kind of file.
-SURVEY_WIDTHS = {"vcf": 3_000_000, "bcf": 3_000_000, "array": 15_000_000, "alignments": 100_000}
-# Markers on one other chromosome: fewer tell nothing, and more only cost time.
-MIN_SURVEY_SITES = 20
-MAX_SURVEY_SITES = 400
-# Share of those sites below which a failed sample may just be of a panel that does not cover them.
-SURVEYED_CALL_RATE = 0.1
 # Other chromosomes that it takes to tell two tubes of one embryo from siblings.
 CHROMOSOMES_FOR_DUPLICATES = 10
 
-# ---- Whose tube it is
-
-# Sites with reads from which two samples cannot be the same read for read by chance.
-SITES_FOR_COPIES = 50
-# Sites with ALT on X that are needed to tell a parent's sex.
-SITES_FOR_SEX = 30
-# Two X chromosomes are heterozygous at over this share of them, and this many times as often as one.
-TWO_X_SHARE = 0.3
-TWO_X_RATIO = 3
-# Plain odds. Samples disagree when they are this much likelier apart than together.
-DISAGREEMENT_ODDS = 1000
-
-# ---- Solving
-
-# States times sites that a joint chain may have, which take about 160 MB.
-MAX_CELLS = 20_000_000
-# A family with no more states, and no more samples beside the parents, is solved exactly in a moment.
-EXACT_STATES = 600
-EXACT_SAMPLES = 5
-# The chance of being heterozygous above which a parent's site counts as informative.
-INFORMATIVE = 0.7
-
 # ---- The variant's reads
 
-# Reads and their share that show the variant, beyond errors of sequencing.
-SHOWING_READS = 3
-SHOWING_SHARE = 0.1
-# Fewer that are still too many for such errors, as where the variant's allele all but dropped out.
+# Reads and their share that are too few to show the variant and too many for errors of sequencing,
+# as where the variant's allele all but dropped out.
 FAINT_READS = 4
 FAINT_SHARE = 0.05
 # The depth and the share that show its absence.
 ABSENT_DEPTH = 10
 ABSENT_SHARE = 0.03
-# Reads. Unamplified ones this deep miss one allele of a heterozygote once in 30,000 times.
-DEEP = 15
-# Shares of such reads below which a parent lacks the variant, and from which they are heterozygous.
-RULED_OUT_SHARE = 0.04
-HETEROZYGOUS_SHARE = 0.25
 # A parent with under this share of reads, which a heterozygote has with under this chance, is taken to be mosaic.
 MOSAIC_READS = (0.25, 0.0005)
 # The same two figures below which the origin is not known, whatever was stated.
@@ -103,8 +46,6 @@ AGAINST_LINKAGE = 0.01
 RESTS_ON = 0.01
 # Times that a stated status must also lower that chance, so that one which adds next to nothing is not named.
 RESTS_RATIO = 2
-# Share of cells. A mosaic change at the locus is a doubt below it, and withholds the call from there up.
-LOW_MOSAIC = 0.5
 
 # ---- What is shown, which changes no call
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from embryogui.arrays import Array
 from embryogui.case import Condition, Parent, Tube
+from embryogui.haplotyping.messages import CONTAMINATED
 from embryogui.values import Value
-from embryogui_plugins.linkage import messages
 from embryogui_plugins.linkage.results import ConditionResult, Track
 
 
@@ -69,7 +69,7 @@ def locus_plot(
         for tube in tubes
         for track in result.evidence.tracks
         if track.tube == tube.id and track.parent in parents
-        if tube.id not in flags or (flags[tube.id], track.parent) == (messages.CONTAMINATED.name, "father")
+        if tube.id not in flags or (flags[tube.id], track.parent) == (CONTAMINATED.name, "father")
     ]
     return Locus(
         chrom=condition.chrom,

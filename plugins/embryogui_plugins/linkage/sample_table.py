@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from embryogui.case import ROLE_NAMES, Sample, Tube
+from embryogui.haplotyping.messages import UNUSED_WITHHELD
 from embryogui.report.blocks import Cell, Table
-from embryogui_plugins.linkage import messages, parameters
+from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.results import SampleCheck
 from embryogui_plugins.linkage.view import View
 
@@ -65,7 +66,7 @@ def _checks(view: View, tube: Tube, sample: Sample, check: SampleCheck | None) -
             return Cell(text="Excluded", tone="muted", detail=exclusion.reason)
     unused = view.whole.unused.get(sample.id) or view.result.unused.get(tube.id)
     if tube.id in view.masked_tubes and check:
-        unused = messages.UNUSED_WITHHELD()
+        unused = UNUSED_WITHHELD()
     elif check and check.flag:
         return Cell(text=check.flag.title, tone="caution")
     if unused:

@@ -6,7 +6,7 @@ from embryogui.case import Person, having
 from embryogui.case.conditions import DirectTest, KnownStatus
 from embryogui.case.findings import CopyNumberEvent, PloidyFinding
 from embryogui.genome.genes import placement
-from embryogui_plugins.linkage import parameters
+from embryogui.haplotyping import parameters
 from embryogui_plugins.linkage.analysis import Linkage
 from embryogui_plugins.linkage.inputs import Exclusion, Settings
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from embryogui.case import SURELY_AFFECTED, Condition, Parent
-from embryogui_plugins.linkage import parameters
-from embryogui_plugins.linkage.method.region import FittedRegion
+from embryogui.haplotyping.parameters import CLEARED, FLANK_MARKERS
+from embryogui.haplotyping.region import FittedRegion
 from embryogui_plugins.linkage.method.variant_sites import SolvedSite
 from embryogui_plugins.linkage.results import EmbryoCall
 
@@ -30,7 +30,7 @@ def would_help(
     for parent, own in call.calls.items():
         if own.error is None:
             remedies.add(_BIOPSY)
-        elif own.error >= parameters.CLEARED:
+        elif own.error >= CLEARED:
             remedies |= _remedies(sites[parent], region, own.markers, own.error)
     if region.model.x_chromosome and call.sex == "unknown":
         remedies.add(_BIOPSY)
@@ -52,6 +52,6 @@ def _remedies(site: SolvedSite, region: FittedRegion, markers: tuple[int, int], 
         remedies.add(_WINDOW)
     # Another biopsy only helps where this one missed markers that the family has.
     missed = zip(markers, region.markers(parent), strict=True)
-    if any(own < min(family / 2, parameters.FLANK_MARKERS) for own, family in missed):
+    if any(own < min(family / 2, FLANK_MARKERS) for own, family in missed):
         remedies.add(_BIOPSY)
     return remedies

@@ -7,10 +7,10 @@ import numpy as np
 from embryogui.case import PARENTS, Variant
 from embryogui.formats import within
 from embryogui.genome import Region
+from embryogui.haplotyping.loading import Loaded
+from embryogui.haplotyping.region import FittedRegion
 from embryogui.inheritance import marker_sites, missing_copy_odds
 from embryogui_plugins.linkage import parameters
-from embryogui_plugins.linkage.method.loading import Loaded
-from embryogui_plugins.linkage.method.region import FittedRegion
 
 
 def deletion_odds(variant: Variant, loaded: Loaded, region: FittedRegion) -> dict[int, float] | None:

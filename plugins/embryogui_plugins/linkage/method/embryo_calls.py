@@ -9,13 +9,15 @@ import numpy as np
 
 from embryogui.case import PARENTS, Condition, Inheritance, Message, Named, Parent, Sex, having
 from embryogui.case.findings import CarrierStatus
+from embryogui.haplotyping.flags import traces_in
+from embryogui.haplotyping.groups import Group, note_double_crossover, weigh_chromosomes
+from embryogui.haplotyping.messages import FAILED_AMPLIFICATION, FILES_DISAGREE
+from embryogui.haplotyping.parameters import CLEARED
+from embryogui.haplotyping.region import FittedRegion
 from embryogui.inheritance import EGG, SPERM, Floats
 from embryogui_plugins.linkage import messages, parameters
-from embryogui_plugins.linkage.inputs import Chromosomes, Settings, TestedEmbryo
+from embryogui_plugins.linkage.inputs import Settings, TestedEmbryo
 from embryogui_plugins.linkage.method.advice import would_help
-from embryogui_plugins.linkage.method.flags import traces_in
-from embryogui_plugins.linkage.method.groups import Group
-from embryogui_plugins.linkage.method.region import FittedRegion
 from embryogui_plugins.linkage.method.status import risk, status, status_of_shared
 from embryogui_plugins.linkage.method.variant_sites import SolvedSite, typed_tests
 from embryogui_plugins.linkage.results import EmbryoCall, ParentCall
@@ -55,14 +57,14 @@ class Caller:
     def call(self, embryo: TestedEmbryo, group: Group) -> EmbryoCall:
         if self.family_flags:
             # Against a wrong parent, any account of an embryo's chromosomes is void.
-            lasting = (messages.FAILED_AMPLIFICATION.name, messages.FILES_DISAGREE.name)
+            lasting = (FAILED_AMPLIFICATION.name, FILES_DISAGREE.name)
             group.flags = [flag for flag in group.flags if flag.name in lasting]
         for flag in self.family_flags:
             group.withhold(flag)
         if self.family_stops:
             group.notes += self.family_stops
             group.members = []
-        self._weigh_chromosomes(embryo.chromosomes, group)
+        weigh_chromosomes(embryo.chromosomes, self.condition, group)
         if embryo.accepted_biopsy:
             group.notes.append(messages.RESOLUTION())
         sex = self._sex(embryo, group)
@@ -100,7 +102,7 @@ class Caller:
         """[father's, mother's], with 1 for the variant."""
         if self._is_joint(calls):
             joint = self.sites["father"].best.joint_chances(embryo.id, PARENTS)
-            doubt = self._stranger(embryo.id)
+            doubt = self.region.chance_of_stranger(embryo.id)
             return (1 - doubt) * joint + doubt / 4
         sides = []
         for parent in PARENTS:
@@ -108,16 +110,6 @@ class Caller:
             p = calls[parent].p if parent in calls else None if self._inheritance == "AR" else 0.0
             sides.append([0.5, 0.5] if p is None else [1 - p, p])
         return np.outer(sides[0], sides[1])
-
-    def _stranger(self, embryo: str) -> float:
-        """The chance that its tube is a stranger's, so that nothing is known of this embryo."""
-        own = [
-            assessment.chance_of("not_this_family")
-            for tube, assessment in zip(self.region.tubes, self.region.assessments, strict=True)
-            if tube.role == "embryo" and tube.subject == embryo
-            if assessment.trouble != "failed_amplification"
-        ]
-        return min(own, default=0.0)
 
     def _risk(
         self, embryo: TestedEmbryo, group: Group, calls: Mapping[Parent, ParentCall], sex: Sex
@@ -157,21 +149,6 @@ class Caller:
             group.notes.append(messages.SEX_DISAGREES())
         return told.pop() if len(told) == 1 else "unknown"
 
-    def _weigh_chromosomes(self, found: Chromosomes, group: Group) -> None:
-        if found.sets != 2:
-            group.withhold(messages.CHROMOSOME_SETS(sets=found.sets))
-        for event in found.events:
-            if event.chrom != self.condition.chrom:
-                continue
-            gap = min(max(event.start - v.last, v.position - event.end) for v in self.condition.variants)
-            here = event.whole_chromosome or gap <= 0
-            if here and (event.mosaic_level is None or event.mosaic_level >= parameters.LOW_MOSAIC):
-                group.withhold(messages.COPY_NUMBER())
-            elif here or gap <= parameters.FLANK:
-                group.flags.append(messages.CHANGE_AT_LOCUS())
-            else:
-                group.flags.append(messages.CHANGE_ELSEWHERE(chrom=event.chrom))
-
     def _parent_call(self, group: Group, parent: Parent) -> ParentCall:
         if parent in group.withheld or not group.members:
             return ParentCall(p=None)
@@ -182,24 +159,17 @@ class Caller:
             p = max(assessment.female for assessment in assessments)
         else:
             p = site.best.carrier_chance(group.name, parent)
-        doubt = self._stranger(group.name)
+        doubt = self.region.chance_of_stranger(group.name)
         p = (1 - doubt) * p + doubt / 2
         markers = region.markers(parent, group.members)
         if not by_sex and parent not in site.locus.site.on_both:
             self._note_limits(group, parent, markers)
         # A contaminated sample can show that the father's variant is there, but is never trusted to clear it.
         if (group.contaminated and p <= parameters.ESTABLISHED) or (
-            not by_sex and self._double_crossover(group, parent)
+            not by_sex and note_double_crossover(self.region, group, parent)
         ):
             return ParentCall(p=None, markers=markers)
         return ParentCall(p=p, markers=markers)
-
-    def _double_crossover(self, group: Group, parent: Parent) -> bool:
-        # With thinly read parents, the stretch between the two may be the true haplotype, and the rest wrong.
-        if not self.region.crosses_twice(group.members[0], parent, anywhere=self.region.model.thin):
-            return False
-        group.notes.append(messages.DOUBLE_CROSSOVER(parent=parent, mb=parameters.DOUBLE_CROSSOVER / 1e6))
-        return True
 
     def _note_limits(self, group: Group, parent: Parent, markers: tuple[int, int]) -> None:
         for where in crossovers_near(self.region, group.members[0], parent):
@@ -209,7 +179,7 @@ class Caller:
             group.notes.append(
                 messages.FEW_MARKERS(parent=parent, before=markers[0], after=markers[1], wanted=wanted)
             )
-        if self.sites[parent].locus.phase(parent)[1] >= parameters.CLEARED:
+        if self.sites[parent].locus.phase(parent)[1] >= CLEARED:
             group.notes.append(messages.PHASE_UNSETTLED(parent=parent))
 
     def _direct_results(self, group: Group, parent: Parent) -> set[bool]:
@@ -278,7 +248,7 @@ class Caller:
             return False
         linked = self._chance_of_any_copy(group, parent, p, own_evidence=False)
         whole = self._chance_of_any_copy(group, parent, p, own_evidence=True)
-        return linked < parameters.AGAINST_LINKAGE or whole < parameters.CLEARED
+        return linked < parameters.AGAINST_LINKAGE or whole < CLEARED
 
     def _account_for_typed_tests(
         self, embryo: TestedEmbryo, group: Group, calls: Mapping[Parent, ParentCall]
@@ -297,7 +267,7 @@ class Caller:
 
 def _needs_direct_test(p: float, results: set[bool]) -> bool:
     """A mosaic or de novo variant is settled only where a direct test agrees with the haplotype."""
-    if p < parameters.CLEARED:
+    if p < CLEARED:
         return False not in results
     if p > parameters.ESTABLISHED:
         return True not in results

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from embryogui.case import PARENTS, Build, Parent
 from embryogui.genome import genes_in
+from embryogui.haplotyping.groups import solve
+from embryogui.haplotyping.region import FittedRegion
 from embryogui.progress import Progress
-from embryogui_plugins.linkage.method.groups import solve
-from embryogui_plugins.linkage.method.region import FittedRegion
 from embryogui_plugins.linkage.method.variant_sites import SolvedSite
 from embryogui_plugins.linkage.results import Evidence, Track
 

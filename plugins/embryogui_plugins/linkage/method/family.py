@@ -6,6 +6,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from embryogui.case import PARENTS, Condition, Message, Parent, having
+from embryogui.haplotyping.flags import flag_of, parents_flags
+from embryogui.haplotyping.groups import Group, embryos_group, form_groups
+from embryogui.haplotyping.loading import Loaded
+from embryogui.haplotyping.messages import UNUSED_WITHHELD
+from embryogui.haplotyping.region import FittedRegion, fit_region
+from embryogui.haplotyping.survey import Survey, survey
 from embryogui.inheritance import GRANDPARENTS
 from embryogui.progress import Progress
 from embryogui_plugins.linkage import messages
@@ -15,16 +21,11 @@ from embryogui_plugins.linkage.method.evidence import evidence_of
 from embryogui_plugins.linkage.method.family_messages import (
     family_messages,
     gene_messages,
-    parents_flags,
     sex_messages,
 )
-from embryogui_plugins.linkage.method.flags import flag_of
-from embryogui_plugins.linkage.method.groups import Group, form_groups
-from embryogui_plugins.linkage.method.loading import Loaded, passed_over
 from embryogui_plugins.linkage.method.origin import check_parents_reads
 from embryogui_plugins.linkage.method.phase import phase_of
-from embryogui_plugins.linkage.method.region import FittedRegion, fit_region
-from embryogui_plugins.linkage.method.survey import Survey, survey
+from embryogui_plugins.linkage.method.request import passed_over
 from embryogui_plugins.linkage.method.variant_sites import SolvedSite, solve_sites
 from embryogui_plugins.linkage.results import (
     Comparison,
@@ -71,20 +72,14 @@ class _Study:
     def _solve(
         self, progress: Progress, without: Collection[str] = ()
     ) -> tuple[FittedRegion, dict[str, Group], dict[Parent, SolvedSite]]:
-        region = fit_region(self.condition, self.loaded, self.inputs.settings, self.survey, progress, without)
+        region = fit_region(self.condition, self.loaded, self.survey, progress, without)
         groups = form_groups(region, self.survey, progress)
         for embryo in self.inputs.embryos:
             self._add_file_warnings(embryo.id, groups)
         return region, groups, solve_sites(self.condition, self.inputs, self.loaded, region, groups, progress)
 
     def _add_file_warnings(self, embryo: str, groups: dict[str, Group]) -> None:
-        warnings = self.loaded.family.warnings.get(embryo, [])
-        group = groups.setdefault(embryo, Group(embryo, []))
-        group.notes += having("doubt", warnings)
-        for stop in having("stop", warnings):
-            group.withhold(stop)
-        if not group.members and not group.flags:
-            group.withhold(messages.EXCLUDED())
+        group = embryos_group(embryo, groups, self.loaded.family)
         excluded = self.inputs.tubes_with_exclusions
         for tube in self.inputs.tubes:
             if group.members and tube.subject == embryo and tube.id in excluded:
@@ -161,11 +156,11 @@ class _Study:
         }
         for number, tube in enumerate(region.tubes):
             if stopped or tube.subject in no_result:
-                reasons[tube.id] = messages.UNUSED_WITHHELD()
+                reasons[tube.id] = UNUSED_WITHHELD()
             elif number in surplus:
                 reasons[tube.id] = messages.UNUSED_TOO_MANY()
             elif number not in used and tube.role not in PARENTS:
-                reasons[tube.id] = messages.UNUSED_WITHHELD()
+                reasons[tube.id] = UNUSED_WITHHELD()
         return reasons
 
 

@@ -7,16 +7,17 @@ from collections.abc import Iterator, Mapping
 
 from embryogui.case import PARENTS, ROLE_NAMES, ZYGOSITIES, Build, Condition, Message, Named, Parent, zygosity
 from embryogui.genome import find_gene, genes_in, placement
+from embryogui.haplotyping.flags import flag_of
+from embryogui.haplotyping.groups import Group
+from embryogui.haplotyping.loading import span_of
+from embryogui.haplotyping.merging import grandparents_group
+from embryogui.haplotyping.messages import NO_CHILD_FITS, set_aside
+from embryogui.haplotyping.parameters import CLEARED
+from embryogui.haplotyping.region import FittedRegion
 from embryogui.inheritance import Status, shared_haplotype
 from embryogui_plugins.linkage import messages, parameters
 from embryogui_plugins.linkage.inputs import Inputs, stated_of
 from embryogui_plugins.linkage.method.embryo_calls import crossovers_near
-from embryogui_plugins.linkage.method.flags import flag_of
-from embryogui_plugins.linkage.method.groups import Group
-from embryogui_plugins.linkage.method.loading import span_of
-from embryogui_plugins.linkage.method.merging import grandparents_group
-from embryogui_plugins.linkage.method.region import FittedRegion
-from embryogui_plugins.linkage.method.survey import Survey
 from embryogui_plugins.linkage.method.variant_sites import SolvedSite
 
 Sites = Mapping[Parent, SolvedSite]
@@ -44,16 +45,6 @@ def gene_messages(condition: Condition, build: Build) -> Iterator[Message]:
             kind = messages.OUTSIDE_GENE if "outside" in places else messages.FAR_FROM_GENE
             where = f"{gene.chrom}:{gene.start:,}–{gene.end:,} in {build}"
             yield kind(variant=variant.label, gene=gene.name, where=where)
-
-
-def parents_flags(region: FittedRegion, survey: Survey) -> Iterator[Message]:
-    if survey.parents_exchanged:
-        yield messages.PARENTS_EXCHANGED()
-    for tube, assessment in zip(region.tubes, region.assessments, strict=True):
-        if tube.role in PARENTS and assessment.trouble == "failed_amplification":
-            yield messages.PARENT_FAILED(parent=tube.role)
-        elif tube.role in PARENTS and assessment.trouble:
-            yield messages.PARENT_MISMATCH(parent=tube.role)
 
 
 def family_messages(
@@ -102,12 +93,12 @@ def _relatives(region: FittedRegion, groups: Groups, inputs: Inputs) -> Iterator
     offspring = []
     for tube, assessment in zip(region.tubes, region.assessments, strict=True):
         if not tube.of_embryo and (flag := flag_of(assessment, tube)):
-            yield messages.set_aside(flag, shared=True)
+            yield set_aside(flag, shared=True)
         if tube.role in ("child", "embryo") and assessment.trouble != "failed_amplification":
             offspring.append(assessment.best)
     for parent in PARENTS:
         if offspring and all(best.is_not_child_of(parent) for best in offspring):
-            yield messages.NO_CHILD_FITS(parent=parent)
+            yield NO_CHILD_FITS(parent=parent)
     embryos = {embryo.id for embryo in inputs.embryos}
     for name, group in groups.items():
         if name not in embryos:
@@ -205,7 +196,7 @@ def _phase(region: FittedRegion, site: SolvedSite, groups: Groups) -> Iterator[M
             continue
         members = groups[name].members
         if not _rests_on_statuses(site, name):
-            if locus.phase(parent)[1] < parameters.CLEARED:
+            if locus.phase(parent)[1] < CLEARED:
                 yield messages.PHASE_FROM_ONE(parent=parent, tube=region.tubes[members[0]].named)
         elif name == grandparents_group(parent):
             stated = any(status.carries.get(parent) for status in locus.statuses if status.group == name)

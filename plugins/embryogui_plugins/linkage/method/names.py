@@ -21,10 +21,11 @@ from embryogui.genome import (
     named_places,
     spell,
 )
+from embryogui.haplotyping.loading import Loaded, variant_reads
 from embryogui.progress import Progress
 from embryogui_plugins.linkage import messages
 from embryogui_plugins.linkage.inputs import Inputs
-from embryogui_plugins.linkage.method.loading import Loaded, used_tubes, variant_reads
+from embryogui_plugins.linkage.method.request import used_tubes
 from embryogui_plugins.linkage.results import ConditionResult, Result
 
 

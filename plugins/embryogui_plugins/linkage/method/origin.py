@@ -6,11 +6,12 @@ from math import comb
 
 from embryogui.case import PARENTS, Condition, Origin, Variant
 from embryogui.errors import InputError
+from embryogui.haplotyping.loading import Loaded, target_of, variant_reads
+from embryogui.haplotyping.merging import showing_variant
+from embryogui.haplotyping.parameters import DEEP, HETEROZYGOUS_SHARE, RULED_OUT_SHARE
+from embryogui.haplotyping.region import FittedRegion
 from embryogui.inheritance import GRANDPARENTS
 from embryogui_plugins.linkage import parameters
-from embryogui_plugins.linkage.method.loading import Loaded, target_of, variant_reads
-from embryogui_plugins.linkage.method.merging import showing_variant
-from embryogui_plugins.linkage.method.region import FittedRegion
 
 
 def check_parents_reads(condition: Condition, loaded: Loaded) -> None:
@@ -22,22 +23,18 @@ def check_parents_reads(condition: Condition, loaded: Loaded) -> None:
         for tube, alt, depth in zip(
             loaded.family.tubes, reads.alt_reads[:, 0], reads.depth[:, 0], strict=True
         ):
-            if tube.role not in PARENTS or tube.amplified or depth < parameters.DEEP:
+            if tube.role not in PARENTS or tube.amplified or depth < DEEP:
                 continue
             sample, count = (
                 f"The {tube.role}'s sample “{tube.samples[0].name}”",
                 f"{alt} of its {depth} reads there show it",
             )
-            if (
-                tube.role == variant.parent
-                and variant.in_every_cell
-                and alt < parameters.RULED_OUT_SHARE * depth
-            ):
+            if tube.role == variant.parent and variant.in_every_cell and alt < RULED_OUT_SHARE * depth:
                 raise InputError(
                     f"{sample} rules out the variant {variant.label}: {count}. Check the parent, the position "
                     "and the genome build, or mark the variant as mosaic or de novo."
                 )
-            if tube.role not in stated and alt >= parameters.HETEROZYGOUS_SHARE * depth:
+            if tube.role not in stated and alt >= HETEROZYGOUS_SHARE * depth:
                 problems.append(
                     f"{sample} has the variant {variant.label} too: {count}. An embryo could inherit it from "
                     f"either parent, so add it as the {tube.role}'s as well."

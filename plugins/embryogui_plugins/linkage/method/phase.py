@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from embryogui.haplotyping.groups import Group
+from embryogui.haplotyping.parameters import CLEARED
+from embryogui.haplotyping.region import FittedRegion
 from embryogui_plugins.linkage import parameters
-from embryogui_plugins.linkage.method.groups import Group
-from embryogui_plugins.linkage.method.region import FittedRegion
 from embryogui_plugins.linkage.method.variant_sites import SolvedSite
 from embryogui_plugins.linkage.results import Phase
 
@@ -17,7 +18,7 @@ def phase_of(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Group]
     if parent in locus.site.on_both:
         return Phase(parent=parent, doubt=0.0, settled=True, markers=markers, sources=())
     advice = []
-    if doubt >= parameters.CLEARED:
+    if doubt >= CLEARED:
         relatives = (
             "a further child who has the variant"
             if site.origin != "inherited"
@@ -43,7 +44,7 @@ def phase_of(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Group]
     return Phase(
         parent=parent,
         doubt=doubt,
-        settled=doubt < parameters.CLEARED,
+        settled=doubt < CLEARED,
         markers=markers,
         sources=tuple(region.tubes[groups[name].members[0]].id for name in locus.sources(parent)),
         advice=" ".join(advice),

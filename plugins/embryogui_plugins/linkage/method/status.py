@@ -9,6 +9,7 @@ import numpy as np
 
 from embryogui.case import Inheritance, Parent, Sex
 from embryogui.case.findings import CarrierStatus
+from embryogui.haplotyping.parameters import CLEARED
 from embryogui.inheritance import Floats
 from embryogui_plugins.linkage import parameters
 
@@ -18,7 +19,7 @@ Category = Literal["normal", "normal_risk", "risk", "disease_risk", "disease_car
 def category(p: float | None) -> Category:
     if p is None:
         return "no_result"
-    if p < parameters.CLEARED:
+    if p < CLEARED:
         return "normal"
     if p < parameters.RISK:
         return "normal_risk"
@@ -62,7 +63,7 @@ def status_of_shared(inheritance: Inheritance, joint: Floats) -> CarrierStatus |
     heterozygous child's haplotypes, or with neither, has one copy. ``joint`` is as for ``risk``."""
     if inheritance != "AR":
         return "affected" if 1 - joint[0, 0] > parameters.ESTABLISHED else None
-    if joint[1, 1] >= parameters.CLEARED:
+    if joint[1, 1] >= CLEARED:
         return None
     return "carrier" if joint[0, 1] + joint[1, 0] > parameters.ESTABLISHED else "not_affected"
 

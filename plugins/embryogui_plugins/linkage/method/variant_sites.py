@@ -5,30 +5,25 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from embryogui.case import PARENTS, Condition, Origin, Parent, Tube, Variant
 from embryogui.formats import Genotypes
+from embryogui.haplotyping.groups import Group, units_at
+from embryogui.haplotyping.loading import Loaded, variant_reads
+from embryogui.haplotyping.merging import grandparents_group, showing_variant
+from embryogui.haplotyping.region import FittedRegion
 from embryogui.inheritance import (
     GRANDPARENTS,
-    Chain,
     Direct,
-    Floats,
     Locus,
     Site,
     Status,
-    Unit,
     observation_codes,
 )
 from embryogui.progress import Progress
 from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Inputs, stated_of
 from embryogui_plugins.linkage.method.deletions import deletion_odds
-from embryogui_plugins.linkage.method.groups import Group, solve
-from embryogui_plugins.linkage.method.loading import Loaded, variant_reads
-from embryogui_plugins.linkage.method.merging import grandparents_group, showing_variant
 from embryogui_plugins.linkage.method.origin import origin_of
-from embryogui_plugins.linkage.method.region import FittedRegion
 
 
 @dataclass(frozen=True)
@@ -79,18 +74,13 @@ def solve_sites(
     progress: Progress,
 ) -> dict[Parent, SolvedSite]:
     used = [group for group in groups.values() if group.members]
-    apart = [_at_variants(region, group.members, progress) for group in used]
+    apart = [units_at(region, group.members, region.sites, progress) for group in used]
     everyone = [number for group in used for number in group.members]
     origins = {
         variant.parent: origin_of(variant, condition, loaded, region) for variant in condition.variants
     }
-    small = (
-        len(used) > 1
-        and set(origins.values()) <= {"inherited", "unknown"}
-        and len(everyone) <= parameters.EXACT_SAMPLES
-        and region.states(everyone) <= parameters.EXACT_STATES
-    )
-    together = [_at_variants(region, everyone, progress)] if small else []
+    small = len(used) > 1 and set(origins.values()) <= {"inherited", "unknown"} and region.is_small(everyone)
+    together = [units_at(region, everyone, region.sites, progress)] if small else []
     solved: dict[Parent, SolvedSite] = {}
     for same in condition.distinct_variants:
         variant = same[0]
@@ -112,7 +102,7 @@ def solve_sites(
             if not group.contaminated
         }
         statuses = _statuses(condition, inputs, site, region, used)
-        units, whole = ([Unit(chain, at[variant.parent]) for chain, at in each] for each in (apart, together))
+        units, whole = ([at[variant.parent] for at in each] for each in (apart, together))
         locus, exact = (
             Locus(site, units, direct, statuses),
             Locus(site, whole, direct, statuses) if small else None,
@@ -121,20 +111,6 @@ def solve_sites(
             unused = inside[each.parent] is None
             solved[each.parent] = SolvedSite(each, origins[each.parent], unused, reads, locus, exact)
     return {variant.parent: solved[variant.parent] for variant in condition.variants}
-
-
-def _at_variants(
-    region: FittedRegion, members: Sequence[int], progress: Progress
-) -> tuple[Chain, dict[Parent, Floats]]:
-    progress.check()
-    chain, solution = solve(region, members)
-    rows = {parent: np.searchsorted(chain.sites, site) for parent, site in region.sites.items()}
-    misread = max(region.misread[number] for number in members)
-    unread = chain.stretch_weights / chain.stretch_weights.sum()
-    return chain, {
-        parent: (1 - misread) * solution.posterior[row].astype(float) + misread * unread
-        for parent, row in rows.items()
-    }
 
 
 def _site(

@@ -11,6 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from embryogui.case import Condition, Parent, Sample, Tube, having
+from embryogui.haplotyping.messages import BIOPSIES_DISAGREE
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block, Bullets, Paragraph, Table
 from embryogui.shell import choosers
@@ -206,7 +207,7 @@ class LinkagePanel(AnalysisPanel):
         texts = [*map(view.text, shared), report.embryo_remarks(view, embryo) if embryo else ""]
         grave = shared or any(each.consequence != "remark" for each in own)
         self.remarks.say(" ".join(texts).strip(), "caution" if grave else "info")
-        resolvable = (messages.BIOPSIES_DISAGREE.name, messages.RESOLUTION.name)
+        resolvable = (BIOPSIES_DISAGREE.name, messages.RESOLUTION.name)
         self._resolve.setVisible(
             any(each.name in resolvable for each in embryo.messages) if embryo else False
         )

@@ -9,12 +9,11 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui.case import PARENTS, Build, Message, Named, Parent, Sample, Tube
+from embryogui.case import PARENTS, Build, DataFile, Message, Named, Parent, Sample, Tube
 from embryogui.formats import Genotypes, merge_rows
+from embryogui.haplotyping import messages, parameters
 from embryogui.inheritance import GRANDPARENTS, Member, compare_files
 from embryogui.progress import Progress
-from embryogui_plugins.linkage import messages, parameters
-from embryogui_plugins.linkage.inputs import Inputs
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def showing_variant(direct: Genotypes) -> NDArray[np.bool_]:
 
 
 def merge(
-    inputs: Inputs,
+    files: Sequence[DataFile],
     tubes: Sequence[Tube],
     sites: Genotypes,
     direct: Genotypes,
@@ -80,7 +79,7 @@ def merge(
     wrong = [(tube, pair) for tube, pair in pairs if agree[pair] is False]
     mixed_files = [{samples[row].file for row in pair} for tube, pair in wrong if tube.of_embryo]
     for tube, pair in pairs:
-        first, second = (_file_of(samples[row], inputs) for row in pair)
+        first, second = (_file_of(samples[row], files) for row in pair)
         if agree[pair] is False:
             stop = messages.FILES_DISAGREE(tube=tube.named, first=first, second=second)
             whom = tube.subject if tube.of_embryo else None
@@ -112,8 +111,8 @@ def merge(
     )
 
 
-def _file_of(sample: Sample, inputs: Inputs) -> Named:
-    return next(Named(id=file.id, name=file.name) for file in inputs.files if file.id == sample.file)
+def _file_of(sample: Sample, files: Sequence[DataFile]) -> Named:
+    return next(Named(id=file.id, name=file.name) for file in files if file.id == sample.file)
 
 
 def _variant_differs(both: Genotypes) -> bool:

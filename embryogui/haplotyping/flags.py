@@ -1,10 +1,14 @@
-"""A tube's assessment as a message."""
+"""Tubes' assessments as messages."""
 
 from __future__ import annotations
 
-from embryogui.case import Message, Tube
+from collections.abc import Iterator
+
+from embryogui.case import PARENTS, Message, Tube
+from embryogui.haplotyping import messages
+from embryogui.haplotyping.region import FittedRegion
+from embryogui.haplotyping.survey import Survey
 from embryogui.inheritance import Assessment
-from embryogui_plugins.linkage import messages
 
 
 def flag_of(assessment: Assessment, tube: Tube) -> Message | None:
@@ -46,3 +50,13 @@ def traces_in(assessment: Assessment, tube: Tube) -> Message | None:
         return None
     whose = ("the mother's", "a stranger's", "the father's")[shares.index(max(shares))]
     return messages.TRACES(tube=tube.named, whose=whose)
+
+
+def parents_flags(region: FittedRegion, survey: Survey) -> Iterator[Message]:
+    if survey.parents_exchanged:
+        yield messages.PARENTS_EXCHANGED()
+    for tube, assessment in zip(region.tubes, region.assessments, strict=True):
+        if tube.role in PARENTS and assessment.trouble == "failed_amplification":
+            yield messages.PARENT_FAILED(parent=tube.role)
+        elif tube.role in PARENTS and assessment.trouble:
+            yield messages.PARENT_MISMATCH(parent=tube.role)

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 
-from embryogui.case import PARENTS, Message, Parent
-from embryogui.inheritance import CONTAMINATIONS, GRANDPARENTS, Chain, Solution
+from embryogui.case import PARENTS, Condition, Message, Parent, having
+from embryogui.haplotyping import messages, parameters
+from embryogui.haplotyping.chromosomes import Chromosomes
+from embryogui.haplotyping.flags import flag_of
+from embryogui.haplotyping.merging import Merged
+from embryogui.haplotyping.region import FittedRegion
+from embryogui.haplotyping.survey import Survey
+from embryogui.inheritance import CONTAMINATIONS, GRANDPARENTS, Chain, Solution, Unit
 from embryogui.progress import Progress
-from embryogui_plugins.linkage import messages, parameters
-from embryogui_plugins.linkage.method.flags import flag_of
-from embryogui_plugins.linkage.method.region import FittedRegion
-from embryogui_plugins.linkage.method.survey import Survey
+
+Key = TypeVar("Key")
 
 _WEAK = ("failed_amplification", *CONTAMINATIONS)
 
@@ -43,6 +48,21 @@ class Group:
 def solve(region: FittedRegion, members: Sequence[int]) -> tuple[Chain, Solution]:
     chain, prior = region.model.chain(members)
     return chain, chain.solve(prior)
+
+
+def units_at(
+    region: FittedRegion, members: Sequence[int], sites: Mapping[Key, int], progress: Progress
+) -> dict[Key, Unit]:
+    """What the markers say of these members' meioses at each of these blank sites of the model."""
+    progress.check()
+    chain, solution = solve(region, members)
+    misread = max(region.misread[number] for number in members)
+    unread = chain.stretch_weights / chain.stretch_weights.sum()
+    units = {}
+    for key, site in sites.items():
+        posterior = solution.posterior[np.searchsorted(chain.sites, site)].astype(float)
+        units[key] = Unit(chain, (1 - misread) * posterior + misread * unread)
+    return units
 
 
 def form_groups(region: FittedRegion, survey: Survey, progress: Progress) -> dict[str, Group]:
@@ -141,3 +161,40 @@ def _flag_duplicates(region: FittedRegion, groups: dict[str, Group], survey: Sur
         for (member, own), (other, twin) in ([members[row] for row in order] for order in (pair, pair[::-1])):
             if member.group != other.group and member.group in groups:
                 groups[member.group].withhold(messages.DUPLICATE(tube=own.named, other=twin.named))
+
+
+def weigh_chromosomes(found: Chromosomes, condition: Condition, group: Group) -> None:
+    if found.sets != 2:
+        group.withhold(messages.CHROMOSOME_SETS(sets=found.sets))
+    for event in found.events:
+        if event.chrom != condition.chrom:
+            continue
+        gap = min(max(event.start - v.last, v.position - event.end) for v in condition.variants)
+        here = event.whole_chromosome or gap <= 0
+        if here and (event.mosaic_level is None or event.mosaic_level >= parameters.LOW_MOSAIC):
+            group.withhold(messages.COPY_NUMBER())
+        elif here or gap <= parameters.FLANK:
+            group.flags.append(messages.CHANGE_AT_LOCUS())
+        else:
+            group.flags.append(messages.CHANGE_ELSEWHERE(chrom=event.chrom))
+
+
+def note_double_crossover(region: FittedRegion, group: Group, parent: Parent) -> bool:
+    """Whether there is one, which withholds that parent's call."""
+    # With thinly read parents, the stretch between the two may be the true haplotype, and the rest wrong.
+    if not region.crosses_twice(group.members[0], parent, anywhere=region.model.thin):
+        return False
+    group.notes.append(messages.DOUBLE_CROSSOVER(parent=parent, mb=parameters.DOUBLE_CROSSOVER / 1e6))
+    return True
+
+
+def embryos_group(embryo: str, groups: dict[str, Group], family: Merged) -> Group:
+    """With what comparing its files showed. One that has no usable sample gets a group too."""
+    warnings = family.warnings.get(embryo, [])
+    group = groups.setdefault(embryo, Group(embryo, []))
+    group.notes += having("doubt", warnings)
+    for stop in having("stop", warnings):
+        group.withhold(stop)
+    if not group.members and not group.flags:
+        group.withhold(messages.EXCLUDED())
+    return group

@@ -12,11 +12,10 @@ from embryogui.case import PARENTS, Condition, Variant
 from embryogui.errors import InputError
 from embryogui.formats import Genotypes, within
 from embryogui.genome import Region
+from embryogui.haplotyping import parameters
+from embryogui.haplotyping.flanks import calls_of, informative_flanks
+from embryogui.haplotyping.loading import Loaded, around, span_of
 from embryogui.inheritance import Member, in_bad_blocks, marker_sites
-from embryogui_plugins.linkage import parameters
-from embryogui_plugins.linkage.inputs import Settings
-from embryogui_plugins.linkage.method.flanks import calls_of, informative_flanks
-from embryogui_plugins.linkage.method.loading import Loaded, around, span_of
 
 
 class Markers(NamedTuple):
@@ -33,13 +32,12 @@ class Markers(NamedTuple):
     bad_blocks: tuple[tuple[int, int], ...]
 
 
-def choose_markers(
-    condition: Condition, loaded: Loaded, settings: Settings, members: Sequence[Member]
-) -> Markers:
-    build, reach = loaded.build, settings.window_mb * 1e6
+def choose_markers(condition: Condition, loaded: Loaded, members: Sequence[Member]) -> Markers:
+    request = loaded.request
+    build, reach = loaded.build, request.window_mb * 1e6
     read = loaded.family.sites
     read = read.sites(within(read.locus, [around(condition, max(parameters.CHECK_REACH, reach), build)]))
-    excluded = [site.what.split(":") for site in settings.excluded_sites]
+    excluded = [site.split(":") for site in request.excluded_sites]
     unwanted = [int(position) for chrom, position in excluded if chrom == condition.chrom]
     bad = in_bad_blocks(read, members, build)
     set_aside = bad | np.isin(read.position, unwanted)
@@ -50,12 +48,12 @@ def choose_markers(
     near = around(condition, max(reach, parameters.WIDEST_GAP), build)
     if (inside := within(read.locus, [window])).any() and bad[inside].all():
         raise InputError(
-            f"Every SNP within {settings.window_mb:g} Mb of {condition.variants[0].label} lies in duplicated or "
+            f"Every SNP within {request.window_mb:g} Mb of {condition.variants[0].label} lies in duplicated or "
             "badly mapped sequence. Linkage needs SNPs from further away."
         )
     if not within(read.locus, [near]).any() or not within(sites.locus, [window]).any():
         raise InputError(
-            f"The files have no SNPs of this family that can be used within {settings.window_mb:g} Mb of "
+            f"The files have no SNPs of this family that can be used within {request.window_mb:g} Mb of "
             f"{condition.variants[0].label}. Check the position, and that it is on the genome build {build}."
         )
     blocks = _spans(read.position, bad & inside)

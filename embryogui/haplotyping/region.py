@@ -13,6 +13,11 @@ from numpy.typing import NDArray
 from embryogui.case import PARENTS, Build, Condition, Parent, Tube
 from embryogui.formats import Genotypes, loci, within
 from embryogui.genome import CHROMOSOME_NUMBERS, Region, is_pseudoautosomal
+from embryogui.haplotyping import parameters
+from embryogui.haplotyping.loading import Loaded, around
+from embryogui.haplotyping.markers import choose_markers
+from embryogui.haplotyping.merging import members_of
+from embryogui.haplotyping.survey import Survey
 from embryogui.inheritance import (
     ALLELES,
     Assessment,
@@ -25,12 +30,6 @@ from embryogui.inheritance import (
     expected_composition,
 )
 from embryogui.progress import Progress
-from embryogui_plugins.linkage import parameters
-from embryogui_plugins.linkage.inputs import Settings
-from embryogui_plugins.linkage.method.loading import Loaded, around
-from embryogui_plugins.linkage.method.markers import choose_markers
-from embryogui_plugins.linkage.method.merging import members_of
-from embryogui_plugins.linkage.method.survey import Survey
 
 
 @dataclass(frozen=True)
@@ -112,6 +111,20 @@ class FittedRegion:
                     return True
         return False
 
+    def chance_of_stranger(self, embryo: str) -> float:
+        """The chance that its tube is a stranger's, so that nothing is known of this embryo."""
+        own = [
+            assessment.chance_of("not_this_family")
+            for tube, assessment in zip(self.tubes, self.assessments, strict=True)
+            if tube.role == "embryo" and tube.subject == embryo
+            if assessment.trouble != "failed_amplification"
+        ]
+        return min(own, default=0.0)
+
+    def is_small(self, members: Sequence[int]) -> bool:
+        """Whether these can be solved exactly, as one chain, in a moment."""
+        return len(members) <= parameters.EXACT_SAMPLES and self.states(members) <= parameters.EXACT_STATES
+
     def states(self, members: Sequence[int]) -> int:
         return Chain([self.model.parts[number] for number in members], self.model.positions).states
 
@@ -119,12 +132,12 @@ class FittedRegion:
 def fit_region(
     condition: Condition,
     loaded: Loaded,
-    settings: Settings,
     survey: Survey,
     progress: Progress,
     without: Collection[str] = (),
+    points: Sequence[int] = (),
 ) -> FittedRegion:
-    """``without`` names roles to leave out."""
+    """``without`` names roles to leave out. ``points`` are further positions at which the haplotypes are wanted."""
     build = loaded.build
     on_x = condition.chrom == "X" and not is_pseudoautosomal("X", condition.variants[0].position, build)
     members = [
@@ -132,21 +145,18 @@ def fit_region(
         for m in members_of(loaded.family.tubes)
         if m.role not in without and expected_composition(m.role, on_x)
     ]
-    markers = choose_markers(condition, loaded, settings, members)
+    markers = choose_markers(condition, loaded, members)
     window = markers.window
     variants = {
         each.parent: loci(CHROMOSOME_NUMBERS[each.chrom], each.position) for each in condition.variants
     }
+    blank = [*variants.values(), *loci(CHROMOSOME_NUMBERS[condition.chrom], np.array(points, np.int64))]
     # The variants' sites stay blank here: their reads are weighed afterwards, in ``locus``.
-    sites = Genotypes.joined(
-        [Genotypes.empty(len(loaded.family.tubes), list(variants.values())), markers.sites]
-    )
+    sites = Genotypes.joined([Genotypes.empty(len(loaded.family.tubes), blank), markers.sites])
 
     def model_of(region: Region) -> Inheritance:
         own = sites.sites(within(sites.locus, [region]))
-        return Inheritance(
-            own, members, build, on_x, np.searchsorted(own.locus, list(variants.values())).tolist()
-        )
+        return Inheritance(own, members, build, on_x, np.searchsorted(own.locus, blank).tolist())
 
     checked = _to_check(condition, window, sites, members, build)
     model = model_of(checked)

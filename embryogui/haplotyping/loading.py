@@ -1,30 +1,61 @@
-"""Reading what linkage needs of the files: around each variant, and a little of every other chromosome."""
+"""Reading a family's files around each variant, and a little of every other chromosome."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from embryogui.case import CHROMOSOMES, PARENTS, ROLE_NAMES, Build, Condition, Message, Tube, Variant
+from embryogui.case import (
+    CHROMOSOMES,
+    Build,
+    Condition,
+    DataFile,
+    Tube,
+    Variant,
+)
 from embryogui.errors import InputError
 from embryogui.formats import NO_CALL, UNLISTED, Genotypes, Source, Target, read_tubes, within
-from embryogui.genome import CENTROMERES, LENGTHS, Region, agreed_build, inherited_together
+from embryogui.genome import CENTROMERES, LENGTHS, Region, inherited_together
+from embryogui.haplotyping import parameters
+from embryogui.haplotyping.flanks import informative_flanks
+from embryogui.haplotyping.merging import Merged, members_of, merge
+from embryogui.inheritance import SimulatedFamily
 from embryogui.progress import Progress
-from embryogui_plugins.linkage import messages, parameters
-from embryogui_plugins.linkage.inputs import Inputs
-from embryogui_plugins.linkage.method.flanks import informative_flanks
-from embryogui_plugins.linkage.method.merging import Merged, members_of, merge
+
+
+@dataclass(frozen=True)
+class Request:
+    """What is to be read. A place with no variant of its own, such as a gene, is given as a bare position.
+
+    ``window_mb`` is on each side, and ``excluded_sites`` are written as ``1:45974001``.
+    """
+
+    build: Build
+    conditions: Sequence[Condition]
+    files: Sequence[DataFile]
+    tubes: Sequence[Tube]
+    reference: DataFile | None = None
+    window_mb: float = parameters.WINDOW_MB
+    excluded_sites: Sequence[str] = ()
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        variants = [variant for condition in self.conditions for variant in condition.variants if variant.ref]
+        return tuple(dict.fromkeys(map(target_of, variants)))
 
 
 @dataclass(frozen=True)
 class Loaded:
-    """The ``family``'s direct reads have a site for each of the ``targets``."""
+    """The ``family``'s direct reads have a site for each of the request's targets."""
 
-    build: Build
+    request: Request
     family: Merged
-    targets: tuple[Target, ...]
     survey: tuple[Region, ...] = ()
+
+    @property
+    def build(self) -> Build:
+        return self.request.build
 
 
 def target_of(variant: Variant) -> Target:
@@ -34,7 +65,7 @@ def target_of(variant: Variant) -> Target:
 def variant_reads(variant: Variant, loaded: Loaded) -> Genotypes:
     if not variant.ref:
         return Genotypes.empty(len(loaded.family.tubes), [0])
-    reads = loaded.family.direct.sites([loaded.targets.index(target_of(variant))])
+    reads = loaded.family.direct.sites([loaded.request.targets.index(target_of(variant))])
     reads.call[reads.call == UNLISTED] = NO_CALL
     return reads
 
@@ -58,46 +89,23 @@ def around(condition: Condition, reach: float, build: Build) -> Region:
     return Region(condition.chrom, max(whole.start, int(first - reach)), min(whole.end, int(last + reach)))
 
 
-def passed_over(inputs: Inputs) -> dict[str, Message]:
-    """The samples that are not read at all, by id."""
-    excluded = {each.what for each in inputs.settings.excluded_samples}
-    reasons = {}
-    for tube in inputs.tubes:
-        for sample in tube.samples:
-            if sample.id in excluded:
-                reasons[sample.id] = messages.UNUSED_EXCLUDED()
-            elif tube.role == "relative":
-                reasons[sample.id] = messages.UNUSED_RELATIVE()
-    return reasons
-
-
-def used_tubes(inputs: Inputs) -> tuple[Tube, ...]:
-    """With only the samples to be read, in an order that the case's own does not change."""
-    skipped = passed_over(inputs)
-    tubes = []
-    for tube in inputs.tubes:
-        if samples := [sample for sample in tube.samples if sample.id not in skipped]:
-            tubes.append(tube.replace(samples=samples))
-    roles = list(ROLE_NAMES)
-    return tuple(sorted(tubes, key=lambda tube: (roles.index(tube.role), tube.samples[0].name, tube.id)))
-
-
-def targets_of(inputs: Inputs) -> tuple[Target, ...]:
-    variants = [variant for condition in inputs.conditions for variant in condition.variants if variant.ref]
-    return tuple(dict.fromkeys(map(target_of, variants)))
-
-
-def load(inputs: Inputs, progress: Progress) -> Loaded:
-    build = agreed_build(inputs.build, {file.name: file.build for file in inputs.files})
-    tubes = used_tubes(inputs)
-    if not any(tube.role in PARENTS for tube in tubes):
-        raise InputError("Linkage needs the sample of at least one parent, and both are excluded.")
-    reach = inputs.settings.window_mb * 1e6
-    loaded = _read(inputs, build, tubes, reach, progress)
-    aligned = any(file.kind == "alignments" for file in inputs.files)
-    if aligned and any(_needs_more(condition, loaded, reach) for condition in inputs.conditions):
-        return _read(inputs, build, tubes, parameters.WIDENED_READS, progress)
+def load(request: Request, progress: Progress) -> Loaded:
+    reach = request.window_mb * 1e6
+    loaded = _read(request, reach, progress)
+    aligned = any(file.kind == "alignments" for file in request.files)
+    if aligned and any(_needs_more(condition, loaded, reach) for condition in request.conditions):
+        return _read(request, parameters.WIDENED_READS, progress)
     return loaded
+
+
+def load_simulated(request: Request, family: SimulatedFamily) -> Loaded:
+    """With no file in between. The request's samples must be among the family's."""
+    names = [tube.name for tube in family.tubes]
+    rows = [names.index(sample.name) for tube in request.tubes for sample in tube.samples]
+    sites = family.genotypes.samples(rows)
+    direct = sites.sites([int((sites.position == target.position).argmax()) for target in request.targets])
+    merged = merge(request.files, request.tubes, sites, direct, request.build, Progress())
+    return Loaded(request, merged, family.design.regions[1:])
 
 
 def _needs_more(condition: Condition, loaded: Loaded, reach: float) -> bool:
@@ -114,30 +122,29 @@ def _needs_more(condition: Condition, loaded: Loaded, reach: float) -> bool:
     return False
 
 
-def _read(inputs: Inputs, build: Build, tubes: tuple[Tube, ...], reach: float, progress: Progress) -> Loaded:
-    files = {file.id: file for file in inputs.files}
-    sources = [[Source.of(files[each.file], each.name) for each in tube.samples] for tube in tubes]
+def _read(request: Request, reach: float, progress: Progress) -> Loaded:
+    files = {file.id: file for file in request.files}
+    sources = [[Source.of(files[each.file], each.name) for each in tube.samples] for tube in request.tubes]
     # Alignments beside a tube's other file are counted where they would be alone, and do not narrow the rest.
     kinds = {source.kind for own in sources for source in own if source.kind != "alignments"}
     if any(all(source.kind == "alignments" for source in own) for own in sources):
         kinds.add("alignments")
-    regions, survey = _regions(inputs, build, kinds, reach)
-    read_regions, _ = _regions(inputs, build, {"alignments"}, reach)
-    targets = targets_of(inputs)
-    fasta = Path(inputs.reference.path) if inputs.reference else None
-    sites, direct = read_tubes(sources, regions, targets, fasta, progress.part(0, 0.9), read_regions)
-    return Loaded(build, merge(inputs, tubes, sites, direct, build, progress.part(0.9, 1)), targets, survey)
+    regions, survey = _regions(request, kinds, reach)
+    read_regions, _ = _regions(request, {"alignments"}, reach)
+    fasta = Path(request.reference.path) if request.reference else None
+    sites, direct = read_tubes(sources, regions, request.targets, fasta, progress.part(0, 0.9), read_regions)
+    merged = merge(request.files, request.tubes, sites, direct, request.build, progress.part(0.9, 1))
+    return Loaded(request, merged, survey)
 
 
-def _regions(
-    inputs: Inputs, build: Build, kinds: set[str], reach: float
-) -> tuple[list[Region], tuple[Region, ...]]:
+def _regions(request: Request, kinds: set[str], reach: float) -> tuple[list[Region], tuple[Region, ...]]:
     """All that is read of files of these kinds, and the part of it that is on other chromosomes."""
     if "alignments" not in kinds:
         reach = max(reach, parameters.CHECK_REACH)
-    tested = {condition.chrom for condition in inputs.conditions}
+    build = request.build
+    tested = {condition.chrom for condition in request.conditions}
     survey = _survey(build, min(parameters.SURVEY_WIDTHS[kind] for kind in kinds), tested)
-    return _merged([*(around(condition, reach, build) for condition in inputs.conditions), *survey]), survey
+    return _merged([*(around(condition, reach, build) for condition in request.conditions), *survey]), survey
 
 
 def _survey(build: Build, width: int, tested: set[str]) -> tuple[Region, ...]:

@@ -8,6 +8,9 @@ from itertools import combinations
 import numpy as np
 
 from embryogui.formats import within
+from embryogui.haplotyping import parameters
+from embryogui.haplotyping.loading import Loaded
+from embryogui.haplotyping.merging import members_of
 from embryogui.inheritance import (
     Assessment,
     Inheritance,
@@ -19,9 +22,6 @@ from embryogui.inheritance import (
     same_embryo_odds,
 )
 from embryogui.progress import Progress
-from embryogui_plugins.linkage import parameters
-from embryogui_plugins.linkage.method.loading import Loaded
-from embryogui_plugins.linkage.method.merging import members_of
 
 _GENOTYPES = 3
 

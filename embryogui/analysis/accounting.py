@@ -25,6 +25,12 @@ NOT_OF_THIS_CASE = MessageKind(
     "remark",
 )
 ROWS_LEFT_OUT = MessageKind("rows_left_out", "Rows not used", "In {file}, {which}.", "remark")
+UNREAD_GENE = MessageKind(
+    "unread_gene",
+    "A gene was not read",
+    "Any records or reads in {gene}. They were not read, and this is said whether there are any or not.",
+    "remark",
+)
 STATUS_WITHOUT_SAMPLE = MessageKind(
     "status_without_sample",
     "Status with no sample",
@@ -129,6 +135,7 @@ class Account:
 
     def _other_samples(self) -> Iterator[Message]:
         case = self._case
+        yield from (UNREAD_GENE(gene=each.gene) for each in case.unread_genes)
         for file in case.files:
             given = {sample.name for sample in case.samples if sample.file == file.id}
             if others := set(file.samples) - given:

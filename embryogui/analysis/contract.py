@@ -112,6 +112,9 @@ class CaseView:
     laboratory_limits: Mapping[str, Mapping[str, JsonValue]] = field(default_factory=dict)
     runs: Sequence[CaseRun] = ()
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "case", self.case.as_analysed())
+
     def limits(self, analysis: str, kind: type[Found]) -> Found:
         """The decision limits for this case: the laboratory's, but for a departure of the case's own."""
         departure = self.case.departures.get(analysis)

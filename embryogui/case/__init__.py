@@ -26,10 +26,11 @@ from embryogui.case.guessing import guess_embryo
 from embryogui.case.indications import Indication, UsableShare
 from embryogui.case.messages import WITHHELD, Message, MessageKind, Named, disclosed, having
 from embryogui.case.people import MAX_AGE, Diagnosis, Family, Partnership, Person, Sex
-from embryogui.case.risks import SURELY_AFFECTED
+from embryogui.case.risks import SURELY_AFFECTED, risk_words
 from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES, role_of, role_of_person
 from embryogui.case.samples import GENOTYPE_KINDS, Build, DataFile, Role, Sample
 from embryogui.case.tubes import Tube, names_in, tubes_of
+from embryogui.case.unread import UnreadGene
 
 __all__ = [
     "CHROMOSOMES",
@@ -69,6 +70,7 @@ __all__ = [
     "Sample",
     "Sex",
     "Tube",
+    "UnreadGene",
     "UsableShare",
     "Variant",
     "assign",
@@ -80,6 +82,7 @@ __all__ = [
     "parse_variant",
     "read_grade",
     "risk_percent",
+    "risk_words",
     "role_of",
     "role_of_person",
     "tubes_of",

@@ -16,6 +16,7 @@ from embryogui.case.embryos import Cycle, Embryo
 from embryogui.case.indications import Indication, StoredIndication
 from embryogui.case.people import Family, Partnership, Person
 from embryogui.case.samples import Build, DataFile, Sample
+from embryogui.case.unread import UnreadGene
 from embryogui.values import Value, new_id
 
 V = TypeVar("V", bound=Value)
@@ -85,6 +86,15 @@ class Case(Value):
                 raise ValueError(f"The sample “{sample.name}” belongs to them. Reassign or remove it first.")
         return self
 
+    @model_validator(mode="after")
+    def _keeps_genes_unread(self) -> Self:
+        for gene in self.unread_genes:
+            gene.refuse_conditions(self.conditions, self.build)
+            # With a condition, that is what the pedigree's statuses speak of.
+            if not self.conditions:
+                gene.refuse_statuses(self.family, getattr(self, gene.parent))
+        return self
+
     @classmethod
     def for_couple(cls, code: str, patient: Person | None = None, partner: Person | None = None) -> Case:
         """A new case whose couple provides the eggs and the sperm."""
@@ -130,6 +140,20 @@ class Case(Value):
 
     def requester_of(self, cycle: Cycle | None) -> str:
         return cycle.requester if cycle and cycle.requester else self.requester
+
+    @property
+    def unread_genes(self) -> list[UnreadGene]:
+        return [indication.unread for indication in self.indications if indication.unread]
+
+    def as_analysed(self) -> Case:
+        """With each file of genotypes told where it must not be read."""
+        if not self.unread_genes:
+            return self
+        files = []
+        for file in self.files:
+            spans = [span for gene in self.unread_genes for span in gene.spans_on(file.build or self.build)]
+            files.append(file if file.kind == "counts" else file.replace(unread=spans))
+        return self.model_copy(update={"files": tuple(files)})
 
     def cycle_of(self, embryo_id: str) -> Cycle:
         return next(cycle for cycle in self.cycles if any(e.id == embryo_id for e in cycle.embryos))

@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from pydantic import Field, JsonValue
 
+from embryogui.case.unread import UnreadGene
 from embryogui.values import Value, new_id
 
 
@@ -25,6 +26,7 @@ class StoredIndication(Value):
     consent: str
     required: bool
     details: dict[str, JsonValue]
+    unread: UnreadGene | None = None
 
 
 class Indication(Value):
@@ -51,6 +53,11 @@ class Indication(Value):
         """For the couple's chance before a cycle."""
         return None
 
+    @property
+    def unread(self) -> UnreadGene | None:
+        """A gene that no analysis of the case may read."""
+        return None
+
     def stored(self) -> StoredIndication:
         return StoredIndication(
             id=self.id,
@@ -59,4 +66,5 @@ class Indication(Value):
             consent=self.consent,
             required=self.required,
             details=self.model_dump(mode="json"),
+            unread=self.unread,
         )

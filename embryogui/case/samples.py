@@ -10,6 +10,8 @@ from pydantic import Field
 from embryogui.values import ONLY_SHOWN, Value, new_id
 
 Build = Literal["GRCh37", "GRCh38"]
+# A chromosome, and the first and last base of a stretch of it.
+Span = tuple[str, int, int]
 Material = Literal["tissue", "sperm", "polar_body_1", "polar_body_2"]
 Role = Literal[
     "father",
@@ -48,6 +50,8 @@ class DataFile(Value):
     columns: tuple[tuple[str, str], ...] = ()
     # Which of its rows no analysis can use, in words that follow its name.
     left_out: Annotated[str, ONLY_SHOWN] = ""
+    # Where it must not be read. Only a file that an analysis is given has any: see ``Case.as_analysed``.
+    unread: tuple[Span, ...] = ()
 
     @property
     def name(self) -> str:

@@ -18,16 +18,19 @@ from embryogui.progress import Progress
 
 
 class Source(NamedTuple):
-    """One sample of one file. ``kind`` and ``columns`` are the ``DataFile``'s."""
+    """One sample of one file. ``kind``, ``columns`` and ``unread`` are the ``DataFile``'s."""
 
     path: Path
     kind: str
     sample: str
     columns: tuple[tuple[str, str], ...] = ()
+    unread: tuple[Region, ...] = ()
 
     @classmethod
     def of(cls, file: DataFile, sample: str) -> Source:
-        return cls(Path(file.path), file.kind, sample, file.columns)
+        return cls(
+            Path(file.path), file.kind, sample, file.columns, tuple(Region(*span) for span in file.unread)
+        )
 
 
 class Reading(NamedTuple):
@@ -49,11 +52,13 @@ def read_genotypes(
 
     ``regions`` must not overlap, and must hold the targets. Without them the whole genome is read, which
     alignments allow only beside another kind of file. Alignments are slow to count, so ``read_regions`` may
-    narrow the regions for them.
+    narrow the regions for them. No site is given from where any source is ``unread``.
     """
     from embryogui.formats.vcf.reading import VcfContents, read_vcf
 
     progress = progress or Progress()
+    unread = sorted({region for source in sources for region in source.unread})
+    regions, read_regions = (each and _without(each, unread) for each in (regions, read_regions))
     vcf_rows, array_rows = _rows_by_file(sources, "vcf", "bcf"), _rows_by_file(sources, "array")
     bam_rows = [row for row, source in enumerate(sources) if source.kind == "alignments"]
     share = 1 / (len(vcf_rows) + len(array_rows) + len(bam_rows))
@@ -106,7 +111,24 @@ def read_genotypes(
         family.put([row for rows in array_rows.values() for row in rows], slice(None), from_arrays)
     if from_reads is not None:
         family.put(bam_rows, np.searchsorted(sites.locus, from_reads.locus), from_reads)
+    if unread:
+        family = family.sites(~within(family.locus, unread))
     return Reading(family, direct)
+
+
+def _without(regions: Sequence[Region], gaps: Sequence[Region]) -> Sequence[Region]:
+    for gap in gaps:
+        parts = []
+        for chrom, start, end in regions:
+            if chrom == gap.chrom:
+                parts += [
+                    Region(chrom, start, min(end, gap.start - 1)),
+                    Region(chrom, max(start, gap.end + 1), end),
+                ]
+            else:
+                parts.append(Region(chrom, start, end))
+        regions = [part for part in parts if part.start <= part.end]
+    return regions
 
 
 def _rows_by_file(sources: Sequence[Source], *kinds: str) -> dict[Path, list[int]]:
@@ -134,5 +156,6 @@ def _read_arrays(
         part = progress.part(number / len(files), (number + 1) / len(files))
         part.step(0, f"Reading {path.name}")
         names, stated = [sources[row].sample for row in rows], dict(sources[rows[0]].columns)
-        samples[path] = read_array(path, names, stated=stated, progress=part)
+        read = read_array(path, names, stated=stated, progress=part)
+        samples[path] = [sample.outside(sources[rows[0]].unread) for sample in read]
     return matched_genotypes(samples, sites, sequenced=any(source.kind != "array" for source in sources))

@@ -214,7 +214,7 @@ GRANDPARENTS_DISAGREE = _family_remark(
 # ---- Why a sample played no part. These are listed for the couple too, so none says how a check was failed
 
 UNUSED_EMPTY = _remark("no_data", "Not used", "This file has no data of it that linkage can use here.")
-UNUSED_WITHHELD = _remark("set_aside", "No result", "Linkage's checks allowed no result from it.")
+UNUSED_WITHHELD = _remark("set_aside", "No result", "The checks allowed no result from it.")
 
 
 def set_aside(flag: Message, *, shared: bool) -> Message:

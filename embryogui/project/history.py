@@ -45,7 +45,14 @@ def add_entry(database: Database, case_id: str | None, who: str, action: str, de
 
 
 def changes(before: Case, after: Case) -> str:
+    if before.unread_genes or after.unread_genes:
+        before, after = _without_checksums(before), _without_checksums(after)
     return "\n".join(_Comparison(_names(before, after)).lines((), before, after))
+
+
+def _without_checksums(case: Case) -> Case:
+    """A file's size and checksum depend on what it holds in a gene that is not to be read."""
+    return case.replace(files=[file.replace(sha256="", size=0, modified_ns=0) for file in case.files])
 
 
 def settings_changes(before: LaboratorySettings, after: LaboratorySettings) -> str:

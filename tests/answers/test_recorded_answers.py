@@ -24,6 +24,7 @@ from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.store import Project
 from embryogui.risk import presets
+from embryogui_plugins.exclusion.examples import demo_case as exclusion_case
 from embryogui_plugins.pedigree.chart import Settings as PedigreeSettings
 from embryogui_plugins.pedigree.library import save_fit
 from embryogui_plugins.pedigree.method import simulation as cohorts
@@ -34,7 +35,7 @@ from embryogui_plugins.prs.inputs import Settings as ScoreSettings
 from embryogui_plugins.prs.scores.shipped import ovarian_score
 from embryogui_plugins.rearrangement.examples import demo_case as translocation_case
 
-ANALYSES = ("linkage", "aneuploidy", "rearrangement", "pedigree", "euploidy", "prs", "pes")
+ANALYSES = ("linkage", "exclusion", "aneuploidy", "rearrangement", "pedigree", "euploidy", "prs", "pes")
 X_REGION = (Region("X", 68_000_000, 71_000_000),)
 DESIGNS = {
     "dominant": Design(embryos=7, troubles={2: "swap", 3: "crossover", 5: "trisomy"}),
@@ -55,6 +56,7 @@ BIOPSIES = [
 FIELDS = {
     "carrier": ("status", "paternal", "maternal", "sex", "flags", "sample_failed"),
     "rearrangement": ("status", "x_autosome", "disomy_untested"),
+    "exclusion": ("risk",),
     "genotype": ("copies",),
     "ploidy": ("status", "events", "sets", "sex", "sex_chromosomes_abnormal"),
     "euploid_chance": ("probability", "interval"),
@@ -121,9 +123,10 @@ def answers(tmp_path_factory):
             assert workspace.run_all(case.id, Progress()) == {}
             for name in project.records(case.id):
                 found[name][case.code] = answer(workspace, case, name)
-        project.save_case(case := translocation_case(folder), "Created the case")
-        assert workspace.run_all(case.id, Progress()) == {}
-        found["rearrangement"][case.code] = answer(workspace, case, "rearrangement")
+        for name, made in (("rearrangement", translocation_case), ("exclusion", exclusion_case)):
+            project.save_case(case := made(folder), "Created the case")
+            assert workspace.run_all(case.id, Progress()) == {}
+            found[name][case.code] = answer(workspace, case, name)
     return json.loads(json.dumps(found))
 
 

@@ -9,7 +9,8 @@ from enum import Enum
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui.formats.genotypes import NO_CALL, NO_PROBE, Genotypes
+from embryogui.formats.genotypes import NO_CALL, NO_PROBE, Genotypes, within
+from embryogui.genome.builds import Region
 
 
 class Strand(Enum):
@@ -45,6 +46,13 @@ class ArraySample:
     @property
     def alleles(self) -> NDArray[np.uint8]:
         return self.calls[self.strand]
+
+    def outside(self, regions: Sequence[Region]) -> ArraySample:
+        if not regions:
+            return self
+        kept = ~within(self.locus, regions)
+        calls = {strand: each[kept] for strand, each in self.calls.items()}
+        return ArraySample(self.locus[kept], calls, self.baf[kept], self.log_r[kept])
 
     def on(self, strand: Strand) -> ArraySample:
         """With these calls alone, or with none if it lacks them."""

@@ -11,6 +11,7 @@ from functools import cached_property
 from embryogui.analysis.results import ResultRecord
 from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
+from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
 from embryogui.laboratory.reports.couple_summary import couple_summary
 from embryogui.laboratory.reports.first_page import collected, first_page
@@ -140,8 +141,7 @@ class CaseReport:
             yield Table(
                 columns=["Input file", "Bytes", "SHA-256"],
                 rows=[
-                    [printed_name(file, self.overview), f"{file.size:,}", file.sha256]
-                    for file in files.values()
+                    [printed_name(file, self.overview), *_size_and_checksum(file)] for file in files.values()
                 ],
                 widths=[2.9, 1.5, 8],
             )
@@ -248,3 +248,8 @@ class CaseReport:
             facts.append(("The reviewer confirmed", "\n".join(review.confirmed)))
         facts.append(("Authorised by", issue.authoriser.label if issue else "Not signed"))
         return Facts(items=facts)
+
+
+def _size_and_checksum(file: DataFile) -> tuple[str, str]:
+    """Both depend on what the file holds in a gene that is not to be read."""
+    return ("Withheld", "Withheld") if file.unread else (f"{file.size:,}", file.sha256)

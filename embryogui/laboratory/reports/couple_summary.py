@@ -40,6 +40,14 @@ def couple_summary(overview: Overview, settings: LaboratorySettings) -> list[Blo
             + "The tables in the full report show which tests each embryo had."
         ),
         Table(columns=["Result", "Embryos", "What it means"], rows=rows, widths=[3, 3, 5]),
+        *(
+            Paragraph(
+                text=f"For {each.gene}, the laboratory did not look for the gene change. It only found which "
+                f"grandparent's copy each embryo has. No result here says whether the {each.parent} has the change, "
+                "or that an embryo has it. Ask for any test in pregnancy to be done in the same way."
+            )
+            for each in case.unread_genes
+        ),
         Heading(text="What to keep in mind"),
         Bullets(
             items=[

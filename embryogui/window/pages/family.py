@@ -208,7 +208,7 @@ class FamilyPage(Panel):
             file.name,
             file.kind,
             file.build or "Not stated",
-            f"{file.size / 1e6:,.1f} MB",
+            "Withheld" if self._state.open_case.unread_genes else f"{file.size / 1e6:,.1f} MB",
             cell,
             file.path,
         ]

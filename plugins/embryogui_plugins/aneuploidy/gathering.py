@@ -63,7 +63,7 @@ def _biopsies(case: Case, settings: Settings, files: Mapping[str, DataFile]) -> 
     for tube in tubes_of(case, *DEPTH_KINDS, *VCF_KINDS, "array", set_aside=True):
         own = [files[sample.file] for sample in tube.samples]
         locus_only = (
-            case.conditions
+            (case.conditions or case.unread_genes)
             and not settings.genotypes_alone
             and all(file.kind in VCF_KINDS for file in own)
             and sum(file.size for file in own) <= GENOME_WIDE_BYTES

@@ -54,7 +54,10 @@ def read_genotyping(inputs: Inputs, build: Build, progress: Progress) -> Genotyp
             progress.step(0, f"Reading {file.name}")
             names = [sample.name for sample in own]
             read = read_array(Path(file.path), names, stated=dict(file.columns), progress=progress)
-            found.arrays |= {sample.id: array for sample, array in zip(own, read, strict=True)}
+            unread = Source.of(file, names[0]).unread
+            found.arrays |= {
+                sample.id: array.outside(unread) for sample, array in zip(own, read, strict=True)
+            }
     # An array's calls may be in A and B, which match only another array's.
     for kinds in (("array",), VCF_KINDS):
         files = {file.id for file in inputs.files if file.kind in kinds}

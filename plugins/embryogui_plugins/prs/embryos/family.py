@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from embryogui.case import PARENTS, Build, Message, Named, Sample
-from embryogui.formats import NO_CALL, Genotypes, Plink, Source, merge_rows, read_genotypes
+from embryogui.formats import NO_CALL, Genotypes, Plink, Source, merge_rows, read_genotypes, within
 from embryogui.genome import X
 from embryogui.inheritance import GRANDPARENTS, Assessment, Member, compare_files
 from embryogui.progress import Progress
@@ -176,4 +176,4 @@ def _from_plink(sources: Sequence[Source]) -> Genotypes:
     sites = Genotypes.empty(len(sources), listed.locus[rows], listed.other[rows], listed.counted[rows])
     copies = files.copies(rows, files.columns([source.sample for source in sources]))
     sites.call[:] = np.maximum(copies.T, NO_CALL)
-    return Genotypes.joined([sites])
+    return Genotypes.joined([sites.sites(~within(sites.locus, sources[0].unread))])

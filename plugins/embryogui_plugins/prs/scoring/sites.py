@@ -18,6 +18,7 @@ from embryogui.formats import (
     array_genotypes,
     read_array,
     uses_bases,
+    within,
 )
 from embryogui.progress import Progress
 from embryogui_plugins.prs.scoring.respelling import Phases
@@ -50,6 +51,14 @@ class Reader:
 
     def chunks(self, wanted: Wanted, progress: Progress) -> Iterator[Dosages]:
         """Each is sorted, and no locus is parted between two, so that split multiallelic records meet."""
+        for sites in self._chunks(wanted, progress):
+            unread = within(sites.locus, self.source.unread)
+            if not unread.any():
+                yield sites
+            elif not unread.all():
+                yield sites.part(~unread)
+
+    def _chunks(self, wanted: Wanted, progress: Progress) -> Iterator[Dosages]:
         if self.oriented:
             vcf = VcfDosages(self.path, self.samples, self.phased_at)
             self.phases = vcf.phases

@@ -1,0 +1,94 @@
+"""``embryogui exclusion``."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from embryogui.analysis.contract import CaseView, Output
+from embryogui.analysis.input_files import identify, named_reference
+from embryogui.analysis.sample_sheet import SHEET_COLUMNS, case_from_sheet, not_used, read_sample_sheet
+from embryogui.case import Assignment, Disclosure, having
+from embryogui.errors import InputError
+from embryogui.formats import ARRAY_ROLES
+from embryogui.progress import Progress
+from embryogui.tables import column_option
+from embryogui_plugins.exclusion.analysis import ExclusionTesting
+from embryogui_plugins.exclusion.inputs import KINSHIPS, Exclusion, Inputs
+from embryogui_plugins.exclusion.report import answer
+from embryogui_plugins.exclusion.results import Result
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    files: dict[str, Any] = {"type": Path, "nargs": "+", "action": "extend", "metavar": "FILE"}
+    add("--genotypes", **files, required=True, help="VCF, BCF, BAM, CRAM or array exports")
+    add("--samples", type=Path, required=True, metavar="SHEET", help="the sample sheet")
+    column_option(parser, ARRAY_ROLES | SHEET_COLUMNS)
+    add("--gene", required=True, help="its symbol, such as HTT")
+    add(
+        "--affected",
+        type=_role,
+        choices=list(KINSHIPS),
+        required=True,
+        help="that grandparent, sampled or not",
+    )
+    add("--reference", default="", metavar="FASTA", help="the genome, for CRAM files")
+
+
+def _role(text: str) -> str:
+    return "_".join(text.lower().replace("-", " ").split())
+
+
+def run(options: argparse.Namespace, progress: Progress) -> Output:
+    exclusion = Exclusion(gene=options.gene, grandparent=options.affected)
+    stated = dict(options.column)
+    files = [identify(path, stated=stated) for path in dict.fromkeys(options.genotypes)]
+    _refuse_statuses(read_sample_sheet(options.samples, files, stated).rows, exclusion)
+    case = case_from_sheet(files, options.samples, options.build, stated=stated).with_indication(exclusion)
+    analysis = ExclusionTesting()
+    inputs = analysis.gather(CaseView(case)).replace(reference=named_reference(options.reference))
+    result = analysis.run(inputs, progress)
+    # The table and the JSON stay in the laboratory. A PDF is passed on.
+    return Output(
+        analysis.title,
+        _json(inputs, result),
+        answer(inputs, result, Disclosure()),
+        lambda: analysis.report(inputs, result, Disclosure(parentage=False, unreviewed=True)),
+        not_used(case, options.samples, analysis, inputs, result, stated),
+    )
+
+
+def _refuse_statuses(rows: Sequence[Assignment], exclusion: Exclusion) -> None:
+    """A sheet may only repeat which of the two grandparents it is. The refusal is the same for yes and no."""
+    for row in rows:
+        repeated = {exclusion.parent: row.role == exclusion.grandparent}
+        if row.stated and (row.role not in exclusion.grandparents or row.stated != repeated):
+            raise InputError(
+                f"The sheet states a status for “{row.sample}”. Exclusion testing takes no direct test, and no status "
+                f"but that {exclusion.kinship} has the condition. Leave it blank."
+            )
+
+
+def _json(inputs: Inputs, result: Result) -> dict[str, Any]:
+    (study,) = result.studies
+    embryos = {}
+    for call in study.calls:
+        said = (*call.messages, *study.notes)
+        embryos[inputs.names[call.embryo]] = {
+            "status": call.status,
+            "risk": call.risk,
+            "markers": call.markers,
+            "flags": list(dict.fromkeys(each.name for each in having("stop", said))),
+            "doubts": list(dict.fromkeys(each.name for each in having("doubt", said))),
+        }
+    return {
+        "embryos": embryos,
+        "build": result.build,
+        "phase": {"doubt": study.doubt, "markers": study.markers},
+        "notes": [
+            {"name": each.name, "text": each.text(), "consequence": each.consequence} for each in study.notes
+        ],
+    }

@@ -1,0 +1,104 @@
+"""Exclusion testing's section of the report, which is also its tab."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from embryogui.case import Build, Disclosure, Message, disclosed, having, risk_words
+from embryogui.report.blocks import Block, Bullets, Cell, Facts, Heading, Paragraph, Table
+from embryogui_plugins.exclusion import parameters
+from embryogui_plugins.exclusion.findings import status_cell
+from embryogui_plugins.exclusion.inputs import Exclusion, Inputs
+from embryogui_plugins.exclusion.results import Call, Result, Study
+
+_METHOD = (
+    "SNPs on both sides of the gene show which of the parent's two haplotypes came from which grandparent, and which "
+    "each embryo has. Every sample is checked first. The variant itself is never looked for.",
+    f"An embryo is excluded where its chance of that grandparent's haplotype is under {parameters.EXCLUDED:.1%}, and "
+    f"not excluded over {parameters.NOT_EXCLUDED:.0%}. The chance is the mean of those at the gene's two ends.",
+    "The test relies on the stated diagnosis and family ties. It cannot see a variant from any other grandparent.",
+)
+
+
+def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block]:
+    return [*answer(inputs, result, disclosure), Heading(text="Method and limits"), Bullets(items=_METHOD)]
+
+
+def for_review(inputs: Inputs, result: Result, embryo: str, disclosure: Disclosure) -> list[Block]:
+    blocks: list[Block] = []
+    for exclusion, study in zip(inputs.exclusions, result.studies, strict=True):
+        if calls := [call for call in study.calls if call.embryo == embryo]:
+            blocks += [_embryos(calls, study, inputs, disclosure), _facts(exclusion, study, result.build)]
+    return blocks
+
+
+def answer(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block]:
+    blocks: list[Block] = []
+    for exclusion, study in zip(inputs.exclusions, result.studies, strict=True):
+        blocks.append(Heading(text=exclusion.label))
+        if calls := [call for call in study.calls if disclosure.covers(call.embryo)]:
+            blocks += [_embryos(calls, study, inputs, disclosure), Paragraph(text=_meaning(exclusion))]
+        else:
+            blocks.append(_work_up(exclusion, study))
+        blocks += [Paragraph(text=text, tone="caution") for text in _texts(study.notes, inputs, disclosure)]
+        blocks.append(_facts(exclusion, study, result.build))
+    return blocks
+
+
+def _texts(said: Sequence[Message], inputs: Inputs, disclosure: Disclosure) -> list[str]:
+    return [message.text(disclosure, inputs.names) for message in disclosed(said, disclosure)]
+
+
+def _meaning(exclusion: Exclusion) -> str:
+    parent = exclusion.parent
+    return (
+        f"An excluded embryo does not have the copy of {exclusion.gene} that came from {exclusion.kinship}. One that "
+        f"is not excluded has it, and so has the same chance of the condition as the {parent}. Neither result says "
+        f"whether the {parent} has the variant."
+    )
+
+
+def _work_up(exclusion: Exclusion, study: Study) -> Paragraph:
+    parent = exclusion.parent
+    if study.doubt is None or study.doubt >= parameters.EXCLUDED:
+        text = (
+            f"Work-up: which of the {parent}'s haplotypes came from {exclusion.kinship} is not yet known. A sound "
+            f"sample of each of the {parent}'s parents would help, as would more SNPs on both sides of the gene."
+        )
+        return Paragraph(text=text, tone="caution")
+    text = (
+        f"Work-up: the haplotype from {exclusion.kinship} is known, so embryos can be tested. Expect half of them to "
+        "be excluded."
+    )
+    return Paragraph(text=text, tone="good")
+
+
+def _embryos(calls: Sequence[Call], study: Study, inputs: Inputs, disclosure: Disclosure) -> Table:
+    rows: list[list[str | Cell]] = []
+    for call in calls:
+        cell = status_cell(call.risk)
+        doubted = having("doubt", (*call.messages, *study.notes))
+        if doubted and disclosure.unreviewed and call.status == "excluded":
+            cell = Cell(text="Excluded, in doubt", tone="caution")
+        markers = "" if call.risk is None else "{} | {}".format(*call.markers)
+        rows.append(
+            [inputs.names[call.embryo], cell, markers, " ".join(_texts(call.messages, inputs, disclosure))]
+        )
+    caption = "SNPs are the informative sites with data, within 1 Mb before | after the gene's start."
+    return Table(
+        columns=["Embryo", "Result", "SNPs", "Remarks"], rows=rows, widths=[2, 5, 2, 5], caption=caption
+    )
+
+
+def _facts(exclusion: Exclusion, study: Study, build: Build) -> Facts:
+    chrom, start, end = exclusion.unread_on(build)
+    return Facts(
+        items=[
+            (f"The {exclusion.parent}'s informative SNPs", "{} before, {} after".format(*study.markers)),
+            (
+                "Chance of reversed haplotypes",
+                "Not known" if study.doubt is None else risk_words(study.doubt),
+            ),
+            ("Not read", f"{chrom}:{start:,}–{end:,} on {build}, which holds {exclusion.gene}"),
+        ]
+    )

@@ -52,6 +52,14 @@ def polar_bodies(errors):
     )
 
 
+def relative(role, carries=True, shares=1, **changes):
+    """With a bare position, so that only the stated status counts."""
+    design = reads(child=None, relative=role, relative_carries=carries, relative_shares=shares, **changes)
+    return Situation(design, bare=True)
+
+
+UNCLE, COUSIN, HALF = "paternal_aunt_or_uncle", "paternal_cousin", "paternal_half_sibling"
+ON_X = {"inheritance": "XLR", "carriers": MOTHER, "regions": X}
 RECESSIVE = {"inheritance": "AR", "carriers": BOTH, "same_variant": True}
 SITUATIONS = {
     "one deletion in both, carrier child": Situation(reads(**RECESSIVE, child=False, deletion=20_000)),
@@ -102,6 +110,21 @@ SITUATIONS = {
     ),
     "related parents, all 2x": Situation(
         reads(inheritance="AR", carriers=BOTH, related=True, amplified_adults=True)
+    ),
+    "half-sibling": relative(HALF, None),
+    "aunt or uncle who carries it": relative(UNCLE),
+    "aunt or uncle who lacks it": relative(UNCLE, False),
+    "cousin who carries it": relative(COUSIN),
+    "cousin who lacks it": relative(COUSIN, False),
+    "aunt or uncle with both haplotypes": relative(UNCLE, True, 2),
+    "aunt or uncle with neither": relative(UNCLE, False, 0),
+    "aunt or uncle, de novo, origin not known": relative(UNCLE, None, de_novo=True, origin="unknown"),
+    "aunt or uncle, X-linked": relative("maternal_aunt_or_uncle", None, **ON_X),
+    "aunt or uncle, one embryo": relative(UNCLE, None, embryos=1),
+    "aunt or uncle, one flank": replace(relative(UNCLE, None), gap=(9_000_000, 20_000)),
+    "any aunt or uncle, all 2x": relative(UNCLE, None, None, amplified_adults=True),
+    "any aunt or uncle, egg donor without a sample": replace(
+        relative(UNCLE, None, None), without=("mother",)
     ),
 }
 

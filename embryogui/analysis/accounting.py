@@ -11,7 +11,7 @@ from embryogui.case.case import Case
 from embryogui.case.conditions import Condition, KnownStatus, Parent
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.messages import Message, MessageKind, Named, disclosed
-from embryogui.case.roles import role_of_person
+from embryogui.case.roles import NAMED_ROLES, role_of_person
 from embryogui.case.samples import DataFile, Sample
 from embryogui.case.tubes import Tube, names_in, tubes_of
 from embryogui.values import Value, values_in
@@ -170,7 +170,7 @@ class Account:
     def _shown_by(self, subject: str) -> set[str]:
         """Whose samples show the haplotype that a status is about. Either grandparent shows the other's too."""
         case = self._case
-        if role_of_person(case, subject) not in ("child", "relative"):
+        if role_of_person(case, subject) not in NAMED_ROLES:
             for parent in map(case.family.person, (case.father, case.mother)):
                 if subject in (parent.father, parent.mother):
                     return {str(parent.father), str(parent.mother)}

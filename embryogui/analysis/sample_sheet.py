@@ -14,6 +14,7 @@ from embryogui.case.conditions import ZYGOSITIES, Condition, zygosity
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.messages import Message, MessageKind
 from embryogui.case.people import Sex
+from embryogui.case.relatives import RELATIVES_WORDS, needs_a_side
 from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES
 from embryogui.case.samples import Build, DataFile, Role
 from embryogui.errors import InputError
@@ -67,6 +68,8 @@ ROLE_WORDS: dict[str, Role] = {
     **{role: role for role in ROLE_NAMES},
     **{name: role for role, name in ROLE_NAMES.items()},
     **dict.fromkeys(("proband", "son", "daughter", "sibling"), "child"),
+    **RELATIVES_WORDS,
+    **dict.fromkeys(("earlier pregnancy", "previous pregnancy", "fetus", "foetus"), "child"),
     **dict.fromkeys(("biopsy", "blastocyst"), "embryo"),
     **dict.fromkeys(("dad", "sperm donor"), "father"),
     **dict.fromkeys(("mum", "mom", "egg donor"), "mother"),
@@ -142,6 +145,11 @@ def read_sample_sheet(
     names, role_column = columns["sample"], columns["role"]
     if not len(table):
         raise InputError(f"{table.name} lists no samples.")
+    for row, text in enumerate(table.texts(role_column)):
+        if needs_a_side(text):
+            raise table.error(
+                row, role_column, f"does not say on which side. Write “paternal {text}” or “maternal {text}”"
+            )
     roles = table.choices(role_column, ROLE_WORDS)
     sexes = table.choices(columns.get("sex"), SEXES)
     paternal = table.choices(columns.get("paternal_variant"), _HAS)

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from embryogui.case.case import Case
 from embryogui.case.conditions import Condition, DirectTest, KnownStatus, Parent
 from embryogui.case.embryos import Biopsy, Embryo
-from embryogui.case.people import Person, Sex
+from embryogui.case.people import Sex
+from embryogui.case.relatives import person_for
 from embryogui.case.roles import AMPLIFIED_ROLES, EMBRYO_ROLES, ROLE_NAMES, material_of
 from embryogui.case.samples import DataFile, Role, Sample
 from embryogui.errors import InputError
@@ -193,7 +194,7 @@ def _tube_for(case: Case, row: Assignment, before: Sample | None) -> tuple[Case,
         kept = before.biopsy if before and before.material == "sperm" else None
         return case, case.father, kept or (new_id() if row.another else None)
     if row.role not in EMBRYO_ROLES:
-        return *_person_for(case, row), None
+        return *person_for(case, row.role, row.owner, row.sex, before.subject if before else None), None
     if row.role != "embryo" and not row.of:
         raise InputError(f"Say which embryo the polar body “{row.sample}” belongs to.")
     name = row.owner
@@ -243,31 +244,3 @@ def _biopsy_number(case: Case, embryo: Embryo, row: Assignment) -> int:
         # Under another name, data of the same kind are a further biopsy, and data of another kind are not.
         candidates += [each for each in ids if each not in alike]
     return ids.index(candidates[0]) + 1 if candidates else len(ids) + 1
-
-
-def _person_for(case: Case, row: Assignment) -> tuple[Case, str]:
-    if row.role == "father":
-        return case, case.father
-    if row.role == "mother":
-        return case, case.mother
-    name = row.owner
-    if row.role in ("child", "relative"):
-        kin = case.children if row.role == "child" else case.family.people
-        parents = (case.father, case.mother) if row.role == "child" else (None, None)
-        person = next((p for p in kin if p.name.casefold() == name.casefold()), None) or Person(
-            name=name, father=parents[0], mother=parents[1]
-        )
-        if row.sex != "unknown":
-            person = person.replace(sex=row.sex)
-        return case.with_person(person), person.id
-    parent = case.family.person(case.father if row.role.startswith("paternal") else case.mother)
-    if not (parent.father and parent.mother):
-        # Grandparents come as a pair, so that the pedigree can be drawn.
-        side = "Paternal" if row.role.startswith("paternal") else "Maternal"
-        for link, sex in (("father", "male"), ("mother", "female")):
-            if not getattr(parent, link):
-                grandparent = Person.model_validate({"name": f"{side} grand{link}", "sex": sex})
-                parent = parent.replace(**{link: grandparent.id})
-                case = case.with_person(grandparent)
-        case = case.with_person(parent)
-    return case, str(parent.father if row.role.endswith("grandfather") else parent.mother)

@@ -10,7 +10,8 @@ from embryogui.case.case import Case
 from embryogui.case.conditions import PARENTS
 from embryogui.case.cycles import without_cycle
 from embryogui.case.embryos import Embryo
-from embryogui.case.roles import EMBRYO_ROLES, role_of
+from embryogui.case.relatives import RELATIVES_WORDS, people_called
+from embryogui.case.roles import EMBRYO_ROLES, NAMED_ROLES, role_of
 from embryogui.case.samples import DataFile, Role, Sample
 from embryogui.case.tubes import biopsy_of
 
@@ -26,6 +27,7 @@ _ROLE_NAMES: dict[Role, str] = {
     "sperm": r"sperm( \d+)?|sp? \d+",
     "embryo": r"(embryo|blastocyst|e|em|emb|cm|scm|bl) \d+",
 }
+_RELATIVES = {re.sub(r"[\W_]+", " ", words): role for words, role in RELATIVES_WORDS.items()}
 _POLAR_BODY = re.compile(r"(.+?)[\W_]+(?:pb|polar ?body)[\W_]*([12])", re.IGNORECASE)
 
 Basis = Literal["recorded", "namesake", "tube", "name", "role"]
@@ -38,6 +40,8 @@ class Proposal(NamedTuple):
 
 def guess_role(name: str) -> Role | None:
     words = " ".join(re.findall(r"[^\W\d_]+|\d+", name.casefold()))
+    if relative := _RELATIVES.get(words.rstrip("0123456789 ")):
+        return relative
     return next((role for role, pattern in _ROLE_NAMES.items() if re.fullmatch(pattern, words)), None)
 
 
@@ -68,6 +72,10 @@ def proposed(case: Case, file: DataFile, name: str, shared_file: bool = False) -
         person = case.family.person(getattr(case, parent))
         if _same(person.identifier, name) or (_same(person.name, name) and not guess_role(name)):
             return Proposal(Assignment(file, name, parent), "name")
+    if len(known := people_called(case, name)) == 1:
+        (person,) = known
+        if _same(person.identifier, name) or not (shared_file or guess_role(name)):
+            return Proposal(as_known(case, file, name, person.id), "name")
     if len(by_tube := case.embryos_with_tube(name)) == 1 and not (shared_file and guess_role(name)):
         return Proposal(Assignment(file, name, "embryo", by_tube[0].name), "tube")
     return None if shared_file or by_tube else _by_name(case, file, name)
@@ -90,6 +98,11 @@ def _by_name(case: Case, file: DataFile, name: str) -> Proposal | None:
     return Proposal(Assignment(file, name, role), "role")
 
 
+def as_known(case: Case, file: DataFile, name: str, person_id: str) -> Assignment:
+    """A relative of the pedigree, with what the case already says of them."""
+    return as_recorded(case, file, Sample(file=file.id, name=name, subject=person_id))
+
+
 def as_recorded(case: Case, file: DataFile, sample: Sample) -> Assignment:
     role, biopsy = role_of(case, sample), 0
     if role == "embryo" and sample.file == file.id:
@@ -103,8 +116,8 @@ def as_recorded(case: Case, file: DataFile, sample: Sample) -> Assignment:
         file,
         sample.name,
         role,
-        of=case.name_of(sample.subject) if role in (*EMBRYO_ROLES, "child", "relative") else "",
-        sex=case.family.person(sample.subject).sex if role in ("child", "relative") else "unknown",
+        of=case.name_of(sample.subject) if role in (*EMBRYO_ROLES, *NAMED_ROLES) else "",
+        sex=case.family.person(sample.subject).sex if role in NAMED_ROLES else "unknown",
         amplified=sample.amplified,
         paternal=status.paternal if status and not of_parent else None,
         maternal=status.maternal if status and not of_parent else None,

@@ -25,6 +25,14 @@ Role = Literal[
     "paternal_grandmother",
     "maternal_grandfather",
     "maternal_grandmother",
+    "paternal_half_sibling",
+    "maternal_half_sibling",
+    "paternal_aunt_or_uncle",
+    "maternal_aunt_or_uncle",
+    "paternal_cousin",
+    "maternal_cousin",
+    "paternal_relative",
+    "maternal_relative",
     "relative",
 ]
 

@@ -8,7 +8,7 @@ from embryogui.case.case import Case
 from embryogui.case.conditions import Condition, KnownStatus
 from embryogui.case.messages import Named
 from embryogui.case.people import Sex
-from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES, role_of
+from embryogui.case.roles import EMBRYO_ROLES, NAMED_ROLES, ROLE_NAMES, role_of
 from embryogui.case.samples import Role, Sample
 from embryogui.values import ONLY_SHOWN, Value
 
@@ -98,7 +98,7 @@ def _tube(case: Case, first: Sample, samples: tuple[Sample, ...]) -> Tube:
         return Tube.model_validate(tube | {"id": first.id, "label": first.name})
     if role not in EMBRYO_ROLES:
         person = case.family.person(subject)
-        if role in ("child", "relative"):
+        if role in NAMED_ROLES:
             return Tube.model_validate(tube | {"id": subject, "label": person.label, "sex": person.sex})
         return Tube.model_validate(tube | {"id": subject, "label": ROLE_NAMES[role]})
     embryo = case.embryo(subject)

@@ -55,6 +55,18 @@ def showing_variant(direct: Genotypes) -> NDArray[np.bool_]:
     return np.where(direct.depth > 0, direct.alt_reads >= needed, direct.observed & (direct.call > 0))
 
 
+def shows_variant(reads: Genotypes, row: int) -> bool | None:
+    """What a tube's own reads or call show of one variant, where they are clear."""
+    alt, depth, call = int(reads.alt_reads[row, 0]), int(reads.depth[row, 0]), int(reads.call[row, 0])
+    if depth == 0:
+        return None if call < 0 else call > 0
+    if showing_variant(reads)[row, 0]:
+        return True
+    if depth >= parameters.ABSENT_DEPTH and alt <= parameters.ABSENT_SHARE * depth:
+        return False
+    return None
+
+
 def merge(
     files: Sequence[DataFile],
     tubes: Sequence[Tube],

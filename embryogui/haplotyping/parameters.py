@@ -66,6 +66,9 @@ INFORMATIVE = 0.7
 # Reads and their share that show the variant, beyond errors of sequencing.
 SHOWING_READS = 3
 SHOWING_SHARE = 0.1
+# The depth and the share that show its absence.
+ABSENT_DEPTH = 10
+ABSENT_SHARE = 0.03
 # Reads. Unamplified ones this deep miss one allele of a heterozygote once in 30,000 times.
 DEEP = 15
 # Shares of such reads below which a parent lacks the variant, and from which they are heterozygous.

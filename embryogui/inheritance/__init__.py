@@ -7,6 +7,7 @@ from embryogui.inheritance.checks import apply_assessments, check_family
 from embryogui.inheritance.composition import ALLELES, EGG, GRANDPARENTS, SPERM, expected_composition
 from embryogui.inheritance.deletions import missing_copy_odds
 from embryogui.inheritance.explanations import CONTAMINATIONS
+from embryogui.inheritance.kinship import KIN
 from embryogui.inheritance.locus import Direct, Locus, Site, Status, Unit
 from embryogui.inheritance.misreading import chances_misread
 from embryogui.inheritance.model import Inheritance, map_positions, marker_sites
@@ -23,6 +24,7 @@ __all__ = [
     "CONTAMINATIONS",
     "EGG",
     "GRANDPARENTS",
+    "KIN",
     "SHARES",
     "SPERM",
     "Assessment",

@@ -16,6 +16,7 @@ from embryogui.case.people import Sex
 from embryogui.inheritance import parameters
 from embryogui.inheritance.composition import (
     CONFIGURATIONS,
+    FIRST_HAPLOTYPE,
     Composition,
     Meiosis,
     haplotypes_held,
@@ -24,6 +25,7 @@ from embryogui.inheritance.composition import (
     stretch_kinds,
 )
 from embryogui.inheritance.forward_backward import Singles, forward_backward
+from embryogui.inheritance.kinship import Sharing
 from embryogui.inheritance.noise import SHARES, Floats, Noise
 
 
@@ -113,7 +115,7 @@ class Part:
         """[kind of observation, column]."""
         return self.levels @ levels_of(self.composition, self.noise.length > 0)[1].T
 
-    def meiosis_key(self, meiosis: Meiosis) -> tuple[object, Meiosis]:
+    def meiosis_key(self, meiosis: Meiosis | Sharing) -> tuple[object, Meiosis | Sharing]:
         return self.member.group or self.member, meiosis
 
 
@@ -128,12 +130,17 @@ class Solution(NamedTuple):
 
 
 class Chain:
-    """Its state is that of each meiosis, then each part's stretch. A ``pinned`` meiosis stays in state 0."""
+    """Its state is that of each meiosis and sharing, then each part's stretch.
+
+    A ``pinned`` meiosis stays in state 0. Where a pinned relative shares one haplotype alone, it is the first.
+    """
 
     def __init__(self, parts: Sequence[Part], positions: Positions, pinned: Collection[Meiosis] = ()) -> None:
         self.parts, self.positions = tuple(parts), positions
-        self.meioses = list(dict.fromkeys(p.meiosis_key(m) for p in parts for m in p.composition.meioses))
-        self.chances = [np.array([1.0, 0.0] if m in pinned else [0.5, 0.5]) for _, m in self.meioses]
+        self._pinned = pinned
+        self.meioses = list(dict.fromkeys(p.meiosis_key(m) for p in parts for m in p.composition.switches))
+        seconds = [m.chance if isinstance(m, Sharing) else 0.5 * (m not in pinned) for _, m in self.meioses]
+        self.chances = [np.array([1 - second, second]) for second in seconds]
         self.chances += [stretch_chances(len(part.composition.copies), part.noise) for part in parts]
         self.sizes = tuple(len(chances) for chances in self.chances)
         self.states = math.prod(self.sizes)
@@ -146,15 +153,33 @@ class Chain:
         """[axis, state]."""
         return np.indices(self.sizes).reshape(len(self.sizes), -1)
 
-    def state_of(self, part: Part, meiosis: Meiosis) -> NDArray[np.int64]:
+    def state_of(self, part: Part, meiosis: Meiosis | Sharing) -> NDArray[np.int64]:
         """The meiosis's state in each of the chain's."""
         return np.asarray(self._values[self.meioses.index(part.meiosis_key(meiosis))])
 
     def _own_states(self, part: Part) -> NDArray[np.int64]:
+        states = [self.state_of(part, each) for each in part.composition.switches]
+        if part.composition.sharings and part.composition.followed[0].meiosis in self._pinned:
+            first, second, like_first, like_second = states
+            states = list(np.where(second > first, [second, first, like_second, like_first], states))
         own = np.zeros(self.states, np.int64)
-        for meiosis in part.composition.meioses:
-            own = 2 * own + self.state_of(part, meiosis)
+        for state in states:
+            own = 2 * own + state
         return own
+
+    def second_haplotype(self, number: int, meiosis: Meiosis) -> NDArray[np.float32]:
+        """[state]: the value of the path of one of this part's ``followed`` copies."""
+        part = self.parts[number]
+        if not part.composition.sharings:
+            return self.state_of(part, meiosis).astype(np.float32)
+        first, second = (
+            (self.held(number) == FIRST_HAPLOTYPE[meiosis.parent] + n).any(axis=1) for n in (0, 1)
+        )
+        return np.asarray((1.0 + second - first) / 2, np.float32)
+
+    def shared_haplotypes(self, number: int) -> NDArray[np.int64]:
+        """[state]: how many of the couple's haplotypes this part holds."""
+        return np.asarray((self.held(number) >= 0).sum(axis=1))
 
     def held(self, number: int) -> NDArray[np.int64]:
         """[state, copy]: the haplotypes (0 to 3) that this part holds."""
@@ -166,7 +191,7 @@ class Chain:
         """[configuration, state]: this part's columns of ``levels_of``."""
         part = self.parts[number]
         columns = levels_of(part.composition, part.noise.length > 0, rare)[0]
-        if len(self.parts) == 1:
+        if len(self.parts) == 1 and not part.composition.sharings:
             return columns.reshape(CONFIGURATIONS, -1)
         return np.ascontiguousarray(
             columns[:, self._own_states(part), self._values[len(self.meioses) + number]]
@@ -198,13 +223,20 @@ class Chain:
         gaps[1:] = own[1:] - own[:-1]
         return gaps
 
+    def _redraws(self, switch: Meiosis | Sharing) -> Floats:
+        """How often its state is drawn afresh between each site and the one before."""
+        if isinstance(switch, Sharing):
+            # Nothing says which of its meioses were men's.
+            return switch.rate / (1 - switch.chance) * self._gaps(self.positions.morgans)
+        # Haldane's map function: a state is redrawn, and so changes half the time, at twice the map's rate.
+        return 2 * switch.rate * self._gaps(self.positions.maps[switch.parent])
+
     def _run(
         self, prior: Singles, negligible: float, full: bool, count: bool, steps: Floats | None = None
     ) -> Solution:
         table, codes, columns = self._tables()
         bases = self._gaps(self.positions.locus)
-        # Haldane's map function: a state is redrawn, and so changes half the time, at twice the map's rate.
-        distances = [2 * each.rate * self._gaps(self.positions.maps[each.parent]) for _, each in self.meioses]
+        distances = [self._redraws(each) for _, each in self.meioses]
         distances += [bases / max(part.noise.length, 1) for part in self.parts]
         moving = [axis for axis, size in enumerate(self.sizes) if size > 1]
         stay, chances = np.empty((len(codes), len(moving))), np.zeros((len(moving), max(self.sizes)))

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from embryogui.case.conditions import PARENTS, Parent
 from embryogui.inheritance import parameters
+from embryogui.inheritance.kinship import KIN, Kin, Sharing, sharings_of
 from embryogui.inheritance.noise import ALL_HETEROZYGOUS, ANY_GENOTYPE, LEVELS, SHARES, Floats, Noise
 
 CONFIGURATIONS = 18
@@ -56,6 +57,9 @@ BOTH: dict[Parent, tuple[Copy, Copy]] = {parent: (Copy(parent), Copy(parent, Non
 class Composition:
     """``contamination`` is the share of the DNA that is the mother's own, ``foreign`` a stranger's, and
     ``paternal`` the father's own. With ``stray_copy`` his is the first of two copies, and is amplified as unevenly.
+
+    A ``relative_of`` a parent has a copy from outside the couple, or two. Each of their ``sharings`` may put one of
+    that parent's haplotypes in the place of one.
     """
 
     copies: tuple[Copy, ...]
@@ -63,6 +67,8 @@ class Composition:
     foreign: float = 0.0
     paternal: float = 0.0
     stray_copy: bool = False
+    relative_of: Parent | None = None
+    sharings: tuple[Sharing, ...] = ()
 
     @property
     def mixture(self) -> tuple[float, float, float]:
@@ -71,6 +77,18 @@ class Composition:
     @property
     def meioses(self) -> tuple[Meiosis, ...]:
         return tuple(dict.fromkeys(copy.meiosis for copy in self.copies if copy.meiosis))
+
+    @property
+    def switches(self) -> tuple[Meiosis | Sharing, ...]:
+        """Every two-state chain."""
+        return *self.meioses, *self.sharings
+
+    @property
+    def followed(self) -> tuple[Copy, ...]:
+        """The copies that have a path. With sharings it is the one haplotype that is shared, or else a half."""
+        if self.sharings:
+            return (Copy.through(Meiosis(self.sharings[0].parent, "shared")),)
+        return tuple(copy for copy in self.copies if copy.meiosis)
 
 
 class Grandparent(NamedTuple):
@@ -109,7 +127,11 @@ def expected_composition(role: str, x_chromosome: bool = False, male: bool = Fal
         if x_chromosome and side == "father":
             return None
         shared = Copy.through(grandparental(side), grandmother)
-        return Composition((shared,) if x_chromosome and not grandmother else (shared, OUTSIDE))
+        return Composition(
+            (shared,) if x_chromosome and not grandmother else (shared, OUTSIDE), relative_of=side
+        )
+    if role in KIN:
+        return _of_kin(KIN[role], x_chromosome, male)
     if x_chromosome and role == "father":
         return Composition((FATHER_X,))
     if x_chromosome and role in ("sperm", "phased_father"):
@@ -127,6 +149,15 @@ def expected_composition(role: str, x_chromosome: bool = False, male: bool = Fal
     return Composition(copies) if copies else None
 
 
+def _of_kin(kin: Kin, x_chromosome: bool, male: bool) -> Composition | None:
+    if x_chromosome and kin.of == "father":
+        return None
+    other = () if x_chromosome and male else (OUTSIDE,)
+    if kin.kind == "half_sibling":
+        return Composition((PATERNAL if kin.of == "father" else MATERNAL, *other), relative_of=kin.of)
+    return Composition((OUTSIDE, *other), relative_of=kin.of, sharings=sharings_of(kin))
+
+
 @cache
 def stretch_kinds(copies: int, stretches: bool) -> NDArray[np.int64]:
     """The states of amplification: balanced, each copy lost, each copy strong, and garbled."""
@@ -141,42 +172,63 @@ def stretch_chances(copies: int, noise: Noise) -> Floats:
     return chances
 
 
-def haplotypes_held(composition: Composition) -> NDArray[np.int64]:
-    """[state of the meioses, copy]: which of the four haplotypes (0 to 3), or -1 from outside."""
+def haplotypes_held(composition: Composition, alike: bool = False) -> NDArray[np.int64]:
+    """[state of the switches, copy]: which of the four haplotypes (0 to 3), or -1 from outside.
+
+    With ``alike``, a copy that only looks like one counts as it.
+    """
     held = []
-    for states in product((0, 1), repeat=len(composition.meioses)):
-        state = dict(zip(composition.meioses, states, strict=True))
-        held.append(
-            [
-                FIRST_HAPLOTYPE[parent] + (haplotype ^ (state[meiosis] if meiosis else 0)) if parent else -1
-                for parent, meiosis, haplotype in composition.copies
-            ]
-        )
+    for states in product((0, 1), repeat=len(composition.switches)):
+        state = dict(zip(composition.switches, states, strict=True))
+        own = [
+            FIRST_HAPLOTYPE[parent] + (haplotype ^ (state[meiosis] if meiosis else 0)) if parent else -1
+            for parent, meiosis, haplotype in composition.copies
+        ]
+        for descent in (False, True) if alike else (True,):
+            shared = [each for each in composition.sharings if state[each] and each.descent == descent]
+            # A man's one X cannot be both, and is then neither.
+            for each in shared if len(shared) <= len(own) else ():
+                own[each.haplotype % len(own)] = FIRST_HAPLOTYPE[each.parent] + each.haplotype
+        held.append(own)
     return np.array(held)
 
 
 def _strangers_alt(composition: Composition) -> Floats:
     """By the couple's alleles, the chance of ALT on a copy from outside.
 
-    Where a grandparent and their child are both heterozygous, allele frequencies must not hint at the allele that
+    Where a relative and the parent are both heterozygous, allele frequencies must not hint at the allele that
     they share: such sites come in runs, whose hints would add up to certainty, and as often for the wrong haplotype.
     """
     chances = _STRANGERS_ALT[ALLELES.sum(axis=1)]
-    for parent, first in FIRST_HAPLOTYPE.items():
-        if grandparental(parent) in composition.meioses:
-            chances[ALLELES[:, first] != ALLELES[:, first + 1]] = 0.5
+    if composition.relative_of:
+        first = FIRST_HAPLOTYPE[composition.relative_of]
+        chances[ALLELES[:, first] != ALLELES[:, first + 1]] = 0.5
     return np.asarray(chances)
+
+
+def _next_alt(composition: Composition, alt: Floats | float, allele: int) -> Floats:
+    """The chance of ALT on a second copy from outside, given the first one's allele.
+
+    A relative's two are so alike that a heterozygote is no likelier with both than with one. Such sites come in
+    runs too, which would otherwise outweigh all that shows a shared haplotype.
+    """
+    if composition.sharings:
+        apart = 1 / (2 * np.maximum(alt, 1 - alt))
+        return np.asarray(apart * alt + (1 - apart) * allele)
+    return np.asarray(
+        (parameters.STRANGERS_PRIOR_ALLELES * alt + allele) / (parameters.STRANGERS_PRIOR_ALLELES + 1)
+    )
 
 
 @cache
 def levels_of(
     composition: Composition, stretches: bool, rare: bool = False
 ) -> tuple[NDArray[np.int32], Floats]:
-    """``columns`` [configuration, state of the meioses, stretch] and ``mixing`` [column, level].
+    """``columns`` [configuration, state of the switches, stretch] and ``mixing`` [column, level].
 
     A column is a distribution over the levels of ``noise``, as alleles from outside the couple are unknown.
     """
-    count, held = len(composition.copies), haplotypes_held(composition)
+    count, held = len(composition.copies), haplotypes_held(composition, alike=True)
     kinds = stretch_kinds(count, stretches)
     gains = np.ones((len(kinds), count))
     if LOST in kinds:
@@ -188,18 +240,16 @@ def levels_of(
         fathers = 0.0
     else:
         gains *= (1 - mothers - foreign - fathers) / count
-    outside = np.flatnonzero(held[0] < 0)
+    outside = np.flatnonzero((held < 0).any(axis=0))
     mixing = np.zeros((CONFIGURATIONS, len(held), len(kinds), LEVELS))
     for drawn in product((0, 1), repeat=len(outside) + (foreign > 0)):
         alleles = ALLELES[:, held]
-        alleles[:, :, outside] = drawn[: len(outside)]
+        alleles[:, :, outside] = np.where(held[:, outside] < 0, drawn[: len(outside)], alleles[:, :, outside])
         chance = np.ones(16)
         alt = parameters.STRANGERS_VARIANT if rare else _strangers_alt(composition)
         for allele in drawn:
             chance = chance * (alt if allele else 1 - alt)
-            alt = (parameters.STRANGERS_PRIOR_ALLELES * alt + allele) / (
-                parameters.STRANGERS_PRIOR_ALLELES + 1
-            )
+            alt = _next_alt(composition, alt, allele)
         added = np.full(16, foreign * sum(drawn[len(outside) :]))
         added += mothers * ALLELES[:, 2:].mean(axis=1)
         added += fathers * ALLELES[:, :2].mean(axis=1)

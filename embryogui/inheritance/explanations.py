@@ -19,6 +19,7 @@ from embryogui.inheritance.composition import (
     Copy,
     expected_composition,
 )
+from embryogui.inheritance.kinship import KIN
 
 Trouble = Literal[
     "not_this_family",
@@ -68,9 +69,14 @@ def explanations(role: str, x_chromosome: bool, sex: Sex) -> tuple[Explanation, 
     assert expected is not None
     if role in ("child", "embryo"):
         return tuple(_offspring_x(sex) if x_chromosome else _offspring())
-    found = [Explanation(None, expected, 1.0)]
-    if role not in PHASED:
-        found.append(_unrelated(len(expected.copies)))
+    sound = [expected]
+    if role in KIN and x_chromosome and (other := expected_composition(role, True, sex != "male")):
+        # The data say whether they have one X or two: a relative's sex is often not stated.
+        sound.append(other)
+    found = [Explanation(None, each, 1.0) for each in sound]
+    # A relative who may share nothing looks like a stranger by right.
+    if role not in PHASED and not expected.sharings:
+        found += [_unrelated(len(each.copies)) for each in sound]
     if role in ("sperm", "polar_body_2"):
         parent: Parent = "father" if role == "sperm" else "mother"
         mixed = Composition((*expected.copies, OUTSIDE))

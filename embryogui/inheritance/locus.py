@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +45,12 @@ class Site:
     seen: bool = False
     unknown_origin: bool = False
 
+    def elsewhere(self, recessive: bool) -> float:
+        """The chance that a copy from outside the family has the variant too."""
+        if len(self.parents) == 2:
+            return parameters.ELSEWHERE_IF_IN_BOTH
+        return parameters.ELSEWHERE_IF_RECESSIVE if recessive else parameters.ELSEWHERE_IF_RARE
+
     @property
     def accounts(self) -> dict[Account, float]:
         """Each with its prior. The first is the usual one."""
@@ -73,13 +79,16 @@ class Direct:
 class Status(NamedTuple):
     """A relative's stated status. A grandparent's (``through`` its haplotype's meiosis) needs no sample.
 
-    ``who`` is the relative's id.
+    ``who`` is the relative's id. One who has DNA from outside the couple has the variant from there with the chance
+    ``elsewhere``. A status that is ``read`` comes from their own deep reads, and not from anyone's statement.
     """
 
     who: str
     group: str
     carries: Mapping[Parent, bool]
     grandmother: bool | None = None
+    elsewhere: float | None = None
+    read: bool = False
 
 
 @dataclass(frozen=True)
@@ -186,26 +195,46 @@ class Locus:
             alleles[..., FIRST_HAPLOTYPE[parent] + (chain.state_of(part, meiosis) ^ bool(grandmother))]
         )
 
-    def _match(self, status: Status) -> NDArray[np.bool_] | None:
-        """[account, phase, present, state]: where the status is true. None where it says nothing of the phase."""
+    def _match(self, status: Status) -> Floats | None:
+        """[account, phase, present, state]: the chance that the status is true. None where it says nothing of the
+        phase."""
         stated = {parent: has for parent, has in status.carries.items() if parent in self.site.parents}
         if not stated or status.group not in self._unit_of:
             return None
-        if len(self.site.parents) == 2 and status.grandmother is None:
+        match: NDArray[Any]
+        if len(self.site.parents) == 2 and status.grandmother is None and status.elsewhere is None:
             match = self._fits_zygosity(status.group, list(stated.values()))
         else:
             ((parent, has),) = stated.items()
-            carries = self._carries(status.group, parent, status.grandmother)
+            if status.elsewhere is None:
+                carries: NDArray[Any] | None = self._carries(status.group, parent, status.grandmother)
+            else:
+                carries = self._relative_carries(status.group, parent, status.elsewhere)
             if carries is None or parent in self.site.on_both:
                 return None
-            match = carries == has
+            match = carries if has else 1 - carries
         lacking = not any(stated.values())
-        return np.array([match | (account.new and lacking) for account in self.site.accounts])
+        return np.array([np.maximum(match, each.new and lacking) for each in self.site.accounts], float)
+
+    def _held(self, group: str) -> NDArray[np.int64]:
+        chain = self.units[self._unit_of[group]].chain
+        return chain.held([part.member.group for part in chain.parts].index(group))
+
+    def _relative_carries(self, group: str, parent: Parent, elsewhere: float) -> Floats:
+        """[phase, present, state]: the chance that they have the variant, by this parent's haplotypes or not."""
+        held = self._held(group)
+        by_descent = self._alleles()[:, :, self.site.parents.index(parent)][..., held].any(axis=-1)
+        unshared = max(elsewhere, parameters.ELSEWHERE_IF_UNSHARED)
+        return np.where(by_descent, 1.0, np.where((held < 0).all(axis=1), unshared, elsewhere))
+
+    def shared_haplotypes(self, group: str) -> Floats:
+        """The chances that a relative has none of the couple's haplotypes here, one, and two, by markers alone."""
+        count = (self._held(group) >= 0).sum(axis=1)
+        return np.asarray(np.bincount(count, self.units[self._unit_of[group]].posterior, 3), float)
 
     def _fits_zygosity(self, group: str, answers: Sequence[bool]) -> NDArray[np.bool_]:
         """Of one variant in both parents a child's copies can be counted, but not told apart."""
-        chain = self.units[self._unit_of[group]].chain
-        held = chain.held([part.member.group for part in chain.parts].index(group))
+        held = self._held(group)
         copies = self._alleles().sum(axis=2)[..., held].sum(axis=-1)
         # A son's one X is all that he can have.
         fewest = min(answers.count(True), held.shape[1])
@@ -215,7 +244,8 @@ class Locus:
         """Each unit's P(state, evidence); with ``wrong``, only where that status is false."""
         joint = [evidence * unit.posterior for evidence, unit in zip(self._evidence, self.units, strict=True)]
         for number, ((status, match), error) in enumerate(zip(self._matches, errors, strict=True)):
-            joint[self._unit_of[status.group]] *= np.where(match, 0 if number == wrong else 1 - error, error)
+            right = 0 if number == wrong else 1 - error
+            joint[self._unit_of[status.group]] *= match * right + (1 - match) * error
         return joint
 
     def _log_likelihoods(self, joint: Sequence[Floats]) -> Floats:

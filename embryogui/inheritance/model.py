@@ -95,6 +95,7 @@ class Inheritance:
     ) -> None:
         self.genotypes, self.members, self.x_chromosome = genotypes, tuple(members), x_chromosome
         self.positions = map_positions(genotypes.locus, build)
+        self._always = list(always)
         self.parts = [self._part(member, always) for member in members]
         # Members that are fitted but not listened to, as their samples are unsound.
         self.silent: set[int] = set()
@@ -195,8 +196,9 @@ class Inheritance:
             self._messages[number] = message
         part, before = self.parts[number], self._paths.get(number, {})
         self._paths[number] = paths = {
-            meiosis: solution.posterior @ chain.state_of(part, meiosis).astype(np.float32)
-            for meiosis in part.composition.meioses
+            meiosis: solution.posterior @ chain.second_haplotype(0, meiosis)
+            for _, meiosis, _ in part.composition.followed
+            if meiosis
         }
         if fit_noise:
             self.parts[number] = chain.refitted(solution)
@@ -226,19 +228,9 @@ class Inheritance:
     ) -> None:
         """Pass messages from the start, until the haplotypes settle, fitting each sample's noise meanwhile."""
         progress = progress or Progress()
+        order = sorted(range(len(self.parts)), key=self._place_in_sweep)
+        lasting = self._pin(order)
         self._restart()
-        order = sorted(
-            range(len(self.parts)), key=lambda n: (bool(self.parts[n].composition.meioses), -self._worth(n))
-        )
-        # Nothing tells a parent's two haplotypes apart until one meiosis is held still: the best sample's.
-        self._pinned = {}
-        lasting: dict[int, set[Meiosis]] = {}
-        for parent in PARENTS:
-            heard = [(n, m) for n in order if n not in self.silent for m in self._meioses(n, parent)[:1]]
-            for number, meiosis in heard[:1]:
-                self._pinned.setdefault(number, set()).add(meiosis)
-                if len(heard) == 1:
-                    lasting.setdefault(number, set()).add(meiosis)
         if self.thin:
             self._sort_out_haplotypes(order, lasting, progress)
         first_final = parameters.NOISE_SWEEPS - 1 if fit_noise else parameters.FIRST_FINAL_SWEEP
@@ -259,6 +251,43 @@ class Inheritance:
                 self._learn_prior()
             if sweep >= first_final and moved < parameters.SETTLED_MOVE and not rephased:
                 break
+
+    def _place_in_sweep(self, number: int) -> tuple[bool, bool, float]:
+        """The parents come first, and last those who may share nothing with them."""
+        composition = self.parts[number].composition
+        return bool(composition.sharings), bool(composition.meioses), -self._worth(number)
+
+    def _pin(self, order: Sequence[int]) -> dict[int, set[Meiosis]]:
+        """Nothing tells a parent's two haplotypes apart until one meiosis is held still: the best sample's.
+
+        The result is the pins that must last, as no other sample would then keep the labels.
+        """
+        self._pinned = {}
+        telling = [n for n in order if n not in self.silent and self._tells_haplotypes_apart(n)]
+        lasting: dict[int, set[Meiosis]] = {}
+        for parent in PARENTS:
+            heard = []
+            for number in telling:
+                followed = self.parts[number].composition.followed
+                heard += [(number, m) for whose, m, _ in followed if m and whose == parent][:1]
+            for number, meiosis in heard[:1]:
+                self._pinned.setdefault(number, set()).add(meiosis)
+                if len(heard) == 1:
+                    lasting.setdefault(number, set()).add(meiosis)
+        return lasting
+
+    def _tells_haplotypes_apart(self, number: int) -> bool:
+        """A relative does not who shares both or neither, where it matters. The parents' genotypes show that."""
+        if not self.parts[number].composition.sharings:
+            return True
+        self._restart()
+        for parent in (n for n, member in enumerate(self.members) if member.role in PARENTS):
+            self.update(parent)
+        chain, prior = self.chain([number])
+        just_one = chain.solve(prior).posterior @ (chain.shared_haplotypes(0) == 1)
+        if self._always:
+            just_one = just_one[np.searchsorted(chain.sites, self._always)]
+        return bool(just_one.max(initial=0) > 0.5)
 
     def _sort_out_haplotypes(
         self, order: Sequence[int], lasting: dict[int, set[Meiosis]], progress: Progress

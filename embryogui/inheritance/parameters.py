@@ -17,6 +17,16 @@ GRANDPARENT_RATE = 0.05
 # Times the map's rate: a phased file has a switch error every 2 cM or so.
 SWITCH_ERROR_RATE = 50.0
 
+# ---- Relatives beyond children and grandparents
+
+# By kind: the chance of having a given haplotype of the parent, and the meioses that lie between the two. A more
+# distant relative is taken for the parent's first cousin; hundreds of markers soon outweigh the difference.
+SHARED_BY_KIN = {"aunt_or_uncle": (1 / 2, 2), "cousin": (1 / 4, 3), "relative": (1 / 8, 4)}
+# Share of the genome where a stranger's haplotype looks like a given one, and the mean Morgans of such a run. Real
+# runs are mostly far shorter, but it is the few long ones that would pass for descent.
+ALIKE_SHARE = 0.2
+ALIKE_MORGANS = 0.002
+
 # ---- Sites
 
 # Shares of sites with 0 to 4 ALT alleles in the couple, then with the two artefacts, as in called VCFs.
@@ -357,6 +367,13 @@ BLIND_IF_SEEN = 0.001
 # The chance that a variant of unknown origin is new or mosaic, so that relatives who lack it say nothing of the phase.
 # It is set high, so that no number of them brings a risk near a laboratory's limit.
 NOT_INHERITED = 0.25
+# The chance that a relative's copy from outside the family has the variant too: where it is dominant or on X, where
+# it is recessive, and where both parents have it, so that it is common or the families are related.
+ELSEWHERE_IF_RARE = 2e-5
+ELSEWHERE_IF_RECESSIVE = 0.005
+ELSEWHERE_IF_IN_BOTH = 0.05
+# The least such chance for one who shares neither haplotype, since that is how a wrong tube looks.
+ELSEWHERE_IF_UNSHARED = 0.005
 # Shares of a mosaic parent's gametes with the haplotype that also have the variant, all as likely.
 MOSAIC_SHARES = (0.05, 0.25, 0.5, 0.75, 0.99)
 # The most plain odds from the SNPs inside a deletion: where both copies are gone, a paralogue may be read instead.

@@ -26,6 +26,7 @@ from embryogui.inheritance.assessment import Assessment
 from embryogui.inheritance.chains import Chain, Member, Observations, Part, Positions
 from embryogui.inheritance.checks import check_family
 from embryogui.inheritance.composition import BOTH, GRANDPARENTS, Composition, expected_composition
+from embryogui.inheritance.kinship import KIN
 from embryogui.inheritance.model import Inheritance, marker_sites
 from embryogui.inheritance.noise import Noise, observation_codes
 from embryogui.inheritance.site_prior import plain_prior
@@ -54,7 +55,7 @@ def compare_files(
                 continue
             if _odds_of_one_genotype(both, first, second) < -parameters.OTHER_DNA_ODDS:
                 found[pair] = False
-            elif enough and first.role not in (*PARENTS, *GRANDPARENTS):
+            elif enough and first.role not in (*PARENTS, *GRANDPARENTS, *KIN):
                 open_pairs[pair] = overlap
     if open_pairs:
         overlap = np.any(list(open_pairs.values()), axis=0)

@@ -28,6 +28,8 @@ class Design:
     300 kb with a paralogue's reads. Crossovers follow HapMap, or ``sex_maps``, with or without ``interference``.
     The ``grandparent`` is the first carrier's father, who gave the variant; their ``grandmother`` gave the other copy.
     ``fathers_dna`` bounds its share under that trouble. ``library_spread`` is the SD of an amplified tube's log depth.
+    A ``relative`` has that role, such as an aunt's or a cousin's. They have the variant or not as ``relative_carries``
+    says, and have so many of that parent's haplotypes there as ``relative_shares`` says; None leaves it to chance.
     """
 
     inheritance: Inheritance = "AD"
@@ -61,6 +63,9 @@ class Design:
     interference: bool = False
     fathers_dna: tuple[float, float] = (0.1, 0.5)
     library_spread: float = 0.0
+    relative: Role | None = None
+    relative_carries: bool | None = True
+    relative_shares: int | None = 1
 
 
 @dataclass(frozen=True)

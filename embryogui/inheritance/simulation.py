@@ -18,10 +18,13 @@ from embryogui.formats.genotypes import Genotypes, loci
 from embryogui.genome.builds import CHROMOSOME_NUMBERS
 from embryogui.genome.maps import centimorgans, parents_centimorgans
 from embryogui.inheritance.interference import interfering_path
+from embryogui.inheritance.kinship import KIN
 from embryogui.inheritance.simulated_family import Design, SimulatedFamily, SimulatedSample
+from embryogui.inheritance.simulated_relatives import relatives_copies
 
 Haplotype = NDArray[np.int8]
 _FOUNDERS = 8
+_TRIES = 500
 _FIRST: dict[Parent, int] = {"father": 0, "mother": 2}
 # The bits of a haplotype's value at a site: it has ALT, a paralogue's reads pile up on it, and it is deleted.
 _ALT, _EXTRA_COPY, _DELETED = 1, 2, 4
@@ -275,6 +278,25 @@ class _Simulation:
         tube = SimulatedSample("child", "child", design.amplified_adults, "M", carries=carries, stated=stated)
         self.add(tube, list(copies.values()))
 
+    def relative(self, role: Role) -> None:
+        design, kin = self.design, KIN[role]
+        site = self.site.get(kin.of, self.site[design.carriers[0]])
+        for _ in range(_TRIES):
+            paths = relatives_copies(kin, lambda parent: self.meiosis(parent) % 2, self.on_x)
+            sex = str(self.rng.choice(["M", "F"]))
+            # A male's first copy is absent on X.
+            held = [path[site] for path in paths[self.x and sex == "M" :]]
+            carries, shared = _FIRST[kin.of] in held, sum(each < 4 for each in held)
+            if design.relative_carries in (None, carries) and design.relative_shares in (None, shared):
+                break
+        else:
+            raise ValueError("No such relative can have that status and share that many haplotypes.")
+        copies = [self.alleles(path) for path in paths]
+        if design.de_novo:
+            carries, copies[0][site], copies[1][site] = False, 0, 0
+        status = {kin.of: carries}
+        self.add(SimulatedSample("relative", role, design.amplified_adults, sex, "", status, status), copies)
+
     def variant(self, parent: Parent, sites: Genotypes) -> Variant:
         design, site = self.design, self.site[parent]
         position = int(self.position[site])
@@ -305,6 +327,8 @@ class _Simulation:
             role = "paternal_grandmother" if first == "father" else "maternal_grandmother"
             tube = SimulatedSample("grandmother", role, design.amplified_adults, "F", stated={first: False})
             self.add(tube, [founders[5], founders[_FIRST[first] + 1]])
+        if design.relative:
+            self.relative(design.relative)
         for number in range(1, design.embryos + 1):
             self.embryo(number)
         for number in range(1, design.sperm + 1):

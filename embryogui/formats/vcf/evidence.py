@@ -47,7 +47,7 @@ def evidence(calls: Calls, locus: Any, ref_base: Any = 0, alt_base: Any = 0) -> 
     ref[void], alt[void], call[void] = 0, 0, NO_CALL
     scale = MAX_READS / np.maximum(ref + alt, MAX_READS)
     found = Genotypes.empty(call.shape[1], locus, ref_base, alt_base)
-    values = ref * scale, alt * scale, call, calls.phase, calls.phase_set
+    values: tuple[NDArray[Any], ...] = ref * scale, alt * scale, call, calls.phase, calls.phase_set
     for array, own in zip(found.data, values, strict=True):
         array[:] = own.T
     return found

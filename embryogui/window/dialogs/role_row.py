@@ -12,8 +12,9 @@ from PySide6.QtWidgets import QComboBox, QTableWidgetItem
 from embryogui.case.assigning import Assignment, Place
 from embryogui.case.case import Case
 from embryogui.case.cycles import without_cycle
-from embryogui.case.guessing import guess_embryo
-from embryogui.case.roles import AMPLIFIED_ROLES, EMBRYO_ROLES, ROLE_NAMES
+from embryogui.case.guessing import as_known, guess_embryo
+from embryogui.case.relatives import candidates_for
+from embryogui.case.roles import AMPLIFIED_ROLES, EMBRYO_ROLES, NAMED_ROLES, ROLE_NAMES
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
 from embryogui.shell.forms import YES_NO, Choice
@@ -64,6 +65,7 @@ class RoleRow:
         self.role.currentIndexChanged.connect(self._role_changed)
         self.role.activated.connect(self._note_stated)
         self.of.activated.connect(self._note_stated)
+        self.of.activated.connect(self._show_chosen_person)
         if line := self.of.lineEdit():
             line.textEdited.connect(self._note_stated)
         self._fact_editors = (self.sex, self.amplified, self.paternal, self.maternal)
@@ -89,6 +91,12 @@ class RoleRow:
         self.stated = True
         self.explain("Your choice")
 
+    def _show_chosen_person(self, place: int) -> None:
+        """With what the case already says of them."""
+        people = candidates_for(self._case, self.role.value())
+        if self.role.value() in NAMED_ROLES and place < len(people):
+            self.show(as_known(self._case, self.file, self.sample, people[place].id))
+
     def _note_fact(self, editor: Choice, _: int) -> None:
         self._facts[editor] = editor.value()
 
@@ -112,24 +120,25 @@ class RoleRow:
         role = self.role.value()
         if role == "embryo" and (embryo := guess_embryo(self._case, self.sample)):
             return embryo.name
-        return self.sample if role in ("embryo", "child", "relative") else ""
+        return self.sample if role in ("embryo", *NAMED_ROLES) else ""
 
     def _list_names(self) -> None:
         role, case = self.role.value(), self._case
-        people = case.children if role == "child" else case.family.people
         self.of.clear()
-        if role in (*EMBRYO_ROLES, "child", "relative"):
-            self.of.addItems([each.name for each in (case.embryos if role in EMBRYO_ROLES else people)])
+        if role in EMBRYO_ROLES:
+            self.of.addItems([embryo.name for embryo in case.embryos])
+        elif role in NAMED_ROLES:
+            self.of.addItems([person.label for person in candidates_for(case, role)])
 
     def _role_changed(self) -> None:
         role = self.role.value()
-        named = role in (*EMBRYO_ROLES, "child", "relative")
+        named = role in (*EMBRYO_ROLES, *NAMED_ROLES)
         self._list_names()
         self._set_name(self._default_name())
         self.of.setEnabled(named)
         self.amplified.set_value(role in AMPLIFIED_ROLES)
         self.amplified.setEnabled(role not in (None, UNUSED))
-        self.sex.setEnabled(role in ("child", "relative", "embryo"))
+        self.sex.setEnabled(role in ("embryo", *NAMED_ROLES))
         for status in self._statuses:
             status.set_value(None)
             status.setEnabled(role not in (None, UNUSED, "father", "mother"))

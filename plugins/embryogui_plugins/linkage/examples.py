@@ -74,8 +74,20 @@ def simulated_case(family: SimulatedFamily) -> Case:
 
 
 def reference_checks() -> list[Check]:
+    with_uncle = Design(regions=_DEMO.regions, build="GRCh38", embryos=2, child=None, direct_reads=False)
+    return [
+        *_checks("Linkage of embryo", replace(_DEMO, embryos=5, troubles={4: "swap", 5: "trisomy"})),
+        *_checks(
+            "Linkage, by an aunt or uncle, of embryo", replace(with_uncle, relative="paternal_aunt_or_uncle")
+        ),
+    ]
+
+
+def _checks(title: str, design: Design) -> list[Check]:
     source = "the simulated family's known inheritance"
-    design = replace(_DEMO, embryos=5, troubles={4: "swap", 5: "trisomy"})
+    statuses = (
+        ("unaffected", "carrier", "affected") if design.inheritance == "AR" else ("unaffected", "affected")
+    )
     family = simulate_family(design, 2)
     (result,) = analyse_simulated(family).conditions
     checks = []
@@ -83,7 +95,7 @@ def reference_checks() -> list[Check]:
         [tube for tube in family.tubes if tube.role == "embryo"], result.embryos, strict=True
     ):
         expected = {"swap": "not_this_family", "trisomy": "trisomy"}.get(tube.trouble)
-        expected = expected or ("unaffected", "carrier", "affected")[sum(tube.carries.values())]
+        expected = expected or statuses[sum(tube.carries.values())]
         found = ", ".join(flag.name for flag in embryo.flags) or embryo.status
-        checks.append(Check(f"Linkage of embryo {tube.name}", source, expected, found))
+        checks.append(Check(f"{title} {tube.name}", source, expected, found))
     return checks

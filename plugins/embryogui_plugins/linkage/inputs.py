@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
 from pydantic import Field, SerializationInfo, SerializerFunctionWrapHandler, WrapSerializer, field_validator
@@ -89,7 +89,8 @@ class Settings(Value):
     compare: bool = Field(
         default=False,
         title="Compare without each source of phase",
-        description="Also call the embryos without the children, grandparents, sperm and polar bodies in turn.",
+        description="Also call the embryos without the children, grandparents, other relatives, sperm and "
+        "polar bodies in turn.",
     )
     excluded_samples: Annotated[tuple[Exclusion, ...], _ANY_ORDER] = ()
     excluded_sites: Annotated[tuple[Exclusion, ...], _ANY_ORDER] = ()
@@ -106,12 +107,24 @@ class TestedEmbryo(Value):
     chromosomes: Chromosomes = Chromosomes()
 
 
+class Unsampled(Value):
+    """A living blood relative with no genotypes. ``carries`` is what is stated of them, by the condition's id."""
+
+    id: str
+    name: str
+    role: Role
+    carries: dict[str, dict[Parent, bool]]
+
+    def stated_for(self, condition: Condition) -> dict[Parent, bool]:
+        return self.carries.get(condition.id, {})
+
+
 class Inputs(Value):
     """With no ``embryos`` this is a work-up.
 
     The ``conditions`` keep only the stated statuses and typed tests that can count; the core lists the rest. A status
     whose subject is "father" or "mother" goes against the variants. ``grandparents`` gives the role of each whose
-    status can count, sampled or not. ``donors`` are ids of people.
+    status can count, sampled or not. ``donors`` are ids of people. The ``unsampled`` serve only the advice.
     """
 
     build: Build | None
@@ -122,6 +135,7 @@ class Inputs(Value):
     grandparents: dict[str, Role]
     settings: Settings
     donors: Annotated[tuple[str, ...], ONLY_SHOWN] = ()
+    unsampled: Annotated[tuple[Unsampled, ...], ONLY_SHOWN] = ()
     reference: Annotated[DataFile | None, ONLY_SHOWN] = None
 
     @property
@@ -176,6 +190,7 @@ def gather(view: CaseView) -> Inputs:
         grandparents=grandparents,
         settings=case.settings_of(NAME, Settings),
         donors=donors,
+        unsampled=tuple(_unsampled(case, tubes)),
         reference=view.reference() if _needs_reference(case, files) else None,
     )
 
@@ -201,6 +216,17 @@ def _tubes(case: Case, on_x: bool, donors: Sequence[str]) -> tuple[Tube, ...]:
         samples = sorted(tube.samples, key=lambda sample: order[sample.file])
         tubes.append(tube.replace(label=label, sex=tube.sex if on_x else "unknown", samples=samples))
     return tuple(tubes)
+
+
+def _unsampled(case: Case, tubes: Sequence[Tube]) -> Iterator[Unsampled]:
+    sampled = {tube.subject for tube in tubes}
+    for person in case.family.people:
+        available = (
+            not (person.id in sampled or person.deceased or person.donor) and person.pregnancy == "born"
+        )
+        if available and (role := role_of_person(case, person.id)) not in (*PARENTS, "relative"):
+            carries = {condition.id: stated_of(condition, person.id) for condition in case.conditions}
+            yield Unsampled(id=person.id, name=person.label, role=role, carries=carries)
 
 
 def _grandparents(case: Case, tubes: Sequence[Tube]) -> dict[str, Role]:

@@ -136,8 +136,8 @@ RECORD_OVERLAPS = MessageKind(
 STATUS_OPPOSED = _family_doubt(
     "status_opposed",
     "Stated status opposed",
-    "The stated status of {who} goes against the reads or the direct tests, so the calls do not rest on it. "
-    "Check that status, and that the tube is theirs.",
+    "The stated status of {who} goes against the reads, the direct tests or the haplotypes that they share, so the "
+    "calls do not rest on it. Check that status, their place in the family, and that the tube is theirs.",
     consent=_RELATIVES,
 )
 PARENT_STATUS_DISAGREES = _family_doubt(
@@ -194,8 +194,8 @@ PHASE_FROM_ONE = _family_remark(
 STATUS_UNUSED = _family_remark(
     "status_unused",
     "Stated status not used",
-    "A stated status of {who} plays no part. One counts for a variant of the condition, in a child, a grandparent, "
-    "a sperm or a polar body whose haplotypes are known.",
+    "A stated status of {who} plays no part. One counts for a variant of the condition, in a blood relative of that "
+    "parent, a sperm or a polar body whose haplotypes are known.",
     consent=_RELATIVES,
 )
 ZYGOSITY_UNKNOWN = _family_remark(
@@ -287,10 +287,38 @@ FILES_UNCHECKED = _family_remark(
     "The files of one or more tubes do not overlap, so it could not be checked that they hold the same DNA.",
 )
 
+# ---- Why a relative does not show the phase, and who might
+
+
+def _uninformative(reason: str) -> MessageKind:
+    template = f"{{who}} is not informative: {reason}"
+    return _family_remark(
+        "uninformative_relative", "A relative is not informative", template, consent=_RELATIVES
+    )
+
+
+KIN_SHARES_NEITHER = _uninformative("at the variant they have neither of the {parent}'s haplotypes.")
+KIN_SHARES_BOTH = _uninformative("at the variant they have both of the {parent}'s haplotypes.")
+KIN_UNCLEAR = _uninformative(
+    "the markers do not show which of the {parent}'s haplotypes they have at the variant."
+)
+KIN_WITHOUT_STATUS = _uninformative(
+    "it is not known whether they have the {parent}'s variant. State or test that."
+)
+KIN_LACKS_IT = _uninformative("they lack the {parent}'s variant, which is not known to be inherited.")
+KIN_OF_A_NEW_VARIANT = _uninformative("the {parent}'s variant is de novo or mosaic.")
+KIN_OF_THE_OTHER = _uninformative("they are the {parent}'s relative, and the {parent} has no variant.")
+WOULD_HELP_MOST = _family_remark(
+    "would_help_most",
+    "Who would help most",
+    "Of those in the pedigree, {who} would help most with the {parent}'s phase. {sample} {odds}.",
+    consent=_RELATIVES,
+)
+
 # ---- Why a sample played no part. These are listed for the couple too, so none says how a check was failed
 
 UNUSED_RELATIVE = _remark(
-    "other_relative", "Not used", "Linkage uses no relatives but the couple's children and parents."
+    "other_relative", "Not used", "The pedigree does not show how this person is related to either parent."
 )
 UNUSED_EXCLUDED = _remark("excluded", "Excluded", "The laboratory excluded it from linkage.")
 UNUSED_ON_X = _remark(

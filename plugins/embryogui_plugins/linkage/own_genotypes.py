@@ -1,4 +1,4 @@
-"""What the parents', children's and grandparents' own reads show at the variants."""
+"""What the parents' and their relatives' own reads show at the variants."""
 
 from __future__ import annotations
 

@@ -27,9 +27,6 @@ CHROMOSOMES_FOR_DUPLICATES = 10
 # as where the variant's allele all but dropped out.
 FAINT_READS = 4
 FAINT_SHARE = 0.05
-# The depth and the share that show its absence.
-ABSENT_DEPTH = 10
-ABSENT_SHARE = 0.03
 # A parent with under this share of reads, which a heterozygote has with under this chance, is taken to be mosaic.
 MOSAIC_READS = (0.25, 0.0005)
 # The same two figures below which the origin is not known, whatever was stated.
@@ -46,6 +43,8 @@ AGAINST_LINKAGE = 0.01
 RESTS_ON = 0.01
 # Times that a stated status must also lower that chance, so that one which adds next to nothing is not named.
 RESTS_RATIO = 2
+# The chance from which a relative is said to share neither of a parent's haplotypes, or both.
+SURELY_SHARED = 0.9
 
 # ---- What is shown, which changes no call
 

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import get_args
 
-from embryogui.case import INHERITANCE_NAMES, ORIGIN_NAMES, Build, Condition, Disclosure, having
+from embryogui.case import INHERITANCE_NAMES, ORIGIN_NAMES, Build, Condition, Disclosure, disclosed, having
 from embryogui.case.findings import CarrierStatus
 from embryogui.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph
 from embryogui_plugins.linkage import parameters, tables
 from embryogui_plugins.linkage.inputs import Inputs
 from embryogui_plugins.linkage.marker_table import SAMPLES_A_PAGE, marker_tables
+from embryogui_plugins.linkage.next_sample import most_helpful
 from embryogui_plugins.linkage.plot_data import locus_plot
 from embryogui_plugins.linkage.results import EmbryoCall, Result
 from embryogui_plugins.linkage.sample_table import sample_table
@@ -91,6 +92,8 @@ def family_remarks(view: View) -> list[Block]:
         notes += [
             f"{each.parent.capitalize()}'s phase: {each.advice}" for each in view.result.phases if each.advice
         ]
+        helpful = most_helpful(view.inputs, view.condition, view.result)
+        notes += map(view.text, disclosed(helpful, view.disclosure))
     return [Paragraph(text=text, tone="caution") for text in notes]
 
 

@@ -28,11 +28,12 @@ from embryogui_plugins.rearrangement.parameters import ROBERTSONIAN_ALTERNATE
 
 NAME = "rearrangement"
 DEPTH_KINDS = ("counts", "alignments")
-GRANDPARENTS_OF: dict[Parent, tuple[Role, Role]] = {
-    "father": ("paternal_grandfather", "paternal_grandmother"),
-    "mother": ("maternal_grandfather", "maternal_grandmother"),
+# Those whose karyotype can show a carrier's phase.
+RELATIVES_OF: dict[Parent, tuple[Role, ...]] = {
+    "father": ("child", "paternal_half_sibling", "paternal_grandfather", "paternal_grandmother"),
+    "mother": ("child", "maternal_half_sibling", "maternal_grandfather", "maternal_grandmother"),
 }
-_ROLES = ("embryo", "father", "mother", "child", *GRANDPARENTS_OF["father"], *GRANDPARENTS_OF["mother"])
+_ROLES = ("embryo", "father", "mother", *RELATIVES_OF["father"], *RELATIVES_OF["mother"])
 
 
 class Karyotype(Indication):

@@ -11,7 +11,7 @@ from embryogui.shell.blocks_view import BlocksView
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.panel import AnalysisPanel, View, change_settings
 from embryogui.shell.widgets import boxed, card, clear, column, label
-from embryogui_plugins.rearrangement.inputs import GRANDPARENTS_OF, NAME, Karyotype, Settings
+from embryogui_plugins.rearrangement.inputs import NAME, RELATIVES_OF, Karyotype, Settings
 from embryogui_plugins.rearrangement.report import answer, outlook
 
 _KARYOTYPES: dict[bool | None, str] = {None: "Not karyotyped", True: "Carrier", False: "Normal"}
@@ -92,6 +92,6 @@ def _relatives_of(case: Case) -> dict[tuple[str, str], str]:
     found: dict[tuple[str, str], str] = {}
     for karyotype in case.indications_of(Karyotype):
         for tube in tubes_of(case, *GENOTYPE_KINDS):
-            if tube.role in ("child", *GRANDPARENTS_OF[karyotype.parent]):
+            if tube.role in RELATIVES_OF[karyotype.parent]:
                 found |= {(each.notation, tube.id): tube.label for each in karyotype.rearrangements}
     return found

@@ -169,3 +169,22 @@ def test_an_out_of_date_result_cannot_be_exported_and_a_new_name_shows_at_once(w
     panel.host.edit("Changed", lambda case: case.with_condition(case.conditions[0].replace(gene="CFTR")))
     workstation.settle()
     assert not any(workstation.button(verb).isEnabled() for verb in ("Export…", "Print this analysis…"))
+
+
+def test_an_uncle_of_the_pedigree_is_chosen_in_the_table_and_gives_the_phase(workstation, study, tmp_path):
+    made = study(child=None, relative="paternal_aunt_or_uncle", direct_reads=False)
+    made.family.write_vcf(vcf := tmp_path / "family.vcf")
+    uncle = next(person for person in made.case.family.people if person.name == "relative")
+    drawn = made.case.with_person(uncle.replace(name="Tom")).replace(samples=(), files=())
+    workstation.start(drawn)
+    workstation.choose(vcf)
+    workstation.menu("Add files")
+    row = next(each for each in workstation.dialog.roles.rows if each.sample == "relative")
+    workstation.pick(row.role, "Paternal aunt or uncle")
+    workstation.pick(row.of, "Tom")
+    assert row.paternal.currentText() == "Yes"
+    workstation.click("Confirm")
+    assert workstation.case.family == drawn.family
+    panel = workstation.tab("Linkage")
+    workstation.click("Run now")
+    assert column(panel.embryos, 1) == ["Affected" if has else "Unaffected" for has in made.truth().values()]

@@ -45,7 +45,9 @@ def test_wrong_bands_are_doubted_and_hide_no_imbalance(family, study):
     assert "karyotype_in_doubt" in names(found)
 
 
-@pytest.mark.parametrize("relative", ["child", "maternal_grandfather", "maternal_grandmother"])
+@pytest.mark.parametrize(
+    "relative", ["child", "maternal_half_sibling", "maternal_grandfather", "maternal_grandmother"]
+)
 def test_a_karyotyped_relative_gives_the_phase(family, study, relative):
     case = family([NORMAL, CARRIER, CARRIER], relative=relative)
     # The last one crossed over within a breakpoint's interval, which no unbalanced embryo narrows.

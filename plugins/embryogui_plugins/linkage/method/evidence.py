@@ -83,7 +83,7 @@ def _tracks(
     model, tube = region.model, region.tubes[number]
     part = model.parts[number]
     solved = solve(region, [number]) if tube.role == "embryo" else None
-    for parent, meiosis, haplotype in part.composition.copies:
+    for parent, meiosis, haplotype in part.composition.followed:
         if parent is None or meiosis is None:
             continue
         # The state of the meiosis in which this copy has the variant.

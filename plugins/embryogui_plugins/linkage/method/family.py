@@ -12,7 +12,7 @@ from embryogui.haplotyping.loading import Loaded
 from embryogui.haplotyping.messages import UNUSED_WITHHELD
 from embryogui.haplotyping.region import FittedRegion, fit_region
 from embryogui.haplotyping.survey import Survey, survey
-from embryogui.inheritance import GRANDPARENTS
+from embryogui.inheritance import GRANDPARENTS, KIN
 from embryogui.progress import Progress
 from embryogui_plugins.linkage import messages
 from embryogui_plugins.linkage.inputs import Inputs
@@ -38,6 +38,7 @@ from embryogui_plugins.linkage.results import (
 _SOURCES_OF_PHASE = {
     "children": ("child",),
     "grandparents": tuple(GRANDPARENTS),
+    "other relatives": tuple(KIN),
     "sperm": ("sperm",),
     "polar bodies": ("polar_body_1", "polar_body_2"),
 }

@@ -14,10 +14,11 @@ from embryogui.haplotyping.merging import grandparents_group
 from embryogui.haplotyping.messages import NO_CHILD_FITS, set_aside
 from embryogui.haplotyping.parameters import CLEARED
 from embryogui.haplotyping.region import FittedRegion
-from embryogui.inheritance import Status, shared_haplotype
+from embryogui.inheritance import KIN, Status, shared_haplotype
 from embryogui_plugins.linkage import messages, parameters
 from embryogui_plugins.linkage.inputs import Inputs, stated_of
 from embryogui_plugins.linkage.method.embryo_calls import crossovers_near
+from embryogui_plugins.linkage.method.relatives import uninformative
 from embryogui_plugins.linkage.method.variant_sites import SolvedSite
 
 Sites = Mapping[Parent, SolvedSite]
@@ -53,6 +54,7 @@ def family_messages(
     """For a family whose parents' tubes passed. Call it before the embryos' calls change the groups."""
     yield from _relatives(region, groups, inputs)
     yield from _statuses(condition, inputs, region, sites, groups)
+    yield from uninformative(region, {parent: site.locus for parent, site in sites.items()}, groups)
     yield from _confirmations(condition, inputs, sites)
     for site in sites.values():
         yield from _site(condition, region, site)
@@ -113,8 +115,9 @@ def _statuses(
     cells = [region.tubes[number] for group in groups.values() for number in group.members]
     cells = [tube for tube in cells if not tube.of_relative]
     for parent, site in sites.items():
-        for person in site.locus.opposed:
+        for person in site.opposed:
             yield messages.STATUS_OPPOSED(who=_person(inputs, person))
+            counted.add((person, parent))
         counted |= {(status.who, parent) for status in site.locus.statuses if parent in status.carries}
         counted |= {(tube.status_in(condition).subject, parent) for tube in cells}
     tubes = {tube.status_in(condition).subject: tube for tube in inputs.tubes}
@@ -148,10 +151,11 @@ def _confirmations(condition: Condition, inputs: Inputs, sites: Sites) -> Iterat
     for parent in PARENTS:
         if (site := sites.get(parent)) is None:
             continue
-        for status in site.locus.statuses:
+        for status in (each for each in site.locus.statuses if not each.read):
             believed = parent in status.carries and status.who not in site.locus.opposed
             # A heterozygous child settles neither parent's phase, yet shows which embryos are carriers.
-            ties_both = condition.shares_variant and site.locus.phase(parent)[1] > parameters.RESTS_ON
+            unsettled = site.locus.phase(parent)[1] > parameters.RESTS_ON
+            ties_both = condition.shares_variant and unsettled and status.elsewhere is None
             if believed and (ties_both or _rests_on_statuses(site, status.group)):
                 claims.setdefault(status.who, []).append(_claim(condition, status, parent))
     for person, stated in claims.items():
@@ -161,7 +165,7 @@ def _confirmations(condition: Condition, inputs: Inputs, sites: Sites) -> Iterat
 
 
 def _claim(condition: Condition, status: Status, parent: Parent) -> str:
-    if condition.shares_variant and status.grandmother is None:
+    if condition.shares_variant and status.grandmother is None and status.elsewhere is None:
         return f"to be {ZYGOSITIES[zygosity(*map(status.carries.get, PARENTS))].lower()}"
     verb = "to carry" if status.carries[parent] else "not to carry"
     return f"{verb} the {parent}'s variant"
@@ -184,7 +188,7 @@ def _site(condition: Condition, region: FittedRegion, site: SolvedSite) -> Itera
     if site.variant.ref and not any(site.shows_variant(member.row) for member in region.model.members):
         yield messages.VARIANT_UNSEEN(variant=site.variant.label)
     for number, tube in enumerate(region.tubes):
-        if tube.role == "child" and number not in region.model.silent:
+        if (tube.role == "child" or tube.role in KIN) and number not in region.model.silent:
             for where in crossovers_near(region, number, parent):
                 yield messages.REFERENCE_CROSSOVER(tube=tube.named, parent=parent, where=where)
 
@@ -195,7 +199,8 @@ def _phase(region: FittedRegion, site: SolvedSite, groups: Groups) -> Iterator[M
         if locus.phase(parent, without=name)[1] <= parameters.RESTS_ON:
             continue
         members = groups[name].members
-        if not _rests_on_statuses(site, name):
+        read = any(status.read for status in locus.statuses if status.group == name)
+        if read or not _rests_on_statuses(site, name):
             if locus.phase(parent)[1] < CLEARED:
                 yield messages.PHASE_FROM_ONE(parent=parent, tube=region.tubes[members[0]].named)
         elif name == grandparents_group(parent):

@@ -1,4 +1,4 @@
-"""What the parents' and grandparents' own reads say of a variant and its origin."""
+"""What the parents' and their relatives' own reads say of a variant and its origin."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from embryogui.haplotyping.loading import Loaded, target_of, variant_reads
 from embryogui.haplotyping.merging import showing_variant
 from embryogui.haplotyping.parameters import DEEP, HETEROZYGOUS_SHARE, RULED_OUT_SHARE
 from embryogui.haplotyping.region import FittedRegion
-from embryogui.inheritance import GRANDPARENTS
+from embryogui.inheritance import GRANDPARENTS, KIN
 from embryogui_plugins.linkage import parameters
 
 
@@ -50,7 +50,7 @@ def origin_of(variant: Variant, condition: Condition, loaded: Loaded, region: Fi
     reads = variant_reads(variant, loaded)
     # Nearly every carrier of a recessive variant inherited it, and a pseudogene may dilute its reads.
     recessive = condition.inheritance == "AR" and not region.model.x_chromosome
-    in_grandparent = False
+    in_elder = False
     for member, assessment in zip(region.model.members, region.assessments, strict=True):
         if member.amplified or assessment.trouble:
             continue
@@ -60,9 +60,10 @@ def origin_of(variant: Variant, condition: Condition, loaded: Loaded, region: Fi
         rather_few = _too_few(alt, depth, *parameters.PERHAPS_MOSAIC_READS)
         if member.role == variant.parent and rather_few and not recessive:
             return "unknown"
-        if member.role in GRANDPARENTS and GRANDPARENTS[member.role].of == variant.parent:
-            in_grandparent |= bool(showing_variant(reads)[member.row, 0])
-    return "inherited" if recessive or in_grandparent else variant.origin
+        grandparent = member.role in GRANDPARENTS and GRANDPARENTS[member.role].of == variant.parent
+        if grandparent or KIN.get(member.role) == (variant.parent, "aunt_or_uncle"):
+            in_elder |= bool(showing_variant(reads)[member.row, 0])
+    return "inherited" if recessive or in_elder else variant.origin
 
 
 def _too_few(alt: int, depth: int, share: float, chance: float) -> bool:

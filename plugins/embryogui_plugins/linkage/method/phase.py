@@ -22,7 +22,7 @@ def phase_of(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Group]
         relatives = (
             "a further child who has the variant"
             if site.origin != "inherited"
-            else f"a child or a parent of the {parent} whose status is known"
+            else f"a child, a parent or another blood relative of the {parent} whose status is known"
         )
         cells = "five or more single sperm" if parent == "father" else "both polar bodies of several eggs"
         advice.append(

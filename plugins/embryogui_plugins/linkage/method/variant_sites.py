@@ -9,10 +9,11 @@ from embryogui.case import PARENTS, Condition, Origin, Parent, Tube, Variant
 from embryogui.formats import Genotypes
 from embryogui.haplotyping.groups import Group, units_at
 from embryogui.haplotyping.loading import Loaded, variant_reads
-from embryogui.haplotyping.merging import grandparents_group, showing_variant
+from embryogui.haplotyping.merging import grandparents_group, shows_variant
 from embryogui.haplotyping.region import FittedRegion
 from embryogui.inheritance import (
     GRANDPARENTS,
+    KIN,
     Direct,
     Locus,
     Site,
@@ -24,6 +25,7 @@ from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Inputs, stated_of
 from embryogui_plugins.linkage.method.deletions import deletion_odds
 from embryogui_plugins.linkage.method.origin import origin_of
+from embryogui_plugins.linkage.method.relatives import kin_statuses
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class SolvedSite:
     """``locus`` has a unit for each group. ``exact`` has one for the whole family, if that is small.
 
     ``origin`` is the one by which the variant was followed. ``inside_unused`` says that the parent is heterozygous
-    inside the stated extent of their deletion.
+    inside the stated extent of their deletion. ``opposed`` are the ids of those whose stated status is opposed.
     """
 
     variant: Variant
@@ -40,29 +42,18 @@ class SolvedSite:
     reads: Genotypes
     locus: Locus
     exact: Locus | None
+    opposed: Sequence[str]
 
     @property
     def best(self) -> Locus:
         return self.exact or self.locus
 
     def shows_variant(self, row: int) -> bool | None:
-        """What a tube's own reads or call show, where they are clear."""
-        return _shows_variant(self.reads, row)
+        return shows_variant(self.reads, row)
 
     def shows_faintly(self, row: int) -> bool:
         least = max(parameters.FAINT_READS, parameters.FAINT_SHARE * self.reads.depth[row, 0])
         return self.shows_variant(row) is None and bool(self.reads.alt_reads[row, 0] >= least)
-
-
-def _shows_variant(reads: Genotypes, row: int) -> bool | None:
-    alt, depth, call = int(reads.alt_reads[row, 0]), int(reads.depth[row, 0]), int(reads.call[row, 0])
-    if depth == 0:
-        return None if call < 0 else call > 0
-    if showing_variant(reads)[row, 0]:
-        return True
-    if depth >= parameters.ABSENT_DEPTH and alt <= parameters.ABSENT_SHARE * depth:
-        return False
-    return None
 
 
 def solve_sites(
@@ -101,7 +92,8 @@ def solve_sites(
             for number in group.members
             if not group.contaminated
         }
-        statuses = _statuses(condition, inputs, site, region, used)
+        of_kin, contradicted = kin_statuses(condition, site, reads, region, used)
+        statuses = [*_statuses(condition, inputs, site, region, used), *of_kin]
         units, whole = ([at[variant.parent] for at in each] for each in (apart, together))
         locus, exact = (
             Locus(site, units, direct, statuses),
@@ -109,7 +101,8 @@ def solve_sites(
         )
         for each in same:
             unused = inside[each.parent] is None
-            solved[each.parent] = SolvedSite(each, origins[each.parent], unused, reads, locus, exact)
+            opposed = [*locus.opposed, *contradicted]
+            solved[each.parent] = SolvedSite(each, origins[each.parent], unused, reads, locus, exact, opposed)
     return {variant.parent: solved[variant.parent] for variant in condition.variants}
 
 
@@ -140,7 +133,7 @@ def _site(
         unknown_origin=any(
             origins[each.parent] == "unknown" and each.parent not in on_both for each in variants
         ),
-        seen=any(_shows_variant(reads, row) for row, tube in enumerate(tubes) if not tube.amplified),
+        seen=any(shows_variant(reads, row) for row, tube in enumerate(tubes) if not tube.amplified),
     )
 
 
@@ -163,7 +156,7 @@ def _direct(
     deleted: Mapping[Parent, float],
 ) -> Direct:
     row, tube = region.model.members[number].row, region.tubes[number]
-    if tube.role in GRANDPARENTS and site.mosaic:
+    if tube.role in KIN or (tube.role in GRANDPARENTS and site.mosaic):
         return Direct()
     told: dict[Parent, bool] = {}
     if tube.role == "embryo":
@@ -174,9 +167,9 @@ def _direct(
     typed = {parent: present for parent, present in told.items() if parent in site.parents}
     # An embryo's typed test counts once, and not again beside reads of the same tube that agree with it.
     repeated = tube.role == "embryo" and number != group.members[0]
-    if repeated or (len(site.parents) == 1 and _shows_variant(reads, row) is any(typed.values())):
+    if repeated or (len(site.parents) == 1 and shows_variant(reads, row) is any(typed.values())):
         typed = {}
-    lacking = tube.of_relative and not (_shows_variant(reads, row) or max(deleted.values(), default=0) > 1)
+    lacking = tube.of_relative and not (shows_variant(reads, row) or max(deleted.values(), default=0) > 1)
     return Direct(int(observation_codes(reads, row)[0]), typed, deleted, lacking)
 
 

@@ -81,6 +81,7 @@ def score_family(
     ]
     sources = {
         "a child": "child" in roles,
+        "a half-sibling": any(role.endswith("half_sibling") for role in roles),
         "grandparents": any(role in GRANDPARENTS for role in roles),
         "sperm": "sperm" in roles,
         "a phased file": bool(phased_parents(family)),

@@ -141,7 +141,7 @@ def components_of(path: Path, subjects: Sequence[Subject]) -> dict[str, tuple[fl
         names = [each.name for tube in subject.tubes for each in tube.samples if each.name in known]
         if names:
             found[subject.id] = known[names[0]]
-        elif subject.role in ("father", "mother", "relative"):
+        elif subject.role not in ("embryo", "child") and "grand" not in subject.role:
             raise InputError(
                 f"{path.name} has no principal components for {subject.tubes[0].samples[0].name}."
             )

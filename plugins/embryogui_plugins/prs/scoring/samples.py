@@ -31,7 +31,9 @@ def choose_samples(inputs: Inputs) -> Chosen:
         joinable = [sample for sample in called if kinds[sample.file] != "plink" or len(kinds) == 1]
         reads = [sample for sample in tube.samples if kinds[sample.file] == "alignments"]
         calls = [] if tube.role in ("embryo", "sperm") else called
-        haplotypes = (joinable or reads) if embryos and tube.role != "relative" else []
+        # Those who may share nothing with a parent would add little phase, at several times the cost.
+        distant = tube.role.endswith(("uncle", "cousin", "relative"))
+        haplotypes = (joinable or reads) if embryos and not distant else []
         chosen.for_calls[tube.id] = calls
         chosen.for_haplotypes[tube.id] = haplotypes
         for sample in tube.samples:

@@ -126,7 +126,7 @@ class Carriers:
             return None
         if tube.id in self._products:
             return self._unbalanced_witness(tube, self._products[tube.id])
-        if tube.role == "child" and tube.id in self._question.karyotyped:
+        if tube.role.endswith(("child", "half_sibling")) and tube.id in self._question.karyotyped:
             derivative = self._question.karyotyped[tube.id]
         elif tube.role in GRANDPARENTS and (origin := self._origin()):
             # Both grandparents show the same meiosis, so only one of them counts.

@@ -30,7 +30,7 @@ _BIOPSY_DEPTH, _ADULT_DEPTH = 2.0, 30.0
 
 @dataclass(frozen=True)
 class Scenario:
-    """``gametes`` has each embryo's product. ``relative`` is a karyotyped carrier, a child or a grandparent.
+    """``gametes`` has each embryo's product. ``relative`` is the role of a karyotyped carrier.
 
     ``troubles`` maps an embryo's number (from 0) to swap or contamination; or to trisomy or disomy of the second
     chromosome, which come from the other parent. SNPs lie ``spacing`` bases apart, within ``reach`` of the breakpoints.
@@ -156,6 +156,8 @@ class _Simulation:
         haplotypes = [self.carrier[1], self._stranger()]
         if self.scenario.relative == "child":
             haplotypes = [self._meiosis(self.carrier, [1, 1]), self._meiosis(self.other, [0, 0])]
+        elif str(self.scenario.relative).endswith("half_sibling"):
+            haplotypes = [self._meiosis(self.carrier, [1, 1]), self._stranger()]
         return self._reads([(each, np.ones(len(each), bool)) for each in haplotypes], False)
 
     def _reads(self, copies: Sequence[tuple[Any, Any]], amplified: bool) -> tuple[Any, Any]:

@@ -16,6 +16,11 @@ def is_unnamed(partner: Person) -> bool:
     return partner.name == UNNAMED_PARTNER and not partner.identifier
 
 
+def named_couple(case: Case) -> list[Person]:
+    """Without a partner of whom nothing has been recorded."""
+    return [person for person in case.couple if person.id == case.patient or not is_unnamed(person)]
+
+
 def with_couple(
     case: Case | None, patient: Person, partner: Person | None, eggs: Source, sperm: Source
 ) -> Case:

@@ -72,7 +72,7 @@ def _of_cycle(
     if undecided := [
         embryo.name for embryo in embryos if verdicts.once_signed().of(embryo).verdict == "review"
     ]:
-        return Stage("to_review", f"To decide: {', '.join(undecided)}.")
+        return Stage("to_review", f"Embryos to decide on: {', '.join(undecided)}.")
     return Stage("to_review")
 
 

@@ -18,7 +18,10 @@ from embryogui.values import Value
 
 
 class Analysed(Value):
-    """The run's analysis under the laboratory's limits, with the ``doubts`` that its controls raised."""
+    """The run's analysis under the laboratory's limits, with the ``doubts`` that its controls raised.
+
+    ``reads_checksum`` is of its samples' numbers of reads, which saving a file anew does not change.
+    """
 
     analysis: str
     fingerprint: str
@@ -26,6 +29,7 @@ class Analysed(Value):
     made: datetime.datetime
     made_by: str
     median_reads: int
+    reads_checksum: str
     doubts: tuple[Message, ...]
 
 
@@ -70,6 +74,14 @@ def head(database: Database, run_id: str) -> RunHead:
     for found in _heads(database, "WHERE id = ?", run_id):
         return found
     raise InputError("That run is no longer in the project.")
+
+
+def with_the_same_reads(database: Database, run_id: str, checksum: str) -> list[RunHead]:
+    """Among the runs that were imported before this one."""
+    rest = (
+        "WHERE review ->> '$.analysed.reads_checksum' = ? AND rowid < (SELECT rowid FROM runs WHERE id = ?)"
+    )
+    return _heads(database, rest, checksum, run_id)
 
 
 def exists(database: Database, run_id: str) -> bool:

@@ -289,7 +289,7 @@ class Project:
             self.leases.check(case.id, case.code)
             self._check_not_stale(case, before)
             if before and decides_on_results(before, case):
-                self.require("reviewer", "decide on a call, a doubt, a biopsy or a limit")
+                self.require("reviewer", "decide on a call, a doubt, a biopsy, a limit or the pronuclei")
             if self.id_of(case.code) not in (None, case.id):
                 raise InputError(f"The project already has a case “{case.code}”. Choose another ID.")
             database.rows(

@@ -231,3 +231,14 @@ def test_to_leave_out_one_biopsys_file_does_not_quietly_choose_the_other(workspa
     (embryo,) = case.embryos
     case = case.with_embryo(embryo.replace(biopsies=[*embryo.biopsies, {"tube": "T2"}]))
     assert verdicts(workspace, analysed(workspace, case)) == ["review"]
+
+
+def test_an_operator_records_odd_pronuclei_but_cannot_take_them_back(workspace):
+    project = workspace.project
+    add_signers(project)
+    add_signer(project, "Operator C", "", "third password", "operator")
+    project.attendance.sign_in(verified(project, "Operator C", "third password"))
+    case = analysed(workspace, pgt_a("euploid"))
+    analysed(workspace, case.with_embryo(case.embryos[0].replace(pronuclei="3PN")))
+    with pytest.raises(InputError, match="takes a reviewer"):
+        analysed(workspace, case)

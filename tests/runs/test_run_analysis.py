@@ -278,3 +278,16 @@ def test_a_failed_control_cannot_be_put_out_of_sight(lab):
     with pytest.raises(InputError, match=r"row 7: .*Answer the run's doubt"):
         lab.plan(lab.sheet.replace("negative_control", "unused"), table, replacing=run.id)
     lab.plan(lab.sheet.replace("E1,,,TC1", "E1,unused,,TC1"), table, replacing=run.id)
+
+
+def test_an_earlier_runs_table_that_was_saved_anew_is_a_doubt(lab):
+    lab.add()
+    (again := lab.folder / "again.tsv").write_bytes(
+        (lab.folder / "run.tsv").read_bytes().replace(b"\n", b"\r\n")
+    )
+    lab.add(lab.sheet.replace("00,", "01,"), again, "R2")
+    doubts = {code: lab.workspace.verdicts(lab.case(code)).doubts for code in ("A-100", "A-101")}
+    assert {code: [each.message.name for each in found] for code, found in doubts.items()} == {
+        "A-100": [],
+        "A-101": ["same_reads"],
+    }

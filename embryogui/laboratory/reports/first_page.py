@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from embryogui.analysis.registry import Registry
 from embryogui.case.case import Case
 from embryogui.case.conditions import INHERITANCE_NAMES, Condition
+from embryogui.case.couple import named_couple
 from embryogui.case.embryos import SAMPLE_TYPES, Biopsy, Cycle
 from embryogui.laboratory.reports.decisions import comments, decisions
 from embryogui.laboratory.reports.outlook import outlook
@@ -57,7 +58,7 @@ def _span(days: Iterable[datetime.date | None]) -> str:
 def _facts(overview: Overview, cycle: Cycle | None) -> Iterator[tuple[str, str]]:
     case = overview.case
     yield "Case", f"{case.code}, {cycle.name}" if cycle else case.code
-    yield from zip(("Patient", "Partner"), (person.identified for person in case.couple), strict=False)
+    yield from zip(("Patient", "Partner"), (person.identified for person in named_couple(case)), strict=False)
     if case.donated:
         yield "From a donor", case.donation
     yield "Requested by", case.requester_of(cycle) or "Not recorded"

@@ -17,7 +17,7 @@ from embryogui.case.assigning import Place
 from embryogui.case.case import Case
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
-from embryogui.laboratory.runs.controls import control_doubts, median_reads
+from embryogui.laboratory.runs.controls import SAME_READS, control_doubts, median_reads
 from embryogui.progress import Progress
 from embryogui.project import runs
 from embryogui.project.sample_owners import sample_key
@@ -74,6 +74,12 @@ class RunCalls:
         if earlier and len(calls) < len(run.samples):
             # Files have left with their cases, which must not clear a control.
             median = earlier.median_reads
+        checksum = hashlib.sha256(repr(sorted(map(of_runs.reads, calls.values()))).encode()).hexdigest()
+        copies = runs.with_the_same_reads(project.database, run.id, checksum)
+        doubts = [
+            *control_doubts(run, of_runs, calls, median),
+            *(SAME_READS(run=each.code) for each in copies[:1]),
+        ]
         analysed = runs.Analysed(
             analysis=analysis.name,
             fingerprint=self._marks(run, settings)[0],
@@ -81,7 +87,8 @@ class RunCalls:
             made=datetime.datetime.now().astimezone(),
             made_by=project.user,
             median_reads=median,
-            doubts=tuple(control_doubts(run, of_runs, calls, median)),
+            reads_checksum=checksum,
+            doubts=tuple(doubts),
         )
         with project.writing(f"Analysed the run {run.code}", None, analysed.software) as database:
             # Someone else may have been quicker, and their cases may have taken those calls.

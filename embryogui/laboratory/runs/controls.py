@@ -31,6 +31,13 @@ POSITIVE_CONTROL = MessageKind(
     "doubt",
     shared=True,
 )
+SAME_READS = MessageKind(
+    "same_reads",
+    "Same data as another run",
+    "The run's samples have just as many reads as those of the run {run}. It seems to be that run's file, saved anew.",
+    "doubt",
+    shared=True,
+)
 
 
 def median_reads(run: Run, analysis: RunAnalysis[Any, Any], calls: Mapping[int, Any]) -> int:

@@ -14,6 +14,7 @@ from embryogui.case.conditions import (
     Condition,
     zygosity,
 )
+from embryogui.case.couple import named_couple
 from embryogui.case.disclosure import CONSENT_CLASSES, Disclosure
 from embryogui.case.embryos import SAMPLE_TYPES, Embryo
 from embryogui.case.findings import (
@@ -128,7 +129,7 @@ def facts_of(case: Case) -> dict[str, Statement]:
 def _heading(case: Case) -> Keyed:
     told = [title for name, title in CONSENT_CLASSES.items() if case.consent.allows(name)]
     yield _said("code", "The case's ID", case.code)
-    for title, person in zip(("patient", "partner"), case.couple, strict=False):
+    for title, person in zip(("patient", "partner"), named_couple(case), strict=False):
         known = {"name": person.name, "ID": person.identifier, "date of birth": person.birth_date}
         yield from _filled_in(title, f"The {title}", known)
     yield _said("donated", "Donated", case.donation or "nothing")

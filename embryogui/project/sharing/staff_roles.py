@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple, get_args
 
 from embryogui.case.case import Case
+from embryogui.case.embryos import Embryo
 from embryogui.errors import InputError
 
 StaffRole = Literal["operator", "reviewer", "authoriser", "director"]
@@ -34,12 +35,19 @@ def with_article(role: StaffRole) -> str:
 def decides_on_results(before: Case, after: Case) -> bool:
     """Whether an edit takes a reviewer. New data may undo a choice of biopsy, and a removed embryo its overrulings."""
     kept = tuple(each for each in before.overrulings if after.is_embryo(each.embryo))
-    chosen = {embryo.accepted_biopsy for embryo in after.embryos} - {
-        e.accepted_biopsy for e in before.embryos
-    }
-    decisions = (after.answers, after.overrulings, after.departures)
-    return decisions != (before.answers, kept, before.departures) or bool(
-        chosen - {None} or _leaves_another_biopsy(before, after)
+    if (after.answers, after.overrulings, after.departures) != (before.answers, kept, before.departures):
+        return True
+    edited = [(embryo, after.embryo(embryo.id)) for embryo in before.embryos if after.is_embryo(embryo.id)]
+    return any(_decides_on(*pair) for pair in edited) or _leaves_another_biopsy(before, after)
+
+
+def _decides_on(before: Embryo, after: Embryo) -> bool:
+    """Choosing a biopsy, or taking back a record that counts against the embryo."""
+    medium = {biopsy.id for biopsy in before.biopsies if biopsy.sample_type == "culture_medium"}
+    return (
+        after.accepted_biopsy not in (None, before.accepted_biopsy)
+        or (before.pronuclei not in (None, "2PN") and after.pronuclei in (None, "2PN"))
+        or any(biopsy.id in medium and biopsy.sample_type != "culture_medium" for biopsy in after.biopsies)
     )
 
 

@@ -23,6 +23,7 @@ from . import cases
         ("Normal female", "euploid", "No gain or loss found"),
         ("Abnormal", "aneuploid", "No details given"),
         ("47,XY,+21", "aneuploid", "Trisomy 21"),
+        ("T21", "aneuploid", "Trisomy 21"),
         ("Aneuploid; +16, −22", "aneuploid", "Trisomy 16; monosomy 22"),
         ("45,X", "aneuploid", "Monosomy X"),
         ("47,XXY", "aneuploid", "Gain of X"),

@@ -27,6 +27,7 @@ _AS_ISCN = {
     r"\bchr(?:omosome)?\s*(?=[\dxy])": "",
     r"\btetrasomy(?:\s+of)?\s*(\d+)": r"(\1)x4",
     r"\b(?:trisomy|gain)(?:\s+of)?\s*": "+",
+    r"\bt(?=\d{1,2}\b)": "+",
     r"\b(?:monosomy|loss)(?:\s+of)?\s*": "-",
     r"\b(del|dup)(?:etion|lication)?\s+of\b": r"\1",
     r"\bmosaicism\b": "mosaic",

@@ -25,6 +25,7 @@ import apsw
 from embryogui.progress import Progress
 from embryogui.project import backups, store
 from embryogui.project.database import Database, WrongPassphrase, is_encrypted, journal_of
+from embryogui.project.sharing.signers import verified
 from embryogui.project.store import Project
 from embryogui.project.upkeep import change_passphrase
 
@@ -86,6 +87,7 @@ def operate(path, operation, passphrase, aimed, tell):
         Project.open(path, passphrase)
         return
     project = Project.open(path, passphrase)
+    project.attendance.sign_in(verified(project, "Signer A", "password of Signer A"))
     if aimed:
         Database.replace_file = telling(Database.replace_file, ends=False)
     else:

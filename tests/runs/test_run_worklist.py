@@ -15,7 +15,7 @@ def checked(lab):
 
 def test_an_answer_for_a_run_reaches_the_states_of_its_cases(lab):
     run = lab.add(paths=lab.table(blank=200_000))
-    assert all("To decide" in case.detail for case in checked(lab).newest())
+    assert all("to decide on" in case.detail for case in checked(lab).newest())
     (doubt,) = lab.workspace.verdicts(lab.case("C-300")).open_doubts
     answer = Answer(
         id=doubt.id, name=doubt.message.title, accepted=False, by="Reviewer A", reason="Index hopping"

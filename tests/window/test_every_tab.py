@@ -100,7 +100,8 @@ application = QApplication([])
 import embryogui.window.pages.project
 from embryogui.analysis.registry import Registry
 for _, tab in Registry().tabs:
-    pkgutil.resolve_name(tab.panel)
+    if tab.panel:
+        pkgutil.resolve_name(tab.panel)
 print([type(each).__name__ for each in gc.get_objects() if isinstance(each, QObject)])
 """
 

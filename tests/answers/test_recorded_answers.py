@@ -124,7 +124,8 @@ def answers(tmp_path_factory):
             for name in project.records(case.id):
                 found[name][case.code] = answer(workspace, case, name)
         for name, made in (("rearrangement", translocation_case), ("exclusion", exclusion_case)):
-            project.save_case(case := made(folder), "Created the case")
+            case = made(folder)
+            project.save_case(case.replace(files=list(map(with_checksum, case.files))), "Created the case")
             assert workspace.run_all(case.id, Progress()) == {}
             found[name][case.code] = answer(workspace, case, name)
     return json.loads(json.dumps(found))

@@ -19,6 +19,7 @@ from embryogui.case.findings import Finding, kind_of
 from embryogui.case.grounds import PolicyLine
 from embryogui.case.indications import Indication
 from embryogui.case.messages import Message
+from embryogui.case.phrases import Phrase
 from embryogui.case.samples import Build, DataFile
 from embryogui.errors import InputError
 from embryogui.progress import Progress
@@ -172,6 +173,8 @@ class Analysis(ABC, Generic[Inputs, Result]):
     indication_types: ClassVar[tuple[type[Indication], ...]] = ()
     consent_classes: ClassVar[Mapping[str, str]] = {}
     policy: ClassVar[tuple[PolicyLine, ...]] = ()
+    # Its phrases for the patients' page, by a cell's ``meaning``, or by ``counselling_`` and a line of policy.
+    wording: ClassVar[Mapping[str, Phrase]] = {}
     # Its decision limits, as titled fields with defaults. The laboratory sets them, and ``CaseView.limits`` has them.
     limits_type: ClassVar[type[Value] | None] = None
     # How it calls a whole sequencing run, if it does. It then takes a case's calls from ``CaseView.runs``.

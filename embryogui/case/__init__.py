@@ -26,6 +26,7 @@ from embryogui.case.guessing import guess_embryo
 from embryogui.case.indications import Indication, UsableShare
 from embryogui.case.messages import WITHHELD, Message, MessageKind, Named, disclosed, having
 from embryogui.case.people import MAX_AGE, Diagnosis, Family, Partnership, Person, Sex
+from embryogui.case.phrases import Phrase
 from embryogui.case.risks import SURELY_AFFECTED, risk_words
 from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES, role_of, role_of_person
 from embryogui.case.samples import GENOTYPE_KINDS, Build, DataFile, Role, Sample
@@ -65,6 +66,7 @@ __all__ = [
     "Parent",
     "Partnership",
     "Person",
+    "Phrase",
     "PolicyLine",
     "Role",
     "Sample",

@@ -15,6 +15,7 @@ from embryogui.case.disclosure import Consent
 from embryogui.case.embryos import Cycle, Embryo
 from embryogui.case.indications import Indication, StoredIndication
 from embryogui.case.people import Family, Partnership, Person
+from embryogui.case.phrases import ENGLISH
 from embryogui.case.samples import Build, DataFile, Sample
 from embryogui.case.unread import UnreadGene
 from embryogui.values import Value, new_id
@@ -32,8 +33,8 @@ class Case(Value):
     ``patient`` and ``partner`` are the couple. ``mother`` and ``father`` provided the eggs and the sperm: the
     same people, unless there is a donor. All four are ids in ``family``. ``settings`` holds each analysis's
     settings and typed-in values under its name. ``research`` names the research analyses that the user has
-    added to the overview and the report, and ``left_out`` the sections taken out of the report. ``answers`` are
-    people's answers to doubts, and ``departures`` go by the analysis's name.
+    added to the overview and the report, and ``left_out`` the sections taken out of the report. ``language`` is
+    that of the patients' page. ``answers`` are people's answers to doubts, and ``departures`` go by analysis.
     """
 
     id: str = Field(default_factory=new_id)
@@ -59,6 +60,7 @@ class Case(Value):
     settings: dict[str, JsonValue] = Field(default_factory=dict)
     research: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
+    language: str = ENGLISH
     answers: tuple[Answer, ...] = ()
     overrulings: tuple[Overruling, ...] = ()
     departures: dict[str, Departure] = Field(default_factory=dict)

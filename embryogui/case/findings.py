@@ -153,7 +153,7 @@ class CarrierFinding(Finding):
         """``findings`` are all the embryo's, whose risks count together."""
         if self.withheld and self.unresolved:
             reason = self.withheld if disclosure.parentage else WITHHELD.title
-            return Cell(text="No result", tone="caution", detail=reason)
+            return no_result_cell(reason)
         if not self.unresolved:
             return status_cell(self.status, condition, disclosure)
         # The size of a risk tells whether the other parent's variant is there.
@@ -162,10 +162,11 @@ class CarrierFinding(Finding):
         if at_low_risk(findings, lines.limit):
             figure = f"under {one_in(lines.limit)}" if risk is None else one_in(risk)
             residual = f"Beside a residual risk of {one_in(lines.residual)}" if lines.residual else ""
-            return Cell(text=f"Low risk: {figure}", tone="info", detail=residual)
+            return Cell(text=f"Low risk: {figure}", tone="info", detail=residual, meaning="low_risk")
         details = ["" if risk is None else f"Risk {risk_words(risk)}", self.would_help]
         words = _probable_words(condition) if self.probably_affected else "Inconclusive"
-        return Cell(text=words, tone="caution", detail=". ".join(filter(None, details)))
+        meaning = "probably_affected" if self.probably_affected else "inconclusive"
+        return Cell(text=words, tone="caution", detail=". ".join(filter(None, details)), meaning=meaning)
 
     def grounds(self, case: Case) -> Sequence[Ground]:
         """Unless the embryo is ``at_low_risk``."""
@@ -183,7 +184,8 @@ class CarrierFinding(Finding):
     def low_risk_grounds(self, case: Case, limit: float) -> Sequence[Ground]:
         """For an unresolved call of an embryo that is ``at_low_risk``. It may still be a carrier."""
         condition = case.condition(self.condition)
-        grounds = [Ground("counselling", f"{condition.short_name}: low risk, prenatal diagnosis advised")]
+        reason = f"{condition.short_name}: low risk, prenatal diagnosis advised"
+        grounds = [Ground("counselling", reason, name="low_risk")]
         chances = [chance for chance in (self.paternal, self.maternal) if chance is not None]
         one_untested = condition.inheritance == "AR" and len(chances) < 2
         if condition.inheritance in ("AR", "XLR") and (one_untested or sum(chances) >= limit):
@@ -313,7 +315,8 @@ class PloidyFinding(Finding):
     def cell(self, case: Case, disclosure: Disclosure) -> Cell:
         words = self.status.replace("_", " ").capitalize()
         detail = "" if self.status == "euploid" else self.description
-        return Cell(text=words, tone=_PLOIDY_TONES[self.status], detail=detail)
+        meaning = "lone_segment" if self.status == "aneuploid" and self.lone_segment else self.status
+        return Cell(text=words, tone=_PLOIDY_TONES[self.status], detail=detail, meaning=meaning)
 
     def grounds(self, case: Case) -> Sequence[Ground]:
         if self.status == "aneuploid" and self.lone_segment:
@@ -371,7 +374,7 @@ class ScoreFinding(Finding):
         rank = f"Percentile {min(max(self.percentile, 1), 99):.0f}"
         risk = self.risk.disclosed(disclosure)
         if risk.total is None:
-            return Cell(text=rank, detail="No risk: its section says why" if risk.reason else "")
+            return Cell(text=rank, detail="Its risk is not estimated" if risk.reason else "")
         return Cell(text=f"Risk {risk.words}", detail=rank)
 
 
@@ -470,4 +473,19 @@ def status_cell(
 ) -> Cell:
     """Where carrier status is not disclosed, the colour must not give it away either."""
     tone = "good" if not_affected(status) and not disclosure.carrier_status else _CARRIER_TONES[status]
-    return Cell(text=status_words(status, condition, disclosure.carrier_status), tone=tone, detail=detail)
+    words = status_words(status, condition, disclosure.carrier_status)
+    return Cell(text=words, tone=tone, detail=detail, meaning=_meaning(status, condition, disclosure))
+
+
+def _meaning(status: CarrierStatus, condition: Condition, disclosure: Disclosure) -> str:
+    if not_affected(status) and not disclosure.carrier_status:
+        return "not_affected"
+    if status == "not_affected":
+        return "carrier_status_unknown"
+    if status == "carrier" and condition.x_linked:
+        return "x_linked_carrier"
+    return "raised_risk" if status == "affected" and condition.effect != "disease" else status
+
+
+def no_result_cell(reason: str = "") -> Cell:
+    return Cell(text="No result", tone="caution", detail=reason, meaning="no_result")

@@ -40,13 +40,15 @@ class Ground:
     """One reason for a verdict, which may be left to a line of policy.
 
     ``consent`` is the class of consent that printing the reason needs. The ground counts with or without it.
-    ``at_worst`` bounds what the policy can make of it.
+    ``at_worst`` bounds what the policy can make of it. Its ``name``, or else its line's, finds its words on the
+    patients' page.
     """
 
     verdict: Verdict | PolicyLine
     reason: str
     consent: str = ""
     at_worst: Decision = "not_suitable"
+    name: str = ""
 
 
 CARRIERS = PolicyLine(

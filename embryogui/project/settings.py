@@ -9,6 +9,7 @@ from pydantic import Field, JsonValue
 
 from embryogui.case.disclosure import Consent, Disclosure
 from embryogui.case.grounds import CORE_POLICY, Decision, PolicyLine
+from embryogui.case.phrases import Phrase
 from embryogui.case.risks import DEFAULT_RISK_LIMIT, RiskLines
 from embryogui.case.samples import DataFile
 from embryogui.values import Value
@@ -21,7 +22,8 @@ class LaboratorySettings(Value):
 
     ``references`` are FASTA files, one for each build. One with no checksum is only offered, and is never used.
     ``limits`` has each analysis's decision limits under its name. They, the policy and the limit of a low risk are
-    the validated settings, whose ``version`` rises with every change.
+    the validated settings, whose ``version`` rises with every change. ``wordings`` has the laboratory's own phrases
+    for the patients' page, by language and name.
     """
 
     name: str = Field(default="", title="Laboratory")
@@ -31,7 +33,7 @@ class LaboratorySettings(Value):
     wording: str = Field(
         default="",
         title="Standard wording",
-        description="Every report prints it on its first page.",
+        description="Every report prints it under Interpretation.",
         json_schema_extra={"lines": 3},
     )
     stock_comments: str = Field(
@@ -73,6 +75,7 @@ class LaboratorySettings(Value):
         title="Show embryos' sex in reports too",
         description="Many countries forbid this. A report also needs the couple's consent.",
     )
+    wordings: dict[str, dict[str, Phrase]] = Field(default_factory=dict)
     references: tuple[DataFile, ...] = ()
     logo: str = Field(default="", json_schema_extra={"hidden": True})
 

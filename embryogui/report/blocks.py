@@ -17,11 +17,15 @@ TONE_MARKS: dict[Tone, str] = dict.fromkeys(get_args(Tone), "") | {"good": "✓"
 
 
 class Heading(Value):
-    """Level 1 is a section's title, which the core adds; an analysis uses level 2."""
+    """Level 1 is a section's title, which the core adds; an analysis uses level 2.
+
+    What stands under a ``clinical`` one, such as the method, moves from the annex to the clinical report.
+    """
 
     kind: Literal["heading"] = "heading"
     text: str
     level: int = 2
+    clinical: bool = False
 
 
 class Paragraph(Value):
@@ -38,18 +42,23 @@ class Bullets(Value):
 
 
 class Facts(Value):
-    """Labelled values, one to a line."""
+    """Labelled values, one to a line. ``closing`` ones share their page with all since the last heading."""
 
     kind: Literal["facts"] = "facts"
     items: Sequence[tuple[str, str]]
+    closing: bool = False
 
 
 class Cell(Value):
-    """``detail`` is a smaller second line in print, and a tooltip on screen."""
+    """``detail`` is a smaller second line in print, and a tooltip on screen.
+
+    A result's ``meaning`` names its phrase on the patients' page. It must tell no more than the ``text`` does.
+    """
 
     text: str
     tone: Tone = "plain"
     detail: str = ""
+    meaning: str = ""
 
 
 class Table(Value):
@@ -78,7 +87,11 @@ class Figure(Value):
 
 
 class PageBreak(Value):
+    """It may begin a ``part``, whose pages are also counted by themselves, so that it can be handed on alone."""
+
     kind: Literal["page_break"] = "page_break"
+    part: str = ""
+    right_to_left: bool = False
 
 
 Block = Annotated[

@@ -24,10 +24,14 @@ NOT_A_DEVICE = "EmbryoGUI supports a qualified person's decision. It is not a ce
 
 
 class Report(Value):
-    """``identity`` and ``dates`` head every page, and ``status``, such as “Draft”, is in every footer."""
+    """``identity`` and ``dates`` head every page, and ``status``, such as “Draft”, is in every footer.
+
+    ``part`` names the first part, where a page break begins another.
+    """
 
     title: str
     blocks: Sequence[Block]
+    part: str = ""
     identity: str = ""
     dates: str = Field(default_factory=lambda: f"Printed {datetime.date.today()}")
     status: str = ""

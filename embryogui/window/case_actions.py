@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QProgressBar, QWidget
 
 from embryogui.case.case import Case
 from embryogui.errors import InputError
-from embryogui.laboratory.reports.exports import export_report, export_reports, report_name
+from embryogui.laboratory.reports.exports import current_pdfs, export_reports, report_name
 from embryogui.laboratory.signatures.issues import issues, reported_cycles
 from embryogui.progress import Progress
 from embryogui.project.copying import copy_anonymously, copy_case
@@ -16,6 +16,7 @@ from embryogui.project.sharing.signers import verified
 from embryogui.project.store import Project
 from embryogui.project.upkeep import ERASE, erase_case
 from embryogui.report.blocks import Table
+from embryogui.saving import save_bytes
 from embryogui.shell import choosers
 from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
@@ -86,10 +87,17 @@ class CaseActions:
         if case := self._case():
             cycle = next((each for each in case.cycles if each.id == self._state.report_cycle), None)
             cycle = cycle or reported_cycles(case, issues(self._state.project, case.id))[-1]
-            write = partial(
-                export_report, self._state.workspace, case.id, cycle_id=cycle.id if cycle else None
-            )
-            Host(self._state, self._parent).export(report_name(case, cycle), choosers.PDF, write)
+            host, workspace = Host(self._state, self._parent), self._state.workspace
+
+            def print_it(progress: Progress) -> tuple[str, bytes]:
+                ((report, pdf),) = current_pdfs(workspace, [(case.id, cycle.id if cycle else None)], progress)
+                return report_name(report.case, report.cycle, report.issue_in_force), pdf
+
+            def save(printed: tuple[str, bytes]) -> None:
+                name, pdf = printed
+                host.export(name, choosers.PDF, lambda path, _: save_bytes(path, pdf))
+
+            host.submit("Printing", print_it, save, key="export", for_case=False)
 
     def export_many(self) -> None:
         ExportMany(self._state, self._parent).open()

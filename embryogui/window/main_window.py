@@ -103,6 +103,7 @@ class Window(QMainWindow):
         self._on_page(case, "Copy or move to another &project…", lambda page: page.case_actions.copy())
         self._on_page(case, "Erase for &good…", lambda page: page.case_actions.erase())
         self._on_page(laboratory, "&Settings and policy…", lambda page: page.laboratory.settings())
+        self._on_page(laboratory, "Wording &for the patients…", lambda page: page.laboratory.wording())
         self._on_page(laboratory, "P&eople…", lambda page: page.laboratory.signers())
         self._on_page(laboratory, "&Who is working…", lambda page: page.laboratory.who_is_working(), "Ctrl+L")
         self._on_page(laboratory, "Change &my password…", lambda page: page.laboratory.own_password())

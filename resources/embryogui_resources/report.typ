@@ -21,6 +21,16 @@
   body
 }
 
+// Where a report has several parts: the name of this page's, and the page's place in it.
+#let place-in-part() = {
+  let starts = query(<part>).map(mark => (name: mark.value, page: mark.location().page()))
+  let page = here().page()
+  let part = starts.filter(start => start.page <= page).last()
+  let next = starts.map(start => start.page).find(first => first > page)
+  let end = if next == none { counter(std.page).final().first() + 1 } else { next }
+  if starts.len() > 1 [#part.name #(page - part.page + 1)/#(end - part.page)~ · ~]
+}
+
 #set document(title: report.title, author: report.laboratory)
 #set text(
   font: (
@@ -45,7 +55,7 @@
     columns: (1fr, auto),
     gutter: 14pt,
     (report.status, report.laboratory, report.software).filter(part => part != "").join("  ·  "),
-    context [Page #counter(page).display() of #counter(page).final().first()],
+    context [#place-in-part()Page #counter(page).display() of #counter(page).final().first()],
   )),
   foreground: if report.draft { pdf.artifact(rotate(-35deg, text(110pt, rgb(27, 36, 48, 11), "DRAFT"))) },
 )
@@ -91,10 +101,13 @@
 } else if item.kind == "bullets" {
   list(..item.items)
 } else if item.kind == "facts" {
-  wrapping(grid(
+  let facts = wrapping(grid(
     columns: (27%, 1fr), column-gutter: 8pt, row-gutter: 6pt,
     ..item.items.map(((label, value)) => (text(muted, label), value)).flatten(),
   ))
+  if item.closing {
+    block(width: 100%, breakable: false, above: 1.5em, inset: 8pt, stroke: 0.7pt + accent, facts)
+  } else { facts }
 } else if item.kind == "table" {
   set text(if item.columns.len() > 7 { 7pt } else { 8pt })
   set table.cell(breakable: false)
@@ -115,8 +128,10 @@
   })
 } else if item.kind == "page_break" {
   pagebreak(weak: true)
+  if item.part != "" [#metadata(item.part) <part>]
 }
 
+#metadata(report.part) <part>
 #grid(
   columns: (1fr, auto, auto),
   column-gutter: 10pt,
@@ -129,4 +144,16 @@
   if report.logo != "" { image(bytes(report.logo), format: "svg", width: 26mm, height: 16mm, fit: "contain") },
 )
 #v(4pt)
-#for item in report.blocks { draw(item) }
+#{
+  let closing = report.blocks.position(item => item.at("closing", default: false))
+  let before = if closing == none { () } else { report.blocks.slice(0, closing) }
+  let since-heading = before.rev().position(item => item.kind == "heading")
+  let leftwards = false
+  for (index, item) in report.blocks.enumerate() {
+    if item.kind == "page_break" { leftwards = item.right_to_left }
+    set text(dir: if leftwards { rtl } else { ltr })
+    if since-heading != none and closing - since-heading <= index and index < closing {
+      block(sticky: true, breakable: false, draw(item))
+    } else { draw(item) }
+  }
+}

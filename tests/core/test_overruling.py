@@ -33,7 +33,7 @@ from support import (
 
 def printed(workspace, case):
     report = CaseReport(workspace, case.replace(left_out=["appendix"]), Progress())
-    return " ".join(as_text([*report.first_page, *report.rest]).split())
+    return " ".join(as_text([*report.clinical, *report.attached]).split())
 
 
 def with_sample(case, folder, embryo):

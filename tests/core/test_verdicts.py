@@ -72,7 +72,7 @@ def with_counts(case):
 
 
 def first_page(workspace, case):
-    return as_text(CaseReport(workspace, case, Progress()).first_page).replace("\n", " ")
+    return as_text(CaseReport(workspace, case, Progress()).clinical).replace("\n", " ")
 
 
 def test_no_publisher_cancels_anothers_ground(workspace):
@@ -316,11 +316,13 @@ def test_samples_and_typed_values_that_play_no_part_are_listed(workspace):
     assert [use.reason.name for use in account.samples] == ["not_taken"]
     expected = ["value_without_variant", "status_without_sample", "test_without_sample", "not_of_this_case"]
     assert [message.name for message in account.others] == expected
-    printed = as_text(CaseReport(workspace, case, Progress()).rest)
+    printed = as_text(CaseReport(workspace, case, Progress()).clinical)
     assert all(
         words in printed for words in ("No analysis of this case can use it", "Simulated uncle", "1 of the 2")
     )
-    hidden = as_text(CaseReport(workspace, case.replace(consent=Consent(relatives=False)), Progress()).rest)
+    hidden = as_text(
+        CaseReport(workspace, case.replace(consent=Consent(relatives=False)), Progress()).clinical
+    )
     assert "uncle" not in hidden
     assert "Other couple" not in printed
 
@@ -365,6 +367,6 @@ def test_cases_that_differ_only_in_a_withheld_fact_print_the_same(
         report = CaseReport(workspace, case.replace(code="A", left_out=["appendix"]), Progress())
         signing.review(workspace, [seen(workspace, case)], "Signer A", "first password", Progress())
         printed.append(
-            (report.first_page, report.rest, CaseReport(workspace, case, Progress()).review.confirmed)
+            (report.clinical, report.attached, CaseReport(workspace, case, Progress()).review.confirmed)
         )
     assert printed[0] == printed[1]

@@ -115,12 +115,12 @@ def test_the_guides_second_plugin_adds_an_indication_a_ground_a_policy_and_a_con
     workstation.click("Save")
     assert column(page, "Suitability")[1] == "Not suitable"
     workspace = workstation.state.workspace
-    assert "day 7" not in as_text(CaseReport(workspace, workstation.case, Progress()).first_page).lower()
+    assert "day 7" not in as_text(CaseReport(workspace, workstation.case, Progress()).clinical).lower()
     family = workstation.tab("Family and samples")
     workstation.click("Edit…", family)
     workstation.click("Speed of development")
     workstation.click("Save")
-    assert "Biopsied on day 7" in as_text(CaseReport(workspace, workstation.case, Progress()).first_page)
+    assert "Biopsied on day 7" in as_text(CaseReport(workspace, workstation.case, Progress()).clinical)
     assert set(verdicts(Workspace(workspace.project, Registry(PLUGINS)), workstation.case)) == {"pending"}
 
 

@@ -174,7 +174,7 @@ def test_what_the_couple_declined_is_in_no_section_of_the_demo(tmp_path):
             # Screening uses only what the couple may be told, so it is run again.
             report = CaseReport(workspace, analysed(workspace, case.replace(consent=consent)), Progress())
             assert not report.out_of_date
-            return json.dumps([block.model_dump(mode="json") for block in report.first_page + report.rest])
+            return json.dumps([block.model_dump(mode="json") for block in report.clinical + report.attached])
 
         told, declined = (
             printed(Consent()),

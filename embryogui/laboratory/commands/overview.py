@@ -36,7 +36,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     overview = Overview(verdicts, disclosure)
     summary: list[Block] = [
         Paragraph(text=overview.answer()),
-        as_table(overview.columns(), overview.policy(workspace.registry)),
+        as_table(overview.columns(), overview.rules(workspace.registry)),
         *decisions(overview, workspace.registry),
     ]
     embryos = {embryo.name: _as_json(overview, embryo) for embryo in overview.embryos}

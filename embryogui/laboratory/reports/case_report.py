@@ -1,21 +1,24 @@
-"""A cycle's report: the first page, a section for each analysis, and how it was all made."""
+"""A cycle's report: the clinical report, the patients' page, and an annex of the evidence."""
 
 from __future__ import annotations
 
 import datetime
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from embryogui.analysis.results import ResultRecord
 from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
-from embryogui.laboratory.reports.couple_summary import couple_summary
-from embryogui.laboratory.reports.first_page import collected, first_page
+from embryogui.laboratory.reports.interpretation import interpretation
 from embryogui.laboratory.reports.letterhead import letterhead
+from embryogui.laboratory.reports.patients_page import patients_page
+from embryogui.laboratory.reports.patients_wording import wording_in
+from embryogui.laboratory.reports.result import collected, result
 from embryogui.laboratory.reports.samples_section import printed_name, samples_section
 from embryogui.laboratory.signatures.alerts import Issued, printed_changes
 from embryogui.laboratory.signatures.issues import Issue, Review, issues, latest_of, reported_cycles
@@ -29,26 +32,45 @@ from embryogui.report.blocks import Block, Bullets, Facts, Heading, PageBreak, P
 from embryogui.report.document import NOT_A_DEVICE, Report
 
 TITLE = "Preimplantation genetic testing report"
-SUMMARY, APPENDIX = "couple summary", "appendix"
+PATIENTS_PAGE, ANNEX, APPENDIX = "couple summary", "annex", "appendix"
+_ANNEX_NOTE = "Annex: the evidence, as each analysis found it. The clinical report has the results to act on."
 RESEARCH = (
     "Research only. This section is not a clinical result and plays no part in an embryo's suitability."
 )
 
 
-def sections(case: Case, standings: Mapping[str, Standing]) -> dict[str, str]:
-    """The titles of the sections that a user may pick, by name."""
+def annex_sections(case: Case, standings: Mapping[str, Standing]) -> dict[str, str]:
+    """The titles of those that a user may pick, by name."""
     found = {
         name: standing.record.title
         for name, standing in standings.items()
         if standing.record and standing.record.is_shown_in(case)
     }
-    return found | {SUMMARY: "Summary for the couple", APPENDIX: "Appendix: inputs, settings and versions"}
+    return found | {APPENDIX: "Inputs, settings and versions"}
+
+
+class _Section(NamedTuple):
+    """An analysis's part of the clinical report, and its part of the annex."""
+
+    method: list[Block]
+    evidence: list[Block]
+
+    @classmethod
+    def of(cls, title: str, blocks: Sequence[Block]) -> _Section:
+        section, clinical = cls([], []), False
+        for block in blocks:
+            if isinstance(block, Heading):
+                clinical = block.clinical
+                if clinical:
+                    block = Heading(text=f"{title}: {block.text[0].lower()}{block.text[1:]}")
+            (section.method if clinical else section.evidence).append(block)
+        return section
 
 
 class CaseReport:
     """The report of one cycle: by default the latest that has embryos, or else the work-up.
 
-    ``first_page`` and ``rest`` are the content that signers vouch for; signatures go between them. ``amends`` is the
+    ``clinical`` and ``attached`` are the content that signers vouch for; signatures go between them. ``amends`` is the
     cycle's latest signed version.
     """
 
@@ -71,7 +93,7 @@ class CaseReport:
         first = next((issue for issue in self._signed if issue.is_of(self.cycle)), None)
         self.overview = Overview(self.verdicts, self._disclosure, first.issued.case if first else case)
         analyses = workspace.registry.analyses
-        offered = sections(case, self._standings)
+        offered = annex_sections(case, self._standings)
         self._records = {
             name: record
             for name in sorted(
@@ -84,55 +106,83 @@ class CaseReport:
         ]
         self.failed: list[str] = []
         self._settings_used: dict[str, list[tuple[str, str]]] = {}
-        self.first_page = list(first_page(self.overview, self.cycle, self.out_of_date, workspace.registry))
-        self.rest = list(self._rest(progress))
+        self._sections: dict[str, _Section] = {}
+        for index, (name, record) in enumerate(self._records.items()):
+            progress.step(index / len(self._records), record.title)
+            self._sections[name] = self._section(name, record)
+        self.clinical = list(self._clinical())
+        self.attached = list(self._attached())
 
     @property
     def subject(self) -> str:
         return self.cycle.name if self.cycle else "the work-up"
 
-    def _rest(self, progress: Progress) -> Iterator[Block]:
-        left_out = self.case.left_out
-        for index, (name, record) in enumerate(self._records.items()):
-            progress.step(index / len(self._records), record.title)
-            if blocks := self._section(name, record, name not in left_out):
-                yield from (PageBreak(), Heading(text=record.title, level=1), *blocks)
-        if SUMMARY not in left_out and self.overview.embryos:
-            yield from (PageBreak(), Heading(text="Summary for the couple", level=1))
-            yield from couple_summary(self.overview, self.settings)
-        yield from (PageBreak(), Heading(text="Samples", level=1), *samples_section(self.overview))
-        if APPENDIX not in left_out:
-            yield from self._appendix()
+    def _clinical(self) -> Iterator[Block]:
+        registry = self._workspace.registry
+        yield from result(self.overview, self.cycle, self.out_of_date, registry)
+        if not self.overview.embryos:
+            # A work-up has no other result than its sections.
+            yield from self._evidence(research=False)
+        yield from interpretation(self.overview, self.cycle or self.case.cycles[-1], registry)
+        yield Heading(text="Samples", level=1)
+        yield from samples_section(self.overview)
+        if methods := [block for section in self._sections.values() for block in section.method]:
+            yield Heading(text="Method and limits", level=1)
+            yield from methods
         yield Paragraph(text=NOT_A_DEVICE, tone="muted")
 
-    def _section(self, name: str, record: ResultRecord, wanted: bool) -> list[Block]:
+    def _attached(self) -> Iterator[Block]:
+        left_out = self.case.left_out
+        if PATIENTS_PAGE not in left_out and self.overview.embryos:
+            wording = wording_in(self.case.language, self.settings, self._workspace.registry)
+            yield from patients_page(self.overview, wording)
+        if ANNEX in left_out:
+            return
+        annex = list(self._evidence(research=False)) if self.overview.embryos else []
+        annex += self._evidence(research=True)
+        if APPENDIX not in left_out:
+            annex += self._appendix()
+        if annex:
+            yield PageBreak(part="Annex")
+            yield Paragraph(text=_ANNEX_NOTE, tone="info")
+            yield from annex
+
+    def _evidence(self, *, research: bool) -> Iterator[Block]:
+        for name, record in self._records.items():
+            blocks = self._sections[name].evidence
+            if blocks and record.research == research and name not in self.case.left_out:
+                yield Heading(text=record.title, level=1)
+                yield from self._cautions(name, record)
+                yield from blocks
+
+    def _cautions(self, name: str, record: ResultRecord) -> Iterator[Block]:
+        if record.title in self.out_of_date:
+            yield Paragraph(
+                text="Out of date: an input or the method has changed. Do not act on it.", tone="caution"
+            )
+        if record.research:
+            yield Paragraph(text=RESEARCH, tone="info")
+        if caveat := self.verdicts.caveat(name, self._disclosure):
+            yield Paragraph(text=caveat, tone="caution")
+
+    def _section(self, name: str, record: ResultRecord) -> _Section:
         analysis = self._workspace.registry.analyses.get(name)
         if analysis is None:
-            return [Paragraph(text=str(self._standings[name].obstacle), tone="caution")] * wanted
+            return _Section([], [Paragraph(text=str(self._standings[name].obstacle), tone="caution")])
         try:
-            inputs, result = self._workspace.load(self.case.id, name)
+            inputs, found = self._workspace.load(self.case.id, name)
             self._settings_used[name] = list(analysis.settings_used(inputs))
-            blocks = list(analysis.report(inputs, result, self._disclosure)) if wanted else []
+            blocks = list(analysis.report(inputs, found, self._disclosure))
         except InputError:
             raise
         except Exception as error:
             self.failed.append(record.title)
-            return [Paragraph(text=f"This section could not be made. {describe(error)}", tone="bad")]
-        if blocks and (caveat := self.verdicts.caveat(name, self._disclosure)):
-            blocks.insert(0, Paragraph(text=caveat, tone="caution"))
-        if blocks and record.research:
-            blocks.insert(0, Paragraph(text=RESEARCH, tone="info"))
-        if blocks and record.title in self.out_of_date:
-            blocks.insert(
-                0,
-                Paragraph(
-                    text="Out of date: an input or the method has changed. Do not act on it.", tone="caution"
-                ),
-            )
-        return blocks
+            failure = Paragraph(text=f"This section could not be made. {describe(error)}", tone="bad")
+            return _Section([Heading(text=record.title), failure], [])
+        return _Section([], blocks) if record.research else _Section.of(record.title, blocks)
 
     def _appendix(self) -> Iterator[Block]:
-        yield Heading(text="Appendix: inputs, settings and versions", level=1)
+        yield Heading(text="Inputs, settings and versions", level=1)
         files = {file.sha256: file for record in self._records.values() for file in record.files}
         own = {sample.file for sample in self.case.samples if self._disclosure.covers(sample.subject)}
         of_other_cycles = {sample.file for sample in self.case.samples} - own
@@ -145,19 +195,24 @@ class CaseReport:
                 ],
                 widths=[2.9, 1.5, 8],
             )
-        for name, record in self._records.items():
-            yield Heading(text=record.title)
-            made = [
-                ("Run", f"{record.made:%Y-%m-%d %H:%M} by {record.made_by}"),
-                ("Software", record.software),
+        rows = [
+            [
+                record.title,
+                f"{record.made:%Y-%m-%d %H:%M} by {record.made_by}",
+                record.software,
+                "; ".join(f"{label}: {value}" for label, value in self._settings_used.get(name, ())),
             ]
-            settings = "; ".join(f"{label}: {value}" for label, value in self._settings_used.get(name, ()))
-            yield Facts(items=made + [("Settings", settings)] * bool(settings))
+            for name, record in self._records.items()
+        ]
+        if rows:
+            yield Table(
+                columns=["Analysis", "Run", "Software", "Settings"], rows=rows, widths=[2.9, 2.2, 2.8, 6]
+            )
 
     @cached_property
     def checksum(self) -> str:
         """Of everything that is signed for, including what consent keeps out of the report."""
-        frame = letterhead(TITLE, [*self.first_page, *self.rest], self.settings, self.case)
+        frame = letterhead(TITLE, [*self.clinical, *self.attached], self.settings, self.case)
         printed = frame.model_dump(mode="json", exclude={"dates", "software"})
         results = [record.fingerprint for record in self._records.values()]
         answers = [doubt.answer.model_dump(mode="json") for doubt in self.overview.doubts if doubt.answer]
@@ -185,7 +240,7 @@ class CaseReport:
         if self.issue or not self.amends:
             return self.issue
         case, said = self.case, self._said(self.amends)
-        other_sections = (case.left_out, case.research) != (said.case.left_out, said.case.research)
+        other_sections = _choices(case) != _choices(said.case)
         if self.cycle in (None, case.cycles[-1]) and (self.out_of_date or other_sections):
             return None
         if said.changes(self.verdicts) or said.lacks_data_of(case, self.cycle):
@@ -225,11 +280,12 @@ class CaseReport:
         """As this signed version, or else as a draft."""
         review = issue.review if issue else self.review
         amendment = list(self._amendment(review, issue))
-        blocks = [*amendment, *self.first_page, self._signatures(review, issue), *self.rest]
+        blocks = [*amendment, *self.clinical, self._signatures(review, issue), *self.attached]
         title = f"Amended {TITLE.lower()}" if amendment else TITLE
         date = f"Issued {issue.authoriser.at:%Y-%m-%d}" if issue else f"Draft of {datetime.date.today()}"
         status = f"Signed, version {issue.version}" if issue else "Draft: not signed, not for clinical use"
         return letterhead(title, blocks, self.settings, self.case).replace(
+            part="Clinical report",
             draft=issue is None,
             status=f"{self.cycle.name}  ·  {status}" if self.cycle else status,
             dates=f"Collected: {collected(self.cycle)}  ·  {date}",
@@ -247,7 +303,11 @@ class CaseReport:
         if review and review.confirmed:
             facts.append(("The reviewer confirmed", "\n".join(review.confirmed)))
         facts.append(("Authorised by", issue.authoriser.label if issue else "Not signed"))
-        return Facts(items=facts)
+        return Facts(items=facts, closing=True)
+
+
+def _choices(case: Case) -> object:
+    return case.left_out, case.research, case.language
 
 
 def _size_and_checksum(file: DataFile) -> tuple[str, str]:

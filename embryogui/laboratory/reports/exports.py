@@ -9,7 +9,7 @@ from pathlib import Path
 from embryogui.case.case import Case
 from embryogui.case.embryos import Cycle
 from embryogui.laboratory.reports.case_report import CaseReport
-from embryogui.laboratory.signatures.issues import issues, reported_cycles
+from embryogui.laboratory.signatures.issues import Issue, issues, reported_cycles
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.signed_reports import issued_pdf
@@ -75,7 +75,7 @@ def export_cycles(
     folder.mkdir(parents=True, exist_ok=True)
     written = []
     for report, pdf in current_pdfs(workspace, wanted, progress):
-        name = file_name(report_name(report.case, report.cycle))
+        name = file_name(report_name(report.case, report.cycle, report.issue_in_force))
         path, number = folder / f"{name}.pdf", 1
         while path.exists():
             number += 1
@@ -85,8 +85,10 @@ def export_cycles(
     return written
 
 
-def report_name(case: Case, cycle: Cycle | None) -> str:
-    return f"{case.code} {cycle.name}" if cycle and len(case.cycles) > 1 else case.code
+def report_name(case: Case, cycle: Cycle | None, signed: Issue | None) -> str:
+    """A draft's file is never named like a signed report's, even where a long name is cut."""
+    name = f"{case.code} {cycle.name}" if cycle and len(case.cycles) > 1 else case.code
+    return f"{name[:75]} signed version {signed.version}" if signed else f"{name[:75]} DRAFT"
 
 
 def export_table(path: Path, table: Table) -> None:

@@ -19,6 +19,7 @@ from embryogui.case.findings import (
     GenotypeFinding,
     PloidyFinding,
     UnreadFinding,
+    no_result_cell,
     worst_by_subject,
 )
 from embryogui.case.grounds import VERDICT_NAMES, severity
@@ -33,10 +34,10 @@ from embryogui.laboratory.verdict.verdicts import TONES, Verdicts
 from embryogui.logs import log_failure
 from embryogui.report.blocks import Cell, Table
 
-_OUT_OF_DATE = Cell(text="Out of date", tone="caution", detail="Run the analysis again")
-_CANNOT_RUN = Cell(text="Cannot run", tone="caution", detail="See the list of analyses")
-_NOT_RUN = Cell(text="Not run yet", tone="muted")
-_NOT_TESTED = Cell(text="Not tested", tone="muted")
+_OUT_OF_DATE = Cell(text="Out of date", tone="caution", detail="Run the analysis again", meaning="unfinished")
+_CANNOT_RUN = Cell(text="Cannot run", tone="caution", detail="See the list of analyses", meaning="unfinished")
+_NOT_RUN = Cell(text="Not run yet", tone="muted", meaning="unfinished")
+_NOT_TESTED = Cell(text="Not tested", tone="muted", meaning="not_tested")
 _NONE = Cell(text="–", tone="muted")
 FATES = {"stored": "Stored", "transferred": "Transferred", "discarded": "Discarded", "donated": "Donated"}
 
@@ -151,8 +152,10 @@ class Overview:
     def policy(self, registry: Registry) -> str:
         """An analysis's own lines are told only where it was run, whatever it found."""
         run = [name for name, standing in self.verdicts.standings.items() if standing.record]
-        policy = policy_words(self.verdicts.settings, registry.policy(run), bool(self.case.conditions))
-        return f"{policy} {order_words(self.verdicts)}"
+        return policy_words(self.verdicts.settings, registry.policy(run), bool(self.case.conditions))
+
+    def rules(self, registry: Registry) -> str:
+        return f"{self.policy(registry)} {order_words(self.verdicts)}"
 
     def columns(self) -> list[Column]:
         case = self.case
@@ -166,8 +169,16 @@ class Overview:
             *self._sex_column(),
             *self._other_columns(),
             *self._grade_column(),
-            Column("Order", [Cell(text=str(self.rank(embryo) or "–")) for embryo in self.embryos]),
+            Column("Order", self.ranks()),
         ]
+
+    def clinical_columns(self) -> list[Column]:
+        """Those of the tests that some embryo has had, or that it needs."""
+        columns = [column for column in (*self._test_columns(), *self._other_columns()) if column.test]
+        return [each for each in columns if each.test != PLOIDY_TEST or set(each.cells) != {_NOT_TESTED}]
+
+    def ranks(self) -> list[Cell]:
+        return [Cell(text=str(self.rank(embryo) or "–")) for embryo in self.embryos]
 
     def rank(self, embryo: Embryo) -> int | None:
         """Its place in the order of transfer, from 1."""
@@ -294,12 +305,12 @@ class Overview:
             if doubt.accepted and doubt.message.if_accepted == "retest":
                 stops.append(doubt.message.replace(consequence="stop"))
         if stops:
-            return Cell(text="No result", tone="caution", detail=self._titles(stops) or WITHHELD.title)
+            return no_result_cell(self._titles(stops) or WITHHELD.title)
         if titles := self._titles(
             doubt.message for doubt in doubts if doubt.answer is None or doubt.accepted
         ):
             detail = "; ".join(filter(None, (cell.detail, titles)))
-            return Cell(text=f"{cell.text}, in doubt", tone="caution", detail=detail)
+            return Cell(text=f"{cell.text}, in doubt", tone="caution", detail=detail, meaning="in_doubt")
         return cell
 
     def _titles(self, messages: Iterable[Message]) -> str:

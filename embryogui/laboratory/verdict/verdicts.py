@@ -42,6 +42,7 @@ class Reason:
     verdict: Verdict
     text: str
     consent: tuple[str, ...] = ()
+    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -179,12 +180,11 @@ class Verdicts:
         return finding.grounds(self.case)
 
     def _applied(self, ground: Ground) -> Reason:
-        verdict = (
-            self.settings.decision(ground.verdict)
-            if isinstance(ground.verdict, PolicyLine)
-            else ground.verdict
-        )
-        return Reason(min(verdict, ground.at_worst, key=severity), ground.reason, (ground.consent,))
+        verdict, name = ground.verdict, ground.name
+        if isinstance(verdict, PolicyLine):
+            name = name or verdict.name
+            verdict = self.settings.decision(verdict)
+        return Reason(min(verdict, ground.at_worst, key=severity), ground.reason, (ground.consent,), name)
 
     def _no_result(self, finding: Finding) -> Reason:
         """In the words of a finding that gave no call itself, so that they do not tell why it was withheld."""
@@ -275,11 +275,18 @@ class Verdicts:
         sampled = [
             tube.id for tube in tubes_of(self.case) if tube.subject == embryo.id and tube.role == "embryo"
         ]
-        for finding in self._findings[embryo.id]:
+        findings = self._findings[embryo.id]
+        for finding in [each for each in findings if not self._is_optional(each)] or findings:
             tubes = set(finding.called_from or sampled or medium)
             # A finding that does not say which tubes gave it may rest on the medium alone.
             if tubes <= medium or (not finding.called_from and tubes & medium):
-                yield Reason("counselling", "Tested on culture medium alone", (finding.consent,))
+                yield Reason(
+                    "counselling", "Tested on culture medium alone", (finding.consent,), "culture_medium"
+                )
+
+    def _is_optional(self, finding: Finding) -> bool:
+        """As HLA matching is, which must change no verdict."""
+        return any(each.id == finding.indication and not each.required for each in self.case.indications)
 
     def _improvements(
         self, embryo: Embryo, verdict: Verdict, doubts: Sequence[Question]
@@ -326,7 +333,8 @@ class Verdicts:
 
     def _missing_tests(self, embryo: Embryo, done: set[str]) -> Iterator[Reason]:
         required = self._required_tests()
-        has_result = bool(done.intersection([PLOIDY_TEST, *required]))
+        answered = any(self._is_optional(each) and each.called_from for each in self._findings[embryo.id])
+        has_result = answered or bool(done.intersection([PLOIDY_TEST, *required]))
         if not has_result and not self._was_biopsied(embryo):
             decision = self.settings.decision(UNTESTED)
             if required or decision == "retest":

@@ -90,7 +90,7 @@ class OverviewPage(Panel):
             self._columns += after_transfer
         self.table.show_table(as_table(self._columns))
         self.answer.setText(overview.answer())
-        self._policy.setText(overview.policy(self._state.workspace.registry))
+        self._policy.setText(overview.rules(self._state.workspace.registry))
         self._show_outlook()
         self._list_doubts()
         self._show_departures_and_confirmations()

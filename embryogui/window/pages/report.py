@@ -5,12 +5,14 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QLayout
 
 from embryogui.case.case import Case
 from embryogui.case.embryos import Cycle
-from embryogui.laboratory.reports.case_report import sections
+from embryogui.case.phrases import ENGLISH
+from embryogui.laboratory.reports.case_report import ANNEX, PATIENTS_PAGE, annex_sections
 from embryogui.laboratory.reports.exports import report_name
+from embryogui.laboratory.reports.patients_wording import languages
 from embryogui.laboratory.signatures.issues import Issue, issues, reported_cycles
 from embryogui.laboratory.signatures.previews import Preview, preview
 from embryogui.project.signed_reports import issued_pdf
@@ -99,15 +101,39 @@ class ReportPage(Panel):
 
     def _list_sections(self, case: Case) -> None:
         clear(self._sections)
-        self._sections.addWidget(label("The overview and the samples are always printed.", "muted"))
-        records = {name: each.record for name, each in self._state.standings.items() if each.record}
+        state = self._state
+        self._sections.addWidget(label("The clinical report is always printed.", "muted"))
+        self._sections.addWidget(self._tick(case, PATIENTS_PAGE, "Page for the patients"))
+        offered = languages(state.settings)
+        self.language = Choice(
+            {each: each for each in offered}, case.language if case.language in offered else ENGLISH
+        )
+        self.language.setAccessibleName("Language of the page for the patients")
+        self.language.activated.connect(self._choose_language)
+        turn_off(self.language, state.locked)
+        wording = button("Wording…", Laboratory(state, self).wording)
+        self._add_indented(row(self.language, wording, grow=self.language))
+        self._sections.addWidget(self._tick(case, ANNEX, "Annex of the evidence"))
+        records = {name: each.record for name, each in state.standings.items() if each.record}
         research = {name: record.title for name, record in records.items() if record.research}
-        for name, title in (sections(case, self._state.standings) | research).items():
-            box = QCheckBox(title.partition(":")[0].replace("&", "&&"))
-            box.setChecked(name in case.research if name in research else name not in case.left_out)
-            box.clicked.connect(partial(self._pick, name, name in research, not box.isChecked()))
-            turn_off(box, self._state.locked)
-            self._sections.addWidget(box)
+        titles = annex_sections(case, state.standings) | research
+        boxes = [self._tick(case, name, title, name in research) for name, title in titles.items()]
+        self._add_indented(column(*boxes))
+
+    def _add_indented(self, layout: QLayout) -> None:
+        layout.setContentsMargins(20, 0, 0, 0)
+        self._sections.addLayout(layout)
+
+    def _tick(self, case: Case, name: str, title: str, research: bool = False) -> QCheckBox:
+        box = QCheckBox(title.replace("&", "&&"))
+        box.setChecked(name in case.research if research else name not in case.left_out)
+        box.clicked.connect(partial(self._pick, name, research, not box.isChecked()))
+        turn_off(box, self._state.locked)
+        return box
+
+    def _choose_language(self) -> None:
+        language = self.language.value()
+        self.host.edit("Chose the patients' language", lambda case: case.replace(language=language))
 
     def _pick(self, name: str, research: bool, wanted: bool) -> None:
         if research:
@@ -129,7 +155,7 @@ class ReportPage(Panel):
                 f"{about}, version {issue.version}, {issue.authoriser.at:%Y-%m-%d}\n{issue.review.amendment}"
             )
             words = label(text.strip())
-            name = f"{report_name(case, cycles[-1] if cycles else None)} version {issue.version}"
+            name = report_name(case, cycles[-1] if cycles else None, issue)
             export = button("Export…", partial(self._export, case.id, issue.number, name))
             self._versions.addLayout(row(words, export, grow=words))
 

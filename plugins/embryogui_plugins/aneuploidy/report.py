@@ -37,10 +37,10 @@ def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Bloc
         blocks += [
             Heading(text="Quality"),
             evidence.quality_table(shown),
-            Heading(text="Method and decision limits"),
+            Heading(text="Method and decision limits", clinical=True),
         ]
         blocks += [Paragraph(text=method), Paragraph(text=shown.limits())]
-    return [*blocks, Heading(text="Not assessed"), Bullets(items=list(shown.not_assessed()))]
+    return [*blocks, Heading(text="Not assessed", clinical=True), Bullets(items=list(shown.not_assessed()))]
 
 
 def for_review(inputs: Inputs, result: Result, embryo_id: str, disclosure: Disclosure) -> list[Block]:

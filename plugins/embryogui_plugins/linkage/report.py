@@ -196,7 +196,7 @@ def report(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block
     window = f"{settings.window_mb:g} Mb on each side; {settings.min_markers} informative SNPs wanted on each flank."
     return [
         *blocks,
-        Heading(text="Method and limitations"),
+        Heading(text="Method and limitations", clinical=True),
         Paragraph(text=_METHOD),
         Paragraph(text=f"Window: {window} Decision limits: {_LIMITS}"),
         Bullets(items=limitations),

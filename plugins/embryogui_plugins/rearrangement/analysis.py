@@ -23,6 +23,7 @@ class Rearrangements(Analysis[Inputs, Result]):
     indication_types = (Karyotype,)
     consent_classes: ClassVar[Mapping[str, str]] = {messages.CARRIER_STATUS: "Carrying a rearrangement"}
     policy = (findings.CARRIERS, findings.X_CARRIERS, findings.DISOMY_UNTESTED)
+    wording = findings.WORDING
     order = 25
 
     def gather(self, view: CaseView) -> Inputs:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, Self
 
-from embryogui.case import Case, Disclosure, Ground, PolicyLine
+from embryogui.case import Case, Disclosure, Ground, Phrase, PolicyLine
 from embryogui.case.findings import Finding
 from embryogui.report.blocks import Cell
 from embryogui_plugins.rearrangement import messages
@@ -30,11 +30,43 @@ DISOMY_UNTESTED = PolicyLine(
 )
 
 _CELLS: dict[Status, Cell] = {
-    "unbalanced": Cell(text="Unbalanced", tone="bad"),
-    "inconclusive": Cell(text="Inconclusive", tone="caution"),
-    "carrier": Cell(text="Balanced: carrier", tone="info"),
-    "balanced": Cell(text="Balanced", tone="good", detail="Normal or carrier"),
-    "normal": Cell(text="Balanced: normal", tone="good"),
+    "unbalanced": Cell(text="Unbalanced", tone="bad", meaning="unbalanced"),
+    "inconclusive": Cell(text="Inconclusive", tone="caution", meaning="inconclusive"),
+    "carrier": Cell(text="Balanced: carrier", tone="info", meaning="balanced_carrier"),
+    "balanced": Cell(text="Balanced", tone="good", detail="Normal or carrier", meaning="balanced"),
+    "normal": Cell(text="Balanced: normal", tone="good", meaning="balanced_normal"),
+}
+
+WORDING = {
+    "unbalanced": Phrase(
+        words="Unbalanced",
+        explanation="The embryo has too much or too little of the rearranged chromosomes. That mostly ends in no "
+        "pregnancy or a miscarriage, and can lead to a child with a serious condition.",
+    ),
+    "balanced": Phrase(
+        words="Balanced",
+        explanation="The embryo has the usual amount of the rearranged chromosomes. It may or may not carry the "
+        "rearrangement, as its parent does.",
+    ),
+    "balanced_carrier": Phrase(
+        words="Balanced, carrier",
+        explanation="The embryo carries the rearrangement as its parent does, with nothing extra or missing.",
+    ),
+    "balanced_normal": Phrase(
+        words="Balanced, not a carrier",
+        explanation="The embryo did not inherit the rearrangement, and has nothing of it extra or missing.",
+    ),
+    f"counselling_{CARRIERS.name}": Phrase(
+        explanation="A child who carries the rearrangement could have miscarriages or trouble conceiving as an adult."
+    ),
+    f"counselling_{X_CARRIERS.name}": Phrase(
+        explanation="The rearrangement involves the X chromosome. A child who carries it could be affected in ways "
+        "that the parent is not."
+    ),
+    f"counselling_{DISOMY_UNTESTED.name}": Phrase(
+        explanation="With this rearrangement, both copies of a chromosome can rarely come from one parent, which "
+        "causes a serious condition. That was not tested; a test in pregnancy can show it."
+    ),
 }
 
 
@@ -77,7 +109,7 @@ class RearrangementFinding(Finding):
     def _as_a_carrier(self, consented: bool) -> list[Ground]:
         if not consented:
             # A verdict that followed carrier status would tell it, so all balanced embryos get the same one.
-            counselling = Ground("counselling", "May carry an X-autosome translocation")
+            counselling = Ground("counselling", "May carry an X-autosome translocation", name=X_CARRIERS.name)
             return [counselling] if self.x_autosome else []
         policies = [CARRIERS, X_CARRIERS] if self.x_autosome else [CARRIERS]
         if self.status == "carrier":

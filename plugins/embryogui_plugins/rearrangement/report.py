@@ -56,7 +56,7 @@ def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Bloc
     for study in result.studies:
         if study.calls:
             blocks += [Heading(text=f"{title_of(study)} and its products"), *_drawings(study, result.build)]
-    return [*blocks, Heading(text="Method and limits"), Bullets(items=_METHOD)]
+    return [*blocks, Heading(text="Method and limits", clinical=True), Bullets(items=_METHOD)]
 
 
 def answer(inputs: Inputs, result: Result, disclosure: Disclosure, figures: bool = False) -> list[Block]:

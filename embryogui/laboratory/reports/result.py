@@ -1,4 +1,4 @@
-"""The first page of a cycle's report: whose it is, the answer, and what people decided."""
+"""How a cycle's report begins: whose it is, the answer, and what people decided."""
 
 from __future__ import annotations
 
@@ -10,36 +10,35 @@ from embryogui.case.case import Case
 from embryogui.case.conditions import INHERITANCE_NAMES, Condition
 from embryogui.case.couple import named_couple
 from embryogui.case.embryos import SAMPLE_TYPES, Biopsy, Cycle
-from embryogui.laboratory.reports.decisions import comments, decisions
+from embryogui.laboratory.reports.decisions import decisions
 from embryogui.laboratory.reports.outlook import outlook
 from embryogui.laboratory.verdict.overview import Overview, as_table
+from embryogui.laboratory.verdict.transfers import order_words
 from embryogui.report.blocks import Block, Facts, Heading, Paragraph
 
 
-def first_page(
+def result(
     overview: Overview, cycle: Cycle | None, out_of_date: Sequence[str], registry: Registry
 ) -> Iterator[Block]:
     """``out_of_date`` has the titles of such results."""
-    settings = overview.verdicts.settings
     yield Facts(items=list(_facts(overview, cycle)))
     yield Heading(text="Result", level=1)
     if out_of_date:
         stale = ", ".join(out_of_date)
         yield Paragraph(text=f"Out of date, as an input or the method has changed: {stale}.", tone="caution")
-    if overview.embryos:
-        yield Paragraph(text=overview.answer())
+    if not overview.embryos:
+        yield from decisions(overview, registry)
+        yield Paragraph(text="There are no embryos yet. The sections that follow have the family's results.")
+        yield from outlook(overview.case, overview.verdicts.settings, registry, overview.disclosure)
+        return
+    yield Paragraph(text=overview.answer())
     # Above the embryos, which may fill the page.
     yield from decisions(overview, registry)
-    if overview.embryos:
-        yield as_table(overview.columns(), overview.policy(registry))
-    else:
-        yield Paragraph(text="There are no embryos yet. The sections that follow have the family's results.")
-        yield from outlook(overview.case, settings, registry, overview.disclosure)
-    yield from comments(overview, cycle or overview.case.cycles[-1])
-    if overview.embryos:
-        yield Paragraph(text=_residual_risk(settings.residual_risk), tone="info")
-    if settings.wording:
-        yield Paragraph(text=settings.wording)
+    yield as_table(overview.columns())
+    if len(overview.order) > 1:
+        yield Heading(text="Order of transfer")
+        yield Paragraph(text=", then ".join(embryo.name for embryo in overview.order) + ".")
+        yield Paragraph(text=order_words(overview.verdicts), tone="muted")
 
 
 def collected(cycle: Cycle | None) -> str:
@@ -88,13 +87,3 @@ def _describe(condition: Condition, case: Case) -> str:
     head = ", ".join(filter(None, (condition.label, condition.transcript, mode[0].lower() + mode[1:])))
     build = f" ({case.build})" if case.build else ""
     return "\n".join([head.replace("x-linked", "X-linked"), "; ".join(variants) + build])
-
-
-def _residual_risk(percent: float | None) -> str:
-    stated = "This laboratory has not yet stated its residual risk of misdiagnosis."
-    if percent:
-        stated = f"This laboratory's residual risk of misdiagnosis is {percent:g}%."
-    return (
-        f"{stated} The probabilities in this report come from a model, and are not the test's whole error rate. "
-        "Prenatal confirmation by chorionic villus sampling or amniocentesis is advised."
-    )

@@ -63,7 +63,7 @@ def test_a_second_cycle_is_no_amendment_and_leaves_the_first_signed(workspace, p
     assert pdf_of(workspace, case, case.cycles[0]) == first
     assert state(workspace, case) == "issued"
     paths = export_reports(workspace, [case.id], tmp_path / "out", Progress())
-    assert [path.name for path in paths] == ["A-1 Cycle 1.pdf", "A-1 Cycle 2.pdf"]
+    assert [path.name for path in paths] == [f"A-1 Cycle {number} signed version 1.pdf" for number in (1, 2)]
     assert "has no cycle “3”" in cli("overview", workspace.project.path, "--case", "A-1", "--cycle", 3).err
 
 

@@ -103,8 +103,8 @@ def test_a_changed_call_raises_an_alert_and_an_amendment_keeps_the_old_version(w
 def test_sections_can_be_left_out(workspace, case, pdf_text):
     assert "Evidence of carriers" in pdf_text(pdf_of(workspace, case))
     text = pdf_text(pdf_of(workspace, analysed(workspace, case.replace(left_out=["carriers", "appendix"]))))
-    assert "Summary for the couple" in text
-    assert not any(words in text for words in ("Evidence of carriers", "Appendix"))
+    assert "Your results" in text
+    assert not any(words in text for words in ("Evidence of carriers", "Inputs, settings and versions"))
 
 
 def test_many_cases_export_into_one_folder_whatever_their_ids(workspace, tmp_path, pdf_text):

@@ -117,7 +117,7 @@ def test_many_cases_are_exported_at_once(workstation, tmp_path):
     workstation.click("Select all")
     workstation.choose(tmp_path / "out")
     workstation.click("Export…")
-    assert sorted(each.name for each in (tmp_path / "out").iterdir()) == ["A.pdf", "B.pdf"]
+    assert sorted(each.name for each in (tmp_path / "out").iterdir()) == ["A DRAFT.pdf", "B DRAFT.pdf"]
 
 
 def test_help_opens_every_page_of_the_manual(workstation):

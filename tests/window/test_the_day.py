@@ -100,7 +100,7 @@ def test_a_run_of_five_couples_to_signed_pdfs_in_40_clicks_and_two_passwords(
     assert cli("new", scripted).code == 0
     assert cli("run", scripted, "--id", "R1", "--sheet", sheet, counts, "--json").json["passed"]
     for couple in range(1, 6):
-        text = pdf_text(tmp_path / "reports" / f"SIM-{couple}.pdf")
+        text = pdf_text(tmp_path / "reports" / f"SIM-{couple} signed version 1.pdf")
         assert "Signed, version 1" in text
         assert [other for other in range(1, 6) if f"SIM-{other}" in text] == [couple]
         overviews = [

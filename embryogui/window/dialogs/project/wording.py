@@ -24,7 +24,7 @@ class WordingDialog(Dialog):
         super().__init__(parent, "Wording of the page for the patients")
         self._state, self._before = state, state.settings
         self._original = english(state.workspace.registry)
-        self._wordings = {ENGLISH: {}} | state.settings.wordings
+        self._wordings: dict[str, dict[str, Phrase]] = {ENGLISH: {}, **state.settings.wordings}
         self._shown = ENGLISH
         self.words: dict[str, QLineEdit] = {}
         self.explanations: dict[str, QPlainTextEdit] = {}

@@ -1,0 +1,157 @@
+"""The clinical report, the patients' page and the annex."""
+
+import io
+import re
+
+import pytest
+from pypdf import PdfReader
+
+import support
+from embryogui.analysis.registry import Registry
+from embryogui.case.disclosure import Consent
+from embryogui.case.phrases import Phrase
+from embryogui.errors import InputError
+from embryogui.laboratory.reports.case_report import CaseReport
+from embryogui.laboratory.reports.exports import export_reports
+from embryogui.laboratory.reports.patients_wording import check_wording, english
+from embryogui.progress import Progress
+from embryogui.report.blocks import Bullets, Facts, Heading, Paragraph, Table
+from embryogui.report.document import Report, to_pdfs
+from embryogui.report.text import as_text
+from support import Ploidy, add_signers, analysed, both, dictate, make_case, pdf_of, sign
+
+
+def patients_page(workspace, case):
+    return CaseReport(workspace, analysed(workspace, case.replace(left_out=["annex"])), Progress()).attached
+
+
+def table_of(blocks):
+    (table,) = [block for block in blocks if isinstance(block, Table)]
+    return [list(table.columns), *([cell.text for cell in row] for row in table.rows)]
+
+
+def pages_of(pdf):
+    return [" ".join(page.extract_text().split()) for page in PdfReader(io.BytesIO(pdf)).pages]
+
+
+def with_wordings(workspace, **wordings):
+    workspace.project.save_settings(workspace.project.settings.replace(wordings=wordings))
+
+
+def test_the_patients_are_told_what_each_embryo_has_and_why_counselling_is_needed(workspace):
+    page = patients_page(
+        workspace, both(["unaffected", "carrier", "affected"], ["mosaic", "euploid", "aneuploid"])
+    )
+    assert table_of(page) == [
+        ["Embryo", "For transfer", "Test condition", "Chromosomes", "Suggested order"],
+        ["E1", "Suitable after counselling", "Unaffected", "Mosaic", "2"],
+        ["E2", "Suitable", "Carrier", "Euploid", "1"],
+        ["E3", "Not suitable", "Affected", "Aneuploid", "–"],
+    ]
+    meanings, counselling = [dict(block.items) for block in page if isinstance(block, Facts)]
+    assert set(meanings) == {cell for row in table_of(page)[1:] for cell in row[1:-1]}
+    assert list(counselling) == ["E1"]
+    assert "Mosaic embryos have led to healthy births" in counselling["E1"]
+    assert not re.search("couple|both of you|your partner", as_text(page))
+
+
+def test_the_patients_page_keeps_to_their_consent(workspace):
+    case = both(["unaffected", "carrier"], ["mosaic", "euploid"])
+    page = patients_page(workspace, case.replace(consent=Consent(carrier_status=False, ploidy=False)))
+    assert [row[2] for row in table_of(page)] == ["Test condition", "Not affected", "Not affected"]
+    assert not re.search("carrier|mosaic|euploid|unaffected", as_text(page), re.IGNORECASE)
+
+
+def test_a_call_that_is_withheld_or_in_doubt_is_not_told_as_a_result(workspace):
+    page = patients_page(workspace, both(["swapped", "unaffected+doubt"], ["euploid+stop", "euploid"]))
+    assert [row[2:] for row in table_of(page)[1:]] == [["No result", "No result"], ["In doubt", "Euploid"]]
+
+
+def test_a_language_falls_back_on_the_laboratorys_english_and_then_on_the_programs(workspace):
+    with_wordings(
+        workspace,
+        English={"carrier": Phrase(words="Healthy carrier"), "unaffected": Phrase(words="Clear")},
+        Español={
+            "unaffected": Phrase(words="No afectado"),
+            "error_rate": Phrase(explanation="1 de cada {number}."),
+        },
+    )
+    case = dictate(make_case(), "carriers", "unaffected", "carrier", "affected")
+    page = patients_page(workspace, case.replace(language="Español"))
+    assert [row[2] for row in table_of(page)[1:]] == ["No afectado", "Healthy carrier", "Affected"]
+    assert "1 de cada 200." in as_text(page)
+
+
+@pytest.mark.parametrize(
+    ("own", "refusal"),
+    [
+        ({"error_rate": Phrase(explanation="Rarely.")}, r"must have \{number\}"),
+        ({"carrier": Phrase(explanation="{name} is one.")}, "nothing in braces"),
+        ({"unaffected": Phrase(words="affected")}, "stands for both “Unaffected” and “Affected”"),
+    ],
+)
+def test_wording_that_would_mislead_is_refused(own, refusal):
+    original = english(Registry())
+    check_wording("English", {}, original)
+    with pytest.raises(InputError, match=refusal):
+        check_wording("English", own, original)
+
+
+def test_the_method_stays_in_the_clinical_report_when_the_annex_is_left_out(workspace, monkeypatch):
+    section = [
+        Paragraph(text="Evidence"),
+        Heading(text="Limits", clinical=True),
+        Bullets(items=["Few cells"]),
+    ]
+    monkeypatch.setattr(Ploidy, "report", lambda *_: section)
+    case = both(["unaffected"] * 18, ["euploid"] * 18)
+    pages = pages_of(pdf_of(workspace, analysed(workspace, case.replace(left_out=["annex"]))))
+    clinical = [page for page in pages if re.search(r"Clinical report \d/\d", page)]
+    assert len(pages) - 1 == len(clinical) <= 3
+    assert "Ploidy: limits • Few cells" in clinical[-1]
+    assert "Authorised by" in clinical[-1]
+    assert "Evidence" not in " ".join(pages)
+
+
+def test_signatures_never_stand_alone_on_a_page():
+    ending = [
+        Heading(text="Limits"),
+        Paragraph(text="Few cells"),
+        Facts(items=[("Signed", "A")], closing=True),
+    ]
+    reports = [Report(title="T", blocks=[Paragraph(text="Line")] * lines + ending) for lines in range(38, 50)]
+    printed = [pages_of(pdf) for pdf in to_pdfs(reports, Progress())]
+    assert {len(pages) for pages in printed} == {1, 2}
+    assert all("Limits Few cells Signed A" in pages[-1] for pages in printed)
+
+
+def test_drafts_and_signed_reports_are_named_apart_even_under_a_long_id(workspace, tmp_path):
+    add_signers(workspace.project)
+    case = analysed(workspace, dictate(make_case("A" * 99, 1), "carriers", "affected"))
+    (draft,) = export_reports(workspace, [case.id], tmp_path, Progress())
+    sign(workspace, case)
+    (signed,) = export_reports(workspace, [case.id], tmp_path, Progress())
+    assert draft.name.endswith("A DRAFT.pdf")
+    assert signed.name.endswith("A signed version 1.pdf")
+
+
+def test_a_language_is_added_worded_and_chosen_in_the_window(workstation):
+    workstation.start(
+        dictate(make_case(), "carriers", "carrier", "carrier", "affected"), {"support": support}
+    )
+    workstation.menu("Run all")
+    page = workstation.tab("Report")
+    workstation.click("Wording…")
+    dialog = workstation.dialog
+    workstation.click("Add a language…")
+    workstation.fill("Deutsch")
+    workstation.click("Add")
+    workstation.type(dialog.words["carrier"], "Affected")
+    workstation.click("Save")
+    assert "stands for both" in dialog.problem.text()
+    workstation.type(dialog.words["carrier"], "Anlageträger")
+    workstation.click("Save")
+    workstation.pick(page.language, "Deutsch")
+    workstation.settle()
+    assert workstation.case.language == "Deutsch"
+    assert as_text(page.preview.printed.blocks).count("Anlageträger") == 3

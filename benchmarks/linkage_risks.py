@@ -19,7 +19,7 @@ from embryogui.case.risks import DEFAULT_RISK_LIMIT, SURELY_AFFECTED
 from embryogui.errors import InputError
 from embryogui.genome import genes_in
 from embryogui.genome.builds import LENGTHS, Region
-from embryogui.inheritance import Design, simulate_family
+from embryogui.inheritance import Design, LongReads, simulate_family
 from embryogui_plugins.linkage.examples import analyse_simulated, simulated_case
 
 MARGIN = 1_500_000
@@ -56,6 +56,10 @@ def relative(role, carries=True, shares=1, **changes):
     """With a bare position, so that only the stated status counts."""
     design = reads(child=None, relative=role, relative_carries=carries, relative_shares=shares, **changes)
     return Situation(design, bare=True)
+
+
+def long_reads(phasing=None, **changes):
+    return Situation(reads(child=None, long_reads=LongReads(**phasing or {}), **changes))
 
 
 UNCLE, COUSIN, HALF = "paternal_aunt_or_uncle", "paternal_cousin", "paternal_half_sibling"
@@ -126,6 +130,19 @@ SITUATIONS = {
     "any aunt or uncle, egg donor without a sample": replace(
         relative(UNCLE, None, None), without=("mother",)
     ),
+    "long reads": long_reads(),
+    "long reads, de novo": long_reads(origin="de_novo"),
+    "long reads, mosaic in 30% of cells": long_reads(origin="mosaic", mosaic=0.3),
+    "long reads, recessive, both parents": long_reads({"parents": BOTH}, inheritance="AR", carriers=BOTH),
+    "long reads, X-linked": long_reads({"parents": MOTHER}, **ON_X),
+    "long reads, one embryo": long_reads(embryos=1),
+    "long reads, 0.1x embryos": long_reads(depth=0.1),
+    "long reads, 20 kb blocks": long_reads({"block": 20_000}),
+    "long reads, 20 kb blocks, two embryos, long dropout": long_reads(
+        {"block": 20_000}, embryos=2, stretch=(50_000, 200_000), dropout=0.25
+    ),
+    "long reads, 1% switches and 3% flips": long_reads({"switches": 0.01, "flips": 0.03}),
+    "long reads, egg donor without a sample": replace(long_reads(), without=("mother",)),
 }
 
 

@@ -1,7 +1,7 @@
 """Embryos' scores against the simulated truth, by depth and source of phase.
 
-``python benchmarks/prs_scoring_embryos.py`` takes four chromosomes; with ``genome FOLDER`` it writes a whole
-genome as files and times the command.
+``python benchmarks/prs_scoring_embryos.py [SOURCE...]`` takes four chromosomes; with ``genome FOLDER`` it writes
+a whole genome as files and times the command.
 """
 
 import json
@@ -13,7 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
+from embryogui.case import PARENTS
 from embryogui.genome.builds import LENGTHS, Region
+from embryogui.inheritance import LongReads
 from embryogui.inheritance.chains import Member
 from embryogui.inheritance.simulation import Design, _Simulation, simulate_family
 from embryogui.progress import Progress
@@ -30,6 +32,10 @@ SOURCES = {
     "child, 3 embryos": {"embryos": 3},
     "sibling embryos": {"child": None},
     "phased parents": {"child": None, "embryos": 3},
+    "long reads, 100 kb": {"child": None, "embryos": 3, "long_reads": LongReads(PARENTS, 100_000)},
+    "long reads, 300 kb": {"child": None, "embryos": 3, "long_reads": LongReads(PARENTS)},
+    "long reads, 1 embryo": {"child": None, "embryos": 1, "long_reads": LongReads(PARENTS)},
+    "unphased, 3 embryos": {"child": None, "embryos": 3},
 }
 
 
@@ -133,7 +139,8 @@ def genome(folder):
 if __name__ == "__main__":
     if sys.argv[1:2] == ["genome"]:
         genome(Path(sys.argv[2]))
-    for source in SOURCES if len(sys.argv) == 1 else ():
+        sys.exit()
+    for source in sys.argv[1:] or SOURCES:
         for depth in (0.1, 0.5, 2):
             studies, withheld = zip(*(study(source, depth, seed) for seed in (11, 12, 13, 14)), strict=True)
             halves = " | ".join(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -124,17 +124,6 @@ class Genotypes:
 
     def samples(self, which: Any) -> Genotypes:
         return Genotypes(self.locus, self.ref, self.alt, *(array[which] for array in self.data))
-
-    def in_longest_phase_sets(self) -> Genotypes:
-        """With phase only in each sample's largest block of each chromosome, where it holds throughout."""
-        phase = self.phase.copy()
-        for row in np.flatnonzero(self.phase_set.any(axis=1)):
-            phased = np.flatnonzero(phase[row])
-            for sites in np.split(phased, np.flatnonzero(np.diff(self.chrom[phased])) + 1):
-                sets, sizes = np.unique(self.phase_set[row, sites], return_counts=True)
-                if len(sets) > 1:
-                    phase[row, sites[self.phase_set[row, sites] != sets[sizes.argmax()]]] = 0
-        return replace(self, phase=phase)
 
     def put(self, rows: Sequence[int], sites: Any, source: Genotypes) -> None:
         """Copy all of ``source`` into these samples at these sites."""

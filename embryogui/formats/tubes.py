@@ -100,7 +100,11 @@ def merge_rows(
         best = np.where(worth.any(axis=0), worth.argmax(axis=0), _fullest(own))
         for target, source in zip(merged.data, own.data, strict=True):
             target[number] = source[best, sites]
-        merged.phase[number, best != _most_phased(own)] = 0
+        phased = _most_phased(own)
+        merged.phase[number], merged.phase_set[number] = (
+            own.phase[phased, sites],
+            own.phase_set[phased, sites],
+        )
     return merged
 
 

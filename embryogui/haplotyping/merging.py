@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,15 @@ from embryogui.formats import Genotypes, merge_rows
 from embryogui.haplotyping import messages, parameters
 from embryogui.inheritance import GRANDPARENTS, Member, compare_files
 from embryogui.progress import Progress
+
+
+class ParentsFile(NamedTuple):
+    """One of a parent's files that has any phase, as one row. Phase holds only within a file."""
+
+    parent: Parent
+    amplified: bool
+    sites: Genotypes
+    direct: Genotypes
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,7 @@ class Merged:
     warnings: dict[str | None, list[Message]] = field(default_factory=dict)
     unused: dict[str, Message] = field(default_factory=dict)
     uncompared: tuple[str, ...] = ()
+    parents_files: tuple[ParentsFile, ...] = ()
 
 
 def grandparents_group(parent: Parent) -> str:
@@ -77,8 +88,15 @@ def merge(
 ) -> Merged:
     """``sites`` and ``direct`` have a row for each sample of each tube in turn."""
     samples = [sample for tube in tubes for sample in tube.samples]
+    owners = [tube for tube in tubes for _ in tube.samples]
+    phased = tuple(
+        ParentsFile(parent, samples[row].amplified, sites.samples([row]), direct.samples([row]))
+        for row, tube in enumerate(owners)
+        for parent in PARENTS
+        if tube.role == parent and sites.phase[row].any()
+    )
     if len(samples) == len(tubes):
-        return Merged(tuple(tubes), sites, direct)
+        return Merged(tuple(tubes), sites, direct, parents_files=phased)
     rows = {tube: [samples.index(sample) for sample in tube.samples] for tube in tubes}
     members = [[member_of(tube, row) for row in own] for tube, own in rows.items()]
     agree = compare_files(sites, members, build, progress)
@@ -120,6 +138,7 @@ def merge(
         warnings,
         unused,
         tuple(dict.fromkeys(tube.id for tube, pair in pairs if agree[pair] is None)),
+        phased,
     )
 
 

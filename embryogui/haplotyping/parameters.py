@@ -75,6 +75,17 @@ DEEP = 15
 RULED_OUT_SHARE = 0.04
 HETEROZYGOUS_SHARE = 0.25
 
+# ---- Long reads
+
+# Share of a file's phased sites. A phaser of reads names every site's set, so more unnamed are a panel's.
+UNNAMED_SHARE = 0.01
+# Markers that the variant's block must hold, so that one false site cannot decide.
+MARKERS_IN_BLOCK = 3
+# bp. A file's only block that is longer may be statistical phase under one name.
+UNBROKEN_BLOCK = 2_000_000
+# Sites of a window at which the family's own phase may be wrong, however sure it seems.
+FAMILYS_OWN_FLIPS = 1
+
 # ---- Warnings
 
 # Share of cells. A mosaic change at the locus is a doubt below it, and withholds the call from there up.

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
@@ -15,6 +15,7 @@ from embryogui.formats import Genotypes, loci, within
 from embryogui.genome import CHROMOSOME_NUMBERS, Region, is_pseudoautosomal
 from embryogui.haplotyping import parameters
 from embryogui.haplotyping.loading import Loaded, around
+from embryogui.haplotyping.long_reads import Obstacle, ReadPhase, read_phase
 from embryogui.haplotyping.markers import choose_markers
 from embryogui.haplotyping.merging import members_of
 from embryogui.haplotyping.survey import Survey
@@ -24,6 +25,7 @@ from embryogui.inheritance import (
     Chain,
     Inheritance,
     Member,
+    Phasing,
     apply_assessments,
     chances_misread,
     check_family,
@@ -31,12 +33,15 @@ from embryogui.inheritance import (
 )
 from embryogui.progress import Progress
 
+LONG_READS = "long_reads"
+
 
 @dataclass(frozen=True)
 class FittedRegion:
     """``tubes`` and ``assessments`` go by the model's members. ``sites`` has each variant's place in the model.
 
-    For ``set_aside`` and ``bad_blocks``, see ``Markers``.
+    For ``set_aside`` and ``bad_blocks``, see ``Markers``. ``long_reads`` has, for each carrier with a phased file, what
+    it shows or why it shows nothing. Those that show something are the model's parts after its members, in turn.
     """
 
     window: Region
@@ -46,6 +51,13 @@ class FittedRegion:
     sites: dict[Parent, int]
     set_aside: NDArray[np.int64]
     bad_blocks: tuple[tuple[int, int], ...]
+    long_reads: Mapping[Parent, ReadPhase | Obstacle] = field(default_factory=dict)
+
+    @property
+    def read_phases(self) -> dict[int, ReadPhase]:
+        """By the number of each one's part in the model."""
+        usable = (each for each in self.long_reads.values() if isinstance(each, ReadPhase))
+        return dict(enumerate(usable, len(self.tubes)))
 
     @cached_property
     def positions(self) -> NDArray[np.int64]:
@@ -71,7 +83,7 @@ class FittedRegion:
     @property
     def parents_too_thin(self) -> bool:
         """Whether a deeper sample of one would make some sample's haplotypes surer."""
-        followed = zip(self.misread, self.tubes, strict=True)
+        followed = zip(self.misread, self.tubes, strict=False)
         return any(chance >= parameters.CLEARED for chance, tube in followed if tube.role not in PARENTS)
 
     def informative(self, parent: Parent) -> NDArray[np.bool_]:
@@ -137,7 +149,8 @@ def fit_region(
     without: Collection[str] = (),
     points: Sequence[int] = (),
 ) -> FittedRegion:
-    """``without`` names roles to leave out. ``points`` are further positions at which the haplotypes are wanted."""
+    """``without`` names roles to leave out, or ``LONG_READS``. ``points`` are further positions at which the
+    haplotypes are wanted."""
     build = loaded.build
     on_x = condition.chrom == "X" and not is_pseudoautosomal("X", condition.variants[0].position, build)
     members = [
@@ -154,16 +167,22 @@ def fit_region(
     # The variants' sites stay blank here: their reads are weighed afterwards, in ``locus``.
     sites = Genotypes.joined([Genotypes.empty(len(loaded.family.tubes), blank), markers.sites])
 
-    def model_of(region: Region) -> Inheritance:
+    def model_of(region: Region, phasings: Sequence[Phasing] = ()) -> Inheritance:
         own = sites.sites(within(sites.locus, [region]))
-        return Inheritance(own, members, build, on_x, np.searchsorted(own.locus, blank).tolist())
+        return Inheritance(own, members, build, on_x, np.searchsorted(own.locus, blank).tolist(), phasings)
 
     checked = _to_check(condition, window, sites, members, build)
     model = model_of(checked)
     counted = markers.every.sites(within(markers.every.locus, [checked]))
     assessments = check_family(model, progress.part(0, 0.9), survey.assessments, counted)
-    if checked != window:
-        model = model_of(window)
+    long_reads: dict[Parent, ReadPhase | Obstacle] = {}
+    for variant in condition.variants if LONG_READS not in without else ():
+        one_copy = on_x and variant.parent == "father"
+        if not one_copy and (read := read_phase(variant, loaded, window, markers.sites)):
+            long_reads[variant.parent] = read.checked_by(model) if isinstance(read, ReadPhase) else read
+    phasings = [each.phasing for each in long_reads.values() if isinstance(each, ReadPhase)]
+    if checked != window or phasings:
+        model = model_of(window, phasings)
         apply_assessments(model, assessments)
         model.fit(progress.part(0.9, 1), fit_noise=False)
     places = {
@@ -171,7 +190,7 @@ def fit_region(
     }
     tubes = tuple(loaded.family.tubes[member.row] for member in members)
     return FittedRegion(
-        window, model, tubes, tuple(assessments), places, markers.set_aside, markers.bad_blocks
+        window, model, tubes, tuple(assessments), places, markers.set_aside, markers.bad_blocks, long_reads
     )
 
 

@@ -7,14 +7,17 @@ from embryogui.inheritance.checks import apply_assessments, check_family
 from embryogui.inheritance.composition import ALLELES, EGG, GRANDPARENTS, SPERM, expected_composition
 from embryogui.inheritance.deletions import missing_copy_odds
 from embryogui.inheritance.explanations import CONTAMINATIONS
+from embryogui.inheritance.genetic_map import map_positions
 from embryogui.inheritance.kinship import KIN
 from embryogui.inheritance.locus import Direct, Locus, Site, Status, Unit
 from embryogui.inheritance.misreading import chances_misread
-from embryogui.inheritance.model import Inheritance, map_positions, marker_sites
+from embryogui.inheritance.model import Inheritance, marker_sites
 from embryogui.inheritance.noise import ALL_HETEROZYGOUS, SHARES, Floats, observation_codes
+from embryogui.inheritance.phasing import Phasing, phasing_of
 from embryogui.inheritance.same_tube import compare_files
 from embryogui.inheritance.sharing import same_embryo, same_embryo_odds, shared_haplotype
 from embryogui.inheritance.simulated_family import Design, SimulatedFamily
+from embryogui.inheritance.simulated_long_reads import LongReads
 from embryogui.inheritance.simulation import simulate_family
 from embryogui.inheritance.site_prior import plain_prior
 
@@ -34,8 +37,10 @@ __all__ = [
     "Floats",
     "Inheritance",
     "Locus",
+    "LongReads",
     "Member",
     "Part",
+    "Phasing",
     "SimulatedFamily",
     "Site",
     "Solution",
@@ -51,6 +56,7 @@ __all__ = [
     "marker_sites",
     "missing_copy_odds",
     "observation_codes",
+    "phasing_of",
     "plain_prior",
     "same_embryo",
     "same_embryo_odds",

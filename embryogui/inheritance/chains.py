@@ -99,12 +99,16 @@ class Observations:
 
 @dataclass(frozen=True)
 class Part:
-    """A member, under one account of its DNA and its noise."""
+    """A member, under one account of its DNA and its noise.
+
+    A phased file's chain follows no genetic map, but its ``own_map``: the fresh draws up to each of the model's sites.
+    """
 
     member: Member
     observations: Observations
     composition: Composition
     noise: Noise
+    own_map: Floats | None = None
 
     @cached_property
     def levels(self) -> Floats:
@@ -228,6 +232,9 @@ class Chain:
         if isinstance(switch, Sharing):
             # Nothing says which of its meioses were men's.
             return switch.rate / (1 - switch.chance) * self._gaps(self.positions.morgans)
+        for part in self.parts:
+            if part.own_map is not None and switch in part.composition.meioses:
+                return self._gaps(part.own_map)
         # Haldane's map function: a state is redrawn, and so changes half the time, at twice the map's rate.
         return 2 * switch.rate * self._gaps(self.positions.maps[switch.parent])
 

@@ -104,7 +104,6 @@ GRANDPARENTS: dict[str, Grandparent] = {
     "maternal_grandfather": Grandparent("mother", False),
     "maternal_grandmother": Grandparent("mother", True),
 }
-PHASED: dict[str, Parent] = {"phased_father": "father", "phased_mother": "mother"}
 
 
 def grandparental(parent: Parent) -> Meiosis:
@@ -114,10 +113,7 @@ def grandparental(parent: Parent) -> Meiosis:
 
 
 def expected_composition(role: str, x_chromosome: bool = False, male: bool = False) -> Composition | None:
-    """A sound sample in this role; None where it says nothing of the couple's haplotypes.
-
-    ``phased_father`` and ``phased_mother`` are the first haplotype of a phased file.
-    """
+    """A sound sample in this role; None where it says nothing of the couple's haplotypes."""
     if role in ("child", "embryo"):
         if not x_chromosome:
             return Composition((PATERNAL, MATERNAL))
@@ -134,10 +130,8 @@ def expected_composition(role: str, x_chromosome: bool = False, male: bool = Fal
         return _of_kin(KIN[role], x_chromosome, male)
     if x_chromosome and role == "father":
         return Composition((FATHER_X,))
-    if x_chromosome and role in ("sperm", "phased_father"):
+    if x_chromosome and role == "sperm":
         return None
-    if role in PHASED:
-        return Composition((Copy.through(Meiosis(PHASED[role], "phase", parameters.SWITCH_ERROR_RATE)),))
     copies = {
         "father": BOTH["father"],
         "mother": BOTH["mother"],

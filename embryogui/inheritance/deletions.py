@@ -27,7 +27,7 @@ def missing_copy_odds(
         if member.role in PARENTS:
             model.update(number)
     odds = {}
-    for number, fitted in enumerate(around.parts):
+    for number, fitted in enumerate(around.parts[: len(around.members)]):
         copies = fitted.composition.copies
         if fitted.member.role not in ("child", "embryo") or len(copies) != 2:
             continue

@@ -14,7 +14,6 @@ from embryogui.inheritance.composition import (
     MATERNAL,
     OUTSIDE,
     PATERNAL,
-    PHASED,
     Composition,
     Copy,
     expected_composition,
@@ -75,7 +74,7 @@ def explanations(role: str, x_chromosome: bool, sex: Sex) -> tuple[Explanation, 
         sound.append(other)
     found = [Explanation(None, each, 1.0) for each in sound]
     # A relative who may share nothing looks like a stranger by right.
-    if role not in PHASED and not expected.sharings:
+    if not expected.sharings:
         found += [_unrelated(len(each.copies)) for each in sound]
     if role in ("sperm", "polar_body_2"):
         parent: Parent = "father" if role == "sperm" else "mother"

@@ -81,6 +81,7 @@ class Status(NamedTuple):
 
     ``who`` is the relative's id. One who has DNA from outside the couple has the variant from there with the chance
     ``elsewhere``. A status that is ``read`` comes from their own deep reads, and not from anyone's statement.
+    A phased file's is that of its first haplotype, and has the chance that the phaser ``flipped`` the variant.
     """
 
     who: str
@@ -89,6 +90,7 @@ class Status(NamedTuple):
     grandmother: bool | None = None
     elsewhere: float | None = None
     read: bool = False
+    flipped: float | None = None
 
 
 @dataclass(frozen=True)
@@ -122,15 +124,19 @@ class Locus:
         doubted = [parameters.DOUBTED_STATUS_ERROR] * len(self._matches)
         whole = self._total(self._joint(doubted))
         wrong = [np.exp(self._total(self._joint(doubted, number)) - whole) for number in range(len(doubted))]
-        self.opposed = [
-            status.who
-            for (status, _), chance in zip(self._matches, wrong, strict=True)
-            if chance > parameters.OPPOSED
-        ]
-        self._errors = [
-            parameters.DOUBTED_STATUS_ERROR if chance > parameters.OPPOSED else parameters.STATUS_ERROR
-            for chance in wrong
-        ]
+        self.opposed: list[str] = []
+        # The parents whose phased file is opposed.
+        self.opposed_files: list[Parent] = []
+        self._errors = []
+        for (status, _), chance in zip(self._matches, wrong, strict=True):
+            error = parameters.STATUS_ERROR
+            if chance > parameters.OPPOSED:
+                error = parameters.DOUBTED_STATUS_ERROR
+                if status.flipped is None:
+                    self.opposed.append(status.who)
+                else:
+                    self.opposed_files += status.carries
+            self._errors.append(max(error, status.flipped or 0))
         self._solved = self._joint(self._errors)
         self._fits = self._log_likelihoods(self._solved)
 
@@ -201,6 +207,8 @@ class Locus:
         stated = {parent: has for parent, has in status.carries.items() if parent in self.site.parents}
         if not stated or status.group not in self._unit_of:
             return None
+        if status.flipped is not None:
+            return self._fits_phased_file(status)
         match: NDArray[Any]
         if len(self.site.parents) == 2 and status.grandmother is None and status.elsewhere is None:
             match = self._fits_zygosity(status.group, list(stated.values()))
@@ -215,6 +223,15 @@ class Locus:
             match = carries if has else 1 - carries
         lacking = not any(stated.values())
         return np.array([np.maximum(match, each.new and lacking) for each in self.site.accounts], float)
+
+    def _fits_phased_file(self, status: Status) -> Floats:
+        """The parent's own reads show the haplotype, whatever the variant's origin and its share of cells."""
+        ((parent, on_first),) = status.carries.items()
+        haplotype = self._held(status.group)[:, 0] - FIRST_HAPLOTYPE[parent]
+        carries = np.array(
+            [np.isin(haplotype, each[self.site.parents.index(parent)]) for each in self.phases]
+        )
+        return np.asarray((carries == on_first)[None, :, None], float)
 
     def _held(self, group: str) -> NDArray[np.int64]:
         chain = self.units[self._unit_of[group]].chain
@@ -272,14 +289,14 @@ class Locus:
 
     @property
     def statuses(self) -> list[Status]:
-        """Those that bear on the phase."""
-        return [status for status, _ in self._matches]
+        """Those of relatives that bear on the phase."""
+        return [status for status, _ in self._matches if status.flipped is None]
 
     def doubt_without_statuses(self, parent: Parent, group: str) -> float:
         """The chance that ``phase`` is wrong, had no status been stated in this group."""
         errors = [
             0.5 if status.group == group else error
-            for status, error in zip(self.statuses, self._errors, strict=True)
+            for (status, _), error in zip(self._matches, self._errors, strict=True)
         ]
         fits = self._log_likelihoods(self._joint(errors)).sum(axis=0)
         chances = np.exp(fits - np.logaddexp.reduce(fits, axis=None)).sum(axis=(0, 2))
@@ -288,7 +305,15 @@ class Locus:
         return float(chances[other].sum())
 
     def sources(self, parent: Parent) -> list[str]:
-        """The groups whose own evidence favours the likelier phase clearly."""
+        """The groups of samples whose own evidence favours the likelier phase clearly."""
+        files = [status.group for status, _ in self._matches if status.flipped is not None]
+        return [group for group in self._favouring(parent) if group not in files]
+
+    def is_shown_by_file(self, parent: Parent) -> bool:
+        """Whether the parent's phased file favours it clearly."""
+        return len(self._favouring(parent)) > len(self.sources(parent))
+
+    def _favouring(self, parent: Parent) -> list[str]:
         chosen = self.phase(parent)[0]
         same = np.array([chosen in phase[self.site.parents.index(parent)] for phase in self.phases])
         if same.all():

@@ -27,7 +27,9 @@ def _with_one_parent(model: Inheritance) -> float:
     """It misleads where one of a parent's haplotypes is in no sample, which each further one makes half as likely."""
     if set(PARENTS) <= {member.role for member in model.members}:
         return 0.0
-    heard = [part for number, part in enumerate(model.parts) if number not in model.silent]
+    heard = [
+        part for number, part in enumerate(model.parts[: len(model.members)]) if number not in model.silent
+    ]
     meioses = {part.meiosis_key(each) for part in heard for each in part.composition.meioses}
     most = max(sum(each.parent == parent for _, each in meioses) for parent in PARENTS)
     return parameters.MISREAD_IF_UNSEEN * 0.5 ** max(most - 1, 0)

@@ -17,11 +17,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui.case.conditions import CHROMOSOMES, PARENTS, Parent
+from embryogui.case.conditions import PARENTS, Parent
 from embryogui.case.samples import Build
 from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes
-from embryogui.genome.builds import is_pseudoautosomal
-from embryogui.genome.maps import centimorgans, parents_centimorgans
 from embryogui.inheritance import parameters
 from embryogui.inheritance.chains import Chain, Member, Observations, Part, Positions
 from embryogui.inheritance.composition import (
@@ -29,13 +27,14 @@ from embryogui.inheritance.composition import (
     CONFIGURATIONS,
     FIRST_HAPLOTYPE,
     OUTSIDE,
-    PHASED,
     Composition,
     Meiosis,
     expected_composition,
 )
 from embryogui.inheritance.forward_backward import Singles
-from embryogui.inheritance.noise import FIRST_CALL, Noise, looks_unamplified, observation_codes
+from embryogui.inheritance.genetic_map import map_positions
+from embryogui.inheritance.noise import Noise, looks_unamplified, observation_codes
+from embryogui.inheritance.phasing import Phasing
 from embryogui.inheritance.site_prior import local_prior, plain_prior, shared_haplotypes, with_sharing
 from embryogui.progress import Progress
 
@@ -64,25 +63,14 @@ def marker_sites(genotypes: Genotypes, members: Sequence[Member]) -> NDArray[np.
     return np.asarray(markers)
 
 
-def map_positions(locus: NDArray[np.int64], build: Build) -> Positions:
-    chrom, position = locus >> 32, locus & 0xFFFFFFFF
-    maps = {parent: np.zeros(len(locus)) for parent in PARENTS}
-    for number in np.unique(chrom):
-        name, at = CHROMOSOMES[number - 1], position[chrom == number]
-        for parent, morgans in maps.items():
-            if is_pseudoautosomal(name, int(at[0]), build):
-                cm = parameters.PSEUDOAUTOSOMAL_RATE * centimorgans(name, at, build)
-            else:
-                cm = parents_centimorgans(parent, name, at, build)
-            morgans[chrom == number] = (cm + at * parameters.BACKGROUND_CM_PER_MB / 1e6) / 100 + 100 * number
-    return Positions(locus, maps)
-
-
 class Inheritance:
     """The model of some autosomes, or (``x_chromosome``) of X between its pseudoautosomal regions.
 
     Members are numbered in the order given, and each needs an ``expected_composition``. Call ``fit``, or
     ``checks.check_family``, which fits too. Every chain includes the sites ``always``, data or none.
+
+    Each of the ``phasings`` adds a part after the members' own. Check a family without them: a poorly phased file
+    must not cast doubt on a sample.
     """
 
     def __init__(
@@ -92,11 +80,13 @@ class Inheritance:
         build: Build,
         x_chromosome: bool = False,
         always: Sequence[int] = (),
+        phasings: Sequence[Phasing] = (),
     ) -> None:
         self.genotypes, self.members, self.x_chromosome = genotypes, tuple(members), x_chromosome
         self.positions = map_positions(genotypes.locus, build)
         self._always = list(always)
         self.parts = [self._part(member, always) for member in members]
+        self.parts += [phasing.part(genotypes.locus, always) for phasing in phasings]
         # Members that are fitted but not listened to, as their samples are unsound.
         self.silent: set[int] = set()
         self._pinned: dict[int, set[Meiosis]] = {}
@@ -115,10 +105,7 @@ class Inheritance:
         codes = observation_codes(genotypes, member.row)
         if not member.amplified and looks_unamplified(genotypes, member.row):
             noise = replace(noise, faithful=True)
-        if member.role in PHASED:
-            phase = genotypes.phase[member.row].astype(np.int32)
-            codes = np.where(phase > 0, FIRST_CALL + 2 * (phase == 1), 0)
-        elif (unlisted := genotypes.call[member.row] == UNLISTED).any():
+        if (unlisted := genotypes.call[member.row] == UNLISTED).any():
             calls = np.delete(genotypes.simple_calls(), member.row, axis=0)
             # Where most of the others are ALT homozygotes, this sample nearly always has ALT to show.
             telling = (calls == 2).sum(axis=0) > parameters.TELLING_SHARE * np.maximum(
@@ -252,10 +239,10 @@ class Inheritance:
             if sweep >= first_final and moved < parameters.SETTLED_MOVE and not rephased:
                 break
 
-    def _place_in_sweep(self, number: int) -> tuple[bool, bool, float]:
-        """The parents come first, and last those who may share nothing with them."""
-        composition = self.parts[number].composition
-        return bool(composition.sharings), bool(composition.meioses), -self._worth(number)
+    def _place_in_sweep(self, number: int) -> tuple[bool, bool, bool, float]:
+        """The parents come first. Last come those who may share nothing with them, and then phased files."""
+        composition, phased = self.parts[number].composition, number >= len(self.members)
+        return phased, bool(composition.sharings), bool(composition.meioses), -self._worth(number)
 
     def _pin(self, order: Sequence[int]) -> dict[int, set[Meiosis]]:
         """Nothing tells a parent's two haplotypes apart until one meiosis is held still: the best sample's.
@@ -312,7 +299,8 @@ class Inheritance:
             self.positions = fine
 
     def _local_prior(self, chances: Singles) -> Singles:
-        heard = [n for n, part in enumerate(self.parts) if part.composition.meioses and n not in self.silent]
+        samples = self.parts[: len(self.members)]
+        heard = [n for n, part in enumerate(samples) if part.composition.meioses and n not in self.silent]
         return local_prior(chances, self.x_chromosome, len(heard))
 
     def _learn_prior(self) -> None:
@@ -330,8 +318,7 @@ class Inheritance:
         worth = float(np.minimum(reads, parameters.MAX_SITE_WORTH).sum()) * (1 - part.noise.total_dropout)
         if part.member.role == "polar_body_1":
             return worth * parameters.FIRST_POLAR_BODY_WORTH
-        unsteady = any(meiosis.rate > 1 for meiosis in part.composition.meioses)
-        if OUTSIDE in part.composition.copies or unsteady:
+        if OUTSIDE in part.composition.copies:
             return worth * parameters.INDIRECT_WORTH
         return worth
 
@@ -339,7 +326,8 @@ class Inheritance:
         """Where most meioses cross over at one place, it is the others that do: exchange the haplotypes'
         labels from there on. Passing messages cannot find this move, as it changes every chain at once."""
         votes, total = [], 0.0
-        for number in self._messages:
+        # A phased file has no vote: it changes haplotype at every other block.
+        for number in (each for each in self._messages if each < len(self.members)):
             for meiosis in self._meioses(number, parent):
                 if np.abs(self._paths[number][meiosis] - 0.5).max() > parameters.SURE_HAPLOTYPE - 0.5:
                     weight = float(np.log(parameters.CROSSOVER_ODDS / meiosis.rate))

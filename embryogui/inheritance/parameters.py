@@ -14,8 +14,25 @@ BACKGROUND_CM_PER_MB = 0.3
 PSEUDOAUTOSOMAL_RATE = 2.5
 # Times the map's rate. A grandparent's haplotype never changes, but an error of phase must not force the rest.
 GRANDPARENT_RATE = 0.05
-# Times the map's rate: a phased file has a switch error every 2 cM or so.
-SWITCH_ERROR_RATE = 50.0
+
+# ---- Phased files
+
+# Times the map's rate: statistical phase, which names no blocks, has a switch error every 2 cM or so.
+STATISTICAL_SWITCH_RATE = 50.0
+# Share of heterozygous sites. Unnamed phase at fewer is a short-read caller's, of neighbours alone.
+PHASED_THROUGHOUT = 0.8
+# The chance of a switch error between two neighbouring sites of a block of long reads.
+SWITCH_ERROR = 1 / 3000
+# bp. Fewer reads span a longer gap, so that chance doubles at this one and grows with its square: 1% at 55 kb.
+WELL_SPANNED = 10_000
+# bp. No read spans a longer gap, so a block's name that comes again after it is another block's.
+LONGEST_LINK = 250_000
+# bp. A shorter block is a short-read caller's, and tells too little.
+SHORTEST_BLOCK = 2000
+# Share of sites whose phase is wrong alone. Most of them are no true heterozygotes.
+FLIPPED_SITES = 0.003
+# The chance from which the family's phase of a site is sure enough to check a file by.
+SURE_PHASE = 0.999
 
 # ---- Relatives beyond children and grandparents
 

@@ -14,6 +14,7 @@ from embryogui.case.conditions import CHROMOSOMES, PARENTS, Inheritance, Origin,
 from embryogui.case.samples import Build, Role
 from embryogui.formats.genotypes import NO_CALL, Genotypes
 from embryogui.genome.builds import LENGTHS, Region
+from embryogui.inheritance.simulated_long_reads import LongReads
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Design:
     ``fathers_dna`` bounds its share under that trouble. ``library_spread`` is the SD of an amplified tube's log depth.
     A ``relative`` has that role, such as an aunt's or a cousin's. They have the variant or not as ``relative_carries``
     says, and have so many of that parent's haplotypes there as ``relative_shares`` says; None leaves it to chance.
+    With ``long_reads``, parents' heterozygous sites are phased in blocks.
     """
 
     inheritance: Inheritance = "AD"
@@ -66,6 +68,7 @@ class Design:
     relative: Role | None = None
     relative_carries: bool | None = True
     relative_shares: int | None = 1
+    long_reads: LongReads | None = None
 
 
 @dataclass(frozen=True)
@@ -107,22 +110,30 @@ class SimulatedFamily:
         return replace(self, genotypes=arrays)
 
     def write_vcf(self, path: Path, names: Sequence[str] | None = None) -> None:
-        """With GT, AD and DP; gzipped if the name ends in .gz."""
+        """With GT, AD and DP, and PS if anything is phased; gzipped if the name ends in .gz."""
         sites, lengths = self.genotypes, LENGTHS[self.design.build]
         lines = ["##fileformat=VCFv4.2", "##source=EmbryoGUI: simulated data"]
         lines += [f"##contig=<ID={name},length={length}>" for name, length in lengths.items()]
-        for key, number, kind in (("GT", 1, "String"), ("AD", "R", "Integer"), ("DP", 1, "Integer")):
+        keys = {"GT": (1, "String"), "AD": ("R", "Integer"), "DP": (1, "Integer")}
+        if sites.phase.any():
+            keys["PS"] = 1, "Integer"
+        for key, (number, kind) in keys.items():
             lines.append(f'##FORMAT=<ID={key},Number={number},Type={kind},Description="{key}">')
         columns = ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT"]
         lines.append("\t".join([*columns, *(names or [tube.name for tube in self.tubes])]))
-        calls = np.array(["0/0", "0/1", "1/1", "./."])[sites.simple_calls().T].tolist()
-        reads = zip(calls, sites.ref_reads.T.tolist(), sites.alt_reads.T.tolist(), strict=True)
+        words = np.array(["0/0", "0/1", "1/1", "1|0", "0|1", "./."])
+        calls = words[np.where(sites.phase > 0, 2 + sites.phase, sites.simple_calls())]
+        values = calls, sites.ref_reads, sites.alt_reads, sites.phase_set
+        reads, layout = zip(*(each.T.tolist() for each in values), strict=True), ":".join(keys)
         for chrom, position, ref, alt, row in zip(
             sites.chrom, sites.position, sites.ref, sites.alt, reads, strict=True
         ):
-            cells = "\t".join(f"{call}:{r},{a}:{r + a}" for call, r, a in zip(*row, strict=True))
+            cells = "\t".join(
+                f"{call}:{r},{a}:{r + a}" + (f":{block}" if block else "")
+                for call, r, a, block in zip(*row, strict=True)
+            )
             lines.append(
-                f"{CHROMOSOMES[chrom - 1]}\t{position}\t.\t{chr(ref)}\t{chr(alt)}\t.\tPASS\t.\tGT:AD:DP\t{cells}"
+                f"{CHROMOSOMES[chrom - 1]}\t{position}\t.\t{chr(ref)}\t{chr(alt)}\t.\tPASS\t.\t{layout}\t{cells}"
             )
         text = ("\n".join(lines) + "\n").encode()
         path.write_bytes(igzip.compress(text, mtime=0) if path.suffix == ".gz" else text)
@@ -135,3 +146,8 @@ class SimulatedFamily:
             stated = (words[tube.stated.get(parent)] for parent in PARENTS)
             rows.append(",".join([tube.name, tube.role, sex, *stated, tube.of_embryo, words[tube.amplified]]))
         path.write_text("\n".join(rows) + "\n", encoding="utf-8")
+
+
+def _cell(call: str, ref: int, alt: int, block: int) -> str:
+    cell = f"{call}:{ref},{alt}:{ref + alt}"
+    return f"{cell}:{block}" if block else cell

@@ -342,6 +342,10 @@ class _Simulation:
         ref = self.rng.integers(4, size=len(self.locus))
         sites = Genotypes.empty(len(tubes), self.locus, bases[ref], bases[ref ^ 2])
         sites.ref_reads[:], sites.alt_reads[:] = ref_reads, alt_reads
+        if design.long_reads:
+            for parent in design.long_reads.parents:
+                own = founders[_FIRST[parent] :][:2] & _ALT
+                design.long_reads.add_phase(sites, _FIRST[parent] // 2, own, self.rng)
         variants = tuple(self.variant(parent, sites) for parent in self.site)
         # A caller lists the sites at which anyone has ALT.
         listed = np.any(dosage, axis=0) | ~np.isnan(self.mismapped) | self.paralogue

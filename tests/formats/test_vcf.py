@@ -313,7 +313,6 @@ def test_phase_holds_only_within_its_set(tmp_path):
     sites = read(write(tmp_path / "a.vcf", *(f"{n} A G {cell}" for n, cell in enumerate(cells, 1)))).sites
     assert sites.phase[0].tolist() == [2, 1, 1, 1, 2, 0]
     assert sites.phase_set[0].tolist() == [1, 1, 1, 40, 40, 0]
-    assert sites.in_longest_phase_sets().phase[0].tolist() == [2, 1, 1, 0, 0, 0]
 
 
 def test_gatks_physical_phase_is_read(tmp_path):

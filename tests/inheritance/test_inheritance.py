@@ -11,6 +11,7 @@ from embryogui.inheritance.chains import Chain, Member
 from embryogui.inheritance.checks import check_family
 from embryogui.inheritance.composition import EGG, SPERM
 from embryogui.inheritance.model import Inheritance, marker_sites
+from embryogui.inheritance.phasing import phasing_of
 from embryogui.inheritance.sharing import same_embryo, same_embryo_odds
 from embryogui.inheritance.simulation import Design, simulate_family
 from embryogui.inheritance.site_prior import plain_prior
@@ -132,15 +133,17 @@ def test_thin_embryos_genotypes_are_imputed_along_a_chromosome(phased):
     )
     family = simulate_family(design, 3)
     members = [Member(row, tube.role, tube.amplified) for row, tube in enumerate(family.tubes)]
+    phasings = []
     if phased:
         # The child's haplotypes stand in for a phased file: like one, they switch now and then.
         for row, parent in enumerate(("father", "mother")):
             child, own, partner = family.dosage[[2, row, 1 - row]]
             family.genotypes.phase[row] = np.where((own == 1) & (partner != 1), 2 - (child - partner // 2), 0)
-            members.append(Member(row, f"phased_{parent}"))
+            own = family.genotypes.samples([row])
+            phasings.append(phasing_of(parent, own.sites(own.phase[0] > 0), "GRCh37"))
         del members[2]
     markers = marker_sites(family.genotypes, members)
-    model = Inheritance(family.genotypes.sites(markers), members, "GRCh37")
+    model = Inheritance(family.genotypes.sites(markers), members, "GRCh37", phasings=phasings)
     model.fit()
     # Where both parents are heterozygous, one child may not show the phase; a mis-mapped site shows nothing.
     phasable = (family.dosage[:2, markers] == 1).sum(axis=0) == 1

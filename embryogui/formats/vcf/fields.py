@@ -20,6 +20,7 @@ MEANINGS = 27
 _NO_KEY = 1
 # A key whose description is a phrase with none of these words means something else in that file.
 _DESCRIBED_BY = {RD: "ref", VD: "var|alt", DS: "dos|ds", HDS: "dos", HP: "phas", FT: "filt"}
+_PANEL_PHASERS = re.compile(r'##(source="?)?(shapeit|beagle|eagle|minimac|glimpse|impute)', re.IGNORECASE)
 
 
 def _declared(header: Header) -> dict[str, str]:
@@ -54,3 +55,8 @@ def is_imputed(header: Header) -> bool:
     given = [meaning for meaning in (DS, HDS, GP) if names[meaning] in declared and keys[meaning] != _NO_KEY]
     # Callers of reads write GP too.
     return bool(given) and (given != [GP] or declared.keys().isdisjoint(("AD", "DP", "PL")))
+
+
+def is_phased_by_a_panel(header: Header) -> bool:
+    """Whether a statistical phaser wrote it. Some keep the PS of an earlier step, which then no longer holds."""
+    return is_imputed(header) or any(_PANEL_PHASERS.match(line) for line in header.lines)

@@ -16,6 +16,7 @@ from embryogui.formats.fasta import open_fasta
 from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes, Target, loci, within
 from embryogui.formats.vcf.entries import entries_of
 from embryogui.formats.vcf.evidence import evidence
+from embryogui.formats.vcf.fields import is_phased_by_a_panel
 from embryogui.formats.vcf.markers import candidates, one_for_each_locus
 from embryogui.formats.vcf.samples import SampleParser
 from embryogui.formats.vcf.scan import Records, header_of, scan, scan_file
@@ -103,6 +104,8 @@ def read_vcf(
         own = read_target(scan(b"".join(lines), path.name), target, parser, fetch)
         direct.put(range(len(samples)), [number], own)
     _mark_filled_in(listed, direct)
+    if is_phased_by_a_panel(header):
+        listed.phase_set[:] = direct.phase_set[:] = 0
 
     called_reference = (listed.simple_calls() == 0).mean() > 0.02 if len(listed) else False
     only = (

@@ -247,6 +247,7 @@ def _against_the_rest(allele: _Allele, rest: Sequence[_Allele]) -> Calls:
         ref_reads=ref,
         alt_reads=alt,
         copies=copies,
+        phase=calls.phase * (copies == 1),
         others=np.maximum(others, called_apart),
         uncalled=uncalled,
     )
@@ -290,6 +291,7 @@ def _as_absent(calls: Calls) -> Calls:
         ref_reads=calls.ref_reads + calls.alt_reads,
         alt_reads=np.zeros_like(calls.alt_reads),
         copies=np.zeros_like(calls.copies),
+        phase=np.zeros_like(calls.phase),
         likelihoods=np.full_like(calls.likelihoods, np.nan),
     )
 

@@ -165,6 +165,30 @@ REFERENCE_CROSSES_TWICE = _family_doubt(
     "read from a duplicate elsewhere, and the calls would then be reversed. Confirm them with a direct test.",
     consent=_RELATIVES,
 )
+LONG_READS_OPPOSED = _family_doubt(
+    "long_reads_opposed",
+    "Long reads opposed",
+    "The {parent}'s phased file has the variant on one haplotype, and other evidence points to the other. Look at "
+    "the long reads around the variant, and check the relatives' statuses and the direct tests.",
+    consent=_RELATIVES,
+)
+_BLOCK = (
+    "The {parent}'s phase rests on their phased file. Its block from {start:,} to {end:,} links the variant to "
+    "{before} SNPs before it and {after} after it."
+)
+UNBROKEN_BLOCK = _family_doubt(
+    "unbroken_block",
+    "Phase may not be from reads",
+    f"{_BLOCK} It is the file's only block there, as with phase from a population's panel, which cannot place a rare "
+    "variant: the calls may be reversed. Check how the file was phased.",
+)
+PHASE_FROM_LONG_READS = MessageKind(
+    "phase_from_long_reads",
+    "Phase rests on long reads",
+    f"{_BLOCK} Confirm that it was phased from their own reads, and that those show the variant on one haplotype.",
+    "confirmation",
+    shared=True,
+)
 X_ALONE = MessageKind(
     "x_alone",
     "Sex rests on X alone",
@@ -190,6 +214,15 @@ PHASE_FROM_ONE = _family_remark(
     "Phase rests on one sample",
     "The {parent}'s phase rests on the direct test of one sample ({tube}).",
     consent=(*_RELATIVES, *_CARRIERS),
+)
+LONG_READS_UNUSED = _family_remark(
+    "long_reads_unused", "Phased file not used", "The {parent}'s phased file does not give the phase: {why}"
+)
+LONG_READS_UNCLEAR = _family_remark(
+    "long_reads_unused",
+    "Phased file not informative",
+    "The {parent}'s phased file does not give the phase: the other samples have too little data in the variant's "
+    "block, or the file has too few reads of the variant or too many errors.",
 )
 STATUS_UNUSED = _family_remark(
     "status_unused",

@@ -46,6 +46,17 @@ RESTS_RATIO = 2
 # The chance from which a relative is said to share neither of a parent's haplotypes, or both.
 SURELY_SHARED = 0.9
 
+# ---- Long reads. These chances are assumed, and rise with the errors that the family shows the file to have
+
+# That a deeply read variant alone is on the wrong haplotype. Long reads err most in runs of one base, so at indels.
+FLIPPED_SNV = 5e-5
+FLIPPED_INDEL = 0.001
+# The same where the file gives no reads to judge it by, and where it may then be in a small share of cells.
+FLIPPED_WITHOUT_READS = 0.002
+FLIPPED_IF_MOSAIC = 0.1
+# That one long read has the wrong allele, or is given to the wrong haplotype.
+LONG_READ_ERROR = 0.1
+
 # ---- What is shown, which changes no call
 
 # The chance of a wrong phase below which a picture names the haplotype with the variant.

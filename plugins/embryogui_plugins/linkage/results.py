@@ -65,7 +65,8 @@ class SampleCheck(Value):
 
 class Phase(Value):
     """What is known of one parent's haplotypes. ``doubt`` is the chance that the variant is on the other
-    one; ``sources`` are the tubes that say which; ``advice`` is what would settle it."""
+    one; ``sources`` are the tubes that say which, and ``long_reads`` whether the parent's phased file does too;
+    ``advice`` is what would settle it."""
 
     parent: Parent
     doubt: float
@@ -73,6 +74,7 @@ class Phase(Value):
     markers: tuple[int, int]
     sources: tuple[str, ...]
     advice: str = ""
+    long_reads: bool = False
 
 
 class Track(Value):

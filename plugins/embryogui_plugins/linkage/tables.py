@@ -94,6 +94,8 @@ def phase_table(view: View) -> Table:
         if detailed:
             row[1] = settled.replace(detail=f"error {chance(phase.doubt)}")
             sources = [tube.label for tube in view.tubes if tube.id in phase.sources]
+            if phase.long_reads:
+                sources.insert(0, f"The {phase.parent}'s long reads")
             row += [f"{phase.markers[0]} | {phase.markers[1]}", ", ".join(sources) or "–"]
         rows.append(row)
     if not detailed:

@@ -224,7 +224,7 @@ class Caller:
                 opposed = True
             elif call.p is None:
                 continue
-            elif parent in self.sites[parent].locus.site.mosaic:
+            elif self._rests_on_direct_test(parent, call.p):
                 if _needs_direct_test(call.p, results):
                     group.notes.append(messages.NEEDS_DIRECT_TEST(parent=parent))
                     standing[parent] = call.replace(p=None)
@@ -238,6 +238,13 @@ class Caller:
             # The test and the markers may be of two embryos, so the other parent's call clears nothing.
             return {parent: call.replace(p=None) for parent, call in standing.items()}
         return standing
+
+    def _rests_on_direct_test(self, parent: Parent, p: float) -> bool:
+        """A mosaic or de novo variant's call does, unless the parent's own reads put it on the other haplotype."""
+        locus = self.sites[parent].locus
+        return parent in locus.site.mosaic and not (
+            locus.is_shown_by_file(parent) and p < parameters.RESTS_ON
+        )
 
     def _is_faintly_opposed(self, group: Group, parent: Parent, p: float) -> bool:
         rows = [self.region.model.members[number].row for number in self._biopsies(group)]

@@ -10,7 +10,7 @@ from embryogui.haplotyping.flags import flag_of, parents_flags
 from embryogui.haplotyping.groups import Group, embryos_group, form_groups
 from embryogui.haplotyping.loading import Loaded
 from embryogui.haplotyping.messages import UNUSED_WITHHELD
-from embryogui.haplotyping.region import FittedRegion, fit_region
+from embryogui.haplotyping.region import LONG_READS, FittedRegion, fit_region
 from embryogui.haplotyping.survey import Survey, survey
 from embryogui.inheritance import GRANDPARENTS, KIN
 from embryogui.progress import Progress
@@ -41,6 +41,7 @@ _SOURCES_OF_PHASE = {
     "other relatives": tuple(KIN),
     "sperm": ("sperm",),
     "polar bodies": ("polar_body_1", "polar_body_2"),
+    "long reads": (LONG_READS,),
 }
 
 
@@ -100,7 +101,8 @@ class _Study:
 
     def result(self, progress: Progress) -> ConditionResult:
         settings, roles = self.inputs.settings, {tube.role for tube in self.loaded.family.tubes}
-        compared = [name for name, own in _SOURCES_OF_PHASE.items() if roles & set(own)]
+        phased = [LONG_READS] if self.loaded.family.parents_files else []
+        compared = [name for name, own in _SOURCES_OF_PHASE.items() if set(own) & {*roles, *phased}]
         compared = compared if settings.compare and self.inputs.embryos else []
         share = 1 / (1 + len(compared))
         region, groups, sites = self._solve(progress.part(0, share))
@@ -138,6 +140,7 @@ class _Study:
                     ),
                 )
                 for n, name in enumerate(compared, 1)
+                if LONG_READS not in _SOURCES_OF_PHASE[name] or region.read_phases
             ),
         )
 

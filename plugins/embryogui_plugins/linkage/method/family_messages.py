@@ -18,6 +18,7 @@ from embryogui.inheritance import KIN, Status, shared_haplotype
 from embryogui_plugins.linkage import messages, parameters
 from embryogui_plugins.linkage.inputs import Inputs, stated_of
 from embryogui_plugins.linkage.method.embryo_calls import crossovers_near
+from embryogui_plugins.linkage.method.long_reads import long_read_messages
 from embryogui_plugins.linkage.method.relatives import uninformative
 from embryogui_plugins.linkage.method.variant_sites import SolvedSite
 
@@ -59,6 +60,7 @@ def family_messages(
     for site in sites.values():
         yield from _site(condition, region, site)
         yield from _phase(region, site, groups)
+        yield from long_read_messages(region, site.variant.parent, site.locus)
         yield from _references_that_cross_twice(region, site, groups)
     first, last = span_of(condition)
     reach = max(first - region.window.start, region.window.end - last) / 1e6

@@ -30,6 +30,8 @@ def phase_of(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Group]
             "direct test of the variant"
             + (": take sperm if few embryos are expected." if parent == "father" else ".")
         )
+        if site.variant.ref and parent not in region.long_reads:
+            advice.append(f"With no relative, long reads of the {parent} would, as a VCF phased in blocks.")
         if site.origin == "unknown" and doubt > parameters.RESTS_ON:
             advice.append(
                 f"Relatives who lack the variant count only once it is known to be inherited: test the {parent}'s "
@@ -37,7 +39,11 @@ def phase_of(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Group]
             )
     if region.parents_too_thin:
         advice.append("The parents are read too thinly for sure calls: read the sample of one more deeply.")
-    if parent in locus.site.mosaic:
+    if parent in locus.site.mosaic and locus.is_shown_by_file(parent):
+        advice.append(
+            "An embryo with the variant's haplotype needs a direct test, as it may come without the variant."
+        )
+    elif parent in locus.site.mosaic:
         advice.append("Every embryo needs a direct test, as the haplotype may come without the variant.")
     if min(markers) < min_markers:
         advice.append("One flank has too few markers: genotype it further out, or more densely.")
@@ -48,4 +54,5 @@ def phase_of(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Group]
         markers=markers,
         sources=tuple(region.tubes[groups[name].members[0]].id for name in locus.sources(parent)),
         advice=" ".join(advice),
+        long_reads=locus.is_shown_by_file(parent),
     )

@@ -24,6 +24,7 @@ from embryogui.progress import Progress
 from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.inputs import Inputs, stated_of
 from embryogui_plugins.linkage.method.deletions import deletion_odds
+from embryogui_plugins.linkage.method.long_reads import phased_status
 from embryogui_plugins.linkage.method.origin import origin_of
 from embryogui_plugins.linkage.method.relatives import kin_statuses
 
@@ -65,12 +66,16 @@ def solve_sites(
     progress: Progress,
 ) -> dict[Parent, SolvedSite]:
     used = [group for group in groups.values() if group.members]
-    apart = [units_at(region, group.members, region.sites, progress) for group in used]
-    everyone = [number for group in used for number in group.members]
+    files = region.read_phases
+    chains = [*(group.members for group in used), *([number] for number in files)]
+    apart = [units_at(region, members, region.sites, progress) for members in chains]
+    everyone = [number for members in chains for number in members]
     origins = {
         variant.parent: origin_of(variant, condition, loaded, region) for variant in condition.variants
     }
-    small = len(used) > 1 and set(origins.values()) <= {"inherited", "unknown"} and region.is_small(everyone)
+    small = (
+        len(chains) > 1 and set(origins.values()) <= {"inherited", "unknown"} and region.is_small(everyone)
+    )
     together = [units_at(region, everyone, region.sites, progress)] if small else []
     solved: dict[Parent, SolvedSite] = {}
     for same in condition.distinct_variants:
@@ -94,6 +99,12 @@ def solve_sites(
         }
         of_kin, contradicted = kin_statuses(condition, site, reads, region, used)
         statuses = [*_statuses(condition, inputs, site, region, used), *of_kin]
+        statuses += [
+            phased_status(each, origins[each.parent], read)
+            for each in same
+            for read in files.values()
+            if read.phasing.parent == each.parent and each.parent not in site.on_both
+        ]
         units, whole = ([at[variant.parent] for at in each] for each in (apart, together))
         locus, exact = (
             Locus(site, units, direct, statuses),

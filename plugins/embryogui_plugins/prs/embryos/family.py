@@ -160,7 +160,6 @@ def _read(
     sound = [(subject, tube) for subject, tube in tubes if tube.id not in conflicts]
     if len(sound) < len(sources):
         read = merge_rows(read, [[rows[sample.id] for sample in samples[tube.id]] for _, tube in sound])
-    read = read.in_longest_phase_sets()
     members = [
         Member(row, tube.role, tube.amplified, subject.id) for row, (subject, tube) in enumerate(sound)
     ]

@@ -26,10 +26,12 @@ from embryogui.inheritance import (
     Inheritance,
     Member,
     Part,
+    Phasing,
     apply_assessments,
     check_family,
     map_positions,
     marker_sites,
+    phasing_of,
     plain_prior,
 )
 from embryogui.progress import Progress
@@ -67,15 +69,14 @@ class Family:
     build: Build
 
 
-def phased_parents(family: Family) -> list[Member]:
-    """A caller phases a few neighbouring sites; only a file phased throughout gives whole haplotypes."""
-    found = []
-    for member in family.members:
-        if member.role in PARENTS:
-            own = family.sites.samples([member.row])
-            if np.count_nonzero(own.phase) > 0.8 * max(int((own.simple_calls() == 1).sum()), 10):
-                found.append(replace(member, role=f"phased_{member.role}", amplified=False))
-    return found
+def phased_parents(family: Family) -> list[Phasing]:
+    found = (
+        phasing_of(parent, family.sites.samples([member.row]), family.build)
+        for parent in PARENTS
+        for member in family.members
+        if member.role == parent
+    )
+    return [each for each in found if each]
 
 
 def _read_share(family: Family, sites: Any) -> float:
@@ -115,7 +116,6 @@ def score_embryos(
     progress: Progress,
 ) -> list[list[Tally]]:
     """[score, embryo]. ``parents`` has the father's and the mother's tally of each score, with their doses."""
-    members = (*family.members, *phased_parents(family))
     places = [_places(score, family.sites, pair) for score, pair in zip(scores, parents, strict=True)]
     chromosomes, finished = _chromosomes(family.sites), list[int]()
 
@@ -126,9 +126,12 @@ def score_embryos(
             return [(rows, np.zeros((2, len(family.embryos)))) for rows in own]
         quiet = Progress(lambda *_: progress.step(sum(finished) / len(family.sites)))
         here = family.sites.sites(slice(sites[0], sites[-1] + 1))
-        model = _fit(replace(family, sites=here, members=members), assessments, quiet)
-        needed = np.union1d(needed, sites[_unphased(model, here, family)])
-        chances, paths = _extend(model, family.sites.sites(needed), family, quiet)
+        phasings = phased_parents(replace(family, sites=here))
+        model = _fit(replace(family, sites=here), phasings, assessments, quiet)
+        # It takes the embryos' reads at all of a block's sites to tell which way round it lies.
+        phased = np.isin(here.locus, np.concatenate([here.locus[:0], *(each.locus for each in phasings)]))
+        needed = np.union1d(needed, sites[phased | _unphased(model, here, family)])
+        chances, paths = _extend(model, family.sites.sites(needed), phasings, family, quiet)
         found = []
         for score, (at, of_alt), rows in zip(scores, places, own, strict=True):
             rows = rows[np.argsort(at[rows], kind="stable")]
@@ -176,7 +179,9 @@ def _places(
     return np.where(usable, at, -1), side == matching.OTHER_IS_REFERENCE
 
 
-def _fit(family: Family, assessments: Sequence[Assessment], progress: Progress) -> Inheritance:
+def _fit(
+    family: Family, phasings: Sequence[Phasing], assessments: Sequence[Assessment], progress: Progress
+) -> Inheritance:
     sites = family.sites
     couple = sites.samples([member.row for member in family.members if member.role in PARENTS]).sure_calls()
     # Where both parents are surely homozygous, no read tells their haplotypes apart.
@@ -186,7 +191,7 @@ def _fit(family: Family, assessments: Sequence[Assessment], progress: Progress) 
     wanted = max(_MIN_MARKERS, span * _READ_MARKERS_PER_MB / _read_share(family, markers))
     if len(markers) > wanted:
         markers = markers[np.linspace(0, len(markers) - 1, int(wanted)).astype(int)]
-    model = Inheritance(sites.sites(markers), family.members, family.build)
+    model = Inheritance(sites.sites(markers), family.members, family.build, phasings=phasings)
     apply_assessments(model, assessments)
     model.fit(progress, fit_noise=False, sweeps=6)
     return model
@@ -204,7 +209,7 @@ def _unphased(model: Inheritance, sites: Genotypes, family: Family) -> NDArray[n
 
 
 def _extend(
-    model: Inheritance, sites: Genotypes, family: Family, progress: Progress
+    model: Inheritance, sites: Genotypes, phasings: Sequence[Phasing], family: Family, progress: Progress
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """At further sites: [site, configuration], and [embryo, sperm or egg, site] the chance of haplotype 1."""
     further = Inheritance(sites, model.members, family.build)
@@ -218,8 +223,8 @@ def _extend(
         return np.asarray(0.5 + (inside - 0.5) * np.exp(-2 * meiosis.rate * gap[at]), np.float32)
 
     belief = np.tile(np.log(plain_prior(False)), (len(sites), 1))
-    artefact_odds, read = np.ones((len(sites), 2), np.float32), []
-    for number, (fitted, here) in enumerate(zip(model.parts, further.parts, strict=True)):
+    read = []
+    for number, (fitted, here) in enumerate(zip(model.parts, further.parts, strict=False)):
         progress.step(0)
         if number in model.silent or not len(seen := here.observations.sites):
             continue
@@ -236,22 +241,22 @@ def _extend(
             for bit, one in zip(bits, ones, strict=True):
                 own *= (one if bit else 1 - one)[:, None]
             likelihood += own
-        if number < len(family.members):
-            read.append(part)
-        else:
-            # A phased file phases whatever looks heterozygous, so it says nothing of which sites are sound.
-            neutral = likelihood[:, :16].mean(axis=1, keepdims=True)
-            artefact_odds[seen] *= neutral / likelihood[:, 16:]
+        read.append(part)
         belief[seen] += np.log(likelihood)
     further_chances = np.exp(belief - belief.max(axis=1, keepdims=True))
     # At a marker the model knows more: which copy had dropped out there.
     _, mine, theirs = np.intersect1d(sites.locus, model.genotypes.locus, True, return_indices=True)
-    further_chances[mine] = model.site_chances(theirs, plain=True)
-    artefact_odds[:, 1] *= odds_of_one_share(read, len(sites))
-    further_chances[:, 16:] *= artefact_odds
+    further_chances[mine] = model.site_chances(None, range(len(model.members), len(model.parts)), True)[
+        theirs
+    ]
+    further_chances[:, 17] *= odds_of_one_share(read, len(sites))
     further_chances /= further_chances.sum(axis=1, keepdims=True)
+    for phasing in phasings:
+        chain = Chain([phasing.part(sites.locus)], further.positions)
+        further_chances[chain.sites] *= chain.solve(further_chances[chain.sites]).message
+        further_chances /= further_chances.sum(axis=1, keepdims=True)
     # With both parents phased, a neighbour would only repeat the same doubt as if it were new evidence.
-    if len(model.members) < len(family.members) + 2:
+    if len(phasings) < len(PARENTS):
         sharpen(further_chances, sites.locus, plain_prior(False))
     return further_chances, np.array([[path(n, meiosis) for meiosis in (SPERM, EGG)] for n in family.embryos])
 

@@ -13,7 +13,7 @@ from embryogui.genome import CHROMOSOME_NUMBERS, Region
 from embryogui.haplotyping import parameters
 from embryogui.haplotyping.loading import Loaded, target_of
 from embryogui.haplotyping.merging import ParentsFile
-from embryogui.inheritance import Inheritance, Phasing, phasing_of
+from embryogui.inheritance import Inheritance, Phasing, chance_block_misread, phasing_of
 
 # Why a phased file does not show the variant's phase.
 Obstacle = Literal["statistical", "amplified", "no_record", "unphased", "few_markers", "files_disagree"]
@@ -24,7 +24,7 @@ class ReadPhase:
     """``phasing`` includes the variant, whose ``reads`` and phase are those of the same file.
 
     ``span`` is its block's, in bp. An ``unbroken`` block holds all that is phased, further than reads usually link.
-    ``excess_flips`` is the share of its sites that the family shows to be wrong alone.
+    ``error`` is the chance that the family has the variant's phase wrong for a reason that its model leaves out.
     """
 
     phasing: Phasing
@@ -32,13 +32,15 @@ class ReadPhase:
     span: tuple[int, int]
     markers: tuple[int, int]
     unbroken: bool
-    excess_flips: float = 0.0
+    error: float = 0.0
 
     def checked_by(self, model: Inheritance) -> ReadPhase:
         """With the errors that the family, fitted without the file, shows it to have."""
         seen = self.phasing.against(model.genotypes.locus, model.site_chances())
         excess = max(seen.flips - parameters.FAMILYS_OWN_FLIPS, 0) / (seen.sites + 1)
-        return replace(self, phasing=self.phasing.as_poor_as(seen), excess_flips=excess)
+        block = self.phasing.block_of(int(self.reads.locus[0]))
+        misread = chance_block_misread(model, self.phasing.parent, block)
+        return replace(self, phasing=self.phasing.as_poor_as(seen), error=excess + misread / 2)
 
     @property
     def on_first(self) -> bool:

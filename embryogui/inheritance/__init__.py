@@ -10,7 +10,7 @@ from embryogui.inheritance.explanations import CONTAMINATIONS
 from embryogui.inheritance.genetic_map import map_positions
 from embryogui.inheritance.kinship import KIN
 from embryogui.inheritance.locus import Direct, Locus, Site, Status, Unit
-from embryogui.inheritance.misreading import chances_misread
+from embryogui.inheritance.misreading import chance_block_misread, chances_misread
 from embryogui.inheritance.model import Inheritance, marker_sites
 from embryogui.inheritance.noise import ALL_HETEROZYGOUS, SHARES, Floats, observation_codes
 from embryogui.inheritance.phasing import Phasing, phasing_of
@@ -47,6 +47,7 @@ __all__ = [
     "Status",
     "Unit",
     "apply_assessments",
+    "chance_block_misread",
     "chances_misread",
     "check_family",
     "compare_files",

@@ -1,12 +1,17 @@
-"""Where the model is surer than it should be: families in which neither parent has sure genotypes.
+"""Where the model is surer than it should be, as it takes sites to be independent and real alleles come in runs.
 
-Little but allele frequencies then tells a difference in the father's copy from one in the mother's. The model takes
-those to be independent from site to site, and real alleles come in runs.
+In a family in which neither parent has sure genotypes, little but allele frequencies tells a difference in the
+father's copy from one in the mother's. And over a short block, a run can hide which parent's copy dropped out.
 """
 
 from __future__ import annotations
 
-from embryogui.case.conditions import PARENTS
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embryogui.case.conditions import PARENTS, Parent
 from embryogui.inheritance import parameters
 from embryogui.inheritance.model import Inheritance
 
@@ -33,3 +38,18 @@ def _with_one_parent(model: Inheritance) -> float:
     meioses = {part.meiosis_key(each) for part in heard for each in part.composition.meioses}
     most = max(sum(each.parent == parent for _, each in meioses) for parent in PARENTS)
     return parameters.MISREAD_IF_UNSEEN * 0.5 ** max(most - 1, 0)
+
+
+def chance_block_misread(model: Inheritance, parent: Parent, block: NDArray[np.int64]) -> float:
+    """That half of the samples with this parent's meioses have lost a copy at all of these loci, and so mislead."""
+    chances, observed = [], model.genotypes.observed
+    for number, part in enumerate(model.parts[: len(model.members)]):
+        seen = np.intersect1d(block, model.genotypes.locus[observed[part.member.row]])
+        follows = any(meiosis.parent == parent for meiosis in part.composition.meioses)
+        if number in model.silent or not follows or not len(seen):
+            continue
+        if not part.noise.length or len(part.composition.copies) == 1:
+            return 0.0
+        lost, lasting = part.noise.lost, np.exp(-np.diff(seen) / part.noise.length)
+        chances.append(lost * float(np.prod(lasting + (1 - lasting) * lost)))
+    return math.prod(sorted(chances)[len(chances) // 2 :]) if chances else 0.0

@@ -12,7 +12,7 @@ from embryogui.case import Assignment, Case, Condition, DataFile, assign
 from embryogui.case.findings import Finding
 from embryogui.genome import Region
 from embryogui.haplotyping.loading import load_simulated
-from embryogui.inheritance import Design, SimulatedFamily, simulate_family
+from embryogui.inheritance import Design, LongReads, SimulatedFamily, simulate_family
 from embryogui.progress import Progress
 from embryogui_plugins.linkage.inputs import gather
 from embryogui_plugins.linkage.method.request import request_of
@@ -74,12 +74,13 @@ def simulated_case(family: SimulatedFamily) -> Case:
 
 
 def reference_checks() -> list[Check]:
-    with_uncle = Design(regions=_DEMO.regions, build="GRCh38", embryos=2, child=None, direct_reads=False)
+    alone = Design(regions=_DEMO.regions, build="GRCh38", embryos=2, child=None, direct_reads=False)
     return [
         *_checks("Linkage of embryo", replace(_DEMO, embryos=5, troubles={4: "swap", 5: "trisomy"})),
         *_checks(
-            "Linkage, by an aunt or uncle, of embryo", replace(with_uncle, relative="paternal_aunt_or_uncle")
+            "Linkage, by an aunt or uncle, of embryo", replace(alone, relative="paternal_aunt_or_uncle")
         ),
+        *_checks("Linkage, by long reads, of embryo", replace(alone, embryos=4, long_reads=LongReads())),
     ]
 
 

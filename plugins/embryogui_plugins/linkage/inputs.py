@@ -89,8 +89,8 @@ class Settings(Value):
     compare: bool = Field(
         default=False,
         title="Compare without each source of phase",
-        description="Also call the embryos without the children, grandparents, other relatives, sperm and "
-        "polar bodies in turn.",
+        description="Also call the embryos without the children, grandparents, other relatives, sperm, "
+        "polar bodies and long reads in turn.",
     )
     excluded_samples: Annotated[tuple[Exclusion, ...], _ANY_ORDER] = ()
     excluded_sites: Annotated[tuple[Exclusion, ...], _ANY_ORDER] = ()

@@ -1,5 +1,7 @@
 """The tab, through real clicks, and what the report may disclose."""
 
+from dataclasses import replace
+
 import pytest
 from pydantic_core import to_json
 from PySide6.QtCore import QPointF
@@ -10,6 +12,7 @@ from embryogui.analysis.input_files import identify, with_checksum
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
 from embryogui.case.embryos import Biopsy
+from embryogui.inheritance import LongReads
 from embryogui.report.blocks import Figure, as_cell
 from embryogui.tables import read_table
 from embryogui_plugins.linkage.examples import analyse_simulated, with_family
@@ -187,4 +190,21 @@ def test_an_uncle_of_the_pedigree_is_chosen_in_the_table_and_gives_the_phase(wor
     assert workstation.case.family == drawn.family
     panel = workstation.tab("Linkage")
     workstation.click("Run now")
+    assert column(panel.embryos, 1) == ["Affected" if has else "Unaffected" for has in made.truth().values()]
+
+
+def test_a_parents_long_reads_are_added_as_a_second_file(workstation, study, tmp_path):
+    made = study(child=None, direct_reads=False, long_reads=LongReads(), seed=3)
+    family = made.family
+    own = replace(family, tubes=family.tubes[:1], genotypes=family.genotypes.samples([0]))
+    own.write_vcf(vcf := tmp_path / "long-reads.vcf", ["HiFi_0412"])
+    family.genotypes.phase[:] = family.genotypes.phase_set[:] = 0
+    panel = run(workstation, case_on_disk(family, tmp_path))
+    assert set(column(panel.embryos, 1)) == {"Inconclusive"}
+    workstation.choose(vcf)
+    workstation.menu("Add files")
+    workstation.pick(workstation.dialog.roles.rows[0].role, "Father")
+    workstation.click("Confirm")
+    panel = workstation.tab("Linkage")
+    workstation.click("Run")
     assert column(panel.embryos, 1) == ["Affected" if has else "Unaffected" for has in made.truth().values()]

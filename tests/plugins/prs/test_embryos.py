@@ -56,7 +56,9 @@ def test_shallow_embryos_follow_the_truth_and_unsound_ones_get_no_score(cli, tmp
     assert 0.6 < np.sqrt(np.mean(((sums - truth) / sds) ** 2)) < 1.4
 
 
-@pytest.mark.parametrize(("source", "depth"), [("phased parents", 2), ("child, 3 embryos", 0.5)])
+@pytest.mark.parametrize(
+    ("source", "depth"), [("phased parents", 2), ("long reads, 100 kb", 0.5), ("child, 3 embryos", 0.5)]
+)
 def test_the_sd_allows_for_sites_that_mis_map(source, depth):
     benchmark = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/prs_scoring_embryos.py"))
     (truth, estimate, sd), _ = benchmark["study"](source, depth, 1, [21])

@@ -32,7 +32,7 @@ def phased_status(variant: Variant, origin: Origin, read: ReadPhase) -> Status:
         error = parameters.FLIPPED_SNV if one_base else parameters.FLIPPED_INDEL
         error += _misplaced(ref, alt, in_every_cell=origin == "inherited")
     group = read.phasing.group
-    return Status(group, group, {variant.parent: read.on_first}, flipped=min(error + read.excess_flips, 0.5))
+    return Status(group, group, {variant.parent: read.on_first}, flipped=min(error + read.error, 0.5))
 
 
 def _misplaced(ref: int, alt: int, in_every_cell: bool) -> float:

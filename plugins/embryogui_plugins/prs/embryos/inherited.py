@@ -48,6 +48,8 @@ _READ_MARKERS_PER_MB = 25
 _MIN_MARKERS = 3000
 _CHECKED_SITES, _CHECKED_READS = 30_000, 4000
 _LEVELS = 32
+# bp, the usual length of a stretch of dropout.
+_STRETCH = 25_000
 # Multiplies the log odds of a haplotype. The family model weighs its sites down, which is right for a call but made
 # SDs a seventh too wide. In simulated families the errors are also least near this value.
 _SURER = 1.25
@@ -253,12 +255,22 @@ def _extend(
     further_chances /= further_chances.sum(axis=1, keepdims=True)
     for phasing in phasings:
         chain = Chain([phasing.part(sites.locus)], further.positions)
-        further_chances[chain.sites] *= chain.solve(further_chances[chain.sites]).message
+        heard = further_chances[chain.sites] ** _weights(sites, chain.sites, family)[:, None]
+        further_chances[chain.sites] *= chain.solve(heard / heard.sum(axis=1, keepdims=True)).message
         further_chances /= further_chances.sum(axis=1, keepdims=True)
     # With both parents phased, a neighbour would only repeat the same doubt as if it were new evidence.
     if len(phasings) < len(PARENTS):
         sharpen(further_chances, sites.locus, plain_prior(False))
     return further_chances, np.array([[path(n, meiosis) for meiosis in (SPERM, EGG)] for n in family.embryos])
+
+
+def _weights(sites: Genotypes, phased: NDArray[np.intp], family: Family) -> NDArray[np.float32]:
+    """What each site counts in turning a block. One stretch of dropout misleads at all the sites that it covers."""
+    at = sites.locus[phased]
+    crowd = np.searchsorted(at, at + _STRETCH // 2) - np.searchsorted(at, at - _STRETCH // 2)
+    return np.asarray(
+        np.maximum(crowd * _read_share(replace(family, sites=sites), phased), 1) ** -0.5, np.float32
+    )
 
 
 def _moments(chances: NDArray[Any], values: Floats, frequency: Floats, paths: NDArray[Any]) -> Floats:

@@ -1,6 +1,6 @@
 """Linkage's speed on simulated files, beside pysam and bcftools.
 
-python benchmarks/linkage_speed.py [command] [bam] [viewer] [genome]
+python benchmarks/linkage_speed.py [command] [sources] [bam] [viewer] [genome]
 """
 
 import os
@@ -14,7 +14,7 @@ import numpy as np
 import pysam
 
 from embryogui.genome.builds import Region
-from embryogui.inheritance.simulation import Design, simulate_family
+from embryogui.inheritance import Design, LongReads, simulate_family
 
 READ_WITH_PYSAM = """
 import sys, pysam
@@ -43,6 +43,16 @@ def timed(*words, repeats=5):
     return min(runs[1:])
 
 
+def command_for(family, folder):
+    """The words that analyse it, once its files are written."""
+    family.write_vcf(folder / "f.vcf")
+    family.write_sheet(sheet := folder / "f.csv")
+    pysam.tabix_compress(str(folder / "f.vcf"), str(vcf := folder / "f.vcf.gz"), force=True)
+    variant = "father=20:{0.position}:{0.ref}:{0.alt}".format(family.variants[0])
+    options = "--genotypes", vcf, "--samples", sheet, "--inheritance", "AD", "--variant", variant
+    return Path(sys.executable).with_name("embryogui"), "linkage", *options, "--json"
+
+
 def command(folder):
     print(
         "| Embryos | Parents | Sites | Linkage, s | CPU, s | Peak MB | pysam reading alone, s |\n"
@@ -53,28 +63,30 @@ def command(folder):
         family = simulate_family(
             Design(embryos=embryos, amplified_adults=thin, child=None if thin else True, grandparent=thin), 1
         )
-        family.write_vcf(folder / "f.vcf")
-        family.write_sheet(folder / "f.csv")
-        pysam.tabix_compress(str(folder / "f.vcf"), str(vcf := folder / "f.vcf.gz"), force=True)
-        variant = "father=20:{0.position}:{0.ref}:{0.alt}".format(family.variants[0])
-        words = [
-            "linkage",
-            "--genotypes",
-            vcf,
-            "--samples",
-            folder / "f.csv",
-            "--inheritance",
-            "AD",
-            "--variant",
-            variant,
-        ]
         repeats = 1 if embryos > 100 else 5
-        wall, cpu, memory = timed(
-            Path(sys.executable).with_name("embryogui"), *words, "--json", repeats=repeats
-        )
-        peer = timed(sys.executable, "-c", READ_WITH_PYSAM, vcf, repeats=repeats)[0]
+        wall, cpu, memory = timed(*command_for(family, folder), repeats=repeats)
+        peer = timed(sys.executable, "-c", READ_WITH_PYSAM, folder / "f.vcf.gz", repeats=repeats)[0]
         cells = embryos, "2x" if thin else "30x", len(family.genotypes), wall, cpu, memory, peer
         print("| {} | {} | {} | {:.2f} | {:.2f} | {:.0f} | {:.2f} |".format(*cells))
+
+
+def sources(folder):
+    """Each source of phase, beside a child."""
+    designs = {
+        "child": {"child": True},
+        "half-sibling": {"relative": "paternal_half_sibling"},
+        "aunt or uncle": {"relative": "paternal_aunt_or_uncle"},
+        "cousin": {"relative": "paternal_cousin"},
+        "long reads": {"long_reads": LongReads()},
+    }
+    print("| Phase from | Embryos | CPU, s | Times a child's | Peak MB |\n" + "|---" * 5 + "|")
+    for embryos in (1, 6, 60):
+        times = []
+        for name, changes in designs.items():
+            design = Design(embryos=embryos, **{"child": None} | changes)
+            _, cpu, memory = timed(*command_for(simulate_family(design, 1), folder), repeats=2)
+            times.append(cpu)
+            print(f"| {name} | {embryos} | {cpu:.2f} | {cpu / times[0]:.2f} | {memory:.0f} |", flush=True)
 
 
 def bam(folder):
@@ -185,6 +197,7 @@ def genome(folder):
     )
 
 
-for name in sys.argv[1:] or ("command", "bam", "viewer", "genome"):
+JOBS = {job.__name__: job for job in (command, sources, bam, viewer, genome)}
+for name in sys.argv[1:] or JOBS:
     with tempfile.TemporaryDirectory() as scratch:
-        {"command": command, "bam": bam, "viewer": viewer, "genome": genome}[name](Path(scratch))
+        JOBS[name](Path(scratch))

@@ -33,6 +33,10 @@ class _PhaseNoise(Noise):
         table[2] = 1 - table[1]
         return np.asarray(table[codes])
 
+    def refitted(self, codes: NDArray[Any], counts: Floats, stretches: NDArray[Any]) -> Noise:
+        """It is set from a fit without the file, which cannot then vouch for itself: see ``as_poor_as``."""
+        return self
+
 
 class Disagreement(NamedTuple):
     """Of ``sites`` whose phase the family shows too: those that differ alone, and the changes that last.

@@ -25,7 +25,7 @@ _MOST_READS = 200
 def phased_status(variant: Variant, origin: Origin, read: ReadPhase) -> Status:
     """That the file's first haplotype has the variant, or lacks it."""
     ref, alt = int(read.reads.ref_reads[0, 0]), int(read.reads.alt_reads[0, 0])
-    if not alt:
+    if ref + alt == 0:
         error = parameters.FLIPPED_WITHOUT_READS if variant.in_every_cell else parameters.FLIPPED_IF_MOSAIC
     else:
         one_base = len(variant.ref) == len(variant.alt)

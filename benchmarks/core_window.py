@@ -78,11 +78,8 @@ def jobs(window, folder):
             lambda: window.runner.submit("PDF", lambda p: export_report(state.workspace, case_id, pdf, p)),
         ),
     )
-    for place in filter(page.tabs.isTabVisible, range(page.tabs.count())):
-        show(
-            f"First showing of {page.tabs.tabText(place)}",
-            timed(window, lambda place=place: page.tabs.setCurrentIndex(place)),
-        )
+    for title in page.tabs.titles:
+        show(f"First showing of {title}", timed(window, lambda title=title: page.tabs.show_tab(title)))
     return state.project, state.case
 
 

@@ -75,7 +75,7 @@ def form(folder):
     window.show()
     page = window.show_project(Workspace(Project.create(folder / "b.embryo", None), Registry()))
     page.state.add_case(case)
-    page.tabs.show_tab("Euploidy")
+    page.tabs.show_tab("Untested embryos")
     while page.tabs.panel is None:
         application.processEvents()
     line, times = page.tabs.panel.form.fields.lines["female_age"], []

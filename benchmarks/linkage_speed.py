@@ -149,7 +149,7 @@ def viewer(folder):
         with_family(Case.for_couple("C"), family, with_checksum(identify(folder / "f.vcf")))
     )
     tabs, start = window.page.tabs, time.perf_counter()
-    tabs.setCurrentIndex([tabs.tabText(n) for n in range(tabs.count())].index("Linkage"))
+    tabs.show_tab("PGT-M")
     window.page.state.run("linkage")
     while window.runner.jobs.active or not getattr(tabs.panel, "_stored", None):
         application.processEvents()

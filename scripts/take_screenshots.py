@@ -30,7 +30,7 @@ def main():
     from embryogui.window.dialogs.new_case import NewCase
 
     page, case = window.page, window.page.state.case
-    for name, tab in {"overview": "Overview", "linkage-tab": "Linkage", "report": "Report"}.items():
+    for name, tab in {"overview": "Overview", "linkage-tab": "PGT-M", "report": "Report"}.items():
         page.tabs.show_tab(tab)
         take(name)
     # The demo's own file would be recognised as that of another case.

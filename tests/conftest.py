@@ -131,10 +131,19 @@ class Workstation:
         from PySide6.QtCore import Qt
 
         tabs = self.window.page.tabs
-        index = [tabs.tabText(place) for place in range(tabs.count())].index(title)
-        self.qtbot.mouseClick(
-            tabs.tabBar(), Qt.MouseButton.LeftButton, pos=tabs.tabBar().tabRect(index).center()
-        )
+
+        def click(bar, text):
+            index = [bar.tabText(place) for place in range(bar.count())].index(text)
+            assert bar.isTabVisible(index)
+            self.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(index).center())
+
+        if more := [each for each in tabs.more.menu().actions() if each.text() == title]:
+            more[0].trigger()
+        elif title in map(tabs.research.tabText, range(tabs.research.count())):
+            click(tabs.tabBar(), "Research")
+            click(tabs.research.tabBar(), title)
+        else:
+            click(tabs.tabBar(), title)
         self.settle()
         assert tabs.panel is not None, self.texts(tabs.currentWidget())
         return tabs.panel

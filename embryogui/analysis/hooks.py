@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +26,8 @@ class Tab:
 
     Tabs are sorted by ``order``. ``analyses`` names those whose evidence the tab shows. With no ``panel``,
     the tab shows the first one's section of the report. A tab that names a kind of ``indication`` shows only in a
-    case that has one.
+    case that has one. One that a case has not ``wanted`` waits in the “More” menu, until a report needs its analysis.
+    Those of ``research`` are gathered under one tab.
     """
 
     title: str
@@ -35,6 +36,8 @@ class Tab:
     needs_case: bool = True
     order: int = 100
     indication: str = ""
+    wanted: Callable[[Case], bool] | None = None
+    research: bool = False
 
 
 @dataclass(frozen=True)

@@ -175,7 +175,8 @@ class CarrierFinding(Finding):
         if self.probably_affected:
             return [Ground("retest", f"{name}: {_probable_words(condition).lower()}")]
         if self.unresolved:
-            return [Ground("retest", f"{name}: inconclusive")]
+            words = "no result" if self.withheld or self.stopped else "inconclusive"
+            return [Ground("retest", f"{name}: {words}")]
         if self.status == "affected":
             words = "affected" if condition.effect == "disease" else "variant present"
             return [Ground("not_suitable", f"{name}: {words}")]

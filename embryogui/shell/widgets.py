@@ -6,6 +6,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QDialog,
@@ -21,6 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from embryogui.logs import describe
+from embryogui.shell.entries import entries, first_entry
 
 Part = QWidget | QLayout | None
 
@@ -164,7 +166,10 @@ class EmptyState(QWidget):
 
 
 class Dialog(QDialog):
-    """Show it with ``open()``. It stays open, with the message, while ``commit`` raises."""
+    """Show it with ``open()``. It stays open, with the message, while ``commit`` raises.
+
+    Escape and the window's close button ask before they drop what has been entered.
+    """
 
     def __init__(
         self, parent: QWidget, title: str, verb: str = "Save", commit: Callable[[], object] | None = None
@@ -174,6 +179,7 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(480)
         self.on_commit = commit
+        self._as_opened: list[object] | None = None
         self.heading, self.body, self.problem = label(title, "heading"), column(), Banner()
         self.ok, self.cancel = button(verb, self._try, primary=True), button("Cancel", self.reject)
         self.ok.setDefault(True)
@@ -190,6 +196,34 @@ class Dialog(QDialog):
     def fail(self, message: str) -> None:
         self.ok.setEnabled(True)
         self.problem.say(message, "bad")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._as_opened is None:
+            self._as_opened = entries(self)
+            if self.focusWidget() in (None, self.cancel):
+                (first_entry(self) or self.ok).setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() != Qt.Key.Key_Escape or not self._asks_to_discard():
+            super().keyPressEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if event.spontaneous() and self._asks_to_discard():
+            event.ignore()
+        else:
+            super().closeEvent(event)
+
+    def _asks_to_discard(self) -> bool:
+        # A dialog with no Cancel has nothing to save.
+        if self.cancel.isHidden() or entries(self) == self._as_opened:
+            return False
+        question = Dialog(self, "Discard what you have entered?", "Keep editing")
+        question.cancel.setText("Discard")
+        question.cancel.clicked.connect(self.reject)
+        question.add(label("It has not been saved."))
+        question.open()
+        return True
 
     def _try(self) -> None:
         self.problem.say("")

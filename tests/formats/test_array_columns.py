@@ -72,7 +72,7 @@ def test_a_strand_that_a_heading_names_is_believed_however_it_is_written(tmp_pat
 
 def test_the_window_asks_once_for_files_with_the_same_headings(workstation, tmp_path):
     (second := tmp_path / "second.tsv").write_text(foreign(tmp_path).read_text().replace("AA", "GG"))
-    tab = workstation.start(Case.for_couple("A-1"), ["aneuploidy"]).tab("Aneuploidy")
+    tab = workstation.start(Case.for_couple("A-1"), ["aneuploidy"]).tab("PGT-A")
     workstation.choose(foreign(tmp_path), second)
     workstation.click("Add files…", tab)
     for role, heading in (("array_chrom", "Chromosom"), ("array_position", "Lage")):

@@ -236,7 +236,7 @@ def test_results_that_are_out_of_date_read_as_pending_in_every_tab(workstation, 
     drawing = (tmp_path / "pedigree.svg").read_text(encoding="utf-8")
     assert drawing.count("Result pending") == 4
     assert "Not tested" not in drawing and "Unaffected" not in drawing
-    form = workstation.tab("Euploidy").form
+    form = workstation.tab("Untested embryos").form
     assert [cells[2] for cells in form.grid.texts()[:4]] == ["Result pending"] * 4
     panel = workstation.tab("Polygenic screening")
     assert "out of date" in panel.problem.text()

@@ -80,7 +80,7 @@ def test_a_dropped_file_is_added_undone_and_located(workstation, vcf, tmp_path):
     workstation.start(make_case(), PLUGINS)
     drop(workstation.window, vcf)
     workstation.settle()
-    workstation.click("Rest not of this case")
+    workstation.click("Leave out the rest")
     workstation.click("Confirm")
     assert len(workstation.case.samples) == 2
     workstation.menu("Undo")

@@ -22,12 +22,10 @@ MARKED = '=<i>"{}"</i>'
 def pages(station):
     """Shows each tab, and each page inside it."""
     tabs = station.window.page.tabs
-    for place in filter(tabs.isTabVisible, range(tabs.count())):
-        tabs.setCurrentIndex(place)
-        station.settle()
-        assert "met a problem" not in station.texts()
+    for title in tabs.titles:
+        panel = station.tab(title)
         yield tabs.currentWidget()
-        for inner in tabs.currentWidget().findChildren(QTabWidget):
+        for inner in panel.findChildren(QTabWidget) if isValid(panel) else ():
             for index in range(inner.count() if isValid(inner) else 0):
                 inner.setCurrentIndex(index)
                 station.settle()

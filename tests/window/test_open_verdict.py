@@ -167,7 +167,7 @@ def test_a_new_couple_is_not_offered_another_couples_samples(workstation, tmp_pa
     workstation.start(make_case("A", embryos=2).replace(build="GRCh37"), ["aneuploidy"])
     roles = add_file(workstation, run)
     assert [row.basis.text() for row in roles.rows] == ["Guess: its name"] * 2 + [""] * 3
-    workstation.click("Rest not of this case")
+    workstation.click("Leave out the rest")
     workstation.click("Confirm")
     case = make_case("B").replace(build="GRCh37").with_embryo(Embryo(name="E4", biopsies=[{"tube": "T-41"}]))
     workstation.state.add_case(case)

@@ -75,7 +75,7 @@ def add(workstation, *files, cycle=None):
     workstation.click("Add files…")
     if cycle:
         workstation.pick(workstation.dialog.roles.cycle, cycle)
-    workstation.click("Rest not of this case")
+    workstation.click("Leave out the rest")
     return [row for row in workstation.dialog.roles.rows if not row.sample.startswith("Other")]
 
 
@@ -315,7 +315,7 @@ def test_a_row_cannot_contradict_a_tube_id(workstation, tmp_path):
 def test_outside_results_are_imported_for_one_cycle(workstation, tmp_path):
     workstation.start(two_cycles(tmp_path))
     (table := tmp_path / "outside.csv").write_text('Embryo,Result\nE2,"47,XY,+21"\n')
-    workstation.click("Outside results…", workstation.tab("Aneuploidy"))
+    workstation.click("Outside results…", workstation.tab("PGT-A"))
     workstation.choose(table)
     workstation.click("Import a table…")
     workstation.click("Import")
@@ -387,7 +387,7 @@ def test_an_answer_outlives_a_later_cycle_and_reaches_the_tabs_export(workstatio
     later = Assignment(counts(tmp_path / "later.tsv", 2, N1="euploid"), "N1", "embryo")
     edit(workstation, lambda case: assign(case.with_cycle(Cycle(name="Cycle 2")), [later]))
     assert run(workstation) == {"E1": "retest", "N1": "suitable"}
-    panel = workstation.tab("Aneuploidy")
+    panel = workstation.tab("PGT-A")
     assert "do not stand for E1." in panel.bar.banner.text()
     workstation.choose(tmp_path / "results.csv")
     workstation.click("Export…", panel)

@@ -103,7 +103,7 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
     variants, files = [variant.label for variant in condition.variants], [file.path for file in demo.files]
     rows = new_recessive_case(station, "WHOLE-1", condition.name, condition.gene, variants, files)
     has_both_variants(station, rows["child"])
-    station.click("Rest not of this case")
+    station.click("Leave out the rest")
     for row in station.dialog.roles.rows:
         if row.sample == "E1" and row.twins:
             station.pick(row.tube, "Same tube as E1 in simulated-family.vcf.gz")
@@ -114,7 +114,7 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
     station.tab("Pedigree")
     station.click("Parents")
     assert len(station.case.family.people) == people + 2
-    form = station.tab("Euploidy").form
+    form = station.tab("Untested embryos").form
     station.type(form.fields.lines["female_age"], "37")
     form.grid.paste(
         "Embryo\tGrade\n" + "\n".join(f"{embryo.name}\t{embryo.grade}" for embryo in demo.embryos)

@@ -62,7 +62,7 @@ def call_words(case: Case, findings: Sequence[Finding], disclosure: Disclosure) 
 def _words(case: Case, finding: Finding, disclosure: Disclosure) -> str:
     """Without a risk's figure, which every new sibling moves a little."""
     if isinstance(finding, CarrierFinding) and finding.unresolved and not finding.probably_affected:
-        return "No result" if finding.stopped else "Inconclusive"
+        return "No result" if finding.stopped or finding.withheld else "Inconclusive"
     cell = finding.cell(case, disclosure)
     if finding.stopped and cell.tone != "bad":
         return "No result"

@@ -190,8 +190,7 @@ class Verdicts:
         """In the words of a finding that gave no call itself, so that they do not tell why it was withheld."""
         if finding.test == PLOIDY_TEST:
             return Reason("retest", "No chromosome result", (finding.consent,))
-        words = "inconclusive" if isinstance(finding, CarrierFinding) else "no result"
-        return Reason("retest", f"{self._name_of(finding)}: {words}", (finding.consent,))
+        return Reason("retest", f"{self._name_of(finding)}: no result", (finding.consent,))
 
     def _name_of(self, finding: Finding) -> str:
         return self._required_tests().get(finding.test, finding.heading)

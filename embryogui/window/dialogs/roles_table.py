@@ -81,7 +81,7 @@ class RolesTable(QWidget):
         self.finder.editingFinished.connect(self._find)
         tools = row(
             self._hint,
-            button("Rest not of this case", self._drop_rest),
+            button("Leave out the rest", self._drop_rest),
             button("Use a sample sheet…", self._sheet),
             grow=self._hint,
         )

@@ -224,7 +224,7 @@ class FamilyPage(Panel):
 
 def _condition_cells(case: Case, condition: Condition) -> Cells:
     variants = [condition.variant_of("father"), condition.variant_of("mother")]
-    known = f"{len(condition.statuses)} of relatives, {len(condition.direct_tests)} of embryos"
+    known = f"Relatives' statuses: {len(condition.statuses)}. Direct tests: {len(condition.direct_tests)}"
     labels = (variant.label if variant else "None" for variant in variants)
     return [condition.label, INHERITANCE_NAMES[condition.inheritance], *labels, known]
 

@@ -24,7 +24,8 @@ def analyses() -> list[Aneuploidy]:
 
 @hookimpl
 def tabs() -> list[Tab]:
-    return [Tab("Aneuploidy", f"{__name__}.panel:AneuploidyPanel", ("aneuploidy",), order=20)]
+    panel = f"{__name__}.panel:AneuploidyPanel"
+    return [Tab("PGT-A", panel, ("aneuploidy",), order=20, wanted=lambda case: not case.conditions)]
 
 
 @hookimpl

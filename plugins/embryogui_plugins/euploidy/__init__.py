@@ -21,9 +21,15 @@ def analyses() -> Sequence[Analysis[Any, Any]]:
 
 @hookimpl
 def tabs() -> Sequence[Tab]:
-    return [
-        Tab("Euploidy", f"{__name__}.panel.page:EuploidyPanel", ("euploidy",), needs_case=False, order=40)
-    ]
+    panel = f"{__name__}.panel.page:EuploidyPanel"
+    return [Tab("Untested embryos", panel, ("euploidy",), needs_case=False, order=40, wanted=_has_untested)]
+
+
+def _has_untested(case: Case) -> bool:
+    """Genotypes alone seldom tell an embryo's chromosomes."""
+    telling = {file.id for file in case.files if file.kind not in ("vcf", "bcf")}
+    tested = {sample.subject for sample in case.samples if sample.file in telling}
+    return any(embryo.id not in tested for embryo in case.embryos)
 
 
 @hookimpl

@@ -56,13 +56,15 @@ class Euploidy(Analysis[Inputs, Result]):
             raise NotReady("Add the cycle's embryos.", "embryos")
         title = view.case.settings_of(self.name, Typed).model or library.current(view.library)
         if (model := library.models(view.library).get(title)) is None:
-            raise NotReady(f"The model “{title}” is not in this project. Choose another in the Euploidy tab.")
+            raise NotReady(
+                f"The model “{title}” is not in this project. Choose another in the Untested embryos tab."
+            )
         inputs = inputs_for(view, model)
         if not any(len(embryo.values) == len(model.variables) for embryo in inputs.embryos):
             lacking = ", ".join(
                 v.label.lower() for v in model.variables if v.key not in inputs.embryos[0].values
             )
-            raise NotReady(f"Fill in the form of the Euploidy tab: {lacking}.")
+            raise NotReady(f"Fill in the form of the Untested embryos tab: {lacking}.")
         return inputs
 
     def run(self, inputs: Inputs, progress: Progress) -> Result:

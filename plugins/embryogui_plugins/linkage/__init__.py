@@ -23,7 +23,8 @@ def analyses() -> Sequence[Analysis[Any, Any]]:
 
 @hookimpl
 def tabs() -> Sequence[Tab]:
-    return [Tab("Linkage", f"{__name__}.panel:LinkagePanel", analyses=("linkage",), order=10)]
+    panel = f"{__name__}.panel:LinkagePanel"
+    return [Tab("PGT-M", panel, ("linkage",), order=10, wanted=lambda case: bool(case.conditions))]
 
 
 @hookimpl

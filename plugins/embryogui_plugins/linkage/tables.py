@@ -57,6 +57,10 @@ def _remarks(view: View, embryo: EmbryoCall) -> Cell:
     return Cell(text=grave, tone="caution", detail=slight) if grave else Cell(text=slight)
 
 
+def _each_side(markers: tuple[int, int]) -> str:
+    return f"{markers[0]} before, {markers[1]} after"
+
+
 def embryo_table(view: View) -> Table:
     parents = [variant.parent for variant in view.condition.variants] if view.shows_evidence else []
     rows = []
@@ -65,10 +69,10 @@ def embryo_table(view: View) -> Table:
         for parent in parents:
             call = ParentCall(p=None) if view.is_masked(embryo) else embryo.calls[parent]
             cells.append(_call(view, call))
-            cells.append(f"{call.markers[0]} | {call.markers[1]}" if call.p is not None else "")
+            cells.append(_each_side(call.markers) if call.p is not None else "")
         rows.append([*cells, _remarks(view, embryo)])
-    columns = [column for parent in parents for column in (f"{parent.capitalize()}'s variant", "SNPs")]
-    caption = "SNPs are the informative sites within 1 Mb before | after the variant."
+    columns = [column for parent in parents for column in (f"{parent.capitalize()}'s variant", "Markers")]
+    caption = "Markers are the informative ones within 1 Mb before and after the variant."
     if view.disclosure.relatives:
         caption = (
             "P is the chance of carrying that parent's variant, and error the chance that the likelier answer "
@@ -77,7 +81,7 @@ def embryo_table(view: View) -> Table:
     return Table(
         columns=["Embryo", "Status", *columns, "Remarks"],
         rows=rows,
-        widths=[1.1, 1.8, *[2.5, 1.2] * len(parents), 2.2],
+        widths=[1.1, 1.8, *[2.3, 1.5] * len(parents), 2.2],
         caption=caption if parents else "",
     )
 
@@ -96,7 +100,7 @@ def phase_table(view: View) -> Table:
             sources = [tube.label for tube in view.tubes if tube.id in phase.sources]
             if phase.long_reads:
                 sources.insert(0, f"The {phase.parent}'s long reads")
-            row += [f"{phase.markers[0]} | {phase.markers[1]}", ", ".join(sources) or "–"]
+            row += [_each_side(phase.markers), ", ".join(sources) or "–"]
         rows.append(row)
     if not detailed:
         return Table(columns=["Parent", "Phase"], rows=rows, widths=[1, 7.2])

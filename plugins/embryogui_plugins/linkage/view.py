@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from embryogui.case import PARENTS, WITHHELD, Condition, Disclosure, Message, Tube, disclosed, having
-from embryogui.case.findings import not_affected, status_cell
+from embryogui.case.findings import no_result_cell, not_affected
 from embryogui.report.blocks import Cell
 from embryogui_plugins.linkage.findings import finding_of
 from embryogui_plugins.linkage.inputs import Inputs
@@ -63,11 +63,11 @@ class View:
         return not (self.is_void or self.hides_carriers or self.hides_sex)
 
     def status_cell(self, embryo: EmbryoCall) -> Cell:
-        """As the case's first page words it. The embryo's risks of all the conditions count together."""
+        """As the overview words it. The embryo's risks of all the conditions count together."""
         own = finding_of(self.condition, self.result, embryo, self.inputs)
         if own.withheld and own.unresolved:
             # The remarks beside it give the reason, where it may be given.
-            return status_cell("inconclusive", self.condition, self.disclosure)
+            return no_result_cell()
         findings = [own]
         conditions = {condition.id: condition for condition in self.inputs.conditions}
         for found in self.whole.conditions:

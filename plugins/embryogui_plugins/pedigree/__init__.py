@@ -23,7 +23,12 @@ def analyses() -> Sequence[Analysis[Any, Any]]:
 
 @hookimpl
 def tabs() -> Sequence[Tab]:
-    return [Tab("Pedigree", f"{__name__}.panel:PedigreePanel", ("pedigree",), needs_case=False, order=30)]
+    panel = f"{__name__}.panel:PedigreePanel"
+    return [Tab("Pedigree", panel, ("pedigree",), needs_case=False, order=30, wanted=_runs_in_the_family)]
+
+
+def _runs_in_the_family(case: Case) -> bool:
+    return bool(case.conditions or case.indications) or len(case.family.people) > len(case.couple)
 
 
 @hookimpl

@@ -91,14 +91,23 @@ def _words(condition: Condition, copies: Mapping[tuple[Parent, ...], _Copies]) -
     if not known:
         return ""
     if len(_variants(condition)) > 1:
-        signs = (f"{parents[0][0].upper()}{'+' if each.least else '−'}" for parents, each in known.items())
-        words = f"Variant {' '.join(signs)}"
+        words = _whose_variants({parents[0]: bool(each.least) for parents, each in known.items()})
     else:
         words = RESULT_WORDS[any(each.least for each in known.values())]
     # A man's one X reads like two copies.
     if condition.chrom != "X" and any(each.least == 2 for each in known.values()):
         return f"{words}, two copies"
     return words
+
+
+def _whose_variants(has: Mapping[Parent, bool]) -> str:
+    if len(has) == 1:
+        ((parent, present),) = has.items()
+        return f"Has the {parent}'s variant" if present else f"Lacks the {parent}'s variant"
+    present_from = [parent for parent in has if has[parent]]
+    if len(present_from) == 1:
+        return f"{present_from[0].capitalize()}'s variant only"
+    return "Both variants" if present_from else "Neither variant"
 
 
 def _may_have_two(

@@ -27,6 +27,7 @@ def tabs() -> Sequence[Tab]:
             f"{__name__}.panel.page:ScreeningPanel",
             ("pes",),
             needs_case=False,
+            research=True,
             order=60,
         )
     ]

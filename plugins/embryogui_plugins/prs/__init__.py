@@ -23,7 +23,16 @@ def analyses() -> Sequence[Analysis[Any, Any]]:
 
 @hookimpl
 def tabs() -> Sequence[Tab]:
-    return [Tab("Polygenic scores", f"{__name__}.panel.page:ScoresTab", ("prs",), needs_case=False, order=50)]
+    return [
+        Tab(
+            "Polygenic scores",
+            f"{__name__}.panel.page:ScoresTab",
+            ("prs",),
+            needs_case=False,
+            order=50,
+            research=True,
+        )
+    ]
 
 
 @hookimpl

@@ -23,7 +23,14 @@ def analyses() -> Sequence[Analysis[Any, Any]]:
 
 @hookimpl
 def tabs() -> Sequence[Tab]:
-    return [Tab("PGT-SR", f"{__name__}.panel:RearrangementPanel", analyses=("rearrangement",), order=25)]
+    panel = f"{__name__}.panel:RearrangementPanel"
+    return [Tab("PGT-SR", panel, ("rearrangement",), order=25, wanted=_has_a_karyotype)]
+
+
+def _has_a_karyotype(case: Case) -> bool:
+    from embryogui_plugins.rearrangement.inputs import Karyotype
+
+    return bool(case.indications_of(Karyotype))
 
 
 @hookimpl

@@ -123,7 +123,7 @@ def gather(view: CaseView) -> Inputs:
 
 
 def _said_to_be_abnormal(case: Case) -> bool:
-    """The Euploidy tab's form asks this for each cycle, and keeps the answer as it was typed."""
+    """The Untested embryos tab's form asks this for each cycle, and keeps the answer as it was typed."""
     typed: Any = case.settings.get("euploidy") or {}
     answers = (fields.get("chromosomal_abnormality", "") for fields in typed.get("texts", {}).values())
     return any(YES_NO.get(key(answer)) for answer in answers)

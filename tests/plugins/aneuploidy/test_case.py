@@ -74,7 +74,7 @@ def test_the_pdf(cli, case, tmp_path, pdf_text):
 def test_run_zoom_and_export_in_the_window(workstation, case, tmp_path, qtbot):
     from PySide6.QtCore import QPointF, Qt
 
-    panel = workstation.start(case, plugins=["aneuploidy"]).tab("Aneuploidy")
+    panel = workstation.start(case, plugins=["aneuploidy"]).tab("PGT-A")
     workstation.click("Run")
     workstation.click_cell(panel.table, 1, 0)
     assert "trisomy 16" in panel.heading.text()
@@ -91,7 +91,7 @@ def test_run_zoom_and_export_in_the_window(workstation, case, tmp_path, qtbot):
 
 def test_outside_results_in_the_window(workstation, tmp_path):
     case = Case.for_couple("C1").with_embryo(Embryo(name="E1")).with_embryo(Embryo(name="E2"))
-    panel = workstation.start(case, plugins=["aneuploidy"]).tab("Aneuploidy")
+    panel = workstation.start(case, plugins=["aneuploidy"]).tab("PGT-A")
     workstation.click("Outside results…")
     workstation.dialog.grid.paste("trisomy twenty")
     workstation.click("Save")
@@ -109,7 +109,7 @@ def test_outside_results_in_the_window(workstation, tmp_path):
 def test_a_panel_of_normals_in_the_window(workstation, case, tmp_path):
     normals = [simulation.Biopsy(f"N{n}", n % 2, [simulation.Change("4", 3)] * (n == 0)) for n in range(6)]
     simulation.simulate_run(normals, 8, "GRCh38", kit=4).write(tmp_path / "Kit A.tsv")
-    panel = workstation.start(case, plugins=["aneuploidy"]).tab("Aneuploidy")
+    panel = workstation.start(case, plugins=["aneuploidy"]).tab("PGT-A")
     workstation.click("Reference…")
     workstation.choose(tmp_path / "Kit A.tsv")
     workstation.click("Make from files…")
@@ -125,7 +125,7 @@ def test_reviewers_see_x_and_y_that_the_export_leaves_out(workstation, case, tmp
     workstation.start(case, plugins=["aneuploidy"])
     project = workstation.state.project
     project.save_settings(project.settings.replace(reviewers_see_sex=True))
-    panel = workstation.tab("Aneuploidy")
+    panel = workstation.tab("PGT-A")
     workstation.click("Run")
     assert panel.zoom.findText("Chromosome Y") > 0 and "(X,Y)x1" in panel.table.table.rows[0][3]
     workstation.choose(tmp_path / "out.csv")
@@ -134,7 +134,7 @@ def test_reviewers_see_x_and_y_that_the_export_leaves_out(workstation, case, tmp
 
 
 def test_the_profile_is_the_largest_thing_and_names_every_chromosome(workstation, case, monkeypatch):
-    panel = workstation.start(case, plugins=["aneuploidy"]).tab("Aneuploidy")
+    panel = workstation.start(case, plugins=["aneuploidy"]).tab("PGT-A")
     workstation.click("Run")
     assert panel.plot.height() > panel.table.height()
     assert "Noise 0.1" in panel._key.text() and "(at most 0.3)" in panel._key.text()

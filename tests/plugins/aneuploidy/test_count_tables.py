@@ -117,7 +117,7 @@ def test_one_option_serves_the_counts_and_the_sample_sheet(cli, bins, tmp_path):
 
 
 def test_the_columns_are_matched_in_the_window_and_kept_for_the_analysis(workstation, bins, tmp_path):
-    tab = workstation.start(Case.for_couple("A-1"), ["aneuploidy"]).tab("Aneuploidy")
+    tab = workstation.start(Case.for_couple("A-1"), ["aneuploidy"]).tab("PGT-A")
     workstation.choose(saved(bins.rename(columns=GERMAN), tmp_path / "bins.tsv"))
     workstation.click("Add files…", tab)
     workstation.click("Use these columns")
@@ -128,7 +128,7 @@ def test_the_columns_are_matched_in_the_window_and_kept_for_the_analysis(worksta
     workstation.click("Confirm")
     (file,) = workstation.case.files
     assert list(file.samples) == SAMPLES
-    workstation.click("Run", workstation.tab("Aneuploidy"))
+    workstation.click("Run", workstation.tab("PGT-A"))
     workstation.settle()
     statuses = sorted(each.karyotype.status for each in tab.host.stored("aneuploidy")[1].embryos)
     assert statuses == ["aneuploid", "euploid", "euploid", "euploid"]

@@ -171,7 +171,7 @@ def test_what_is_seen_and_not_called_is_to_review(workstation, tmp_path, change,
         ("euploid", [doubt]),
         ("euploid", []),
     ]
-    panel = workstation.start(case, plugins=["aneuploidy"]).tab("Aneuploidy")
+    panel = workstation.start(case, plugins=["aneuploidy"]).tab("PGT-A")
     workstation.click("Run")
     _, status, finding, _ = panel.table.table.rows[0]
     assert status.text == "Euploid, in doubt" and finding.startswith("A possible")
@@ -199,7 +199,7 @@ def test_outside_results_of_removed_biopsies_and_embryos_are_not_lost(workstatio
     case = with_outside(case, "E2.1", "euploid").without_embryo("E2")
     case = case.with_embryo(case.embryo("E1").replace(biopsies=case.embryo("E1").biopsies[:1]))
     assert said(findings(case)["E1"], "stop") == ["biopsy_removed"]
-    panel = workstation.start(case, plugins=["aneuploidy"]).tab("Aneuploidy")
+    panel = workstation.start(case, plugins=["aneuploidy"]).tab("PGT-A")
     workstation.click("Outside results…")
     names = [row[0] for row in workstation.dialog.grid.texts()]
     assert names == ["E1", "E1, a removed biopsy", "A removed embryo"]
@@ -217,9 +217,7 @@ def test_outside_results_of_removed_biopsies_and_embryos_are_not_lost(workstatio
     ],
 )
 def test_an_import_never_guesses_or_replaces(workstation, tmp_path, rows, problem):
-    workstation.start(with_outside(new_case(E1=1, E2=2), "E1.1", "+21"), plugins=["aneuploidy"]).tab(
-        "Aneuploidy"
-    )
+    workstation.start(with_outside(new_case(E1=1, E2=2), "E1.1", "+21"), plugins=["aneuploidy"]).tab("PGT-A")
     (tmp_path / "r.csv").write_text(f"Embryo,Result\n{rows}\n")
     workstation.click("Outside results…")
     workstation.choose(tmp_path / "r.csv")
@@ -267,7 +265,7 @@ def test_only_edits_that_could_matter_put_the_result_out_of_date(tmp_path):
 def test_a_result_that_is_out_of_date_cannot_be_exported(workstation):
     panel = workstation.start(
         with_outside(new_case(E1=1, E2=1), "E1.1", "euploid"), plugins=["aneuploidy"]
-    ).tab("Aneuploidy")
+    ).tab("PGT-A")
     workstation.click("Run")
     assert panel._export.isEnabled()
     workstation.state.edit("Another result", lambda case: with_outside(case, "E2.1", "+21"))

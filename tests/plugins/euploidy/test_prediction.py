@@ -103,7 +103,7 @@ def test_the_projects_own_tested_embryos_make_a_cohort():
 
 
 def test_the_form_answers_as_it_is_typed_and_pasted_into(workstation, qtbot):
-    form = workstation.start(make_case(embryos=2), ["euploidy"]).tab("Euploidy").form
+    form = workstation.start(make_case(embryos=2), ["euploidy"]).tab("Untested embryos").form
     QApplication.clipboard().setText("Embryo\tGrade\ne2\t3 bc\nE1\t4AB\nE9\t4XY\n")
     qtbot.keyClick(form.grid, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
     assert [(embryo.name, embryo.grade) for embryo in workstation.case.embryos] == [
@@ -127,7 +127,7 @@ def test_the_form_answers_as_it_is_typed_and_pasted_into(workstation, qtbot):
     assert form.fields.lines["mii_rate"].placeholderText() == "80"
     workstation.click("Save the result")
     assert not [title for title in workstation.tab("Overview").table.table.columns if "euploid" in title]
-    workstation.tab("Euploidy")
+    workstation.tab("Untested embryos")
     workstation.click("Add to the overview and the report")
     table = workstation.tab("Overview").table.table
     assert (
@@ -138,7 +138,7 @@ def test_the_form_answers_as_it_is_typed_and_pasted_into(workstation, qtbot):
 
 def test_a_model_is_trained_compared_used_printed_and_exported(workstation, tmp_path, pdf_text, cli):
     like_the_paper(400, seed=1).to_csv(path := tmp_path / "cohort.csv", index=False)
-    panel = workstation.start(graded_case(), ["euploidy"]).tab("Euploidy")
+    panel = workstation.start(graded_case(), ["euploidy"]).tab("Untested embryos")
     panel.view_tabs.setCurrentIndex(1)
     workstation.choose(path)
     workstation.click("Train on a spreadsheet…")
@@ -165,7 +165,7 @@ def test_a_model_is_trained_compared_used_printed_and_exported(workstation, tmp_
 
 
 def test_a_published_model_is_typed_in(workstation):
-    panel = workstation.start(graded_case(), ["euploidy"]).tab("Euploidy")
+    panel = workstation.start(graded_case(), ["euploidy"]).tab("Untested embryos")
     panel.view_tabs.setCurrentIndex(1)
     workstation.click("Type in a published model…")
     dialog = workstation.dialog
@@ -186,7 +186,7 @@ def test_a_published_model_is_typed_in(workstation):
 def test_an_import_under_a_taken_name_asks_and_no_result_changes_its_model_quietly(
     workstation, tmp_path, answer, intercepts, state
 ):
-    panel = workstation.start(graded_case(), ["euploidy"]).tab("Euploidy")
+    panel = workstation.start(graded_case(), ["euploidy"]).tab("Untested embryos")
     project, theirs = workstation.state.project, default_model().replace(name="Theirs", intercept=0)
     library.make_current(project, library.shelf(project).add(library.versions(theirs)))
     workstation.state.reload()
@@ -206,13 +206,13 @@ def test_an_import_under_a_taken_name_asks_and_no_result_changes_its_model_quiet
 
 
 def test_with_no_case_open_the_tab_shows_the_models(workstation):
-    panel = workstation.start(None, ["euploidy"]).tab("Euploidy")
+    panel = workstation.start(None, ["euploidy"]).tab("Untested embryos")
     assert panel.models.isVisible()
     panel.show_view("This case")
     assert "No case is open" in workstation.texts(panel)
     panel.show_view("Models and training")
     workstation.state.add_case(graded_case())
-    assert workstation.tab("Euploidy").form.isVisible()
+    assert workstation.tab("Untested embryos").form.isVisible()
 
 
 def test_the_models_fields_come_first_and_words_are_chosen(workstation, qtbot):
@@ -225,7 +225,7 @@ def test_the_models_fields_come_first_and_words_are_chosen(workstation, qtbot):
         variables=[Variable(key=key, label=key, **yes_no) for key in keys],
         terms=[Term(name=key, variable=key, coefficient=-1) for key in keys],
     )
-    form = workstation.start(graded_case(), ["euploidy"]).tab("Euploidy").form
+    form = workstation.start(graded_case(), ["euploidy"]).tab("Untested embryos").form
     library.shelf(workstation.state.project).add(library.versions(model))
     workstation.state.reload()
     workstation.pick(form.model, model.title)

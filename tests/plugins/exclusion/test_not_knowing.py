@@ -45,7 +45,7 @@ def write(family, path, has_variant):
 
 def on_screen(workstation):
     tabs, seen = workstation.window.page.tabs, []
-    for title in [tabs.tabText(place) for place in range(tabs.count()) if tabs.isTabVisible(place)]:
+    for title in tabs.titles:
         workstation.tab(title)
         seen += filter(None, workstation.texts().splitlines())
         for table in tabs.currentWidget().findChildren(QTableView):

@@ -29,7 +29,7 @@ def case_on_disk(family, folder):
 
 
 def run(workstation, case):
-    panel = workstation.start(case).tab("Linkage")
+    panel = workstation.start(case).tab("PGT-M")
     workstation.click("Run now")
     return panel
 
@@ -82,7 +82,7 @@ def test_from_the_calls_to_the_evidence_and_the_pdf(workstation, study, tmp_path
     workstation.click_cell(panel.samples, 3, 0)
     workstation.click("Exclude the sample…")
     give_reason(workstation, "Tube cracked")
-    assert column(panel.embryos, 1)[0] == "Inconclusive"
+    assert column(panel.embryos, 1)[0] == "No result"
     page(workstation, panel, "Compare")
     workstation.click("Compare now")
     assert panel.comparison.blocks[1].columns == ["Embryo", "All samples", "Without children"]
@@ -188,7 +188,7 @@ def test_an_uncle_of_the_pedigree_is_chosen_in_the_table_and_gives_the_phase(wor
     assert row.paternal.currentText() == "Yes"
     workstation.click("Confirm")
     assert workstation.case.family == drawn.family
-    panel = workstation.tab("Linkage")
+    panel = workstation.tab("PGT-M")
     workstation.click("Run now")
     assert column(panel.embryos, 1) == ["Affected" if has else "Unaffected" for has in made.truth().values()]
 
@@ -205,6 +205,6 @@ def test_a_parents_long_reads_are_added_as_a_second_file(workstation, study, tmp
     workstation.menu("Add files")
     workstation.pick(workstation.dialog.roles.rows[0].role, "Father")
     workstation.click("Confirm")
-    panel = workstation.tab("Linkage")
+    panel = workstation.tab("PGT-M")
     workstation.click("Run")
     assert column(panel.embryos, 1) == ["Affected" if has else "Unaffected" for has in made.truth().values()]

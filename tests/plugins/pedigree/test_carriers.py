@@ -137,7 +137,7 @@ def test_reads_settle_what_was_not_typed_and_void_what_they_contradict(case):
         drawing = drawn(family, [own(family, "child", **copies)])
         return symbol_of(drawing, "child"), words_under(drawing, "child")
 
-    assert child(BOTH, (True, None), mother=0) == ("striped", "Variant F+ M−")
+    assert child(BOTH, (True, None), mother=0) == ("striped", "Father's variant only")
     assert child(SAME, (None, None), father=1, mother=1) == ("striped", "Test positive")
     assert child(SAME, (None, None), father=2, mother=2)[0] == "filled"
     assert child(SAME, (True, True), father=1, mother=1) == ("open", "Tests disagree")
@@ -151,7 +151,7 @@ def test_a_relatives_reads_diagnoses_and_notes_need_consent(case):
     findings, hidden = [own(told, "child", father=1, mother=1)], Disclosure(relatives=False)
     assert drawn(told, findings, hidden) == drawn(plain, [], hidden)
     shown = drawn(told, findings)
-    assert words_under(shown, "child") == "Gout, dx 9 Affected by genotype Variant F+ M+ Note 2"
+    assert words_under(shown, "child") == "Gout, dx 9 Affected by genotype Both variants Note 2"
     assert shown.notes == ["Note 1 (Ana): Her sister is ill", "Note 2 (Unnamed): Moved away"]
 
 

@@ -1,4 +1,4 @@
-"""The Aneuploidy tab."""
+"""The PGT-A tab."""
 
 from embryogui_plugins.aneuploidy.panel.results import AneuploidyPanel
 

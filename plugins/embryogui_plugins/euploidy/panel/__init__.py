@@ -1,1 +1,1 @@
-"""The Euploidy tab."""
+"""The Untested embryos tab."""

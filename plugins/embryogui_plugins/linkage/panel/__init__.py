@@ -1,4 +1,4 @@
-"""The Linkage tab."""
+"""The PGT-M tab."""
 
 from embryogui_plugins.linkage.panel.tab import LinkagePanel
 

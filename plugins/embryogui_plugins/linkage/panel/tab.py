@@ -173,7 +173,8 @@ class LinkagePanel(AnalysisPanel):
         self._stale = set(range(self.pages.count()))
         notes = len(report.family_remarks(view))
         self.pages.setTabText(
-            self.pages.indexOf(self.family), f"Family ({notes} to read)" if notes else "Family"
+            self.pages.indexOf(self.family),
+            f"Family: {notes} note{'s' if notes > 1 else ''}" if notes else "Family",
         )
         self._calls.setVisible(bool(result.embryos))
         chosen = max(self.embryos.currentIndex().row(), 0)

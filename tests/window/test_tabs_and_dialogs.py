@@ -1,0 +1,51 @@
+from PySide6.QtCore import Qt
+
+from support import make_case
+
+
+def in_the_bar(workstation):
+    tabs = workstation.window.page.tabs
+    return [tabs.tabText(place) for place in range(tabs.count()) if tabs.isTabVisible(place)][2:-3]
+
+
+def test_a_case_shows_the_tabs_that_it_needs_and_keeps_the_others_under_more(workstation):
+    workstation.start(make_case("PGT-M"))
+    assert in_the_bar(workstation) == ["PGT-M", "Pedigree", "Untested embryos", "Research"]
+    more = workstation.window.page.tabs.more
+    assert [each.text() for each in more.menu().actions()] == ["PGT-A", "PGT-SR"]
+    workstation.tab("PGT-SR")
+    workstation.tab("Overview")
+    assert "PGT-SR" in in_the_bar(workstation)
+    workstation.state.add_case(make_case("PGT-A", embryos=0).replace(conditions=()))
+    workstation.settle()
+    assert in_the_bar(workstation) == ["PGT-A", "Research"]
+
+
+def test_escape_asks_before_it_drops_a_new_case(workstation, qtbot):
+    workstation.start()
+    workstation.menu("New case")
+    qtbot.keyClick(workstation.dialog, Qt.Key.Key_Escape)
+    assert workstation.dialog is None
+
+    workstation.menu("New case")
+    steps = workstation.dialog
+    workstation.type(steps.couple.code, "A-7")
+    for answer in ("Escape", "Keep editing"):
+        qtbot.keyClick(steps, Qt.Key.Key_Escape)
+        question = workstation.dialog
+        assert question.focusWidget() is question.ok
+        if answer == "Escape":
+            qtbot.keyClick(question, Qt.Key.Key_Escape)
+        else:
+            workstation.click(answer)
+        assert workstation.dialog is steps
+        assert steps.couple.code.text() == "A-7"
+    qtbot.keyClick(steps, Qt.Key.Key_Escape)
+    workstation.click("Discard")
+    assert workstation.dialog is None
+
+
+def test_a_dialog_opens_on_its_first_field(workstation):
+    workstation.start()
+    workstation.menu("Settings and policy")
+    assert workstation.dialog.focusWidget() is workstation.dialog.form.editors["name"]

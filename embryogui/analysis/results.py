@@ -107,6 +107,7 @@ def execute(
 
 
 def _weighs(finding: Finding) -> bool:
-    """Whether it bears on a verdict, whatever its analysis declares."""
-    warns = any(message.consequence != "remark" for message in finding.messages)
+    """Whether it bears on a verdict, whatever its analysis declares. A report waits for an indication's test anyway."""
+    harmless = ("remark", "confirmation") if finding.indication else ("remark",)
+    warns = any(message.consequence not in harmless for message in finding.messages)
     return warns or isinstance(finding, CarrierFinding | PloidyFinding)

@@ -33,13 +33,14 @@ class Indication(Value):
     """Subclass it. Its titled fields become the form in which a user adds one.
 
     Where it is ``required``, an embryo with no finding that answers it is to retest. ``consent`` is the class that
-    its column needs.
+    its column needs. Each of the ``child_fields`` holds the id of one of the couple's children, whom the user picks.
     """
 
     kind: ClassVar[str]
     title: ClassVar[str]
     consent: ClassVar[str] = ""
     required: ClassVar[bool] = True
+    child_fields: ClassVar[tuple[str, ...]] = ()
 
     id: str = Field(default_factory=new_id)
 

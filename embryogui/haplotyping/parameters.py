@@ -60,6 +60,8 @@ EXACT_STATES = 600
 EXACT_SAMPLES = 5
 # The chance of being heterozygous above which a parent's site counts as informative.
 INFORMATIVE = 0.7
+# How sure its alleles and its haplotype must be for a SNP to be counted in a table of evidence.
+SURE_KEY = 0.9
 
 # ---- The variant's reads
 

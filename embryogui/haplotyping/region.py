@@ -148,9 +148,13 @@ def fit_region(
     progress: Progress,
     without: Collection[str] = (),
     points: Sequence[int] = (),
+    assessed: Sequence[Assessment] = (),
 ) -> FittedRegion:
     """``without`` names roles to leave out, or ``LONG_READS``. ``points`` are further positions at which the
-    haplotypes are wanted."""
+    haplotypes are wanted.
+
+    With what another fit of the same members has ``assessed``, they are not checked again, nor are long reads used.
+    """
     build = loaded.build
     on_x = condition.chrom == "X" and not is_pseudoautosomal("X", condition.variants[0].position, build)
     members = [
@@ -171,15 +175,17 @@ def fit_region(
         own = sites.sites(within(sites.locus, [region]))
         return Inheritance(own, members, build, on_x, np.searchsorted(own.locus, blank).tolist(), phasings)
 
-    checked = _to_check(condition, window, sites, members, build)
-    model = model_of(checked)
-    counted = markers.every.sites(within(markers.every.locus, [checked]))
-    assessments = check_family(model, progress.part(0, 0.9), survey.assessments, counted)
+    assessments, checked = assessed, None
     long_reads: dict[Parent, ReadPhase | Obstacle] = {}
-    for variant in condition.variants if LONG_READS not in without else ():
-        one_copy = on_x and variant.parent == "father"
-        if not one_copy and (read := read_phase(variant, loaded, window, markers.sites)):
-            long_reads[variant.parent] = read.checked_by(model) if isinstance(read, ReadPhase) else read
+    if not assessed:
+        checked = _to_check(condition, window, sites, members, build)
+        model = model_of(checked)
+        counted = markers.every.sites(within(markers.every.locus, [checked]))
+        assessments = check_family(model, progress.part(0, 0.9), survey.assessments, counted)
+        for variant in condition.variants if LONG_READS not in without else ():
+            one_copy = on_x and variant.parent == "father"
+            if not one_copy and (read := read_phase(variant, loaded, window, markers.sites)):
+                long_reads[variant.parent] = read.checked_by(model) if isinstance(read, ReadPhase) else read
     phasings = [each.phasing for each in long_reads.values() if isinstance(each, ReadPhase)]
     if checked != window or phasings:
         model = model_of(window, phasings)

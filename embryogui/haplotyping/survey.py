@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from embryogui.case import PARENTS, Tube
 from embryogui.formats import within
 from embryogui.haplotyping import parameters
 from embryogui.haplotyping.loading import Loaded
@@ -78,19 +79,21 @@ def _copies(loaded: Loaded) -> dict[tuple[int, int], bool]:
     return {pair: True for rows in alike.values() for pair in combinations(rows, 2)}
 
 
-def _parents_exchanged(loaded: Loaded) -> bool:
-    """Whether the father's sample has two X chromosomes and the mother's one."""
+def heterozygous_on_x(loaded: Loaded) -> dict[Tube, float]:
+    """The share of each unamplified tube's sites with ALT on X, where it has enough of them to tell its sex."""
     on_x = loaded.family.sites.sites(
         within(loaded.family.sites.locus, [region for region in loaded.survey if region.chrom == "X"])
     )
-    share = {}
-    for tube, calls in zip(loaded.family.tubes, on_x.sure_calls(), strict=True):
-        if (
-            tube.role in ("father", "mother")
-            and not tube.amplified
-            and (calls > 0).sum() >= parameters.SITES_FOR_SEX
-        ):
-            share[tube.role] = (calls == 1).sum() / (calls > 0).sum()
+    return {
+        tube: (calls == 1).sum() / (calls > 0).sum()
+        for tube, calls in zip(loaded.family.tubes, on_x.sure_calls(), strict=True)
+        if not tube.amplified and (calls > 0).sum() >= parameters.SITES_FOR_SEX
+    }
+
+
+def _parents_exchanged(loaded: Loaded) -> bool:
+    """Whether the father's sample has two X chromosomes and the mother's one."""
+    share = {tube.role: each for tube, each in heterozygous_on_x(loaded).items() if tube.role in PARENTS}
     return len(share) == 2 and bool(
         share["father"] > max(parameters.TWO_X_SHARE, parameters.TWO_X_RATIO * share["mother"])
     )

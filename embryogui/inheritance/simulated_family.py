@@ -73,7 +73,10 @@ class Design:
 
 @dataclass(frozen=True)
 class SimulatedSample:
-    """``carries`` is the truth for each carrier's variant, and ``stated`` what the sample sheet says."""
+    """``carries`` is the truth for each carrier's variant, and ``stated`` what the sample sheet says.
+
+    ``switches`` are the loci from which a child's or an embryo's copy is the parent's other haplotype.
+    """
 
     name: str
     role: Role
@@ -83,6 +86,10 @@ class SimulatedSample:
     carries: Mapping[Parent, bool] = field(default_factory=dict)
     stated: Mapping[Parent, bool] = field(default_factory=dict)
     trouble: str = ""
+    switches: Mapping[Parent, tuple[int, ...]] = field(default_factory=dict)
+
+    def haplotype_at(self, parent: Parent, locus: int) -> int:
+        return sum(switch <= locus for switch in self.switches[parent]) % 2
 
 
 @dataclass(frozen=True)

@@ -222,6 +222,12 @@ class _Simulation:
         }
         return found | {"father": sex == "F"} if self.x and "father" in found else found
 
+    def switches(self, paths: Mapping[Parent, NDArray[np.intp]]) -> dict[Parent, tuple[int, ...]]:
+        return {
+            parent: tuple(self.locus[np.diff(path, prepend=_FIRST[parent]) != 0].tolist())
+            for parent, path in paths.items()
+        }
+
     def embryo(self, number: int) -> None:
         rng, design, name = self.rng, self.design, f"E{number}"
         trouble, first = design.troubles.get(number, ""), design.carriers[0]
@@ -242,7 +248,9 @@ class _Simulation:
             "monosomy": [other, other][: 1 + self.x],
             "uniparental": [own, sister],
         }.get(trouble, copies)
-        tube = SimulatedSample(name, "embryo", True, sex, carries=carries, trouble=trouble)
+        tube = SimulatedSample(
+            name, "embryo", True, sex, carries=carries, trouble=trouble, switches=self.switches(paths)
+        )
         self.add(
             tube,
             copies,
@@ -275,7 +283,15 @@ class _Simulation:
         stated = {parent: has != design.wrong_status for parent, has in carries.items()}
         if not carrying and design.same_variant:
             stated = {"father": True, "mother": False}
-        tube = SimulatedSample("child", "child", design.amplified_adults, "M", carries=carries, stated=stated)
+        tube = SimulatedSample(
+            "child",
+            "child",
+            design.amplified_adults,
+            "M",
+            carries=carries,
+            stated=stated,
+            switches=self.switches(paths),
+        )
         self.add(tube, list(copies.values()))
 
     def relative(self, role: Role) -> None:

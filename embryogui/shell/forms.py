@@ -94,13 +94,20 @@ class ValueForm(QWidget, Generic[V]):
 
     It knows text, numbers, dates, booleans and literals, each also with None. A field's
     ``json_schema_extra`` may give ``labels`` for its literals, or ``lines`` for long text. ``typed`` fires at
-    every keystroke, ``edited`` when an edit is finished. ``editors`` has each field's widget.
+    every keystroke, ``edited`` when an edit is finished. ``editors`` has each field's widget. ``choices`` has,
+    for a text field that is picked and not typed, the words for each of its values.
     """
 
     typed = Signal()
     edited = Signal()
 
-    def __init__(self, model: type[V], titles: Mapping[str, str] | None = None, columns: int = 1) -> None:
+    def __init__(
+        self,
+        model: type[V],
+        titles: Mapping[str, str] | None = None,
+        columns: int = 1,
+        choices: Mapping[str, Mapping[str, str]] | None = None,
+    ) -> None:
         super().__init__()
         self._model = model
         self._base: V | None = None
@@ -115,7 +122,8 @@ class ValueForm(QWidget, Generic[V]):
             form.setAlignment(Qt.AlignmentFlag.AlignTop)
         for index, (name, title) in enumerate(self._titles.items()):
             info = model.model_fields[name]
-            editor, problem = self._editor(info), label("", "error")
+            editor = self._among(choices[name]) if choices and name in choices else self._editor(info)
+            problem = label("", "error")
             editor.setToolTip(tooltip(info.description or ""))
             self.editors[name], self._problems[name] = editor, problem
             form = forms[index * columns // len(self._titles)]
@@ -130,6 +138,11 @@ class ValueForm(QWidget, Generic[V]):
         side_by_side = row(*forms)
         side_by_side.setSpacing(24)
         self.setLayout(column(side_by_side, self._problems[""]))
+
+    def _among(self, offered: Mapping[str, str]) -> Choice:
+        choice = Choice({"": "Not chosen", **offered})
+        choice.activated.connect(self._finished)
+        return choice
 
     def _editor(self, info: FieldInfo) -> QWidget:
         kind, optional = _kind(info)

@@ -19,7 +19,8 @@ class IndicationDialog(Dialog):
         stored: StoredIndication | None = None,
     ) -> None:
         super().__init__(parent, kind.title)
-        self.form = ValueForm(kind)
+        children = {child.id: child.label for child in state.case.children} if state.case else {}
+        self.form = ValueForm(kind, choices=dict.fromkeys(kind.child_fields, children))
         if stored:
             self.form.set_value(kind.model_validate(stored.details))
         action = f"Edited {stored.label}" if stored else f"Added the indication “{kind.title}”"

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from embryogui.analysis.contract import Analysis, CaseView
 from embryogui.case import Disclosure, Message
 from embryogui.case.findings import Finding
-from embryogui.haplotyping.messages import UNUSED_WITHHELD
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
 from embryogui_plugins.exclusion import report
@@ -46,9 +45,7 @@ class ExclusionTesting(Analysis[Inputs, Result]):
         ]
 
     def unused(self, inputs: Inputs, result: Result) -> Mapping[str, Message]:
-        used = {tube for study in result.studies for tube in study.used}
-        idle = [tube for tube in inputs.tubes if tube.id not in used]
-        return {sample.id: UNUSED_WITHHELD() for tube in idle for sample in tube.samples}
+        return inputs.unused_beside({tube for study in result.studies for tube in study.used})
 
     def evidence(
         self, inputs: Inputs, result: Result, embryo: str, disclosure: Disclosure

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from embryogui.analysis.contract import CaseView, Output
-from embryogui.analysis.input_files import identify, named_reference
-from embryogui.analysis.sample_sheet import SHEET_COLUMNS, case_from_sheet, not_used, read_sample_sheet
-from embryogui.case import Assignment, Disclosure, having
+from embryogui.analysis.family_command import family_arguments, genotype_files, notes_json, warnings_json
+from embryogui.analysis.input_files import named_reference
+from embryogui.analysis.sample_sheet import case_from_sheet, not_used, read_sample_sheet
+from embryogui.case import Assignment, Disclosure
 from embryogui.errors import InputError
-from embryogui.formats import ARRAY_ROLES
 from embryogui.progress import Progress
-from embryogui.tables import column_option
 from embryogui_plugins.exclusion.analysis import ExclusionTesting
 from embryogui_plugins.exclusion.inputs import KINSHIPS, Exclusion, Inputs
 from embryogui_plugins.exclusion.report import answer
@@ -22,11 +20,8 @@ from embryogui_plugins.exclusion.results import Result
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
+    family_arguments(parser)
     add = parser.add_argument
-    files: dict[str, Any] = {"type": Path, "nargs": "+", "action": "extend", "metavar": "FILE"}
-    add("--genotypes", **files, required=True, help="VCF, BCF, BAM, CRAM or array exports")
-    add("--samples", type=Path, required=True, metavar="SHEET", help="the sample sheet")
-    column_option(parser, ARRAY_ROLES | SHEET_COLUMNS)
     add("--gene", required=True, help="its symbol, such as HTT")
     add(
         "--affected",
@@ -35,7 +30,6 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         required=True,
         help="that grandparent, sampled or not",
     )
-    add("--reference", default="", metavar="FASTA", help="the genome, for CRAM files")
 
 
 def _role(text: str) -> str:
@@ -45,7 +39,7 @@ def _role(text: str) -> str:
 def run(options: argparse.Namespace, progress: Progress) -> Output:
     exclusion = Exclusion(gene=options.gene, grandparent=options.affected)
     stated = dict(options.column)
-    files = [identify(path, stated=stated) for path in dict.fromkeys(options.genotypes)]
+    files = genotype_files(options)
     _refuse_statuses(read_sample_sheet(options.samples, files, stated).rows, exclusion)
     case = case_from_sheet(files, options.samples, options.build, stated=stated).with_indication(exclusion)
     analysis = ExclusionTesting()
@@ -81,14 +75,11 @@ def _json(inputs: Inputs, result: Result) -> dict[str, Any]:
             "status": call.status,
             "risk": call.risk,
             "markers": call.markers,
-            "flags": list(dict.fromkeys(each.name for each in having("stop", said))),
-            "doubts": list(dict.fromkeys(each.name for each in having("doubt", said))),
+            **warnings_json(said),
         }
     return {
         "embryos": embryos,
         "build": result.build,
         "phase": {"doubt": study.doubt, "markers": study.markers},
-        "notes": [
-            {"name": each.name, "text": each.text(), "consequence": each.consequence} for each in study.notes
-        ],
+        "notes": notes_json(study.notes),
     }

@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field, field_validator
 
 from embryogui.analysis.contract import CaseView
 from embryogui.case import (
-    GENOTYPE_KINDS,
     PARENTS,
     Build,
-    DataFile,
     Indication,
     Parent,
-    Tube,
     UnreadGene,
-    tubes_of,
+    UsableShare,
 )
 from embryogui.case.findings import PloidyFinding
 from embryogui.errors import InputError, NotReady
 from embryogui.genome import BUILDS, Region, find_gene, refuse_untestable
-from embryogui.haplotyping.chromosomes import Chromosomes, chromosomes_of
-from embryogui.values import ONLY_SHOWN, Value
+from embryogui.haplotyping.inputs import FamilyInputs, genotyped_tubes
 from embryogui_plugins.exclusion import parameters
 
 NAME = "exclusion"
@@ -102,6 +98,10 @@ class Exclusion(Indication):
     def label(self) -> str:
         return f"{self.gene} exclusion ({self.kinship})"
 
+    @property
+    def usable_share(self) -> UsableShare:
+        return UsableShare(0.5, f"{self.gene}: excluded")
+
     def gene_on(self, build: Build) -> Region:
         return _located(self.gene)[1][build]
 
@@ -115,16 +115,8 @@ class Exclusion(Indication):
         return UnreadGene(gene=self.gene, parent=self.parent, spans=dict(spans))
 
 
-class Inputs(Value):
-    """``embryos`` has what aneuploidy testing found in each tested one, by its id. With none this is a work-up."""
-
+class Inputs(FamilyInputs):
     exclusions: tuple[Exclusion, ...]
-    build: Build | None
-    files: tuple[DataFile, ...]
-    tubes: tuple[Tube, ...]
-    embryos: dict[str, Chromosomes]
-    reference: Annotated[DataFile | None, ONLY_SHOWN] = None
-    names: Annotated[dict[str, str], ONLY_SHOWN] = Field(default_factory=dict)
 
 
 def gather(view: CaseView) -> Inputs:
@@ -133,28 +125,14 @@ def gather(view: CaseView) -> Inputs:
     if not (exclusions := case.indications_of(Exclusion)):
         raise NotReady("Add “Exclusion testing” under Other indications.", "family")
     roles = [*PARENTS, *(role for each in exclusions for role in each.grandparents), "embryo"]
-    tubes = [tube for tube in tubes_of(case, *GENOTYPE_KINDS) if tube.role in roles]
-    tubes.sort(key=lambda tube: (roles.index(tube.role), tube.samples[0].name))
+    tubes = [tube.replace(sex="unknown") for tube in genotyped_tubes(case, roles)]
     sampled = {tube.role for tube in tubes}
     for each in exclusions:
         if each.parent not in sampled or sampled.isdisjoint(each.grandparents):
             raise NotReady(
                 f"Add the genotypes of the {each.parent}, and of a parent of the {each.parent}.", "files"
             )
-    used = {sample.file for tube in tubes for sample in tube.samples}
-    files = tuple(file for file in case.files if file.id in used)
     chromosomes = {each.gene_on("GRCh38").chrom for each in exclusions}
-    found, tested = view.found(PloidyFinding), {tube.subject for tube in tubes}
-    return Inputs(
-        exclusions=exclusions,
-        build=case.build,
-        files=files,
-        tubes=tuple(tube.replace(sex="unknown") for tube in tubes),
-        embryos={
-            embryo.id: chromosomes_of([each for each in found if each.subject == embryo.id], chromosomes)
-            for embryo in case.embryos
-            if embryo.id in tested
-        },
-        reference=view.reference() if any(file.is_cram for file in files) else None,
-        names={tube.id: tube.label for tube in tubes} | {embryo.id: embryo.name for embryo in case.embryos},
+    return Inputs.of(
+        case, tubes, view.found(PloidyFinding), chromosomes, view.reference(), exclusions=exclusions
     )

@@ -8,7 +8,6 @@ from statistics import fmean
 import numpy as np
 
 from embryogui.case import PARENTS, Build, Condition, Message, Variant
-from embryogui.genome import agreed_build
 from embryogui.haplotyping.flags import flag_of, parents_flags
 from embryogui.haplotyping.groups import (
     Group,
@@ -18,6 +17,7 @@ from embryogui.haplotyping.groups import (
     units_at,
     weigh_chromosomes,
 )
+from embryogui.haplotyping.key_snps import KeySnps
 from embryogui.haplotyping.loading import Loaded, Request
 from embryogui.haplotyping.merging import grandparents_group
 from embryogui.haplotyping.messages import set_aside
@@ -31,7 +31,7 @@ from embryogui_plugins.exclusion.results import Call, Result, Study
 
 
 def request_of(inputs: Inputs) -> Request:
-    build = agreed_build(inputs.build, {file.name: file.build for file in inputs.files})
+    build = inputs.files_build
     places = [_as_condition(exclusion, build) for exclusion in inputs.exclusions]
     return Request(build, places, inputs.files, inputs.tubes, inputs.reference)
 
@@ -75,7 +75,8 @@ class _Tracing:
         for group in embryos:
             weigh_chromosomes(inputs.embryos[group.name], self._condition, group)
         ends = [] if self._stops else self._at_both_ends([group for group in embryos if group.members])
-        calls = tuple(self._call(group, ends) for group in embryos)
+        keys = KeySnps(region, self._parent, ends[0].phase(self._parent)[0]) if ends else None
+        calls = tuple(self._call(group, ends, keys) for group in embryos)
         adults = [tube.id for tube in region.tubes if tube.role in PARENTS]
         adults += [region.tubes[number].id for number in self._elders.members]
         return Study(
@@ -101,9 +102,9 @@ class _Tracing:
         site = Site(parents=(self._parent,))
         return [Locus(site, [at[end] for at in units], {}, [has_it]) for end in sites]
 
-    def _call(self, group: Group, ends: Sequence[Locus]) -> Call:
+    def _call(self, group: Group, ends: Sequence[Locus], keys: KeySnps | None) -> Call:
         region, parent = self._region, self._parent
-        if self._stops:
+        if keys is None:
             # Against a wrong parent, any account of an embryo's tube is void.
             return Call(embryo=group.name, risk=None)
         if parent in group.withheld or not group.members or note_double_crossover(region, group, parent):
@@ -119,10 +120,13 @@ class _Tracing:
             said = [each.replace(consequence="remark") for each in group.flags] + group.notes
         if self._crosses_over_at_the_gene(group.members[0]):
             said.append(messages.CROSSOVER(parent=parent))
+        _, start, end = self._gene
+        edges = [start - parameters.NEAR, start, end + parameters.NEAR]
         return Call(
             embryo=group.name,
             risk=risk,
             markers=region.markers(parent, group.members),
+            key_snps=keys.tallies(group.members[0], edges),
             tubes=tuple(region.tubes[number].id for number in group.members),
             messages=tuple(said),
         )

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from embryogui.case import Build, Disclosure, Message, disclosed, having, risk_words
+from embryogui.case import Build, Disclosure, having, risk_words
+from embryogui.haplotyping.tallies import tally_cell
 from embryogui.report.blocks import Block, Bullets, Cell, Facts, Heading, Paragraph, Table
 from embryogui_plugins.exclusion import parameters
 from embryogui_plugins.exclusion.findings import status_cell
@@ -28,7 +29,11 @@ def for_review(inputs: Inputs, result: Result, embryo: str, disclosure: Disclosu
     blocks: list[Block] = []
     for exclusion, study in zip(inputs.exclusions, result.studies, strict=True):
         if calls := [call for call in study.calls if call.embryo == embryo]:
-            blocks += [_embryos(calls, study, inputs, disclosure), _facts(exclusion, study, result.build)]
+            blocks += [
+                _embryos(calls, study, inputs, disclosure),
+                *_key_snps(calls, exclusion, inputs),
+                _facts(exclusion, study, result.build),
+            ]
     return blocks
 
 
@@ -38,15 +43,12 @@ def answer(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block
         blocks.append(Heading(text=exclusion.label))
         if calls := [call for call in study.calls if disclosure.covers(call.embryo)]:
             blocks += [_embryos(calls, study, inputs, disclosure), Paragraph(text=_meaning(exclusion))]
+            blocks += _key_snps(calls, exclusion, inputs)
         else:
             blocks.append(_work_up(exclusion, study))
-        blocks += [Paragraph(text=text, tone="caution") for text in _texts(study.notes, inputs, disclosure)]
+        blocks += [Paragraph(text=text, tone="caution") for text in inputs.texts(study.notes, disclosure)]
         blocks.append(_facts(exclusion, study, result.build))
     return blocks
-
-
-def _texts(said: Sequence[Message], inputs: Inputs, disclosure: Disclosure) -> list[str]:
-    return [message.text(disclosure, inputs.names) for message in disclosed(said, disclosure)]
 
 
 def _meaning(exclusion: Exclusion) -> str:
@@ -82,12 +84,27 @@ def _embryos(calls: Sequence[Call], study: Study, inputs: Inputs, disclosure: Di
             cell = Cell(text="Excluded, in doubt", tone="caution")
         markers = "" if call.risk is None else "{} | {}".format(*call.markers)
         rows.append(
-            [inputs.names[call.embryo], cell, markers, " ".join(_texts(call.messages, inputs, disclosure))]
+            [inputs.names[call.embryo], cell, markers, " ".join(inputs.texts(call.messages, disclosure))]
         )
     caption = "SNPs are the informative sites with data, within 1 Mb before | after the gene's start."
     return Table(
         columns=["Embryo", "Result", "SNPs", "Remarks"], rows=rows, widths=[2, 5, 2, 5], caption=caption
     )
+
+
+def _key_snps(calls: Sequence[Call], exclusion: Exclusion, inputs: Inputs) -> list[Table]:
+    rows: list[list[str | Cell]] = [
+        [inputs.names[call.embryo], *(tally_cell(each, ("variant", "normal")) for each in call.key_snps)]
+        for call in calls
+        if call.key_snps
+    ]
+    near = f"{parameters.NEAR // 1000} kb"
+    caption = (
+        f"SNPs for the haplotype from {exclusion.kinship} : SNPs for the other. Each is an allele that the embryo "
+        f"shows, and that only one of the {exclusion.parent}'s haplotypes could have given."
+    )
+    columns = ["Embryo", "Further before", f"{near} before the gene", f"{near} after it", "Further after"]
+    return [Table(columns=columns, rows=rows, caption=caption)] if rows else []
 
 
 def _facts(exclusion: Exclusion, study: Study, build: Build) -> Facts:

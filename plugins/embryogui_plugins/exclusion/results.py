@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from embryogui.case import Build, Message
+from embryogui.haplotyping.tallies import Tally
 from embryogui.values import Value
 from embryogui_plugins.exclusion import parameters
 
@@ -23,11 +24,13 @@ class Call(Value):
     """``risk`` is the chance of having the affected grandparent's haplotype, or None where the call is withheld.
 
     ``markers`` counts the informative SNPs with data within 1 Mb on each side. ``tubes`` are those that gave the call.
+    ``key_snps`` counts those for that haplotype and for the other: far and near before the gene, near and far after.
     """
 
     embryo: str
     risk: float | None
     markers: tuple[int, int] = (0, 0)
+    key_snps: tuple[Tally, ...] = ()
     tubes: tuple[str, ...] = ()
     messages: tuple[Message, ...] = ()
 

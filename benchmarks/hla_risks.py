@@ -58,7 +58,9 @@ def mismapped(simulation):
         simulation.paralogue |= block & (rng.random(len(block)) < 0.3)
         for haplotype in range(4):
             own = founders[haplotype, block]
-            founders[haplotype, block] = [own | _EXTRA_COPY, own * 0 + _DELETED, own * 0, own][rng.integers(4)]
+            founders[haplotype, block] = [own | _EXTRA_COPY, own * 0 + _DELETED, own * 0, own][
+                rng.integers(4)
+            ]
 
 
 def mismapped_with_crossovers(simulation):
@@ -67,7 +69,7 @@ def mismapped_with_crossovers(simulation):
 
 
 def homozygous_father(simulation):
-    among = (FIRST < simulation.position) & (simulation.position < LAST)
+    among = (simulation.position > FIRST) & (simulation.position < LAST)
     simulation.founders[1, among] = simulation.founders[0, among]
 
 
@@ -101,7 +103,11 @@ SITUATIONS = {
     "mis-mapping, and crossovers in two embryos": ({}, mismapped_with_crossovers, None),
     "a homozygous father": ({}, homozygous_father, None),
     "parents who share a haplotype": ({}, related_parents, None),
-    "seven unsound biopsies in twelve": ({"embryos": 12, "troubles": dict(enumerate(UNSOUND, 1))}, None, None),
+    "seven unsound biopsies in twelve": (
+        {"embryos": 12, "troubles": dict(enumerate(UNSOUND, 1))},
+        None,
+        None,
+    ),
 }
 
 
@@ -144,7 +150,9 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     haplotypes = real_haplotypes()
-    print("| Situation | Matches found | False matches | Predicted | Recombinants named | Inconclusive | Wrong genes |")
+    print(
+        "| Situation | Matches found | False matches | Predicted | Recombinants named | Inconclusive | Wrong genes |"
+    )
     print("|---" * 7 + "|")
     for name in options.situations:
         first = options.seed * 1_000_000 + 1000 * list(SITUATIONS).index(name)

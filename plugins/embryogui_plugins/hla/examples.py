@@ -29,8 +29,8 @@ _WITH_A_CONDITION = replace(
     regions=(Region("11", 3_700_000, 6_700_000), REGION),
     direct_reads=True,
 )
-_DEMO_SEED = 1
-_CHECK_SEED = 1
+_DEMO_SEED = 11
+_CHECK_SEED = 6
 
 
 def with_family(case: Case, family: SimulatedFamily, file: DataFile) -> Case:

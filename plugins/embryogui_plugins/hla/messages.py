@@ -89,8 +89,8 @@ DISTRUSTED = MessageKind(
 FLANKS_ALONE = MessageKind(
     "flanks_alone",
     "From the flanks alone",
-    "The {parent}'s haplotypes seem to cross over twice among the genes, which points to mis-mapped reads. Only the "
-    "flanks were used.",
+    "The {parent}'s haplotypes seem to cross over twice among the genes, which points to mis-mapped reads. Only what "
+    "the flanks show, and those reads do not contradict, is stated.",
     "remark",
 )
 SAMPLE_FAILED = MessageKind(

@@ -21,7 +21,7 @@ from embryogui.haplotyping.loading import Loaded, around
 from embryogui.haplotyping.parameters import MAX_CELLS, WIDEST_GAP
 from embryogui.haplotyping.region import FittedRegion, fit_region
 from embryogui.haplotyping.survey import Survey
-from embryogui.inheritance import EGG, SPERM
+from embryogui.inheritance import EGG, SPERM, Floats
 from embryogui.progress import Progress
 from embryogui_plugins.hla import parameters
 from embryogui_plugins.hla.genes import CHROM, among_the_genes, positions
@@ -43,6 +43,23 @@ def _its_two_ends(build: Build) -> Condition:
         Variant(parent=parent, chrom=CHROM, position=at) for parent, at in zip(PARENTS, ends, strict=True)
     ]
     return Condition(name="HLA", inheritance="AR", variants=variants)
+
+
+def combined(outer: Floats, inner: Floats, crosses_twice: bool) -> Floats:
+    """Each gene's chance of differing, from the flanks' reading and the inner one.
+
+    Flanks that agree settle all that lies between them, unless the inner SNPs plainly say otherwise. If that takes two
+    crossovers in one meiosis, neither reading is believed at that gene.
+    """
+    opposed = np.abs(outer - inner) > parameters.OPPOSED
+    if crosses_twice:
+        return np.where(opposed, 0.5, outer)
+    mixed = (1 - parameters.INSIDE_MISLEADS) * inner + parameters.INSIDE_MISLEADS * outer
+    if not opposed.any() and outer.max() < parameters.SURE:
+        return np.minimum(outer, mixed)
+    if not opposed.any() and outer.min() > 1 - parameters.SURE:
+        return np.maximum(outer, mixed)
+    return mixed
 
 
 class Readings:
@@ -72,18 +89,17 @@ class Readings:
             self.flanks.assessments,
         )
 
-    def differs(self, recipient: int, members: Sequence[int]) -> dict[Parent, NDArray[np.float64]]:
+    def differs(self, recipient: int, members: Sequence[int]) -> dict[Parent, Floats]:
         """For each gene, the chance that these members' copy is not the recipient's haplotype."""
         outer, inner = (self._differs_in(each, recipient, members) for each in (self.flanks, self.inner))
-        chances = {}
-        for parent in PARENTS:
-            trust = 0.0 if self.misleads(parent, recipient, members[0]) else 1 - parameters.INSIDE_MISLEADS
-            chances[parent] = trust * inner[parent] + (1 - trust) * outer[parent]
-        return chances
+        return {
+            parent: combined(outer[parent], inner[parent], self.misleads(parent, recipient, members[0]))
+            for parent in PARENTS
+        }
 
     def _differs_in(
         self, region: FittedRegion, recipient: int, members: Sequence[int]
-    ) -> dict[Parent, NDArray[np.float64]]:
+    ) -> dict[Parent, Floats]:
         """They are solved as one chain, so that the answer does not rest on knowing the parents' phase."""
         together = [recipient, *members]
         if region.states(together) * len(region.positions) > MAX_CELLS:

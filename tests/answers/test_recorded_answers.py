@@ -25,6 +25,7 @@ from embryogui.progress import Progress
 from embryogui.project.store import Project
 from embryogui.risk import presets
 from embryogui_plugins.exclusion.examples import demo_case as exclusion_case
+from embryogui_plugins.hla.examples import demo_case as hla_case
 from embryogui_plugins.pedigree.chart import Settings as PedigreeSettings
 from embryogui_plugins.pedigree.library import save_fit
 from embryogui_plugins.pedigree.method import simulation as cohorts
@@ -35,7 +36,17 @@ from embryogui_plugins.prs.inputs import Settings as ScoreSettings
 from embryogui_plugins.prs.scores.shipped import ovarian_score
 from embryogui_plugins.rearrangement.examples import demo_case as translocation_case
 
-ANALYSES = ("linkage", "exclusion", "aneuploidy", "rearrangement", "pedigree", "euploidy", "prs", "pes")
+ANALYSES = (
+    "linkage",
+    "exclusion",
+    "hla",
+    "aneuploidy",
+    "rearrangement",
+    "pedigree",
+    "euploidy",
+    "prs",
+    "pes",
+)
 X_REGION = (Region("X", 68_000_000, 71_000_000),)
 DESIGNS = {
     "dominant": Design(embryos=7, troubles={2: "swap", 3: "crossover", 5: "trisomy"}),
@@ -54,13 +65,14 @@ BIOPSIES = [
 ]
 # What each finding says, as opposed to how it is worded.
 FIELDS = {
-    "carrier": ("status", "paternal", "maternal", "sex", "flags", "sample_failed"),
-    "rearrangement": ("status", "x_autosome", "disomy_untested"),
-    "exclusion": ("risk",),
-    "genotype": ("copies",),
-    "ploidy": ("status", "events", "sets", "sex", "sex_chromosomes_abnormal"),
-    "euploid_chance": ("probability", "interval"),
-    "score": ("z", "z_sd", "percentile", "risk"),
+    "carrier": {"status", "paternal", "maternal", "sex", "flags", "sample_failed"},
+    "rearrangement": {"status", "x_autosome", "disomy_untested"},
+    "exclusion": {"risk"},
+    "hla": {"comparison": {"copies"}},
+    "genotype": {"copies"},
+    "ploidy": {"status", "events", "sets", "sex", "sex_chromosomes_abnormal"},
+    "euploid_chance": {"probability", "interval"},
+    "score": {"z", "z_sd", "percentile", "risk"},
 }
 
 
@@ -108,7 +120,7 @@ def answer(workspace, case, name):
         return result.model_dump(include={"gain", "by_strategy"})
     found = {}
     for finding in workspace.project.records(case.id)[name].findings:
-        found[case.name_of(finding.subject)] = finding.model_dump(include=set(FIELDS[finding.kind]))
+        found[case.name_of(finding.subject)] = finding.model_dump(include=FIELDS[finding.kind])
     return found
 
 
@@ -123,7 +135,11 @@ def answers(tmp_path_factory):
             assert workspace.run_all(case.id, Progress()) == {}
             for name in project.records(case.id):
                 found[name][case.code] = answer(workspace, case, name)
-        for name, made in (("rearrangement", translocation_case), ("exclusion", exclusion_case)):
+        for name, made in (
+            ("rearrangement", translocation_case),
+            ("exclusion", exclusion_case),
+            ("hla", hla_case),
+        ):
             case = made(folder)
             project.save_case(case.replace(files=list(map(with_checksum, case.files))), "Created the case")
             assert workspace.run_all(case.id, Progress()) == {}

@@ -129,7 +129,7 @@ def test_the_demos_family_through_every_plugin_to_a_signed_pdf(workstation, tmp_
     standings = station.state.standings
     expected = dict.fromkeys(station.state.workspace.registry.analyses, "current")
     # This family has no rearrangement.
-    expected |= {"rearrangement": "none", "exclusion": "none"}
+    expected |= {"rearrangement": "none", "exclusion": "none", "hla": "none"}
     assert {name: each.state for name, each in standings.items()} == expected
 
     station.tab("Overview")

@@ -120,13 +120,15 @@ class _Tracing:
             said = [each.replace(consequence="remark") for each in group.flags] + group.notes
         if self._crosses_over_at_the_gene(group.members[0]):
             said.append(messages.CROSSOVER(parent=parent))
+        # A polar body has the copy that the embryo lacks.
+        biopsied = region.tubes[group.members[0]].role == "embryo"
         _, start, end = self._gene
         edges = [start - parameters.NEAR, start, end + parameters.NEAR]
         return Call(
             embryo=group.name,
             risk=risk,
             markers=region.markers(parent, group.members),
-            key_snps=keys.tallies(group.members[0], edges),
+            key_snps=keys.tallies(group.members[0], edges) if biopsied else (),
             tubes=tuple(region.tubes[number].id for number in group.members),
             messages=tuple(said),
         )

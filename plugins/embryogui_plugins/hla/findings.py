@@ -51,7 +51,8 @@ def _called(comparison: Comparison) -> Cell:
 class HlaFinding(Finding):
     title = "HLA match"
     ordering = (
-        "HLA-matched first (with DPB1 before without), then those that match at 9 of 10 or may match in full"
+        "HLA-matched first (with DPB1 before without), then those that match at 9 of 10 or may match in full, and "
+        "those with no HLA result last"
     )
 
     kind: Literal["hla"] = "hla"
@@ -67,6 +68,9 @@ class HlaFinding(Finding):
     @property
     def preference(self) -> int:
         comparison = self.comparison
+        if not comparison.copies:
+            # Its sample failed, so its other results are the least to be trusted.
+            return -1
         if comparison.match == "matched" and not having("doubt", comparison.messages):
             return 3 if comparison.dpb1 else 2
         states = comparison.states
@@ -80,7 +84,9 @@ def finding_of(comparison: Comparison, inputs: Inputs, result: Result) -> HlaFin
     to_confirm: list[Message] = having("confirmation", said)
     to_confirm += [each.replace(consequence="confirmation") for each in having("doubt", said)]
     own = {tube.id for tube in inputs.tubes if tube.subject == comparison.subject}
-    if having("stop", comparison.messages) and own.isdisjoint(inputs.distrusted):
+    # Every check of a tube has this class. What aneuploidy testing found is in the verdict already.
+    failed = any("parentage" in stop.consent for stop in having("stop", comparison.messages))
+    if failed and own.isdisjoint(inputs.distrusted):
         embryo = Named(id=comparison.subject, name=inputs.names[comparison.subject])
         to_confirm.append(messages.SAMPLE_FAILED(embryo=embryo))
     return HlaFinding(

@@ -4,6 +4,8 @@
 SURE = 0.005
 # The chance that the SNPs among the genes put a crossover on the wrong side of one, as mis-mapped reads can. Assumed.
 INSIDE_MISLEADS = 0.002
+# bp. A gene's chance is the mean of those this far to each side, as its own reads are the likeliest to mis-map.
+GUARD = 50_000
 # How far apart the two readings' chances must be for one to contradict the other.
 OPPOSED = 0.9
 # bp before HLA-A and after HLA-DPB1 that are not flank yet: HLA-F, HLA-G and their pseudogenes, and HLA-DPB2.

@@ -48,18 +48,19 @@ def _its_two_ends(build: Build) -> Condition:
 def combined(outer: Floats, inner: Floats, crosses_twice: bool) -> Floats:
     """Each gene's chance of differing, from the flanks' reading and the inner one.
 
-    Flanks that agree settle all that lies between them, unless the inner SNPs plainly say otherwise. If that takes two
-    crossovers in one meiosis, neither reading is believed at that gene.
+    Flanks that agree settle all that lies between them. Where the inner SNPs plainly say otherwise, that takes two
+    crossovers or mis-mapped reads, and neither reading is believed at that gene.
     """
-    opposed = np.abs(outer - inner) > parameters.OPPOSED
-    if crosses_twice:
-        return np.where(opposed, 0.5, outer)
     mixed = (1 - parameters.INSIDE_MISLEADS) * inner + parameters.INSIDE_MISLEADS * outer
-    if not opposed.any() and outer.max() < parameters.SURE:
-        return np.minimum(outer, mixed)
-    if not opposed.any() and outer.min() > 1 - parameters.SURE:
-        return np.maximum(outer, mixed)
-    return mixed
+    if crosses_twice:
+        chances = outer
+    elif outer.max() < parameters.SURE:
+        chances = np.minimum(outer, mixed)
+    elif outer.min() > 1 - parameters.SURE:
+        chances = np.maximum(outer, mixed)
+    else:
+        return mixed
+    return np.where(np.abs(outer - inner) > parameters.OPPOSED, 0.5, chances)
 
 
 class Readings:
@@ -68,6 +69,7 @@ class Readings:
     def __init__(self, loaded: Loaded, surveyed: Survey, progress: Progress) -> None:
         build, self._progress = loaded.build, progress
         self._genes, self._among = positions(build), among_the_genes(build)
+        self._points = [gene + side * parameters.GUARD for gene in self._genes for side in (-1, 1)]
         locus = loaded.family.sites.locus
         near = within(locus, [around(whole_region(build), WIDEST_GAP, build)])
         if not (near & ~within(locus, [self._among])).any():
@@ -76,7 +78,7 @@ class Readings:
                 f"{CHROM}:{self._among.start:,}–{self._among.end:,} ({build}). HLA matching needs them."
             )
         self.flanks = fit_region(
-            whole_region(build), loaded, surveyed, progress.part(0, 0.7), (), self._genes
+            whole_region(build), loaded, surveyed, progress.part(0, 0.7), (), self._points
         )
         narrower = replace(loaded, request=replace(loaded.request, window_mb=parameters.INNER_WINDOW_MB))
         self.inner = fit_region(
@@ -85,7 +87,7 @@ class Readings:
             surveyed,
             progress.part(0.7, 1),
             (),
-            self._genes,
+            self._points,
             self.flanks.assessments,
         )
 
@@ -104,13 +106,14 @@ class Readings:
         together = [recipient, *members]
         if region.states(together) * len(region.positions) > MAX_CELLS:
             together = together[:2]
-        sites = {gene: int(np.searchsorted(region.positions, gene)) for gene in self._genes}
+        sites = {point: int(np.searchsorted(region.positions, point)) for point in self._points}
         units = list(units_at(region, together, sites, self._progress).values())
         chain = units[0].chain
         chances = {}
         for parent in PARENTS:
             theirs, own = (chain.state_of(part, MEIOSES[parent]) for part in chain.parts[:2])
-            chances[parent] = np.array([unit.posterior[theirs != own].sum() for unit in units])
+            at_points = [unit.posterior[theirs != own].sum() for unit in units]
+            chances[parent] = np.reshape(at_points, (-1, 2)).mean(axis=1)
         return chances
 
     def misleads(self, parent: Parent, *members: int) -> bool:

@@ -18,7 +18,7 @@ _METHOD = (
     "SNPs show which of each parent's two haplotypes the recipient and each embryo have at HLA-A, -C, -B, -DRB1 and "
     "-DQB1, and apart from these at -DPB1. No HLA type is read. Every sample is checked first.",
     "Reads often mis-map among these genes. So the samples are checked on the two flanks, and the SNPs between are "
-    "set aside where they would mean two crossovers.",
+    "not believed where they would mean two crossovers.",
     f"A gene is stated to match or to differ where the chance of error is under {parameters.SURE:.1%}. A matched "
     "embryo has less than that chance of any mismatch among the ten.",
     "A haplotype that differs may still carry some of the same HLA types. Confirm a match by HLA typing before any "

@@ -26,6 +26,8 @@ def test_the_affected_grandparents_haplotype_is_followed(role, sampled):
     for tube, call in calls:
         has_it = tube.carries[exclusion.parent] == role.endswith("father")
         assert call.status == ("not_excluded" if has_it else "excluded")
+        for_it, against = map(sum, zip(*call.key_snps, strict=True))
+        assert (for_it > against) == has_it
 
 
 @pytest.mark.parametrize("trouble", ["swap", "trisomy", "monosomy", "contamination", "failed"])

@@ -180,7 +180,7 @@ def test_the_command(cli, shared, tmp_path, pdf_text):
 
 
 def test_the_order_of_preference():
-    crossing = {4: [between(4, 5)], 6: [between(0, 1)], 8: [0]}
+    crossing = {4: [between(4, 5)], 6: [0, between(0, 1)], 8: [0]}
     inputs = inputs_of(family := with_paths(crossing, embryos=5))
     inputs = inputs.replace(distrusted=[tube.id for tube in inputs.tubes if tube.label == "E5"])
     places = [each.preference for each in HlaMatching().findings(inputs, result_of(family, inputs))]

@@ -198,6 +198,7 @@ def genome(folder):
 
 
 JOBS = {job.__name__: job for job in (command, sources, bam, viewer, genome)}
-for name in sys.argv[1:] or JOBS:
-    with tempfile.TemporaryDirectory() as scratch:
-        JOBS[name](Path(scratch))
+if __name__ == "__main__":
+    for name in sys.argv[1:] or JOBS:
+        with tempfile.TemporaryDirectory() as scratch:
+            JOBS[name](Path(scratch))

@@ -10,7 +10,7 @@ from embryogui.case.findings import Finding
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
 from embryogui_plugins.exclusion import report
-from embryogui_plugins.exclusion.findings import NOT_EXCLUDED, ExclusionFinding
+from embryogui_plugins.exclusion.findings import NOT_EXCLUDED, WORDING, ExclusionFinding
 from embryogui_plugins.exclusion.inputs import NAME, Exclusion, Inputs, gather
 from embryogui_plugins.exclusion.results import Result
 
@@ -21,6 +21,7 @@ class ExclusionTesting(Analysis[Inputs, Result]):
     inputs_type, result_type = Inputs, Result
     finding_types, indication_types = (ExclusionFinding,), (Exclusion,)
     policy = (NOT_EXCLUDED,)
+    wording = WORDING
 
     def gather(self, view: CaseView) -> Inputs:
         return gather(view)

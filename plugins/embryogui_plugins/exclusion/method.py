@@ -21,7 +21,7 @@ from embryogui.haplotyping.key_snps import KeySnps
 from embryogui.haplotyping.loading import Loaded, Request
 from embryogui.haplotyping.merging import grandparents_group
 from embryogui.haplotyping.messages import set_aside
-from embryogui.haplotyping.region import fit_region
+from embryogui.haplotyping.region import LONG_READS, fit_region
 from embryogui.haplotyping.survey import Survey, survey
 from embryogui.inheritance import EGG, GRANDPARENTS, SPERM, Locus, Site, Status
 from embryogui.progress import Progress
@@ -61,7 +61,9 @@ class _Tracing:
         self._gene = exclusion.gene_on(loaded.build)
         self._condition = _as_condition(exclusion, loaded.build)
         other_side = [role for role in GRANDPARENTS if role not in exclusion.grandparents]
-        self._region = fit_region(self._condition, loaded, surveyed, progress, other_side, [self._gene.end])
+        self._region = fit_region(
+            self._condition, loaded, surveyed, progress, [*other_side, LONG_READS], [self._gene.end]
+        )
         self._groups = form_groups(self._region, surveyed, progress)
         elders = grandparents_group(self._parent)
         self._elders = self._groups.get(elders, Group(elders, []))

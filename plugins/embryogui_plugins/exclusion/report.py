@@ -22,7 +22,11 @@ _METHOD = (
 
 
 def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block]:
-    return [*answer(inputs, result, disclosure), Heading(text="Method and limits"), Bullets(items=_METHOD)]
+    return [
+        *answer(inputs, result, disclosure),
+        Heading(text="Method and limits", clinical=True),
+        Bullets(items=_METHOD),
+    ]
 
 
 def for_review(inputs: Inputs, result: Result, embryo: str, disclosure: Disclosure) -> list[Block]:

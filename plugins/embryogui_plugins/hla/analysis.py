@@ -10,7 +10,7 @@ from embryogui.case.findings import Finding
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
 from embryogui_plugins.hla import report
-from embryogui_plugins.hla.findings import HlaFinding, finding_of
+from embryogui_plugins.hla.findings import WORDING, HlaFinding, finding_of
 from embryogui_plugins.hla.inputs import NAME, HlaMatch, Inputs, gather
 from embryogui_plugins.hla.results import Result
 
@@ -20,6 +20,7 @@ class HlaMatching(Analysis[Inputs, Result]):
     reads = ("ploidy", "carrier")
     inputs_type, result_type = Inputs, Result
     finding_types, indication_types = (HlaFinding,), (HlaMatch,)
+    wording = WORDING
 
     @property
     def gives_grounds(self) -> bool:

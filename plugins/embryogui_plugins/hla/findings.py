@@ -4,13 +4,41 @@ from __future__ import annotations
 
 from typing import Literal
 
-from embryogui.case import Case, Disclosure, Message, Named, disclosed, having
+from embryogui.case import Case, Disclosure, Message, Named, Phrase, disclosed, having
 from embryogui.case.findings import Finding
 from embryogui.report.blocks import Cell
 from embryogui_plugins.hla import messages
 from embryogui_plugins.hla.genes import MATCHING
 from embryogui_plugins.hla.inputs import Inputs
 from embryogui_plugins.hla.results import Comparison, Result
+
+WORDING = {
+    "hla_matched": Phrase(
+        words="Tissue match",
+        explanation="The embryo inherited the same tissue type (HLA) as your child who needs a transplant. That is "
+        "checked again before any transplant.",
+    ),
+    "hla_in_doubt": Phrase(
+        words="Tissue match, in doubt",
+        explanation="It seems to match, but the laboratory has reason to question that.",
+    ),
+    "hla_half_matched": Phrase(
+        words="Half a match", explanation="The tissue type matches from one parent, and not from the other."
+    ),
+    "hla_unmatched": Phrase(
+        words="No match",
+        explanation="The tissue type matches from neither parent. That is no fault in the embryo.",
+    ),
+    "hla_recombinant": Phrase(
+        words="Partial match",
+        explanation="From one parent, some of the tissue type's genes match and others do not. The transplant team "
+        "can say whether that is enough.",
+    ),
+    "hla_no_full_match": Phrase(
+        words="Not a full match",
+        explanation="A part of the tissue type differs. The test could not tell how much.",
+    ),
+}
 
 
 def with_notes(comparison: Comparison, result: Result) -> Comparison:
@@ -21,10 +49,12 @@ def with_notes(comparison: Comparison, result: Result) -> Comparison:
 def match_cell(comparison: Comparison, disclosure: Disclosure) -> Cell:
     if not comparison.copies:
         stops = disclosed(having("stop", comparison.messages), disclosure)
-        return Cell(text="No result", tone="caution", detail=stops[0].title if stops else "")
+        return Cell(
+            text="No result", tone="caution", detail=stops[0].title if stops else "", meaning="no_result"
+        )
     cell = _called(comparison)
     if comparison.match == "matched" and having("doubt", comparison.messages):
-        return cell.replace(text="Matched, in doubt", tone="caution")
+        return cell.replace(text="Matched, in doubt", tone="caution", meaning="hla_in_doubt")
     return cell
 
 
@@ -35,17 +65,21 @@ def _called(comparison: Comparison) -> Cell:
     match comparison.match:
         case "matched":
             dpb1 = {True: "DPB1 too", False: "DPB1 differs", None: "DPB1 not known"}[comparison.dpb1]
-            return Cell(text="Matched", tone="good", detail=f"{count}; {dpb1}")
+            return Cell(text="Matched", tone="good", detail=f"{count}; {dpb1}", meaning="hla_matched")
         case "half_matched":
             parent = next(parent for parent, copy in comparison.copies.items() if copy.genes[0])
-            return Cell(text="Half matched", detail=f"{count}: the {parent}'s side")
+            return Cell(
+                text="Half matched", detail=f"{count}: the {parent}'s side", meaning="hla_half_matched"
+            )
         case "unmatched":
-            return Cell(text="Unmatched", detail=count)
+            return Cell(text="Unmatched", detail=count, meaning="hla_unmatched")
         case "recombinant":
-            return Cell(text="Recombinant", tone="info", detail=count)
+            return Cell(text="Recombinant", tone="info", detail=count, meaning="hla_recombinant")
     if False in states:
-        return Cell(text="Not a full match", detail=count)
-    return Cell(text="Inconclusive", tone="caution", detail="A match is not ruled out")
+        return Cell(text="Not a full match", detail=count, meaning="hla_no_full_match")
+    return Cell(
+        text="Inconclusive", tone="caution", detail="A match is not ruled out", meaning="inconclusive"
+    )
 
 
 class HlaFinding(Finding):

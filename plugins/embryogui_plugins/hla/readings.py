@@ -19,7 +19,7 @@ from embryogui.formats import within
 from embryogui.haplotyping.groups import units_at
 from embryogui.haplotyping.loading import Loaded, around
 from embryogui.haplotyping.parameters import MAX_CELLS, WIDEST_GAP
-from embryogui.haplotyping.region import FittedRegion, fit_region
+from embryogui.haplotyping.region import LONG_READS, FittedRegion, fit_region
 from embryogui.haplotyping.survey import Survey
 from embryogui.inheritance import EGG, SPERM, Floats
 from embryogui.progress import Progress
@@ -78,7 +78,7 @@ class Readings:
                 f"{CHROM}:{self._among.start:,}–{self._among.end:,} ({build}). HLA matching needs them."
             )
         self.flanks = fit_region(
-            whole_region(build), loaded, surveyed, progress.part(0, 0.7), (), self._points
+            whole_region(build), loaded, surveyed, progress.part(0, 0.7), [LONG_READS], self._points
         )
         narrower = replace(loaded, request=replace(loaded.request, window_mb=parameters.INNER_WINDOW_MB))
         self.inner = fit_region(

@@ -39,7 +39,7 @@ def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Bloc
     blocks = answer(inputs, result, disclosure)
     if evidence := _evidence(_shown(result, disclosure), inputs):
         blocks += [Heading(text="Gene by gene"), *evidence]
-    return [*blocks, Heading(text="Method and limits"), Bullets(items=_METHOD)]
+    return [*blocks, Heading(text="Method and limits", clinical=True), Bullets(items=_METHOD)]
 
 
 def for_review(inputs: Inputs, result: Result, embryo: str, disclosure: Disclosure) -> list[Block]:
@@ -52,8 +52,8 @@ def answer(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block
     blocks: list[Block] = [_headline(embryos, inputs) if embryos else _work_up(result)]
     if shown := _shown(result, disclosure):
         blocks.append(_matches(shown, inputs, result, disclosure))
-    blocks += [Paragraph(text=text, tone="caution") for text in inputs.texts(result.notes, disclosure)]
-    return [*blocks, _facts(inputs, result, disclosure)]
+    blocks += [_facts(inputs, result, disclosure), Heading(text="Notes on this family", clinical=True)]
+    return blocks + [Paragraph(text=text, tone="caution") for text in inputs.texts(result.notes, disclosure)]
 
 
 def _shown(result: Result, disclosure: Disclosure) -> list[Comparison]:

@@ -76,6 +76,15 @@ def test_it_is_added_in_the_window_beside_a_condition_among_the_hla_genes(workst
     assert {cell.text for cell in column.cells} == {"No result"}
 
 
+def test_alone_it_leaves_embryos_as_with_untested_chromosomes(workstation, tmp_path, pdf_text):
+    family = simulate_family(replace(SMALL, embryos=4, troubles={4: "swap"}), 4)
+    workstation.start(case_of(family, tmp_path), ["hla"])
+    workstation.click("Run all")
+    assert [each.verdict for each in suitability(workstation)] == ["counselling"] * 3 + ["retest"]
+    assert "hla_sample_failed" in {each.message.name for each in overview(workstation).confirmations}
+    assert "tissue type" in pdf_text(pdf_of(workstation.state.workspace, workstation.case))
+
+
 def test_a_work_up_gives_the_couples_chance(workstation, tmp_path, pdf_text):
     workstation.start(case_of(simulate_family(replace(SMALL, embryos=0), 1), tmp_path), ["hla"])
     workstation.click("Run all")

@@ -44,7 +44,7 @@ def demo_case(registry: Registry, project: Project, folder: Path, progress: Prog
             b.replace(tube=f"SIM-T{number:02}{chr(97 + i)}", **record) for i, b in enumerate(embryo.biopsies)
         ]
         case = case.with_embryo(embryo.replace(biopsies=biopsies, storage=f"Tank 1, cane 4, straw {number}"))
-    return case.replace(files=tuple(map(with_checksum, case.files)))
+    return case
 
 
 def _files_of(project: Project) -> Path:
@@ -65,7 +65,9 @@ def make_demo(path: Path, passphrase: str | None, registry: Registry, progress: 
         for plugin in registry.names:
             cases += registry.call(plugin, "demo_cases", folder=folder) or ()
         for case in cases:
-            project.save_case(case, "Created the demo case")
+            project.save_case(
+                case.replace(files=tuple(map(with_checksum, case.files))), "Created the demo case"
+            )
     except BaseException:
         project.close()
         path.unlink()

@@ -11,6 +11,7 @@ from embryogui.analysis.registry import Registry
 from embryogui.case.disclosure import Consent
 from embryogui.case.phrases import Phrase
 from embryogui.errors import InputError
+from embryogui.laboratory.demo import make_demo
 from embryogui.laboratory.reports.case_report import CaseReport
 from embryogui.laboratory.reports.exports import export_reports
 from embryogui.laboratory.reports.patients_wording import check_wording, english
@@ -155,3 +156,18 @@ def test_a_language_is_added_worded_and_chosen_in_the_window(workstation):
     workstation.settle()
     assert workstation.case.language == "Deutsch"
     assert as_text(page.preview.printed.blocks).count("Anlageträger") == 3
+
+
+def test_every_case_of_the_demo_runs_and_has_a_clinical_report_of_at_most_three_pages(tmp_path):
+    workspace = make_demo(tmp_path / "demo.embryo", None, Registry(), Progress())
+    with workspace.project as project:
+        reports = []
+        for listed in project.cases():
+            assert workspace.run_all(listed.id, Progress()) == {}
+            case = project.case(listed.id).replace(left_out=["annex", "couple summary"])
+            reports.append(CaseReport(workspace, case, Progress()))
+    assert len(reports) >= 4
+    for report in reports:
+        headings = [block.text for block in report.clinical if isinstance(block, Heading)]
+        assert "Method and limits" in headings
+    assert {len(pages_of(pdf)) for pdf in to_pdfs([each.printed() for each in reports], Progress())} <= {2, 3}

@@ -168,7 +168,7 @@ def test_what_the_couple_declined_is_in_no_section_of_the_demo(tmp_path):
     workspace = make_demo(tmp_path / "demo.embryo", None, Registry(), Progress())
     with workspace.project as project:
         analyse_demo(workspace, Progress())
-        case = project.case(project.cases()[0].id)
+        case = project.case(project.id_of("DEMO-1"))
 
         def printed(consent):
             # Screening uses only what the couple may be told, so it is run again.

@@ -20,7 +20,7 @@ from embryogui.case.grounds import PolicyLine
 from embryogui.case.indications import Indication
 from embryogui.case.messages import Message
 from embryogui.case.phrases import Phrase
-from embryogui.case.samples import Build, DataFile
+from embryogui.case.samples import Build, DataFile, StrMarker
 from embryogui.errors import InputError
 from embryogui.progress import Progress
 from embryogui.report.blocks import Block
@@ -29,6 +29,8 @@ from embryogui.values import Value
 Inputs = TypeVar("Inputs", bound=Value)
 Result = TypeVar("Result", bound=Value)
 Found = TypeVar("Found", bound=Value)
+
+_STR_MARKERS = "core.str_markers"
 
 
 class Document(Value):
@@ -96,6 +98,16 @@ class MemoryLibrary:
         return self._lock
 
 
+def str_markers(library: Library) -> tuple[StrMarker, ...]:
+    """The project's table of STR markers."""
+    rows = (row for document in library.documents(_STR_MARKERS) for row in document.summary["markers"])
+    return tuple(map(StrMarker.model_validate, rows))
+
+
+def keep_str_markers(library: Library, markers: Sequence[StrMarker]) -> None:
+    library.put(_STR_MARKERS, "STR markers", b"", {"markers": [marker.model_dump() for marker in markers]})
+
+
 @dataclass(frozen=True)
 class CaseView:
     """A case with what has been found about it. An analysis sees only the kinds of finding that it reads.
@@ -114,7 +126,12 @@ class CaseView:
     runs: Sequence[CaseRun] = ()
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "case", self.case.as_analysed())
+        case = self.case.as_analysed()
+        if any(file.kind == "str" for file in case.files):
+            from embryogui.formats.strs.markers import with_markers
+
+            case = with_markers(case, str_markers(self.library))
+        object.__setattr__(self, "case", case)
 
     def limits(self, analysis: str, kind: type[Found]) -> Found:
         """The decision limits for this case: the laboratory's, but for a departure of the case's own."""

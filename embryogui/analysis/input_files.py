@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import argparse
 import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from embryogui.analysis.contract import CaseView, MemoryLibrary, keep_str_markers
 from embryogui.analysis.hooks import Contents
 from embryogui.analysis.registry import Registry
+from embryogui.case.case import Case
 from embryogui.case.conditions import CHROMOSOMES
 from embryogui.case.samples import REFERENCE_KIND, DataFile
 from embryogui.errors import InputError
@@ -30,19 +33,26 @@ def identify(path: Path | str, registry: Registry | None = None, stated: Stated 
     A table whose headings are not known raises UnclearColumns, which ``stated`` answers.
     """
     from embryogui.formats.inspection import inspect
+    from embryogui.formats.strs.markers import is_marker_table
 
     path, stated = Path(path).absolute(), stated or {}
     if not path.is_file():
         raise InputError(f"{path} does not exist, or is not a file.")
     if summary := inspect(path, stated):
         contents = Contents(summary.kind, summary.samples, summary.build, summary.left_out)
-        return data_file(path, contents, stated)
+        return data_file(path, contents, stated).replace(str_names=summary.str_names)
+    if is_marker_table(path):
+        raise Unrecognised(
+            f"{path.name} is a table of STR markers, which the project keeps for all its cases. "
+            "Import it under Laboratory, STR markers.",
+            "Give it with --markers.",
+        )
     for plugin in registry.names if registry else ():
         if registry and (contents := registry.call(plugin, "inspect_file", path=path, stated=stated)):
             return data_file(path, contents, stated)
     raise Unrecognised(
         f"{path.name} is not a kind of file that can be analysed. "
-        "Add VCF, BCF, BAM or CRAM files, SNP array exports, or tables of bin counts."
+        "Add VCF, BCF, BAM or CRAM files, SNP array exports, tables of STR alleles, or tables of bin counts."
     )
 
 
@@ -80,6 +90,30 @@ def with_checksum(file: DataFile, progress: Progress | None = None) -> DataFile:
 def named_reference(path: Path | str | None) -> DataFile | None:
     """The FASTA file that a command's option names, if any. It is checked when it is read."""
     return DataFile(path=str(Path(path).absolute()), kind=REFERENCE_KIND) if path else None
+
+
+def markers_option(parser: argparse.ArgumentParser) -> None:
+    """Adds ``--markers``, for ``with_marker_table``."""
+    parser.add_argument(
+        "--markers", type=Path, metavar="TABLE", help="where the STRs lie: marker, chrom, position and unit"
+    )
+
+
+def with_marker_table(case: Case, path: Path | None, stated: Stated) -> tuple[CaseView, list[str]]:
+    """A command's case as if its project had that table of STR markers, and what of the table is not used."""
+    from embryogui.formats.strs.markers import read_markers
+
+    library = MemoryLibrary()
+    if path is None:
+        return CaseView(case, library=library), []
+    if not any(file.kind == "str" for file in case.files):
+        return CaseView(case, library=library), [f"{path.name}, as no file holds STR alleles."]
+    build = case.build or next((file.build for file in case.files if file.build), None)
+    markers, left_out = read_markers(path, build, stated)
+    keep_str_markers(library, markers)
+    if build is None and len(builds := {marker.build for marker in markers}) == 1:
+        case = case.replace(build=builds.pop())
+    return CaseView(case, library=library), list(left_out)
 
 
 def record_reference(path: Path, progress: Progress) -> DataFile:

@@ -250,8 +250,9 @@ def not_used(
     inputs: Value,
     result: Value,
     stated: Stated | None = None,
+    also: Sequence[str] = (),
 ) -> Callable[[Disclosure], list[str]]:
     """For a command's ``Output``: what played no part, of a case from ``case_from_sheet``."""
     account = Account(case, [Taker(analysis.title, inputs, analysis.unused(inputs, result))])
     of_sheet = [message.text() for message in read_sample_sheet(sheet, case.files, stated).unused(case)]
-    return lambda disclosure: account.not_used(disclosure) + of_sheet
+    return lambda disclosure: [*account.not_used(disclosure), *of_sheet, *also]

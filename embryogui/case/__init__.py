@@ -29,7 +29,7 @@ from embryogui.case.people import MAX_AGE, Diagnosis, Family, Partnership, Perso
 from embryogui.case.phrases import Phrase
 from embryogui.case.risks import SURELY_AFFECTED, risk_words
 from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES, role_of, role_of_person
-from embryogui.case.samples import GENOTYPE_KINDS, Build, DataFile, Role, Sample
+from embryogui.case.samples import GENOTYPE_KINDS, HAPLOTYPE_KINDS, Build, DataFile, Role, Sample, StrMarker
 from embryogui.case.tubes import Tube, names_in, tubes_of
 from embryogui.case.unread import UnreadGene
 
@@ -37,6 +37,7 @@ __all__ = [
     "CHROMOSOMES",
     "EMBRYO_ROLES",
     "GENOTYPE_KINDS",
+    "HAPLOTYPE_KINDS",
     "INHERITANCE_NAMES",
     "MAX_AGE",
     "ORIGIN_NAMES",
@@ -71,6 +72,7 @@ __all__ = [
     "Role",
     "Sample",
     "Sex",
+    "StrMarker",
     "Tube",
     "UnreadGene",
     "UsableShare",

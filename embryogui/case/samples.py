@@ -37,8 +37,21 @@ Role = Literal[
 ]
 
 GENOTYPE_KINDS = ("vcf", "bcf", "alignments", "array")
+# The kinds in which haplotypes can be followed around one place: those, and tables of STRs.
+HAPLOTYPE_KINDS = (*GENOTYPE_KINDS, "str")
+LONGEST_UNIT = 6
 # The kind of a reference genome's file, which belongs to the laboratory and to no case.
 REFERENCE_KIND = "fasta"
+
+
+class StrMarker(Value):
+    """Where a microsatellite lies, and the bases in its repeat."""
+
+    name: str
+    build: Build
+    chrom: str
+    position: int = Field(ge=1)
+    unit: int = Field(ge=1, le=LONGEST_UNIT)
 
 
 class DataFile(Value):
@@ -60,6 +73,9 @@ class DataFile(Value):
     left_out: Annotated[str, ONLY_SHOWN] = ""
     # Where it must not be read. Only a file that an analysis is given has any: see ``Case.as_analysed``.
     unread: tuple[Span, ...] = ()
+    # The names of its STRs and, in a file that an analysis is given, those of them that the project can place.
+    str_names: tuple[str, ...] = ()
+    markers: tuple[StrMarker, ...] = ()
 
     @property
     def name(self) -> str:

@@ -12,6 +12,7 @@ from embryogui.formats.plink import Plink, is_plink
 from embryogui.formats.snp_arrays.columns import ROLES as ARRAY_ROLES
 from embryogui.formats.snp_arrays.reading import read_array
 from embryogui.formats.snp_arrays.samples import ArraySample, array_genotypes, uses_bases
+from embryogui.formats.strs.markers import MARKER_COLUMNS
 from embryogui.formats.tubes import merge_rows, read_tubes
 from embryogui.formats.vcf.text import name_from_file
 from embryogui.formats.words import HASHED, spelled, word_code, word_codes
@@ -42,6 +43,7 @@ def __getattr__(name: str) -> Any:
 __all__ = [
     "ARRAY_ROLES",
     "HASHED",
+    "MARKER_COLUMNS",
     "NO_CALL",
     "UNLISTED",
     "ArraySample",

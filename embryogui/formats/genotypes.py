@@ -131,6 +131,12 @@ class Genotypes:
             for row, values in zip(rows, theirs, strict=True):
                 mine[row, sites] = values
 
+    def spread(self, rows: Sequence[int], count: int) -> Genotypes:
+        """As these rows among ``count``, of which the others have no data."""
+        whole = Genotypes.empty(count, self.locus, self.ref, self.alt)
+        whole.put(rows, slice(None), self)
+        return whole
+
     def simple_calls(self) -> NDArray[np.int8]:
         """Copies of ALT by a plain threshold on reads, for counting and display; NO_CALL with no data."""
         depth = self.depth

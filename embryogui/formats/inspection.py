@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Literal
 
 from embryogui.case.samples import Build
+from embryogui.formats.strs.markers import is_marker_table
+from embryogui.formats.strs.reading import open_strs
 from embryogui.formats.vcf import text as vcf_text
 from embryogui.streams import first_bytes
 from embryogui.tables import Stated
 
-Kind = Literal["vcf", "bcf", "alignments", "array"]
+Kind = Literal["vcf", "bcf", "alignments", "array", "str"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class FileSummary:
     samples: tuple[str, ...]
     build: Build | None
     left_out: str = ""
+    str_names: tuple[str, ...] = ()
 
 
 def inspect(path: Path, stated: Stated | None = None) -> FileSummary | None:
@@ -39,6 +42,10 @@ def inspect(path: Path, stated: Stated | None = None) -> FileSummary | None:
         from embryogui.formats.alignments.header import alignment_summary
 
         return FileSummary("alignments", *alignment_summary(path))
+    if strs := open_strs(path):
+        return FileSummary("str", strs.samples, None, strs.left_out, strs.markers)
+    if is_marker_table(path):
+        return None
     from embryogui.formats.snp_arrays.reading import array_summary
 
     summary = array_summary(path, stated or {})

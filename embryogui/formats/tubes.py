@@ -48,7 +48,7 @@ def read_tubes(
             region for region in read_regions or where if any(_overlap(region, each) for each in where)
         ]
         found = read_genotypes(chosen, where, wanted, fasta, progress.part(1, 1), counted)
-        return Reading(*(_spread(part, rows, len(sources)) for part in found))
+        return Reading(*(part.spread(rows, len(sources)) for part in found))
 
     try:
         sites, direct = read_genotypes(sources, regions, targets, fasta, progress, read_regions)
@@ -72,12 +72,6 @@ def _overlap(first: Region, second: Region) -> bool:
 def _has_markers(sites: Genotypes, region: Region) -> bool:
     stretches = np.unique(sites.locus[within(sites.locus, [region])] // _STRETCH)
     return len(stretches) >= _STRETCHES_FOR_MARKERS
-
-
-def _spread(part: Genotypes, rows: Sequence[int], count: int) -> Genotypes:
-    whole = Genotypes.empty(count, part.locus, part.ref, part.alt)
-    whole.put(rows, slice(None), part)
-    return whole
 
 
 def merge_rows(

@@ -39,6 +39,8 @@ def flag_of(assessment: Assessment, tube: Tube) -> Message | None:
             return messages.UNIPARENTAL(tube=named, parent=parent)
         case "not_haploid":
             return messages.NOT_HAPLOID(tube=named)
+        case "strs_disagree":
+            return messages.STRS_DISAGREE(tube=named)
         case "sex_mismatch":
             return messages.SEX_MISMATCH(tube=named)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from embryogui.case import (
@@ -15,11 +15,12 @@ from embryogui.case import (
     Variant,
 )
 from embryogui.errors import InputError
-from embryogui.formats import NO_CALL, UNLISTED, Genotypes, Source, Target, read_tubes, within
-from embryogui.genome import CENTROMERES, LENGTHS, Region, inherited_together
+from embryogui.formats import NO_CALL, UNLISTED, Genotypes, Source, Target, loci, read_tubes, within
+from embryogui.genome import CENTROMERES, CHROMOSOME_NUMBERS, LENGTHS, Region, inherited_together
 from embryogui.haplotyping import parameters
 from embryogui.haplotyping.flanks import informative_flanks
 from embryogui.haplotyping.merging import Merged, members_of, merge
+from embryogui.haplotyping.strs import FamilyStrs, read_strs
 from embryogui.inheritance import SimulatedFamily
 from embryogui.progress import Progress
 
@@ -52,6 +53,7 @@ class Loaded:
     request: Request
     family: Merged
     survey: tuple[Region, ...] = ()
+    strs: FamilyStrs = field(default_factory=FamilyStrs)
 
     @property
     def build(self) -> Build:
@@ -90,6 +92,26 @@ def around(condition: Condition, reach: float, build: Build) -> Region:
 
 
 def load(request: Request, progress: Progress) -> Loaded:
+    typed = {file.id for file in request.files if file.kind == "str"}
+    if not any(sample.file in typed for tube in request.tubes for sample in tube.samples):
+        return _load_snps(request, progress)
+    tubes = [
+        tube.replace(samples=own)
+        for tube in request.tubes
+        if (own := [sample for sample in tube.samples if sample.file not in typed])
+    ]
+    targets = [loci(CHROMOSOME_NUMBERS[each.chrom], each.position) for each in request.targets]
+    snps = Loaded(request, Merged((), Genotypes.empty(0), Genotypes.empty(0, targets)))
+    if tubes:
+        snps = _load_snps(replace(request, tubes=tubes), progress)
+    dropped = {tube.id for tube in tubes} - {tube.id for tube in snps.family.tubes}
+    family = snps.family.with_tubes([tube for tube in request.tubes if tube.id not in dropped])
+    near = [around(condition, parameters.STR_REACH, request.build) for condition in request.conditions]
+    strs = read_strs(request.files, family.tubes, near, request.build)
+    return Loaded(request, replace(family, unused=family.unused | strs.unused), snps.survey, strs)
+
+
+def _load_snps(request: Request, progress: Progress) -> Loaded:
     reach = request.window_mb * 1e6
     loaded = _read(request, reach, progress)
     aligned = any(file.kind == "alignments" for file in request.files)

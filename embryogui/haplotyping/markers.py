@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from embryogui.case import PARENTS, Condition, Variant
 from embryogui.errors import InputError
 from embryogui.formats import Genotypes, within
+from embryogui.formats.strs.alleles import Repeat
 from embryogui.genome import Region
 from embryogui.haplotyping import parameters
 from embryogui.haplotyping.flanks import calls_of, informative_flanks
@@ -22,7 +23,7 @@ class Markers(NamedTuple):
     """``sites`` are the markers, also beyond the ``window``; ``every`` has the sites without ALT in a parent too.
 
     ``set_aside`` are the loci that the user excluded or that lie in bad blocks. ``bad_blocks`` are those of the
-    window, as spans in bp.
+    window, as spans in bp. The ``repeats`` are used wherever they lie.
     """
 
     window: Region
@@ -30,6 +31,7 @@ class Markers(NamedTuple):
     every: Genotypes
     set_aside: NDArray[np.int64]
     bad_blocks: tuple[tuple[int, int], ...]
+    repeats: tuple[Repeat, ...] = ()
 
 
 def choose_markers(condition: Condition, loaded: Loaded, members: Sequence[Member]) -> Markers:
@@ -46,7 +48,16 @@ def choose_markers(condition: Condition, loaded: Loaded, members: Sequence[Membe
     sites = every.sites(marker_sites(every, members) & ~np.isin(every.position, unwanted))
     window = _widened(around(condition, reach, build), condition, sites, members)
     near = around(condition, max(reach, parameters.WIDEST_GAP), build)
-    if (inside := within(read.locus, [window])).any() and bad[inside].all():
+    inside = within(read.locus, [window])
+    blocks = _spans(read.position, bad & inside)
+    reached = around(condition, parameters.STR_REACH, build)
+    if repeats := loaded.strs.within(
+        reached, [int(at) for chrom, at in excluded if chrom == condition.chrom]
+    ):
+        return Markers(window, sites, every, read.locus[set_aside], blocks, repeats)
+    if loaded.strs.files and not within(sites.locus, [window]).any():
+        raise loaded.strs.none_near(condition.gene or condition.variants[0].label, build)
+    if inside.any() and bad[inside].all():
         raise InputError(
             f"Every SNP within {request.window_mb:g} Mb of {condition.variants[0].label} lies in duplicated or "
             "badly mapped sequence. Linkage needs SNPs from further away."
@@ -56,7 +67,6 @@ def choose_markers(condition: Condition, loaded: Loaded, members: Sequence[Membe
             f"The files have no SNPs of this family that can be used within {request.window_mb:g} Mb of "
             f"{condition.variants[0].label}. Check the position, and that it is on the genome build {build}."
         )
-    blocks = _spans(read.position, bad & inside)
     return Markers(window, sites, every, read.locus[set_aside], blocks)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -41,6 +41,13 @@ class Merged:
     unused: dict[str, Message] = field(default_factory=dict)
     uncompared: tuple[str, ...] = ()
     parents_files: tuple[ParentsFile, ...] = ()
+
+    def with_tubes(self, tubes: Sequence[Tube]) -> Merged:
+        """With a row for each of these, among which are its own. The new rows have no data."""
+        ids = [tube.id for tube in tubes]
+        rows = [ids.index(tube.id) for tube in self.tubes]
+        sites, direct = (each.spread(rows, len(tubes)) for each in (self.sites, self.direct))
+        return replace(self, tubes=tuple(tubes), sites=sites, direct=direct)
 
 
 def grandparents_group(parent: Parent) -> str:

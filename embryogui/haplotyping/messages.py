@@ -99,6 +99,12 @@ FILES_DISAGREE = _failed_check(
     "The data of {tube} in {first} and in {second} are not of the same DNA. Assign one of the two to its own "
     "embryo or person, or exclude it.",
 )
+STRS_DISAGREE = _failed_check(
+    "files_disagree",
+    "Its files disagree",
+    "The STRs of {tube} and its SNPs are not of the same DNA. Assign one of the two to its own embryo or person, "
+    "or exclude it.",
+)
 
 # ---- Stops for one embryo
 
@@ -201,9 +207,32 @@ NO_CHILD_FITS = _family_doubt(
     "No child or embryo fits the {parent}'s sample, so that tube may be the wrong one.",
     consent=_WHY,
 )
+STRS_CUT = _family_doubt(
+    "strs_cut",
+    "The export left peaks out",
+    "{file} has too few allele columns for {count} of its traces, which were not used. The missing peaks could "
+    "show contamination or a third copy. Export it again with more alleles.",
+)
+BLANK_HAS_ALLELES = _family_doubt(
+    "blank_has_alleles",
+    "A negative control has peaks",
+    "A negative control in {file} shows alleles of this family at {markers}, so the same DNA may be in other tubes.",
+    contamination=True,
+)
 
 # ---- Remarks on the whole family
 
+STRS_UNPLACED = _family_remark(
+    "strs_not_used",
+    "STRs not used",
+    "Not used, as the table of STR markers has no position on {build}: {markers}.",
+)
+STRS_ELSEWHERE = _family_remark(
+    "strs_not_used", "STRs not used", "Not used, as they lie over {mb:g} Mb from what is tested: {markers}."
+)
+STRS_EMPTY = _family_remark(
+    "strs_not_used", "STRs not used", "Not used, as no sample has a peak there: {markers}."
+)
 GRANDPARENTS_DISAGREE = _family_remark(
     "not_this_family",
     "The grandparents do not fit",

@@ -38,6 +38,17 @@ MIN_SURVEY_SITES = 20
 MAX_SURVEY_SITES = 400
 # Share of those sites below which a failed sample may just be of a panel that does not cover them.
 SURVEYED_CALL_RATE = 0.1
+# bp on each side within which STRs are used. Further off, a marker has crossed over in every tenth meiosis or more.
+STR_REACH = 10_000_000
+# SNPs that one STR stands for where markers are counted, as it shows both haplotypes and a SNP only one.
+SNPS_IN_AN_STR = 3
+# Plain odds from one STR for either haplotype, from which a table marks it as sure and as weak.
+SURE_MARK = 15
+WEAK_MARK = 2.5
+# The chance from which a table names a haplotype's allele.
+NAMED_ALLELE = 0.8
+# Share of the family's usual tallest peak from which one in a negative control counts.
+PEAK_IN_BLANK = 0.1
 
 # ---- Whose tube it is
 

@@ -18,6 +18,7 @@ from embryogui.haplotyping.loading import Loaded, around
 from embryogui.haplotyping.long_reads import Obstacle, ReadPhase, read_phase
 from embryogui.haplotyping.markers import choose_markers
 from embryogui.haplotyping.merging import members_of
+from embryogui.haplotyping.strs import on_free_sites
 from embryogui.haplotyping.survey import Survey
 from embryogui.inheritance import (
     ALLELES,
@@ -30,6 +31,7 @@ from embryogui.inheritance import (
     chances_misread,
     check_family,
     expected_composition,
+    repeat_loci,
 )
 from embryogui.progress import Progress
 
@@ -65,7 +67,10 @@ class FittedRegion:
 
     @cached_property
     def observed(self) -> NDArray[np.bool_]:
-        return self.model.genotypes.observed[[member.row for member in self.model.members]]
+        observed = self.model.genotypes.observed[[member.row for member in self.model.members]]
+        for number, repeats in self.model.repeats.of.items():
+            observed[number, repeats.sites] = True
+        return observed
 
     @cached_property
     def heterozygous(self) -> NDArray[np.floating]:
@@ -74,6 +79,11 @@ class FittedRegion:
         kinds = np.array([father & ~mother, mother & ~father, father & mother], np.float32).T
         chances = self.model.site_chances()[:, :16] @ kinds
         chances[list(self.sites.values())] = 0
+        for site, alleles in zip(self.model.repeats.sites, self.model.repeats.alleles, strict=True):
+            # Two heterozygous parents hide each other's alleles only where they have the same two.
+            fathers, mothers = (set(own.argmax(axis=1)) for own in alleles.candidates)
+            if fathers != mothers:
+                chances[site] = [*(chances[site, :2] + chances[site, 2]), 0]
         return np.asarray(chances)
 
     @cached_property
@@ -96,7 +106,17 @@ class FittedRegion:
 
     def markers(self, parent: Parent, members: Sequence[int] | None = None) -> tuple[int, int]:
         """The informative sites within 1 Mb on each flank; given members, those where one of them has data."""
-        usable = self.informative(parent)
+        return self._on_flanks(self.informative(parent), parent, members)
+
+    def has_markers(self, wanted: int, parent: Parent, members: Sequence[int] | None = None) -> bool:
+        """Whether each flank has so many informative SNPs, or STRs in their place."""
+        strs = np.isin(np.arange(len(self.positions)), self.model.repeats.sites) & self.informative(parent)
+        more = (parameters.SNPS_IN_AN_STR - 1) * np.array(self._on_flanks(strs, parent, members))
+        return bool(min(more + self.markers(parent, members)) >= wanted)
+
+    def _on_flanks(
+        self, usable: NDArray[np.bool_], parent: Parent, members: Sequence[int] | None
+    ) -> tuple[int, int]:
         if members is not None:
             usable = usable & self.observed[list(members)].any(axis=0)
         offsets = self.positions[usable] - self.positions[self.sites[parent]]
@@ -123,10 +143,15 @@ class FittedRegion:
                     return True
         return False
 
-    def chance_of_stranger(self, embryo: str) -> float:
-        """The chance that its tube is a stranger's, so that nothing is known of this embryo."""
+    def chance_of_stranger(self, embryo: str, parents: Sequence[Parent] = PARENTS) -> float:
+        """The chance that its tube is a stranger's, so that nothing is known of this embryo.
+
+        A few STRs can leave real doubt, too slight for a flag, that it has both haplotypes of one of these
+        ``parents``. Its call then says as little, so that counts too.
+        """
         own = [
             assessment.chance_of("not_this_family")
+            + (assessment.chance_of_both_haplotypes(parents) if assessment.quality.by_repeats else 0)
             for tube, assessment in zip(self.tubes, self.assessments, strict=True)
             if tube.role == "embryo" and tube.subject == embryo
             if assessment.trouble != "failed_amplification"
@@ -169,16 +194,20 @@ def fit_region(
     }
     blank = [*variants.values(), *loci(CHROMOSOME_NUMBERS[condition.chrom], np.array(points, np.int64))]
     # The variants' sites stay blank here: their reads are weighed afterwards, in ``locus``.
-    sites = Genotypes.joined([Genotypes.empty(len(loaded.family.tubes), blank), markers.sites])
+    repeats = on_free_sites(markers.repeats, [*(each.position for each in condition.variants), *points])
+    strs = repeat_loci(repeats)
+    sites = Genotypes.joined([Genotypes.empty(len(loaded.family.tubes), [*blank, *strs]), markers.sites])
 
     def model_of(region: Region, phasings: Sequence[Phasing] = ()) -> Inheritance:
-        own = sites.sites(within(sites.locus, [region]))
-        return Inheritance(own, members, build, on_x, np.searchsorted(own.locus, blank).tolist(), phasings)
+        own = sites.sites(within(sites.locus, [region]) | np.isin(sites.locus, strs))
+        return Inheritance(
+            own, members, build, on_x, np.searchsorted(own.locus, blank).tolist(), phasings, repeats
+        )
 
     assessments, checked = assessed, None
     long_reads: dict[Parent, ReadPhase | Obstacle] = {}
     if not assessed:
-        checked = _to_check(condition, window, sites, members, build)
+        checked = _to_check(condition, window, sites, members, build) if len(markers.sites) else window
         model = model_of(checked)
         counted = markers.every.sites(within(markers.every.locus, [checked]))
         assessments = check_family(model, progress.part(0, 0.9), survey.assessments, counted)
@@ -195,6 +224,8 @@ def fit_region(
         parent: int(np.searchsorted(model.genotypes.locus, locus)) for parent, locus in variants.items()
     }
     tubes = tuple(loaded.family.tubes[member.row] for member in members)
+    ends = [window.start, window.end, *(repeat.marker.position for repeat in repeats)]
+    window = Region(window.chrom, min(ends), max(ends))
     return FittedRegion(
         window, model, tubes, tuple(assessments), places, markers.set_aside, markers.bad_blocks, long_reads
     )

@@ -93,6 +93,8 @@ def heterozygous_on_x(loaded: Loaded) -> dict[Tube, float]:
 
 def _parents_exchanged(loaded: Loaded) -> bool:
     """Whether the father's sample has two X chromosomes and the mother's one."""
+    if loaded.strs.parents_exchanged:
+        return True
     share = {tube.role: each for tube, each in heterozygous_on_x(loaded).items() if tube.role in PARENTS}
     return len(share) == 2 and bool(
         share["father"] > max(parameters.TWO_X_SHARE, parameters.TWO_X_RATIO * share["mother"])

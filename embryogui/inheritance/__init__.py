@@ -14,10 +14,12 @@ from embryogui.inheritance.misreading import chance_block_misread, chances_misre
 from embryogui.inheritance.model import Inheritance, marker_sites
 from embryogui.inheritance.noise import ALL_HETEROZYGOUS, SHARES, Floats, observation_codes
 from embryogui.inheritance.phasing import Phasing, phasing_of
+from embryogui.inheritance.repeats import repeat_loci
 from embryogui.inheritance.same_tube import compare_files
 from embryogui.inheritance.sharing import same_embryo, same_embryo_odds, shared_haplotype
 from embryogui.inheritance.simulated_family import Design, SimulatedFamily
 from embryogui.inheritance.simulated_long_reads import LongReads
+from embryogui.inheritance.simulated_repeats import StrDesign, StrFamily, simulate_strs
 from embryogui.inheritance.simulation import simulate_family
 from embryogui.inheritance.site_prior import plain_prior
 
@@ -45,6 +47,8 @@ __all__ = [
     "Site",
     "Solution",
     "Status",
+    "StrDesign",
+    "StrFamily",
     "Unit",
     "apply_assessments",
     "chance_block_misread",
@@ -59,8 +63,10 @@ __all__ = [
     "observation_codes",
     "phasing_of",
     "plain_prior",
+    "repeat_loci",
     "same_embryo",
     "same_embryo_odds",
     "shared_haplotype",
     "simulate_family",
+    "simulate_strs",
 ]

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from embryogui.case.conditions import Parent
 from embryogui.case.people import Sex
 from embryogui.inheritance import parameters
+from embryogui.inheritance.composition import BOTH
 from embryogui.inheritance.explanations import Explanation, Trouble
 from embryogui.inheritance.noise import Noise
 from embryogui.inheritance.quality import Quality
@@ -31,6 +33,14 @@ class Assessment:
 
     def chance_of(self, trouble: Trouble) -> float:
         return sum(chance for each, chance in self.chances.items() if each.trouble == trouble)
+
+    def chance_of_both_haplotypes(self, parents: Sequence[Parent]) -> float:
+        """That its own copies include both of one of these parents'."""
+        return sum(
+            chance
+            for each, chance in self.chances.items()
+            if any(set(BOTH[parent]) <= set(each.composition.copies) for parent in parents)
+        )
 
     @property
     def male(self) -> float:

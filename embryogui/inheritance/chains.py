@@ -6,7 +6,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,16 +56,31 @@ class Positions(NamedTuple):
         return (self.maps["father"] + self.maps["mother"]) / 2
 
 
+class RepeatData(Protocol):
+    """One sample's peaks at some STRs' ``sites``: see ``repeats``."""
+
+    sites: NDArray[np.intp]
+    dropout: float
+
+    def odds(self, composition: Composition) -> Floats:
+        """[site, configuration, state of the switches]."""
+
+
 @dataclass(frozen=True)
 class Observations:
     """One sample's data at the ``sites`` where it has any: each site's ``kind`` indexes ``codes`` and the
-    ``weights`` (at most 1) to which its likelihood is raised."""
+    ``weights`` (at most 1) to which its likelihood is raised. The ``repeats``' sites are among them, as blanks."""
 
     sites: NDArray[np.intp]
     kind: NDArray[np.int32]
     codes: NDArray[np.int64]
     weights: Floats
+    repeats: RepeatData | None = None
     _levels: dict[Noise, Floats] = field(default_factory=dict, compare=False)
+
+    @property
+    def only_repeats(self) -> bool:
+        return self.repeats is not None and not self.codes.any()
 
     def levels(self, noise: Noise) -> Floats:
         """[kind, level]. The last is kept, as every account of a sample is tried with one noise."""
@@ -220,6 +235,21 @@ class Chain:
         rows = np.arange(len(self.sites), dtype=np.int32)
         return table, rows, columns.reshape(CONFIGURATIONS, -1).astype(np.int32)
 
+    def _with_repeats(self, codes: NDArray[np.int32]) -> tuple[NDArray[np.int32], Floats]:
+        """The codes with those of the STRs' sites, and their [STR, configuration, state]."""
+        typed = [(part, repeats) for part in self.parts if (repeats := part.observations.repeats)]
+        if not typed:
+            return codes, np.empty((0, 0, 0))
+        sites = np.unique(np.concatenate([repeats.sites for _, repeats in typed]))
+        given = np.ones((len(sites), CONFIGURATIONS, self.states))
+        for part, repeats in typed:
+            given[np.searchsorted(sites, repeats.sites)] *= repeats.odds(part.composition)[
+                ..., self._own_states(part)
+            ]
+        codes = codes.copy()
+        codes[np.searchsorted(self.sites, sites)] = -1 - np.arange(len(sites))
+        return codes, given
+
     def _gaps(self, places: NDArray[Any]) -> Floats:
         """From the site before, which for the first is endlessly far."""
         own = places[self.sites]
@@ -242,6 +272,7 @@ class Chain:
         self, prior: Singles, negligible: float, full: bool, count: bool, steps: Floats | None = None
     ) -> Solution:
         table, codes, columns = self._tables()
+        codes, given = self._with_repeats(codes)
         bases = self._gaps(self.positions.locus)
         distances = [self._redraws(each) for _, each in self.meioses]
         distances += [bases / max(part.noise.length, 1) for part in self.parts]
@@ -258,6 +289,7 @@ class Chain:
             table,
             codes,
             columns,
+            given,
             prior,
             negligible,
             stay,
@@ -287,6 +319,8 @@ class Chain:
     def refitted(self, solution: Solution) -> Part:
         """A lone part with its noise fitted to a solution that has counts."""
         (part,) = self.parts
+        if part.observations.only_repeats:
+            return part
         mixing = levels_of(part.composition, part.noise.length > 0)[1]
         counts = (solution.counts / part.table) @ mixing * part.levels
         codes, first = np.unique(part.observations.codes, return_index=True)

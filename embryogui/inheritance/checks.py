@@ -33,6 +33,9 @@ def check_family(
     counted = qualities(
         model.genotypes if every_site is None else every_site, model.members, model.x_chromosome
     )
+    for number, part in enumerate(model.parts):
+        if part.observations.only_repeats:
+            counted[number] = model.repeats.quality(part.member.row)
     for number, (part, quality) in enumerate(zip(model.parts, counted, strict=True)):
         # Fitting is slow to lower a dropout rate, so it starts from what is already known.
         if ((known := elsewhere.get(part.member)) and known.trouble) or quality.excluded:

@@ -31,6 +31,7 @@ Trouble = Literal[
     "not_haploid",
     "sex_mismatch",
     "failed_amplification",
+    "strs_disagree",
 ]
 # These show on every chromosome alike; the others may be of one chromosome.
 CONTAMINATIONS = ("maternal_contamination", "paternal_contamination", "foreign_contamination")

@@ -51,7 +51,9 @@ def _step(weights: Floats, stay: Floats, site: int, sizes: Ints, chances: Floats
 
 @compiled(fastmath=True, error_model="numpy", inline="always")
 def _row(table: Floats, columns: Ints, code: int, rows: Floats, held: Ints) -> int:
-    """The place in ``rows`` that holds this code's [configuration, state]."""
+    """The place in ``rows`` that holds this code's [configuration, state]. The given ones come last."""
+    if code < 0:
+        return len(held) - 1 - code
     place = code if code < len(held) else code % len(held)
     if held[place] != code:
         held[place] = code
@@ -66,6 +68,7 @@ def forward_backward(
     table: Floats,
     codes: Ints,
     columns: Ints,
+    given: Floats,
     prior: Singles,
     negligible: float,
     stay: Floats,
@@ -83,11 +86,16 @@ def forward_backward(
     is ``negligible``. Unless ``posterior`` is empty, it and ``emission`` [site, state] are filled, with
     ``message`` [site, g], the likelihood of the whole chain's data given g, and the expected ``counts`` of
     each cell of the table. Unless it is empty, ``steps`` gets each site's likelihood given those before it.
+    A site with the code -1 - n takes ``given[n, g, s]`` in place of the table's cell.
     """
     sites, (configurations, states), full = len(codes), columns.shape, len(posterior) > 0
     weights, emitted = np.full(states, 1.0 / states), np.empty(states)
     held = np.full(max(1, min(len(table), _KEPT // columns.size)), -1, np.int32)
-    rows = np.empty((len(held), configurations, states))
+    rows = np.empty((len(held) + len(given), configurations, states))
+    for row in range(len(given)):
+        for g in range(configurations):
+            for state in range(states):
+                rows[len(held) + row, g, state] = given[row, g, state]
     log_likelihood, scale = 0.0, 1.0
     for site in range(sites):
         _step(weights, stay, site, sizes, chances, True)
@@ -129,7 +137,7 @@ def forward_backward(
             for state in range(states):
                 likelihood += emitted[state] * rows[row, g, state]
             message[site, g] = likelihood
-            if len(counts) and chance * likelihood > 1e-4:
+            if len(counts) and code >= 0 and chance * likelihood > 1e-4:
                 for state in range(states):
                     column = np.uint32(columns[g, state])
                     counts[code, column] += chance * emitted[state] * table[code, column]

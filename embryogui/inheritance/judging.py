@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from embryogui.case.conditions import PARENTS
-from embryogui.inheritance import parameters
+from embryogui.inheritance import parameters, repeat_parameters
 from embryogui.inheritance.assessment import Assessment
-from embryogui.inheritance.chains import Chain, Part
+from embryogui.inheritance.chains import Chain, Observations, Part
 from embryogui.inheritance.explanations import CONTAMINATIONS, GENOME_WIDE, Explanation, explanations
 from embryogui.inheritance.forward_backward import Singles
 from embryogui.inheritance.model import Inheritance
@@ -64,8 +64,26 @@ def judge_sample(
         quality,
         fathers_dna,
     )
+    if not assessment.trouble and _strs_disagree(model, parts[best], prior):
+        return replace(assessment, trouble="strs_disagree")
     failed = _failed(assessment) or (elsewhere is not None and elsewhere.trouble == "failed_amplification")
     return replace(assessment, trouble="failed_amplification") if failed else assessment
+
+
+def _strs_disagree(model: Inheritance, part: Part, prior: Singles) -> bool:
+    """Whether its STRs are a sibling's or a stranger's, which its many SNPs would outweigh unnoticed."""
+    seen = part.observations
+    if seen.repeats is None or seen.only_repeats:
+        return False
+    blank = Observations(
+        seen.sites, np.zeros_like(seen.kind), np.zeros(1, np.int64), np.ones(1), seen.repeats
+    )
+    both, snps, strs = (
+        Chain([replace(part, observations=each)], model.positions).log_likelihood(prior)
+        for each in (seen, replace(seen, repeats=None), blank)
+    )
+    # STRs' likelihoods are odds against a stranger's, whose own are thus 0.
+    return both < snps + max(strs, 0) - repeat_parameters.OTHER_DNA_ODDS
 
 
 def _fathers_dna(assessment: Assessment | None) -> float:
@@ -147,6 +165,8 @@ def _from_elsewhere(options: Sequence[Explanation], elsewhere: Assessment | None
 
 
 def _failed(assessment: Assessment) -> bool:
+    if assessment.quality.by_repeats:
+        return assessment.quality.call_rate < repeat_parameters.LEAST_CALL_RATE
     if assessment.quality.depth is not None:
         return assessment.quality.call_rate < parameters.MIN_READ_SHARE
     # An array calls noise too, and those calls then look like a stranger's.

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from embryogui.case.conditions import PARENTS, Parent
 from embryogui.case.samples import Build
 from embryogui.formats.genotypes import NO_CALL, UNLISTED, Genotypes
+from embryogui.formats.strs.alleles import Repeat
 from embryogui.inheritance import parameters
 from embryogui.inheritance.chains import Chain, Member, Observations, Part, Positions
 from embryogui.inheritance.composition import (
@@ -35,6 +36,7 @@ from embryogui.inheritance.forward_backward import Singles
 from embryogui.inheritance.genetic_map import map_positions
 from embryogui.inheritance.noise import Noise, looks_unamplified, observation_codes
 from embryogui.inheritance.phasing import Phasing
+from embryogui.inheritance.repeats import Repeats
 from embryogui.inheritance.site_prior import local_prior, plain_prior, shared_haplotypes, with_sharing
 from embryogui.progress import Progress
 
@@ -68,6 +70,7 @@ class Inheritance:
 
     Members are numbered in the order given, and each needs an ``expected_composition``. Call ``fit``, or
     ``checks.check_family``, which fits too. Every chain includes the sites ``always``, data or none.
+    Each of the ``repeats`` needs a blank site at its position.
 
     Each of the ``phasings`` adds a part after the members' own. Check a family without them: a poorly phased file
     must not cast doubt on a sample.
@@ -81,25 +84,37 @@ class Inheritance:
         x_chromosome: bool = False,
         always: Sequence[int] = (),
         phasings: Sequence[Phasing] = (),
+        repeats: Sequence[Repeat] = (),
     ) -> None:
         self.genotypes, self.members, self.x_chromosome = genotypes, tuple(members), x_chromosome
         self.positions = map_positions(genotypes.locus, build)
         self._always = list(always)
-        self.parts = [self._part(member, always) for member in members]
+        self.repeats = Repeats(repeats, genotypes.locus, self.members, x_chromosome)
+        self.parts = [self._part(number, always) for number in range(len(members))]
         self.parts += [phasing.part(genotypes.locus, always) for phasing in phasings]
         # Members that are fitted but not listened to, as their samples are unsound.
         self.silent: set[int] = set()
         self._pinned: dict[int, set[Meiosis]] = {}
-        rows = [member.row for member in members if member.role in PARENTS]
-        sure = genotypes.samples(rows).sure_calls(parameters.SURE_DEPTH) >= 0
         # How many of the parents are sampled, and read deeply enough for sure genotypes.
-        self.sure_parents = int((sure.mean(axis=1) >= parameters.THIN_SHARE).sum())
+        self.sure_parents = sum(
+            self._is_sure(n) for n, member in enumerate(members) if member.role in PARENTS
+        )
         self.thin = self.sure_parents < 2
         self._restart()
 
-    def _part(self, member: Member, always: Sequence[int]) -> Part:
+    def _is_sure(self, number: int) -> bool:
+        if self.repeats.data and not self.genotypes.observed.any():
+            return number in self.repeats.of
+        sure = self.genotypes.samples([self.members[number].row]).sure_calls(parameters.SURE_DEPTH)[0] >= 0
+        return bool(np.delete(sure, self.repeats.sites).mean() >= parameters.THIN_SHARE)
+
+    def _part(self, number: int, always: Sequence[int]) -> Part:
+        member = self.members[number]
         genotypes, noise = self.genotypes, Noise.usual(member.amplified)
-        composition = expected_composition(member.role, self.x_chromosome, member.sex == "male")
+        male = member.sex == "male"
+        if self.x_chromosome and member.sex == "unknown" and number in self.repeats.of:
+            male = self.repeats.looks_male(number)
+        composition = expected_composition(member.role, self.x_chromosome, male)
         if composition is None:
             raise ValueError(f"A sample in the role {member.role} says nothing of this chromosome.")
         codes = observation_codes(genotypes, member.row)
@@ -117,13 +132,17 @@ class Inheritance:
             noise = replace(
                 noise, missed=float(np.clip(missed, *parameters.MISSED_BOUNDS)), depth=float(mean)
             )
-        return Part(
-            member, Observations.of(codes, genotypes.locus, always, member.amplified), composition, noise
-        )
+        if repeats := self.repeats.of.get(number):
+            always = [*always, *repeats.sites.tolist()]
+            if genotypes.samples([member.row]).observed.mean() < parameters.MIN_READ_SHARE:
+                codes, noise = np.zeros_like(codes), Noise.without_snps(member.amplified, repeats.dropout)
+        seen = Observations.of(codes, genotypes.locus, always, member.amplified)
+        return Part(member, replace(seen, repeats=repeats), composition, noise)
 
     def _restart(self) -> None:
         self._messages: dict[int, Singles] = {}
         self._heard = np.zeros((len(self.genotypes), CONFIGURATIONS), np.float32)
+        self._heard[self.repeats.sites] = self.repeats.log_odds
         self._paths: dict[int, dict[Meiosis, Singles]] = {}
         self._log_prior: Singles | None = None
         # The sites at which the parents have a haplotype in common.
@@ -173,7 +192,7 @@ class Inheritance:
         chain, prior = self.chain([number])
         if not len(chain.sites):
             return 0.0
-        if fit_length:
+        if fit_length and not self.parts[number].observations.only_repeats:
             self.parts[number] = self._with_best_length(self.parts[number], prior)
             chain, _ = self.chain([number])
         solution = chain.solve(prior, fit_noise)
@@ -301,10 +320,14 @@ class Inheritance:
     def _local_prior(self, chances: Singles) -> Singles:
         samples = self.parts[: len(self.members)]
         heard = [n for n, part in enumerate(samples) if part.composition.meioses and n not in self.silent]
-        return local_prior(chances, self.x_chromosome, len(heard))
+        prior = local_prior(chances, self.x_chromosome, len(heard))
+        # Its neighbours say nothing of an STR's alleles.
+        prior[self.repeats.sites] = plain_prior(self.x_chromosome)
+        return prior
 
     def _learn_prior(self) -> None:
         shared = shared_haplotypes(self.site_chances(plain=True), self.x_chromosome)
+        shared[self.repeats.sites] = False
         self.shared[:] = shared.any(axis=1)
         self._log_prior = np.log(with_sharing(self._local_prior(self.site_chances()), shared))
 
@@ -316,6 +339,8 @@ class Inheritance:
         part = self.parts[number]
         reads = np.sqrt(2 * part.observations.codes[part.observations.kind])
         worth = float(np.minimum(reads, parameters.MAX_SITE_WORTH).sum()) * (1 - part.noise.total_dropout)
+        if repeats := part.observations.repeats:
+            worth += len(repeats.sites) * parameters.MAX_SITE_WORTH * (1 - repeats.dropout)
         if part.member.role == "polar_body_1":
             return worth * parameters.FIRST_POLAR_BODY_WORTH
         if OUTSIDE in part.composition.copies:

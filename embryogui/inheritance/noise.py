@@ -119,6 +119,15 @@ class Noise:
             return cls(True, length=parameters.USUAL_STRETCH, faithful=False, **parameters.AMPLIFIED_NOISE)
         return cls(False, length=0, faithful=False, **parameters.UNAMPLIFIED_NOISE)
 
+    @classmethod
+    def without_snps(cls, amplified: bool, dropout: float) -> Noise:
+        """Of a sample with STRs alone, which lie too far apart to share a stretch."""
+        faithful = not amplified and dropout < parameters.MAX_DROPOUT_FAITHFUL
+        usual = cls.usual(amplified)
+        return cls(
+            amplified, usual.error, usual.overdispersion, dropout, usual.false_alleles, faithful=faithful
+        )
+
     @property
     def total_dropout(self) -> float:
         """The chance that a heterozygous site's DNA holds only one allele."""

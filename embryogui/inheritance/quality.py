@@ -31,6 +31,8 @@ class Quality(NamedTuple):
 
     An embryo is ``deeper`` when its siblings' depths are much alike and its own is about half as much again.
     On X it has ``one_copy`` when the embryos' depths fall into two such sets, and it is in the one of half the depth.
+
+    A sample with no SNPs is judged ``by_repeats``: its call rate is the share of its STRs that gave a peak.
     """
 
     call_rate: float
@@ -43,6 +45,7 @@ class Quality(NamedTuple):
     deeper: bool = False
     misfit: bool = False
     one_copy: bool = False
+    by_repeats: bool = False
 
 
 class _Counts(NamedTuple):

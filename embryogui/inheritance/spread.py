@@ -34,11 +34,14 @@ def ask_for_spread(
     locus = model.positions.locus[parts[sound].observations.sites]
     # A paralogue makes everyone heterozygous, as contamination would make this sample.
     telling = prior[:, :16] @ _BOTH_HETEROZYGOUS + prior[:, 17] < 0.5
+    # Each STR is a block of its own, and what one can say is already bounded.
+    repeats = np.isin(parts[sound].observations.sites, model.repeats.sites)
+    telling &= ~repeats
     by_site = {n: Chain([parts[n]], model.positions).site_likelihoods(prior) for n in {0, sound, *close}}
 
     def lead(fault: int, rival: int) -> float:
         odds = by_site[fault] - by_site[rival]
-        spread = min(odds.sum(), _spread_odds(locus[telling], odds[telling]))
+        spread = min(odds.sum(), _spread_odds(locus[telling], odds[telling]) + odds[repeats].sum())
         return float(spread + priors[fault] - priors[rival])
 
     # A fault must beat the plain account too. All faults lose alike, so that the likeliest stays so.

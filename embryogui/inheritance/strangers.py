@@ -28,7 +28,8 @@ def second_test(
 ) -> dict[int, float]:
     """The log odds against the leading account of each with a stranger's chromosome, where other signs favour it."""
     trouble = options[leader].trouble
-    if not any(option.trouble == "not_this_family" for option in options):
+    # STRs come in no runs of alleles, so among them the first test has no such blind spot.
+    if part.observations.only_repeats or not any(option.trouble == "not_this_family" for option in options):
         return {}
     if trouble == "not_this_family" or (
         trouble not in (None, "maternal_contamination") and quality.stray_odds < parameters.STRAY_ODDS

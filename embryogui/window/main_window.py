@@ -108,6 +108,7 @@ class Window(QMainWindow):
         self._on_page(laboratory, "&Who is working…", lambda page: page.laboratory.who_is_working(), "Ctrl+L")
         self._on_page(laboratory, "Change &my password…", lambda page: page.laboratory.own_password())
         self._on_page(laboratory, "&Known samples…", lambda page: page.known_samples())
+        self._on_page(laboratory, "ST&R markers…", lambda page: page.laboratory.str_markers())
         self._on_page(laboratory, "Project &history…", lambda page: page.laboratory.history())
         self._on_page(laboratory, "&Back up now", lambda page: page.laboratory.back_up())
         self._on_page(laboratory, "Change the &passphrase…", lambda page: page.laboratory.passphrase())

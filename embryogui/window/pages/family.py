@@ -29,6 +29,8 @@ from embryogui.window.dialogs.couple import CoupleDialog
 from embryogui.window.dialogs.embryos import AddEmbryos, EmbryoDialog, edit_cycle
 from embryogui.window.dialogs.files import add_files, locate_file, reassign_samples
 from embryogui.window.dialogs.indications import IndicationDialog
+from embryogui.window.dialogs.project.str_markers import StrMarkersDialog
+from embryogui.window.dialogs.typed_alleles import TypedAllelesDialog
 
 Cells = list[str | Cell]
 
@@ -121,8 +123,12 @@ class FamilyPage(Panel):
         self.files = _Section(
             state,
             "Files",
-            "None yet. Drop VCF, BAM, array or count files on this window.",
-            {"Add files…": lambda: add_files(state, self)},
+            "None yet. Drop VCF, BAM, array, STR or count files on this window.",
+            {
+                "STR markers…": lambda: StrMarkersDialog(state, self).open(),
+                "Type STR alleles…": lambda: TypedAllelesDialog(state, self).open(),
+                "Add files…": lambda: add_files(state, self),
+            },
             {
                 "Roles…": lambda file: reassign_samples(state, self, file),
                 "Locate…": lambda file: locate_file(state, self, file),

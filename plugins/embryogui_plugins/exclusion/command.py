@@ -6,9 +6,9 @@ import argparse
 from collections.abc import Sequence
 from typing import Any
 
-from embryogui.analysis.contract import CaseView, Output
+from embryogui.analysis.contract import Output
 from embryogui.analysis.family_command import family_arguments, genotype_files, notes_json, warnings_json
-from embryogui.analysis.input_files import named_reference
+from embryogui.analysis.input_files import named_reference, with_marker_table
 from embryogui.analysis.sample_sheet import case_from_sheet, not_used, read_sample_sheet
 from embryogui.case import Assignment, Disclosure
 from embryogui.errors import InputError
@@ -43,7 +43,8 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     _refuse_statuses(read_sample_sheet(options.samples, files, stated).rows, exclusion)
     case = case_from_sheet(files, options.samples, options.build, stated=stated).with_indication(exclusion)
     analysis = ExclusionTesting()
-    inputs = analysis.gather(CaseView(case)).replace(reference=named_reference(options.reference))
+    seen, idle = with_marker_table(case, options.markers, stated)
+    inputs = analysis.gather(seen).replace(reference=named_reference(options.reference))
     result = analysis.run(inputs, progress)
     # The table and the JSON stay in the laboratory. A PDF is passed on.
     return Output(
@@ -51,7 +52,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         _json(inputs, result),
         answer(inputs, result, Disclosure()),
         lambda: analysis.report(inputs, result, Disclosure(parentage=False, unreviewed=True)),
-        not_used(case, options.samples, analysis, inputs, result, stated),
+        not_used(case, options.samples, analysis, inputs, result, stated, idle),
     )
 
 

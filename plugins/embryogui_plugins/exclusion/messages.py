@@ -20,7 +20,7 @@ NO_GRANDPARENT = MessageKind(
 GRANDPARENT_CROSSES_TWICE = MessageKind(
     "reference_double_crossover",
     "Double crossover in the reference",
-    "By {tube}, the {parent}'s haplotypes seem to change places on both sides of the gene. The SNPs between may be "
+    "By {tube}, the {parent}'s haplotypes seem to change places on both sides of the gene. The markers between may be "
     "read from a duplicate elsewhere, and the calls would then be reversed.",
     "doubt",
     ("relatives",),

@@ -22,6 +22,8 @@ from embryogui.haplotyping.loading import Loaded, Request
 from embryogui.haplotyping.merging import grandparents_group
 from embryogui.haplotyping.messages import set_aside
 from embryogui.haplotyping.region import LONG_READS, fit_region
+from embryogui.haplotyping.str_haplotypes import str_haplotypes
+from embryogui.haplotyping.str_table import StrHaplotypes
 from embryogui.haplotyping.survey import Survey, survey
 from embryogui.inheritance import EGG, GRANDPARENTS, SPERM, Locus, Site, Status
 from embryogui.progress import Progress
@@ -57,7 +59,7 @@ def analyse(inputs: Inputs, loaded: Loaded, progress: Progress) -> Result:
 class _Tracing:
     def __init__(self, exclusion: Exclusion, loaded: Loaded, surveyed: Survey, progress: Progress) -> None:
         self._exclusion, self._parent, self._progress = exclusion, exclusion.parent, progress
-        self._family = loaded.family
+        self._family, self._strs = loaded.family, loaded.strs
         self._gene = exclusion.gene_on(loaded.build)
         self._condition = _as_condition(exclusion, loaded.build)
         other_side = [role for role in GRANDPARENTS if role not in exclusion.grandparents]
@@ -86,7 +88,10 @@ class _Tracing:
             doubt=max((locus.phase(self._parent)[1] for locus in ends), default=None),
             markers=region.markers(self._parent),
             calls=calls,
-            notes=(*self._stops, *self._about_the_grandparents()),
+            notes=(*self._stops, *self._about_the_grandparents(), *self._strs.notes),
+            strs=str_haplotypes(region, {self._parent: ends[0].phase(self._parent)[0]})
+            if ends
+            else StrHaplotypes(),
             used=(*adults, *(tube for call in calls for tube in call.tubes)) if ends else (),
         )
 
@@ -111,7 +116,7 @@ class _Tracing:
             return Call(embryo=group.name, risk=None)
         if parent in group.withheld or not group.members or note_double_crossover(region, group, parent):
             return Call(embryo=group.name, risk=None, messages=(*group.flags, *group.notes))
-        stranger = region.chance_of_stranger(group.name)
+        stranger = region.chance_of_stranger(group.name, [parent])
         linked = fmean(locus.carrier_chance(group.name, parent) for locus in ends)
         risk = (1 - stranger) * linked + stranger / 2
         said = [*group.flags, *group.notes]

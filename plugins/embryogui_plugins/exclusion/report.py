@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from embryogui.case import Build, Disclosure, having, risk_words
 from embryogui.haplotyping.tallies import tally_cell
+from embryogui.haplotyping.str_table import StrTable
 from embryogui.report.blocks import Block, Bullets, Cell, Facts, Heading, Paragraph, Table
 from embryogui_plugins.exclusion import parameters
 from embryogui_plugins.exclusion.findings import status_cell
 from embryogui_plugins.exclusion.inputs import Exclusion, Inputs
 from embryogui_plugins.exclusion.results import Call, Result, Study
 
+_SAMPLES_A_PAGE = 6
 _METHOD = (
-    "SNPs on both sides of the gene show which of the parent's two haplotypes came from which grandparent, and which "
-    "each embryo has. Every sample is checked first. The variant itself is never looked for.",
+    "SNPs or STRs on both sides of the gene show which of the parent's two haplotypes came from which grandparent, "
+    "and which each embryo has. Every sample is checked first. The variant itself is never looked for.",
     f"An embryo is excluded where its chance of that grandparent's haplotype is under {parameters.EXCLUDED:.1%}, and "
     f"not excluded over {parameters.NOT_EXCLUDED:.0%}. The chance is the mean of those at the gene's two ends.",
     "The test relies on the stated diagnosis and family ties. It cannot see a variant from any other grandparent.",
@@ -52,7 +54,28 @@ def answer(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block
             blocks.append(_work_up(exclusion, study))
         blocks += [Paragraph(text=text, tone="caution") for text in inputs.texts(study.notes, disclosure)]
         blocks.append(_facts(exclusion, study, result.build))
+        blocks += _haplotypes(exclusion, study, result.build, inputs, disclosure)
     return blocks
+
+
+def _haplotypes(
+    exclusion: Exclusion, study: Study, build: Build, inputs: Inputs, disclosure: Disclosure
+) -> Iterator[Table]:
+    """Only of the tubes that passed their checks: another's alleles would tell what is wrong with it."""
+    tubes = [tube for tube in inputs.tubes if tube.id in study.used and disclosure.covers(tube.subject)]
+    known = study.doubt is not None and study.doubt < parameters.EXCLUDED
+    table = StrTable(
+        study.strs,
+        exclusion.parent,
+        exclusion.gene,
+        exclusion.gene_on(build).start,
+        ("At risk", "Other") if known else None,
+        f"that each embryo has the haplotype from {exclusion.kinship}",
+        {tube: risk_words(call.risk) for call in study.calls if call.risk is not None for tube in call.tubes},
+    )
+    return table.tables(
+        [tube for tube in tubes if disclosure.relatives or not tube.of_relative], _SAMPLES_A_PAGE
+    )
 
 
 def _meaning(exclusion: Exclusion) -> str:
@@ -69,7 +92,7 @@ def _work_up(exclusion: Exclusion, study: Study) -> Paragraph:
     if study.doubt is None or study.doubt >= parameters.EXCLUDED:
         text = (
             f"Work-up: which of the {parent}'s haplotypes came from {exclusion.kinship} is not yet known. A sound "
-            f"sample of each of the {parent}'s parents would help, as would more SNPs on both sides of the gene."
+            f"sample of each of the {parent}'s parents would help, as would more markers on both sides of the gene."
         )
         return Paragraph(text=text, tone="caution")
     text = (
@@ -90,9 +113,11 @@ def _embryos(calls: Sequence[Call], study: Study, inputs: Inputs, disclosure: Di
         rows.append(
             [inputs.names[call.embryo], cell, markers, " ".join(inputs.texts(call.messages, disclosure))]
         )
-    caption = "SNPs are the informative sites with data, within 1 Mb before | after the gene's start."
+    caption = (
+        "Markers are the informative SNPs and STRs with data, within 1 Mb before | after the gene's start."
+    )
     return Table(
-        columns=["Embryo", "Result", "SNPs", "Remarks"], rows=rows, widths=[2, 5, 2, 5], caption=caption
+        columns=["Embryo", "Result", "Markers", "Remarks"], rows=rows, widths=[2, 5, 2, 5], caption=caption
     )
 
 
@@ -115,7 +140,7 @@ def _facts(exclusion: Exclusion, study: Study, build: Build) -> Facts:
     chrom, start, end = exclusion.unread_on(build)
     return Facts(
         items=[
-            (f"The {exclusion.parent}'s informative SNPs", "{} before, {} after".format(*study.markers)),
+            (f"The {exclusion.parent}'s informative markers", "{} before, {} after".format(*study.markers)),
             (
                 "Chance of reversed haplotypes",
                 "Not known" if study.doubt is None else risk_words(study.doubt),

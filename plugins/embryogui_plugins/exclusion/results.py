@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from embryogui.case import Build, Message
+from embryogui.haplotyping.str_table import StrHaplotypes
 from embryogui.haplotyping.tallies import Tally
 from embryogui.values import Value
 from embryogui_plugins.exclusion import parameters
@@ -51,6 +52,7 @@ class Study(Value):
     calls: tuple[Call, ...]
     notes: tuple[Message, ...]
     used: tuple[str, ...]
+    strs: StrHaplotypes = StrHaplotypes()
 
 
 class Result(Value):

@@ -6,8 +6,8 @@ import argparse
 from pathlib import Path
 from typing import Any, get_args
 
-from embryogui.analysis.contract import CaseView, Output
-from embryogui.analysis.input_files import identify, named_reference
+from embryogui.analysis.contract import Output
+from embryogui.analysis.input_files import identify, markers_option, named_reference, with_marker_table
 from embryogui.analysis.sample_sheet import SHEET_COLUMNS, case_from_sheet, not_used
 from embryogui.case import (
     UNTESTABLE,
@@ -21,12 +21,13 @@ from embryogui.case import (
     having,
 )
 from embryogui.errors import InputError
-from embryogui.formats import ARRAY_ROLES
+from embryogui.formats import ARRAY_ROLES, MARKER_COLUMNS
 from embryogui.genome import completed, refuse_untestable, typed_variant
 from embryogui.progress import Progress
 from embryogui.tables import column_option
 from embryogui_plugins.linkage.analysis import Linkage
 from embryogui_plugins.linkage.inputs import NAME, Settings
+from embryogui_plugins.linkage.marker_table import SAMPLES_A_PAGE, str_tables
 from embryogui_plugins.linkage.report import answer, report_title
 from embryogui_plugins.linkage.results import EmbryoCall
 from embryogui_plugins.linkage.view import View, views_of
@@ -41,10 +42,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         required=True,
         metavar="FILE",
-        help="VCF, BCF, BAM, CRAM or array exports",
+        help="VCF, BCF, BAM, CRAM, array exports or tables of STR alleles",
     )
     add("--samples", type=Path, required=True, metavar="SHEET", help="the sample sheet")
-    column_option(parser, ARRAY_ROLES | SHEET_COLUMNS)
+    markers_option(parser)
+    column_option(parser, ARRAY_ROLES | SHEET_COLUMNS | MARKER_COLUMNS)
     add("--inheritance", type=_inheritance, choices=get_args(Inheritance), required=True)
     add(
         "--variant",
@@ -104,16 +106,17 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         files, options.samples, options.build, [condition], dict(options.column)
     ).with_settings(NAME, settings)
     analysis = Linkage()
-    inputs = analysis.gather(CaseView(case)).replace(reference=named_reference(options.reference))
+    seen, idle = with_marker_table(case, options.markers, dict(options.column))
+    inputs = analysis.gather(seen).replace(reference=named_reference(options.reference))
     result = analysis.run(inputs, progress)
     (view,) = views_of(inputs, result, Disclosure())
     # The table and the JSON stay in the laboratory. A PDF is passed on.
     return Output(
         report_title(inputs),
         _json(view),
-        answer(view),
+        [*answer(view), *str_tables(view, SAMPLES_A_PAGE)],
         lambda: analysis.report(inputs, result, Disclosure(parentage=False, unreviewed=True)),
-        not_used(case, options.samples, analysis, inputs, result, dict(options.column)),
+        not_used(case, options.samples, analysis, inputs, result, dict(options.column), idle),
     )
 
 
@@ -160,5 +163,10 @@ def _json(view: View) -> dict[str, Any]:
             | {"flags": [check.flag.name] if check.flag else []}
             for check in found.samples
         },
+        "strs": [
+            row.model_dump(exclude={"typed"})
+            | {"alleles": {names[tube]: each.text for tube, each in row.typed.items()}}
+            for row in found.strs.rows
+        ],
         "without": {each.without: embryos(each.embryos) for each in found.comparisons},
     }

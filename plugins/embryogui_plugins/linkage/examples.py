@@ -5,15 +5,25 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from embryogui.analysis.contract import CaseView, Check
+from embryogui.analysis.contract import CaseView, Check, MemoryLibrary, keep_str_markers
 from embryogui.analysis.input_files import identify
 from embryogui.case import Assignment, Case, Condition, DataFile, assign
 from embryogui.case.findings import Finding
 from embryogui.genome import Region
 from embryogui.haplotyping.loading import load_simulated
-from embryogui.inheritance import Design, LongReads, SimulatedFamily, simulate_family
+from embryogui.inheritance import (
+    Design,
+    LongReads,
+    SimulatedFamily,
+    StrDesign,
+    StrFamily,
+    simulate_family,
+    simulate_strs,
+)
 from embryogui.progress import Progress
+from embryogui.values import new_id
 from embryogui_plugins.linkage.inputs import gather
 from embryogui_plugins.linkage.method.request import request_of
 from embryogui_plugins.linkage.results import Result
@@ -73,15 +83,54 @@ def simulated_case(family: SimulatedFamily) -> Case:
     return with_family(Case.for_couple("Simulated"), family, DataFile(path="simulated.vcf", kind="vcf"))
 
 
+def str_case(simulated: StrFamily, folder: Path, typed: bool = False, snps: bool = False) -> CaseView:
+    """With its files written, as peaks or as ``typed`` alleles, and its markers in the project."""
+    family, path = simulated.family, folder / "simulated-strs.txt"
+    (simulated.write_grid if typed else simulated.write_peaks)(path)
+    case = with_family(Case.for_couple("Simulated"), family, identify(path))
+    if snps:
+        family.write_vcf(path := folder / "simulated-snps.vcf")
+        vcf = identify(path)
+        samples = [sample.replace(id=new_id(), file=vcf.id) for sample in case.samples]
+        case = case.replace(files=[*case.files, vcf], samples=[*case.samples, *samples])
+    keep_str_markers(library := MemoryLibrary(), simulated.markers)
+    return CaseView(case, library=library)
+
+
 def reference_checks() -> list[Check]:
     alone = Design(regions=_DEMO.regions, build="GRCh38", embryos=2, child=None, direct_reads=False)
     return [
         *_checks("Linkage of embryo", replace(_DEMO, embryos=5, troubles={4: "swap", 5: "trisomy"})),
+        *_str_checks(),
         *_checks(
             "Linkage, by an aunt or uncle, of embryo", replace(alone, relative="paternal_aunt_or_uncle")
         ),
         *_checks("Linkage, by long reads, of embryo", replace(alone, embryos=4, long_reads=LongReads())),
     ]
+
+
+def _str_checks() -> list[Check]:
+    """From a file of peaks, so that the reader and the stutter are checked too."""
+    from embryogui_plugins.linkage.analysis import Linkage
+
+    design = Design(regions=_DEMO.regions, build="GRCh38", embryos=3, spacing=20_000, troubles={3: "swap"})
+    simulated, analysis = simulate_strs(design, StrDesign(), 2), Linkage()
+    with TemporaryDirectory() as folder:
+        inputs = analysis.gather(str_case(simulated, Path(folder)))
+        (result,) = analysis.run(inputs, Progress()).conditions
+    checks = []
+    tubes = {tube.name: tube for tube in simulated.family.tubes}
+    for embryo in result.embryos:
+        tube = tubes[inputs.names[embryo.embryo]]
+        name, source = f"Linkage, by STRs, of embryo {tube.name}", "the simulated family's known inheritance"
+        if tube.trouble:
+            checks.append(
+                Check(name, source, "not_this_family", ", ".join(flag.name for flag in embryo.flags))
+            )
+        else:
+            risk = "no result" if embryo.risk is None else embryo.risk
+            checks.append(Check(name, source, float(tube.carries["father"]), risk, tolerance=0.01))
+    return checks
 
 
 def _checks(title: str, design: Design) -> list[Check]:

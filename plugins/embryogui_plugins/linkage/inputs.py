@@ -9,7 +9,7 @@ from pydantic import Field, SerializationInfo, SerializerFunctionWrapHandler, Wr
 
 from embryogui.analysis.contract import CaseView
 from embryogui.case import (
-    GENOTYPE_KINDS,
+    HAPLOTYPE_KINDS,
     PARENTS,
     Build,
     Case,
@@ -84,7 +84,8 @@ class Settings(Value):
         ge=0,
         le=1000,
         title="Markers wanted on each flank",
-        description="Informative SNPs within 1 Mb. Fewer are noted; the probability already reflects them.",
+        description="Informative SNPs within 1 Mb; an STR counts as three. Fewer are noted; "
+        "the probability already reflects them.",
     )
     compare: bool = Field(
         default=False,
@@ -161,8 +162,10 @@ def gather(view: CaseView) -> Inputs:
     )
     tubes = _tubes(case, "X" in chromosomes, donors)
     if not any(tube.role in PARENTS for tube in tubes):
-        raise NotReady("Add the parents' genotypes: a VCF, aligned reads or SNP arrays.", "files")
-    tested = {tube.subject for tube in tubes_of(case, *GENOTYPE_KINDS, set_aside=True) if tube.of_embryo}
+        raise NotReady(
+            "Add the parents' genotypes: a VCF, aligned reads, SNP arrays or STR alleles.", "files"
+        )
+    tested = {tube.subject for tube in tubes_of(case, *HAPLOTYPE_KINDS, set_aside=True) if tube.of_embryo}
     grandparents = _grandparents(case, tubes)
     files = {sample.file for tube in tubes for sample in tube.samples}
     found = view.found(PloidyFinding)
@@ -207,7 +210,7 @@ def _tubes(case: Case, on_x: bool, donors: Sequence[str]) -> tuple[Tube, ...]:
     order = {file.id: (file.sha256, file.name) for file in case.files}
     tubes = []
     sperm = 0
-    for tube in tubes_of(case, *GENOTYPE_KINDS):
+    for tube in tubes_of(case, *HAPLOTYPE_KINDS):
         label = tube.label
         if tube.role == "sperm" and tube.subject in donors:
             # A sperm goes by its sample's name, which may hold the donor's.

@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 
 from embryogui.case import PARENTS, Parent, Tube, Variant
 from embryogui.haplotyping.parameters import DEEP, SHOWING_READS, SHOWING_SHARE
+from embryogui.haplotyping.str_table import SURE, WEAK, StrTable
 from embryogui.report.blocks import Cell, Table, Tone
 from embryogui_plugins.linkage import parameters
-from embryogui_plugins.linkage.tables import SiteRows, reads_text
+from embryogui_plugins.linkage.results import ParentCall
+from embryogui_plugins.linkage.tables import CATEGORY_WORDS, SiteRows, chance, reads_text
 from embryogui_plugins.linkage.view import View
 
 # Besides the parents. More do not fit across a page.
@@ -21,12 +23,11 @@ SAMPLES_A_PAGE = 7
 _MOST_ON_A_FLANK = 10
 # bp. Dropout comes in stretches of about this length.
 _APART = 10_000
-# For each of a parent's two haplotypes, its mark where a sample surely has it and where dropout could mislead.
-_SURE, _WEAK = "▲▼", "△▽"
 
 
 def marker_tables(view: View, most_samples: int | None = None) -> Iterator[Table]:
     """For each parent's variant, in even parts of at most so many samples."""
+    yield from str_tables(view, most_samples)
     if view.result.evidence.haplotype_alleles is None:
         return
     for variant in view.condition.variants:
@@ -39,6 +40,29 @@ def marker_tables(view: View, most_samples: int | None = None) -> Iterator[Table
             yield markers.table([others[each] for each in part], last=number == count)
 
 
+def str_tables(view: View, most_samples: int | None = None) -> Iterator[Table]:
+    calls = {embryo.embryo: embryo.calls for embryo in view.result.embryos}
+    biopsies = [tube for tube in view.tubes if tube.role == "embryo" and tube.subject in calls]
+    for variant in view.condition.variants:
+        parent = variant.parent
+        table = StrTable(
+            view.result.strs,
+            parent,
+            "Variant",
+            variant.position,
+            ("Variant's", "Normal") if view.result.is_phased(parent) else None,
+            f"that each embryo has the {parent}'s variant",
+            {tube.id: _chance(view, calls[tube.subject][parent]) for tube in biopsies},
+        )
+        yield from table.tables(view.tubes, most_samples)
+
+
+def _chance(view: View, call: ParentCall) -> str:
+    """The exact figure follows how well a relative's stated status fits."""
+    exact = call.p is not None and view.disclosure.relatives
+    return f"P {chance(call.p or 0)}" if exact else CATEGORY_WORDS[call.category]
+
+
 class _Markers:
     def __init__(self, view: View, variant: Variant) -> None:
         self._view, self._variant, self._evidence = view, variant, view.result.evidence
@@ -48,7 +72,8 @@ class _Markers:
         alleles = self._evidence.haplotype_alleles[PARENTS.index(variant.parent)].astype(float)
         # [haplotype, site]: 1 for ALT. The first haplotype has the variant.
         self._alleles = (alleles > 0.5).astype(int)
-        self.sites = self._nearest(np.abs(alleles[0] - alleles[1]) > parameters.PHASED_MARKER)
+        snps = self._evidence.alleles.any(axis=0)
+        self.sites = self._nearest(snps & (np.abs(alleles[0] - alleles[1]) > parameters.PHASED_MARKER))
 
     def follows(self, tube: Tube) -> bool:
         """Whether the tube has a copy from this parent, or gave them one."""
@@ -90,7 +115,7 @@ class _Markers:
         evidence, variant = self._evidence, self._variant
         tubes = [*(tube for tube in self._view.tubes if tube.role in PARENTS), *others]
         rows = [self._row(site, tubes) for site in self.sites.tolist()]
-        own = SiteRows(self._view.condition, evidence, tubes).of_variant(variant)
+        own = SiteRows(self._view.condition, self._view.result, tubes).of_variant(variant)
         place = int(np.searchsorted(evidence.positions[self.sites], variant.position))
         rows.insert(place, [f"{variant.position:,}", Cell(text="Variant", tone="caution"), "", "", *own])
         names = ("Variant's", "Normal") if self._phased else ("First", "Second")
@@ -98,7 +123,7 @@ class _Markers:
             columns=[
                 f"{self._parent.capitalize()}'s markers",
                 "Distance",
-                *(f"{mark} {name}" for mark, name in zip(_SURE, names, strict=True)),
+                *(f"{mark} {name}" for mark, name in zip(SURE, names, strict=True)),
                 *(tube.label for tube in tubes),
             ],
             rows=rows,
@@ -134,7 +159,7 @@ class _Markers:
         text = reads_text(self._evidence, self._evidence.tubes.index(tube.id), site)
         shown = self._haplotypes_shown(tube, site)
         if len(shown) == 2 and tube.role == "polar_body_1":
-            return Cell(text=f"{_SURE} {text}")
+            return Cell(text=f"{SURE} {text}")
         if tube.role in PARENTS or not shown:
             return Cell(text=text)
         telling = shown - self._other_parents(site)
@@ -150,7 +175,7 @@ class _Markers:
         if len(shown) == 2 or (not sure and 0 < depth < SHOWING_READS):
             return Cell(text=text)
         (haplotype,) = shown
-        return Cell(text=f"{(_SURE if sure else _WEAK)[haplotype]} {text}", tone=self._tone(haplotype))
+        return Cell(text=f"{(SURE if sure else WEAK)[haplotype]} {text}", tone=self._tone(haplotype))
 
     def _haplotypes_shown(self, tube: Tube, site: int) -> set[int]:
         """Those of the parent's two whose allele the tube has."""

@@ -69,7 +69,7 @@ CROSSOVER = _remark(
 FEW_MARKERS = _remark(
     "few_markers",
     "Few markers",
-    "The {parent}'s informative SNPs within 1 Mb number {before} before the variant and {after} after it; "
+    "The {parent}'s informative markers within 1 Mb number {before} before the variant and {after} after it; "
     "{wanted} are wanted on each side.",
 )
 PHASE_UNSETTLED = _remark(
@@ -161,7 +161,7 @@ EXTENT_OPPOSED = _family_doubt(
 REFERENCE_CROSSES_TWICE = _family_doubt(
     "reference_double_crossover",
     "Double crossover in the reference",
-    "In {tube}, the {parent}'s haplotypes seem to cross over on both sides of the variant. The SNPs between may be "
+    "In {tube}, the {parent}'s haplotypes seem to cross over on both sides of the variant. The markers between may be "
     "read from a duplicate elsewhere, and the calls would then be reversed. Confirm them with a direct test.",
     consent=_RELATIVES,
 )

@@ -24,7 +24,7 @@ _LANES_A_PAGE, _BARS_A_PAGE = 10, 40
 _FRAME, _BAR, _TRACK = 170, 18, 72
 NO_EVIDENCE = "Each embryo's evidence is left out, as it would show carrier status or sex."
 _METHOD = (
-    "SNPs around the variant were followed through the family with one hidden Markov model of all its meioses, "
+    "SNPs or STRs around the variant were followed through the family with one hidden Markov model of all its meioses, "
     "which allows for crossovers, allele dropout, false alleles and uncertain phase, with rates estimated for each "
     "sample. Direct tests of the variant count as evidence that can drop out. Before any call, each sample was "
     "weighed against being another family's, contaminated, failed, or trisomic, monosomic or uniparental at the "
@@ -152,7 +152,7 @@ def _tracks(view: View) -> Iterator[Block]:
             draw=f"{_FIGURES}:tracks",
             data=plot.replace(lanes=lanes),
             height=_FRAME + _TRACK * len(labels),
-            caption="Each triangle is one SNP (at most 350 a track are printed), placed by its own support for "
+            caption="Each triangle is one marker (at most 350 a track are printed), placed by its own support for "
             "either haplotype. Faint ones are weak evidence, which dropout can give.",
         )
 
@@ -193,7 +193,10 @@ def report(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block
         identity += " That is too little of the genome to detect two tubes from one embryo."
     # A wrong parent's sample can change which chromosomes have markers.
     limitations = [*_LIMITATIONS] if any(view.is_void for view in views) else [*_LIMITATIONS, identity]
-    window = f"{settings.window_mb:g} Mb on each side; {settings.min_markers} informative SNPs wanted on each flank."
+    window = (
+        f"{settings.window_mb:g} Mb on each side; {settings.min_markers} informative SNPs wanted on each flank, "
+        "with an STR as three."
+    )
     return [
         *blocks,
         Heading(text="Method and limitations", clinical=True),

@@ -7,6 +7,7 @@ from pydantic import Field
 from embryogui.arrays import Array
 from embryogui.case import Build, Message, Parent, Sex, Variant
 from embryogui.case.findings import CarrierStatus
+from embryogui.haplotyping.str_table import StrHaplotypes
 from embryogui.values import Value
 from embryogui_plugins.linkage import parameters
 from embryogui_plugins.linkage.method.status import Category, category
@@ -119,6 +120,8 @@ class ConditionResult(Value):
     ``x_chromosome``: the locus is on X, outside the pseudoautosomal regions. ``bad_blocks`` are the spans in bp
     whose SNPs were set aside as those of duplicated sequence. Where a variant has a name, ``variants`` are the
     condition's with the alleles that the files gave them.
+
+    The ``strs`` are among the evidence's sites too, with no alleles.
     """
 
     condition: str
@@ -133,6 +136,7 @@ class ConditionResult(Value):
     x_chromosome: bool = False
     bad_blocks: tuple[tuple[int, int], ...] = ()
     variants: tuple[Variant, ...] = ()
+    strs: StrHaplotypes = StrHaplotypes()
 
     def is_phased(self, parent: Parent) -> bool:
         """Whether a picture may say which of this parent's haplotypes has the variant."""

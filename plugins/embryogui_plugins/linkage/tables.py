@@ -8,7 +8,7 @@ from typing import Any
 from embryogui.case import Condition, Parent, Tube, Variant, having
 from embryogui.report.blocks import Cell, Table
 from embryogui_plugins.linkage.method.status import Category
-from embryogui_plugins.linkage.results import EmbryoCall, Evidence, ParentCall
+from embryogui_plugins.linkage.results import ConditionResult, EmbryoCall, Evidence, ParentCall
 from embryogui_plugins.linkage.view import View
 
 CATEGORY_WORDS: dict[Category, str] = {
@@ -105,7 +105,7 @@ def phase_table(view: View) -> Table:
     if not detailed:
         return Table(columns=["Parent", "Phase"], rows=rows, widths=[1, 7.2])
     return Table(
-        columns=["Parent", "Phase", "Informative SNPs", "Shown by"], rows=rows, widths=[1, 1.6, 1.6, 4]
+        columns=["Parent", "Phase", "Informative markers", "Shown by"], rows=rows, widths=[1, 1.6, 1.6, 4]
     )
 
 
@@ -154,9 +154,14 @@ def _reads(alleles: Sequence[str], counts: Sequence[int]) -> str:
 class SiteRows(Sequence[list[str]]):
     """The site table. Its rows are made on demand, as there may be 50,000 of 30 cells."""
 
-    def __init__(self, condition: Condition, evidence: Evidence, tubes: Sequence[Tube]) -> None:
-        self._condition, self._evidence = condition, evidence
-        self._rows = [evidence.tubes.index(tube.id) for tube in tubes]
+    def __init__(self, condition: Condition, result: ConditionResult, tubes: Sequence[Tube]) -> None:
+        self._condition, self._evidence, self._strs, self._tubes = (
+            condition,
+            result.evidence,
+            result.strs,
+            tubes,
+        )
+        self._rows = [result.evidence.tubes.index(tube.id) for tube in tubes]
         self.columns = ["Site", "Alleles", "Informative for", *(tube.label for tube in tubes)]
         self._last: tuple[int, list[str]] = (-1, [])
 
@@ -192,5 +197,8 @@ class SiteRows(Sequence[list[str]]):
             for parent, flags in zip(parents, evidence.informative, strict=True)
             if flags[site]
         ]
+        if row := self._strs.at(position):
+            typed = (row.typed[tube.id].text if tube.id in row.typed else "–" for tube in self._tubes)
+            return [name, row.name, ", ".join(whose), *typed]
         alleles = "/".join(map(chr, evidence.alleles[:, site]))
         return [name, alleles, "".join(whose), *(reads_text(evidence, row, site) for row in self._rows)]

@@ -205,4 +205,4 @@ def test_calls_without_the_proband_can_be_compared(study):
 
 
 def test_the_self_check_passes():
-    assert [check.passed for check in reference_checks()] == [True] * 11
+    assert [check.passed for check in reference_checks()] == [True] * 14

@@ -14,6 +14,7 @@ from embryogui.window.dialogs.passphrases import UNRECOVERABLE, secret
 from embryogui.window.dialogs.project import signing_in
 from embryogui.window.dialogs.project.people import PeopleDialog
 from embryogui.window.dialogs.project.settings import SettingsDialog
+from embryogui.window.dialogs.project.str_markers import StrMarkersDialog
 from embryogui.window.dialogs.project.wording import WordingDialog
 from embryogui.window.pages.history import HistoryView
 
@@ -31,6 +32,9 @@ class Laboratory:
 
     def wording(self) -> None:
         WordingDialog(self._state, self._parent).open()
+
+    def str_markers(self) -> None:
+        StrMarkersDialog(self._state, self._parent).open()
 
     def signers(self) -> None:
         PeopleDialog(self._state, self._parent).open()

@@ -59,7 +59,7 @@ def tracks(layout: Any, data: Any, theme: Theme) -> list[Any]:
     """Each embryo's sites by how far they support either haplotype, its posterior and its crossovers."""
     locus = Locus.model_validate(data)
     key = _haplotype_key(theme, locus, ("up", "down"))
-    key += [Entry("line", theme.text, "All SNPs together"), Entry("diamond", theme.text, "Crossover")]
+    key += [Entry("line", theme.text, "All markers together"), Entry("diamond", theme.text, "Crossover")]
     columns = columns_of(layout, theme, locus, key)
     for plot, lanes in columns:
         _add_scale(plot, theme, [place for place, _ in lanes], named=plot is columns[-1][0])
@@ -142,7 +142,7 @@ def support(layout: Any, data: Any, theme: Theme) -> None:
         lanes = [lane for lane in locus.lanes if lane.parent == parent]
         which = "the variant's haplotype" if lanes[0].phased else "the first haplotype"
         plot = add_plot(
-            layout, theme, title=f"From the {parent}: each SNP's support for {which}", row=row, col=0
+            layout, theme, title=f"From the {parent}: each marker's support for {which}", row=row, col=0
         )
         plot.getAxis("bottom").setTicks([[(n, short(lane.label)) for n, lane in enumerate(lanes)]])
         plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])

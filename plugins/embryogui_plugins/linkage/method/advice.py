@@ -12,7 +12,7 @@ from embryogui_plugins.linkage.results import EmbryoCall
 
 _BIOPSY = "a new biopsy"
 _RELATIVE = "another relative who has the variant"
-_WINDOW = "SNPs over a wider window"
+_WINDOW = "markers over a wider window"
 _DIRECT_TEST = "a direct test"
 _OTHER_PARENT = "a test of the other parent"
 _DEEPER = "a deeply read sample of the parents"

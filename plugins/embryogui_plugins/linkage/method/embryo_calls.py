@@ -159,7 +159,7 @@ class Caller:
             p = max(assessment.female for assessment in assessments)
         else:
             p = site.best.carrier_chance(group.name, parent)
-        doubt = self.region.chance_of_stranger(group.name)
+        doubt = self.region.chance_of_stranger(group.name, [parent])
         p = (1 - doubt) * p + doubt / 2
         markers = region.markers(parent, group.members)
         if not by_sex and parent not in site.locus.site.on_both:
@@ -175,7 +175,7 @@ class Caller:
         for where in crossovers_near(self.region, group.members[0], parent):
             group.notes.append(messages.CROSSOVER(parent=parent, where=where))
         wanted = self.settings.min_markers
-        if min(markers) < wanted:
+        if not self.region.has_markers(wanted, parent, group.members):
             group.notes.append(
                 messages.FEW_MARKERS(parent=parent, before=markers[0], after=markers[1], wanted=wanted)
             )

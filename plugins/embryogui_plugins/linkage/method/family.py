@@ -11,6 +11,7 @@ from embryogui.haplotyping.groups import Group, embryos_group, form_groups
 from embryogui.haplotyping.loading import Loaded
 from embryogui.haplotyping.messages import UNUSED_WITHHELD
 from embryogui.haplotyping.region import LONG_READS, FittedRegion, fit_region
+from embryogui.haplotyping.str_haplotypes import str_haplotypes
 from embryogui.haplotyping.survey import Survey, survey
 from embryogui.inheritance import GRANDPARENTS, KIN
 from embryogui.progress import Progress
@@ -118,6 +119,7 @@ class _Study:
             each.trouble == "not_this_family" for each in region.assessments
         ):
             notes.append(messages.ONE_REGION())
+        notes += self.loaded.strs.notes
         if self.loaded.family.uncompared:
             notes.append(messages.FILES_UNCHECKED())
         embryos = self._calls(region, groups, sites)
@@ -132,6 +134,9 @@ class _Study:
             samples=tuple(_sample_checks(region)),
             notes=each_once(notes),
             evidence=evidence_of(region, sites, self.loaded.build, progress),
+            strs=str_haplotypes(
+                region, {parent: site.locus.phase(parent)[0] for parent, site in sites.items()}
+            ),
             comparisons=tuple(
                 Comparison(
                     without=name,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from embryogui.case import PARENTS, Build, Condition, Message, Variant
+from embryogui.case import GENOTYPE_KINDS, PARENTS, Build, Condition, Message, Variant
 from embryogui.errors import InputError
 from embryogui.formats import Source, agreed_bases, alleles_near, open_fasta
 from embryogui.genome import (
@@ -94,7 +94,7 @@ def _spelling(
         Source.of(files[sample.file], sample.name): tube.role
         for tube in used_tubes(inputs)
         for sample in tube.samples
-        if tube.role in PARENTS or not tube.amplified
+        if files[sample.file].kind in GENOTYPE_KINDS and (tube.role in PARENTS or not tube.amplified)
     }
     region = Region(edit.chrom, max(1, edit.first - REPEAT_REACH), edit.last + REPEAT_REACH)
     alleles = alleles_near(list(roles), region, progress)

@@ -45,7 +45,7 @@ def phase_of(region: FittedRegion, site: SolvedSite, groups: Mapping[str, Group]
         )
     elif parent in locus.site.mosaic:
         advice.append("Every embryo needs a direct test, as the haplotype may come without the variant.")
-    if min(markers) < min_markers:
+    if not region.has_markers(min_markers, parent):
         advice.append("One flank has too few markers: genotype it further out, or more densely.")
     return Phase(
         parent=parent,

@@ -40,7 +40,7 @@ class LinkagePanel(AnalysisPanel):
     analysis = NAME
     settings_type = Settings
     purpose = (
-        "Linkage follows the SNPs around a variant through the family, to find which embryos carry it. "
+        "Linkage follows the SNPs or STRs around a variant through the family, to find which embryos carry it. "
         "Before there are embryos, it shows whether the family can be tested."
     )
 
@@ -230,7 +230,7 @@ class LinkagePanel(AnalysisPanel):
         condition, result = self._condition, self._result
         parents = list(get_args(Parent)) if both else [variant.parent for variant in condition.variants]
         locus = locus_plot(condition, result, tubes, parents, 1 if both else None)
-        rows = tables.SiteRows(condition, result.evidence, self._tubes)
+        rows = tables.SiteRows(condition, result, self._tubes)
 
         def describe(site: int) -> str:
             name, alleles, whose, *reads = rows[site]
@@ -271,7 +271,7 @@ class LinkagePanel(AnalysisPanel):
         self.samples.show_table(sample_table(self._view))
 
     def _fill_sites(self) -> None:
-        rows = tables.SiteRows(self._condition, self._result.evidence, self._tubes)
+        rows = tables.SiteRows(self._condition, self._result, self._tubes)
         self.sites.show_table(Table.model_construct(columns=rows.columns, rows=rows))
         self._choose_site(
             int(np.searchsorted(self._result.evidence.positions, self._condition.variants[0].position))
@@ -319,7 +319,7 @@ class LinkagePanel(AnalysisPanel):
         positions = self._result.evidence.positions
         variants = [variant.position for variant in self._condition.variants]
         marker = 0 <= site < len(positions) and positions[site] not in variants
-        turn_off(self._exclude_site, locked or ("" if marker else "Choose a SNP first."))
+        turn_off(self._exclude_site, locked or ("" if marker else "Choose a marker first."))
         excluded = decisions.exclusions(self.host.case, _SITES)
         self._excluded_sites.set_choices(
             {each.what: f"Excluded {each.what}: {each.reason[:40]}" for each in excluded}
@@ -362,7 +362,7 @@ class LinkagePanel(AnalysisPanel):
             self.host.run(NAME)
 
     def _export_sites(self) -> None:
-        rows = tables.SiteRows(self._condition, self._result.evidence, self._export_view.tubes)
+        rows = tables.SiteRows(self._condition, self._result, self._export_view.tubes)
 
         def write(path: Path, progress: Progress) -> None:
             write_table(path, rows.columns, rows)

@@ -1,0 +1,1 @@
+"""Microsatellites: the table of markers, the tables of peaks or typed alleles, and peaks as alleles."""

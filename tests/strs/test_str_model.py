@@ -1,0 +1,204 @@
+"""STRs in the family model: against brute force, and in simulated families with a known truth."""
+
+import json
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+
+from embryogui.case import StrMarker, having
+from embryogui.case.conditions import DirectTest
+from embryogui.formats.strs.alleles import Repeat
+from embryogui.genome import Region
+from embryogui.inheritance import Design, StrDesign, repeat_parameters, simulate_strs
+from embryogui.inheritance.repeat_noise import Peaks, _at_most, allele_frequencies, mutations
+from embryogui.progress import Progress
+from embryogui_plugins.linkage.analysis import Linkage
+from embryogui_plugins.linkage.examples import str_case
+
+CLEAN = StrDesign(markers=12, dropout=0.03, reach=600_000)
+
+
+def simulated(seed=1, strs=CLEAN, **design):
+    return simulate_strs(
+        Design(**{"spacing": 20_000, "embryos": 4, "direct_reads": False} | design), strs, seed
+    )
+
+
+def calls_of(view):
+    inputs = Linkage().gather(view)
+    (result,) = Linkage().run(inputs, Progress()).conditions
+    return {inputs.names[call.embryo]: call for call in result.embryos}, result
+
+
+def test_the_sum_by_parts_equals_brute_force():
+    rng = np.random.default_rng(1)
+    marker = StrMarker(name="D1", build="GRCh38", chrom="1", position=1, unit=2)
+    amounts = np.array([[rng.random(3), rng.random(3), [1, 0, 0]]])
+    repeat = Repeat(marker, ("1", "2", "3"), np.array([100.0, 102, 110]), amounts, np.ones(1, bool))
+    peaks = Peaks(repeat, 0, True, allele_frequencies(repeat))
+    copies, strengths = rng.dirichlet(np.ones(5), 3), (1.0, 1.0, 0.3)
+    factors = [copy @ peaks.factors(each, 0.2) for copy, each in zip(copies, strengths, strict=True)]
+
+    read = copies @ mutations(repeat, True)
+    shows = [np.diff(_at_most(each, 0.2, True), prepend=0) for each in strengths]
+    drops_in = np.diff(repeat_parameters.DROP_IN_AT_MOST[True], prepend=0)
+    whole = blank = 0
+    for alleles, shown in product(product(range(5), repeat=3), product(range(3), repeat=3)):
+        chance = np.prod([read[n, alleles[n]] * shows[n][shown[n]] for n in range(3)])
+        most = [max((s for a, s in zip(alleles, shown, strict=True) if a == k), default=0) for k in range(4)]
+        blank += chance * (not any(most))
+        # The third allele has no peak, nor has the fourth, which no sample shows. The fifth is null.
+        fits = [sum(drops_in[d] * amounts[0, k, max(d, most[k])] for d in range(3)) for k in (0, 1)]
+        whole += chance * np.prod(fits) * (not any(most[2:]))
+    assert peaks.likelihood(np.prod(factors, axis=0)) == pytest.approx(whole / (1 - blank))
+
+
+@pytest.mark.parametrize(
+    ("design", "files"),
+    [
+        ({}, {"typed": True}),
+        ({"inheritance": "AR", "carriers": ("father", "mother")}, {}),
+        (
+            {
+                "inheritance": "XLR",
+                "carriers": ("mother",),
+                "regions": (Region("X", 68_000_000, 71_000_000),),
+            },
+            {},
+        ),
+        ({"child": None, "grandparent": True}, {}),
+        ({"child": None, "relative": "paternal_half_sibling"}, {}),
+        ({"carriers": ("mother",), "polar_bodies": True}, {}),
+        ({"spacing": 3000}, {"snps": True}),
+    ],
+)
+def test_each_kind_of_family_gets_its_true_haplotypes(tmp_path, design, files):
+    family = simulated(**design)
+    calls, _ = calls_of(str_case(family, tmp_path, **files))
+    assert not any(call.flags for call in calls.values())
+    # An embryo that crosses over beside the variant is rightly in doubt.
+    plain = [name for name, call in calls.items() if "crossover" not in [note.name for note in call.notes]]
+    assert len(plain) >= 3
+    for tube in (tube for tube in family.family.tubes if tube.name in plain):
+        for parent, carries in tube.carries.items():
+            assert calls[tube.name].calls[parent].p == pytest.approx(float(carries), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("trouble", "flags"),
+    [
+        ("swap", {"not_this_family"}),
+        ("trisomy", {"trisomy", "maternal_contamination"}),
+        ("monosomy", {"monosomy"}),
+        ("contamination", {"trisomy", "maternal_contamination"}),
+        ("failed", {"failed_amplification"}),
+    ],
+)
+def test_an_unsound_sample_gets_no_call(tmp_path, trouble, flags):
+    calls, _ = calls_of(str_case(simulated(carriers=("mother",), troubles={2: trouble}), tmp_path))
+    assert calls["E2"].risk is None and calls["E2"].flags[0].name in flags
+    assert [name for name, call in calls.items() if call.flags] == ["E2"]
+
+
+def test_a_wrong_parent_stops_the_family(tmp_path):
+    calls, _ = calls_of(str_case(simulated(wrong_mother=True), tmp_path))
+    assert {call.risk for call in calls.values()} == {None}
+
+
+def test_sons_alone_do_not_make_their_father_look_wrong(tmp_path):
+    design = {
+        "inheritance": "XLR",
+        "carriers": ("mother",),
+        "regions": (Region("X", 68_000_000, 71_000_000),),
+    }
+    family = simulated(embryos=12, **design)
+    sons = [tube.name for tube in family.family.tubes if tube.sex == "M"]
+    view = str_case(family, tmp_path)
+    case = view.case.replace(samples=[each for each in view.case.samples if each.name in (*sons, "mother")])
+    calls, _ = calls_of(replace(view, case=case))
+    assert len(calls) > 3 and {call.sex for call in calls.values()} == {"male"}
+
+
+def test_a_siblings_strs_beside_an_embryos_snps_are_noticed(tmp_path):
+    family = simulated(spacing=3000, embryos=6)
+    tubes = family.family.tubes
+    ill, well = (
+        next(n for n, t in enumerate(tubes) if n > 2 and t.carries["father"] == has) for has in (True, False)
+    )
+    peaks = list(family.peaks)
+    peaks[well] = peaks[ill]
+    calls, _ = calls_of(str_case(replace(family, peaks=tuple(peaks)), tmp_path, snps=True))
+    assert {name: [flag.name for flag in call.flags] for name, call in calls.items() if call.flags} == {
+        tubes[well].name: ["files_disagree"]
+    }
+
+
+def test_a_direct_test_that_sees_the_variant_outweighs_a_clear_call(tmp_path):
+    family = simulated()
+    view = str_case(family, tmp_path)
+    well = next(
+        tube.name for tube in family.family.tubes if tube.role == "embryo" and not tube.carries["father"]
+    )
+    test = DirectTest(embryo=view.case.embryo_named(well).id, parent="father", present=True)
+    case = view.case.with_condition(view.case.conditions[0].replace(direct_tests=[test]))
+    assert calls_of(replace(view, case=case))[0][well].risk > 0.5 > 0.001 > calls_of(view)[0][well].risk
+
+
+def example(cli, shared, tmp_path, change=lambda text: text, markers=lambda text: text):
+    folder = shared / "indications" / "microsatellites"
+    (tmp_path / "peaks.txt").write_text(change((folder / "genotypes.txt").read_text()))
+    (tmp_path / "markers.csv").write_text(markers((folder / "markers.csv").read_text()))
+    return cli(
+        *("linkage", "--genotypes", tmp_path / "peaks.txt", "--markers", tmp_path / "markers.csv", "--json"),
+        *("--samples", folder / "samples.csv", "--build", "GRCh37", "--inheritance", "AD"),
+        *("--variant", "father=20:2298581"),
+    )
+
+
+def test_the_example_with_every_input_accounted_for(cli, shared, tmp_path):
+    more = "".join(
+        f"x.fsa\t{sample}\tP\t{marker}\tB\t?\t\t\t\t140.3\t\t\t\t900\t\t\t\n"
+        for sample, marker in (("father", "D20S99"), ("father", "D7S1"), ("Ladder", "STR1"))
+    )
+    found = example(
+        cli, shared, tmp_path, lambda text: text + more, lambda text: text + "D7S1,7,5000,2\n"
+    ).json
+    truth = json.loads((shared / "indications" / "microsatellites" / "truth.json").read_text())["embryos"]
+    for name, status in truth.items():
+        assert found["embryos"][name]["risk"] == pytest.approx(float(status == "affected"), abs=0.001)
+        assert found["embryos"][name]["doubts"] == found["embryos"][name]["flags"] == []
+    assert found["strs"][1]["haplotypes"]["father"] == ["157", "163"]
+    assert found["strs"][1]["alleles"]["E1"] == "163 | 151"
+    remarks = " ".join(note["text"] for note in found["notes"])
+    assert "no position on GRCh37: D20S99" in remarks and "from what is tested: D7S1" in remarks
+    assert "1 of the 10 samples" in found["not_used"][0]
+
+
+def test_a_negative_control_with_the_familys_allele_is_a_doubt(cli, shared, tmp_path):
+    blank = "x.fsa\tNTC\tP\tSTR1\tB\t?\t\t\t\t140.3\t\t\t\t900\t\t\t\n"
+    assert example(cli, shared, tmp_path, lambda text: text + blank).json["embryos"]["E1"]["doubts"] == [
+        "blank_has_alleles"
+    ]
+
+
+def test_amelogenin_shows_exchanged_parents(cli, shared, tmp_path):
+    rows = "x\tfather\tP\tAMEL\tB\tX\t\t\t\t81\t\t\t\t900\t\t\t\n"
+    rows += "x\tmother\tP\tAMEL\tB\tX\tY\t\t\t81\t87\t\t\t900\t800\t\t\n"
+    assert example(cli, shared, tmp_path, lambda text: text + rows).json["embryos"]["E1"]["risk"] is None
+
+
+def test_markers_of_another_chromosome_are_refused_by_name(cli, shared, tmp_path):
+    ran = example(cli, shared, tmp_path, markers=lambda text: text.replace(",20,", ",2,"))
+    assert ran.code == 2 and "No STR of peaks.txt can be used" in ran.err and "STR8" in ran.err
+
+
+def test_an_export_that_overflows_is_a_doubt(tmp_path):
+    view = str_case(simulated(), tmp_path)
+    path = tmp_path / "simulated-strs.txt"
+    head, *rows = path.read_text().splitlines()
+    path.write_text(
+        "\n".join([f"{head}\tADO", *(f"{row}\t{row.count('?') == head.count('Size')}" for row in rows)])
+    )
+    assert [each.name for each in having("doubt", calls_of(view)[1].notes)] == ["strs_cut"]

@@ -56,7 +56,7 @@ def units_at(
     """What the markers say of these members' meioses at each of these blank sites of the model."""
     progress.check()
     chain, solution = solve(region, members)
-    misread = max(region.misread[number] for number in members)
+    misread = max(1.0 if number in region.unlinked else region.misread[number] for number in members)
     unread = chain.stretch_weights / chain.stretch_weights.sum()
     units = {}
     for key, site in sites.items():

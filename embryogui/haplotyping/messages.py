@@ -222,6 +222,12 @@ BLANK_HAS_ALLELES = _family_doubt(
 
 # ---- Remarks on the whole family
 
+NO_COMMON_MARKERS = _family_remark(
+    "no_common_markers",
+    "No markers in common",
+    "{tube} has no informative marker in common with the other samples, so its haplotypes cannot be compared with "
+    "theirs. Type it at the same STRs or SNPs.",
+)
 STRS_UNPLACED = _family_remark(
     "strs_not_used",
     "STRs not used",

@@ -10,10 +10,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from embryogui.case import PARENTS, Build, Condition, Parent, Tube
+from embryogui.case import PARENTS, Build, Condition, Message, Parent, Tube
 from embryogui.formats import Genotypes, loci, within
 from embryogui.genome import CHROMOSOME_NUMBERS, Region, is_pseudoautosomal
-from embryogui.haplotyping import parameters
+from embryogui.haplotyping import messages, parameters
 from embryogui.haplotyping.loading import Loaded, around
 from embryogui.haplotyping.long_reads import Obstacle, ReadPhase, read_phase
 from embryogui.haplotyping.markers import choose_markers
@@ -89,6 +89,37 @@ class FittedRegion:
     @cached_property
     def misread(self) -> list[float]:
         return chances_misread(self.model)
+
+    @cached_property
+    def unlinked(self) -> set[int]:
+        """The parts that have no informative marker in common with the embryos, not even through other samples.
+
+        That happens where some have only STRs and the rest only SNPs. Each lot then numbers a parent's haplotypes in
+        its own way, and the two numberings must not be taken for one.
+        """
+        model, unlinked = self.model, set[int]()
+        for parent in self.sites if model.repeats.data else ():
+            telling = self.heterozygous[:, [PARENTS.index(parent), 2]].sum(axis=1) > parameters.INFORMATIVE
+            lots: list[tuple[set[int], set[int]]] = []
+            for number, part in enumerate(model.parts):
+                seen = part.observations.with_data
+                sites, members = set(seen[telling[seen]].tolist()), {number}
+                follows = any(copy.parent == parent for copy in part.composition.followed)
+                if sites and follows and number not in model.silent:
+                    for other in [lot for lot in lots if lot[0] & sites]:
+                        lots.remove(other)
+                        sites, members = sites | other[0], members | other[1]
+                    lots.append((sites, members))
+            embryos = {number for number, tube in enumerate(self.tubes) if tube.of_embryo}
+            lots.sort(key=lambda lot: (len(lot[1] & embryos), len(lot[1])))
+            unlinked |= {number for _, members in lots[:-1] for number in members}
+        return unlinked
+
+    @property
+    def remarks(self) -> list[Message]:
+        """On the whole family."""
+        tubes = [tube for number, tube in enumerate(self.tubes) if number in self.unlinked]
+        return [messages.NO_COMMON_MARKERS(tube=tube.named) for tube in tubes]
 
     @property
     def parents_too_thin(self) -> bool:

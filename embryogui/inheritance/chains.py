@@ -79,6 +79,12 @@ class Observations:
     _levels: dict[Noise, Floats] = field(default_factory=dict, compare=False)
 
     @property
+    def with_data(self) -> NDArray[np.intp]:
+        """Its sites, less the blank ones."""
+        read = self.sites[self.codes[self.kind] > 0]
+        return np.union1d(read, self.repeats.sites) if self.repeats else read
+
+    @property
     def only_repeats(self) -> bool:
         return self.repeats is not None and not self.codes.any()
 

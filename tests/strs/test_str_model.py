@@ -202,3 +202,18 @@ def test_an_export_that_overflows_is_a_doubt(tmp_path):
         "\n".join([f"{head}\tADO", *(f"{row}\t{row.count('?') == head.count('Size')}" for row in rows)])
     )
     assert [each.name for each in having("doubt", calls_of(view)[1].notes)] == ["strs_cut"]
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("childs", ["str", "vcf"])
+def test_a_child_with_other_markers_than_the_embryos_gives_no_phase(tmp_path, childs, seed):
+    view = str_case(simulated(seed, spacing=6000, embryos=6), tmp_path, snps=True)
+    kept = [
+        sample
+        for sample in view.case.samples
+        if sample.name in ("father", "mother")
+        or (view.case.file(sample.file).kind == childs) == (sample.name == "child")
+    ]
+    calls, result = calls_of(replace(view, case=view.case.replace(samples=kept)))
+    assert [call.risk for call in calls.values()] == pytest.approx([0.5] * 6, abs=0.02)
+    assert "no_common_markers" in [note.name for note in result.notes]

@@ -57,7 +57,7 @@ def test_from_typed_alleles_to_the_haplotype_table(workstation, tmp_path, pdf_te
     stated = {"subject": workstation.case.children[0].id, "paternal": True}
     workstation.state.edit("Status", lambda case: case.with_condition(condition.replace(statuses=[stated])))
 
-    panel = workstation.tab("Linkage")
+    panel = workstation.tab("PGT-M")
     workstation.click("Run now")
     (table,) = str_tables(panel._view)
     own = next(row for row in table.rows if as_cell(row[0]).text == "Variant")

@@ -7,19 +7,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from embryogui.analysis.input_files import identify
+from embryogui.analysis.input_files import identify, markers_option
 from embryogui.analysis.sample_sheet import SHEET_COLUMNS
 from embryogui.case import DataFile, Message, having
-from embryogui.formats import ARRAY_ROLES
+from embryogui.formats import ARRAY_ROLES, MARKER_COLUMNS
 from embryogui.tables import column_option
 
 
 def family_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     files: dict[str, Any] = {"type": Path, "nargs": "+", "action": "extend", "metavar": "FILE"}
-    add("--genotypes", **files, required=True, help="VCF, BCF, BAM, CRAM or array exports")
+    add(
+        "--genotypes",
+        **files,
+        required=True,
+        help="VCF, BCF, BAM, CRAM, array exports or tables of STR alleles",
+    )
     add("--samples", type=Path, required=True, metavar="SHEET", help="the sample sheet")
-    column_option(parser, ARRAY_ROLES | SHEET_COLUMNS)
+    markers_option(parser)
+    column_option(parser, ARRAY_ROLES | SHEET_COLUMNS | MARKER_COLUMNS)
     add("--reference", default="", metavar="FASTA", help="the genome, for CRAM files")
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field
 
 from embryogui.case import (
-    GENOTYPE_KINDS,
+    HAPLOTYPE_KINDS,
     Build,
     Case,
     DataFile,
@@ -27,7 +27,7 @@ from embryogui.values import ONLY_SHOWN, Value
 
 def genotyped_tubes(case: Case, roles: Sequence[str]) -> list[Tube]:
     """In the order of the roles, and then of their samples' names."""
-    tubes = [tube for tube in tubes_of(case, *GENOTYPE_KINDS) if tube.role in roles]
+    tubes = [tube for tube in tubes_of(case, *HAPLOTYPE_KINDS) if tube.role in roles]
     return sorted(tubes, key=lambda tube: (roles.index(tube.role), tube.samples[0].name))
 
 

@@ -33,8 +33,10 @@ class KeySnps:
         self._on_it = np.where(second > 0.5, own[:, 1], own[:, 0]) == self._key_is_alt
 
     def tallies(self, member: int, edges: Sequence[int]) -> tuple[Tally, ...]:
-        """For each stretch that these positions cut the window into."""
+        """For each stretch that these positions cut the window into. None for a member with no SNPs."""
         model = self._region.model
+        if model.parts[member].observations.only_repeats:
+            return ()
         (calls,) = model.genotypes.samples([model.members[member].row]).simple_calls()
         shown = self._usable & (calls >= 0) & np.where(self._key_is_alt, calls > 0, calls < 2)
         stretch = np.searchsorted(edges, self._region.positions)

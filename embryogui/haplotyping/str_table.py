@@ -55,6 +55,7 @@ class StrTable:
     names: tuple[str, str] | None
     chance_of: str
     chances: Mapping[str, str | Cell] = field(default_factory=dict)
+    tones: tuple[Tone, Tone] = ("variant", "normal")
 
     def tables(self, tubes: Sequence[Tube], most_samples: int | None = None) -> Iterator[Table]:
         """In even parts of at most so many samples, beside the parents."""
@@ -95,7 +96,7 @@ class StrTable:
         ]
 
     def _tone(self, haplotype: int) -> Tone:
-        tones: tuple[Tone, Tone] = ("variant", "normal") if self.names else ("plain", "muted")
+        tones: tuple[Tone, Tone] = self.tones if self.names else ("plain", "muted")
         return tones[haplotype]
 
     def _cell(self, typed: Typed | None) -> Cell:

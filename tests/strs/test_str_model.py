@@ -14,6 +14,7 @@ from embryogui.genome import Region
 from embryogui.inheritance import Design, StrDesign, repeat_parameters, simulate_strs
 from embryogui.inheritance.repeat_noise import Peaks, _at_most, allele_frequencies, mutations
 from embryogui.progress import Progress
+from embryogui_plugins.hla import examples as hla
 from embryogui_plugins.linkage.analysis import Linkage
 from embryogui_plugins.linkage.examples import str_case
 
@@ -217,3 +218,29 @@ def test_a_child_with_other_markers_than_the_embryos_gives_no_phase(tmp_path, ch
     calls, result = calls_of(replace(view, case=view.case.replace(samples=kept)))
     assert [call.risk for call in calls.values()] == pytest.approx([0.5] * 6, abs=0.02)
     assert "no_common_markers" in [note.name for note in result.notes]
+
+
+def test_hla_matching_by_strs(cli, tmp_path):
+    family = simulate_strs(replace(hla.DESIGN, spacing=20_000), StrDesign(markers=16, reach=2_800_000), 1)
+    family.write_peaks(peaks := tmp_path / "peaks.txt")
+    rows = [f"{tube.name},{tube.role}\n" for tube in family.family.tubes]
+    (sheet := tmp_path / "sheet.csv").write_text("".join(["sample,role\n", *rows]))
+    rows = [f"{each.name},6,{each.position},2,hg38\n" for each in family.markers]
+    (markers := tmp_path / "markers.csv").write_text("".join(["marker,chrom,position,unit,build\n", *rows]))
+    found = cli(
+        *(
+            "hla",
+            "--genotypes",
+            peaks,
+            "--markers",
+            markers,
+            "--samples",
+            sheet,
+            "--recipient",
+            "child",
+            "--json",
+        ),
+        *("--report", tmp_path / "report.pdf"),
+    ).json["embryos"]
+    called = {name: each["match"] for name, each in found.items() if each["match"] != "inconclusive"}
+    assert len(called) >= 6 and called == {name: hla.true_match(family.family, name) for name in called}

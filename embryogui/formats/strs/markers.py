@@ -124,7 +124,7 @@ def markers_in(table: Table, build: Build | None, stated: Stated | None = None) 
 
 
 def _chromosome(text: str) -> str:
-    if not (number := chromosome_number(text)):
+    if not (number := chromosome_number(text.removesuffix(".0"))):
         raise ValueError("is not a chromosome")
     return CHROMOSOMES[number - 1]
 

@@ -103,7 +103,7 @@ class StrTable:
                 # GeneMapper's ADO stands for "allele display overflow", and not for dropout.
                 cut = YES_NO.get(overflow[place.rows[0]].casefold(), False) and len(peaks) >= len(self._slots)
                 cut = cut and any(peak.size for peak in peaks)
-                yield Trace(place.sample, place.marker, tuple(dict.fromkeys(peaks)), cut)
+                yield Trace(place.sample, place.marker, tuple(sorted(dict.fromkeys(peaks), key=_size)), cut)
 
     def _typed(self, row: int, column: str) -> list[str]:
         try:
@@ -130,9 +130,13 @@ class StrTable:
             return [Peak("" if is_no_allele(text) else allele_name(text), size, height)]
         if text.upper() in ("OL", "?") and height:
             raise self._table.error(
-                row, slot["allele"], "is a peak with no allele. Export the Size columns too"
+                row, slot["allele"], "is a peak with no size. Fill that in, or export the Size columns too"
             )
         return [Peak(name, None, height) for name in (self._typed(row, slot["allele"]) if text else ())]
+
+
+def _size(peak: Peak) -> float:
+    return peak.size or 0
 
 
 def open_strs(path: Path) -> StrTable | None:

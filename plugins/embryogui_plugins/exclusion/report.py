@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from embryogui.case import Build, Disclosure, having, risk_words
-from embryogui.haplotyping.tallies import tally_cell
 from embryogui.haplotyping.str_table import StrTable
+from embryogui.haplotyping.tallies import tally_cell
 from embryogui.report.blocks import Block, Bullets, Cell, Facts, Heading, Paragraph, Table
 from embryogui_plugins.exclusion import parameters
 from embryogui_plugins.exclusion.findings import status_cell

@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
-from embryogui.analysis.contract import CaseView, Output
+from embryogui.analysis.contract import Output
 from embryogui.analysis.family_command import family_arguments, genotype_files, notes_json, warnings_json
-from embryogui.analysis.input_files import named_reference
+from embryogui.analysis.input_files import named_reference, with_marker_table
 from embryogui.analysis.sample_sheet import case_from_sheet, not_used
 from embryogui.case import Case, Disclosure, tubes_of
 from embryogui.errors import InputError
@@ -33,7 +33,8 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     # An indication must say when the sample was taken. Where the command does not, the inputs and the output say so.
     case = case.with_indication(HlaMatch(recipient=_child(case, options.recipient), taken="before"))
     analysis = HlaMatching()
-    inputs = analysis.gather(CaseView(case))
+    seen, idle = with_marker_table(case, options.markers, stated)
+    inputs = analysis.gather(seen)
     inputs = inputs.replace(taken=options.taken, reference=named_reference(options.reference))
     result = analysis.run(inputs, progress)
     # The table and the JSON stay in the laboratory. A PDF is passed on.
@@ -42,7 +43,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         _json(inputs, result),
         answer(inputs, result, Disclosure()),
         lambda: analysis.report(inputs, result, Disclosure(parentage=False, unreviewed=True)),
-        not_used(case, options.samples, analysis, inputs, result, stated),
+        not_used(case, options.samples, analysis, inputs, result, stated, idle),
     )
 
 

@@ -70,9 +70,9 @@ SHARED = _family_remark(
 )
 NO_FLANK = _family_remark(
     "no_flank",
-    "No SNPs on one side",
-    "The {parent} has no informative SNP {side} the HLA genes. The calls lean on those among the genes, where reads "
-    "often mis-map.",
+    "No markers on one side",
+    "The {parent} has no informative marker {side} the HLA genes. The calls lean on those among the genes, where "
+    "reads often mis-map.",
 )
 LINKED_CONDITION = _family_remark(
     "linked_condition",

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from embryogui.case import PARENTS, Message, Parent
 from embryogui.haplotyping.flags import flag_of, parents_flags
 from embryogui.haplotyping.groups import Group, embryos_group, form_groups, weigh_chromosomes
 from embryogui.haplotyping.key_snps import KeySnps
 from embryogui.haplotyping.loading import Loaded, Request
 from embryogui.haplotyping.parameters import TWO_X_RATIO, TWO_X_SHARE
+from embryogui.haplotyping.str_haplotypes import str_haplotypes
+from embryogui.haplotyping.str_table import StrHaplotypes
 from embryogui.haplotyping.survey import heterozygous_on_x, survey
 from embryogui.progress import Progress
 from embryogui_plugins.hla import messages
@@ -58,9 +62,18 @@ class _Matching:
             markers=markers,
             embryos=compared[: len(embryos)],
             siblings=compared[len(embryos) :],
-            notes=(*crossovers, *self._notes()),
+            notes=(*crossovers, *self._notes(), *self._loaded.strs.notes, *self._region.remarks),
+            strs=self._strs(),
             used=(*adults, inputs.recipient, *(tube for each in compared for tube in each.tubes)),
         )
+
+    def _strs(self) -> StrHaplotypes:
+        """With the recipient's haplotype among the genes first."""
+        region = self._region
+        (recipient,) = self._groups[self._inputs.recipient].members
+        middle = np.searchsorted(region.positions, np.median(positions(self._loaded.build)))
+        first = {parent: round(region.model.path(recipient, MEIOSES[parent])[middle]) for parent in PARENTS}
+        return str_haplotypes(region, first)
 
     def _stops(self) -> Iterator[Message]:
         inputs, region = self._inputs, self._region

@@ -72,7 +72,7 @@ class Readings:
         self._points = [gene + side * parameters.GUARD for gene in self._genes for side in (-1, 1)]
         locus = loaded.family.sites.locus
         near = within(locus, [around(whole_region(build), WIDEST_GAP, build)])
-        if not (near & ~within(locus, [self._among])).any():
+        if not loaded.strs.files and not (near & ~within(locus, [self._among])).any():
             raise InputError(
                 f"The files have no SNPs of this family beside the HLA genes, on either side of "
                 f"{CHROM}:{self._among.start:,}–{self._among.end:,} ({build}). HLA matching needs them."

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from embryogui.case import Disclosure, having, risk_words
+from embryogui.case import PARENTS, Disclosure, having, risk_words
+from embryogui.haplotyping.str_table import StrTable
 from embryogui.haplotyping.tallies import tally_cell
 from embryogui.report.blocks import Block, Bullets, Cell, Facts, Heading, Paragraph, Table
 from embryogui_plugins.hla import parameters
 from embryogui_plugins.hla.findings import match_cell, with_notes
-from embryogui_plugins.hla.genes import GENES, among_the_genes
+from embryogui_plugins.hla.genes import GENES, among_the_genes, positions
 from embryogui_plugins.hla.inputs import TAKEN, Inputs
 from embryogui_plugins.hla.results import Comparison, Result
 
 _METHOD = (
-    "SNPs show which of each parent's two haplotypes the recipient and each embryo have at HLA-A, -C, -B, -DRB1 and "
-    "-DQB1, and apart from these at -DPB1. No HLA type is read. Every sample is checked first.",
+    "SNPs or STRs show which of each parent's two haplotypes the recipient and each embryo have at HLA-A, -C, -B, "
+    "-DRB1 and -DQB1, and apart from these at -DPB1. No HLA type is read. Every sample is checked first.",
     "Reads often mis-map among these genes. So the samples are checked on the two flanks, and the SNPs between are "
     "not believed where they would mean two crossovers.",
     f"A gene is stated to match or to differ where the chance of error is under {parameters.SURE:.1%}. A matched "
@@ -33,12 +34,15 @@ _GENE_CELLS = {
 _WHOSE = {"own": "", "recipient": ", in the recipient", "either": ", here or in the recipient"}
 # Informative SNPs on each flank with which a work-up is called ready. Only some show in an amplified sample.
 _ENOUGH_SNPS = 5
+_ENOUGH_STRS = 2
+_SAMPLES_A_PAGE = 6
 
 
 def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block]:
     blocks = answer(inputs, result, disclosure)
     if evidence := _evidence(_shown(result, disclosure), inputs):
         blocks += [Heading(text="Gene by gene"), *evidence]
+    blocks += _haplotypes(inputs, result, disclosure)
     return [*blocks, Heading(text="Method and limits", clinical=True), Bullets(items=_METHOD)]
 
 
@@ -80,16 +84,15 @@ def _headline(embryos: Sequence[Comparison], inputs: Inputs) -> Paragraph:
 def _work_up(result: Result) -> Paragraph:
     if having("stop", result.notes):
         return Paragraph(text="Work-up: embryos cannot be matched with these samples.", tone="caution")
-    sparse = [
-        parent for parent, (before, _, after) in result.markers.items() if min(before, after) < _ENOUGH_SNPS
-    ]
+    enough = _ENOUGH_STRS if result.strs.rows else _ENOUGH_SNPS
+    sparse = [parent for parent, (before, _, after) in result.markers.items() if min(before, after) < enough]
     if sparse:
         text = (
-            f"Work-up: there are few informative SNPs beside the HLA genes for the {' and the '.join(sparse)}, so "
-            "embryos may be inconclusive. More SNPs on both sides would help."
+            f"Work-up: there are few informative markers beside the HLA genes for the {' and the '.join(sparse)}, so "
+            "embryos may be inconclusive. More markers on both sides would help."
         )
         return Paragraph(text=text, tone="caution")
-    text = "Work-up: both parents have informative SNPs on both sides of the HLA genes, so embryos can be matched."
+    text = "Work-up: both parents have informative markers on both sides of the genes, so embryos can be matched."
     return Paragraph(text=text, tone="good")
 
 
@@ -122,7 +125,8 @@ def _evidence(shown: Sequence[Comparison], inputs: Inputs) -> list[Block]:
         for parent, copy in each.copies.items():
             whose = [_name(each, inputs), parent.capitalize()]
             genes.append([*whose, *(_GENE_CELLS[state] for state in copy.genes)])
-            snps.append([*whose, *(tally_cell(tally, ("normal", "variant")) for tally in copy.key_snps)])
+            if copy.key_snps:
+                snps.append([*whose, *(tally_cell(tally, ("normal", "variant")) for tally in copy.key_snps)])
     if not genes:
         return []
     stretches = [f"Before {GENES[0]}", *map("–".join, pairwise(GENES)), f"After {GENES[-1]}"]
@@ -136,8 +140,27 @@ def _evidence(shown: Sequence[Comparison], inputs: Inputs) -> list[Block]:
             rows=genes,
             caption="Whether the copy from each parent is the same haplotype as the recipient's.",
         ),
-        Table(columns=["Embryo", "From", *stretches], rows=snps, caption=counted),
+        *([Table(columns=["Embryo", "From", *stretches], rows=snps, caption=counted)] if snps else []),
     ]
+
+
+def _haplotypes(inputs: Inputs, result: Result, disclosure: Disclosure) -> Iterator[Table]:
+    """Only of the tubes that passed their checks: another's alleles would tell what is wrong with it."""
+    tubes = [tube for tube in inputs.tubes if tube.id in result.used and disclosure.covers(tube.subject)]
+    tubes = [tube for tube in tubes if disclosure.relatives or not tube.of_relative]
+    for parent in PARENTS:
+        risks = [(each.tubes, each.copies[parent].risk) for each in result.embryos if each.copies]
+        table = StrTable(
+            result.strs,
+            parent,
+            "HLA-A",
+            positions(result.build)[0],
+            ("Recipient's", "Other"),
+            f"that each embryo's copy from the {parent} differs from the recipient's at any of the five genes",
+            {tube: risk_words(risk) for own, risk in risks for tube in own},
+            tones=("normal", "variant"),
+        )
+        yield from table.tables(tubes, _SAMPLES_A_PAGE)
 
 
 def _facts(inputs: Inputs, result: Result, disclosure: Disclosure) -> Facts:
@@ -151,7 +174,7 @@ def _facts(inputs: Inputs, result: Result, disclosure: Disclosure) -> Facts:
             ("Their sample was taken", TAKEN[inputs.taken] if inputs.taken else "Not stated"),
             *(
                 (
-                    f"The {parent}'s informative SNPs",
+                    f"The {parent}'s informative markers",
                     "{} before, {} among and {} after the genes".format(*counts),
                 )
                 for parent, counts in result.markers.items()

@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from embryogui.case import Build, Message, Parent
+from embryogui.haplotyping.str_table import StrHaplotypes
 from embryogui.haplotyping.tallies import Tally
 from embryogui.values import Value
 from embryogui_plugins.hla import parameters
@@ -108,3 +109,4 @@ class Result(Value):
     siblings: tuple[Comparison, ...] = ()
     notes: tuple[Message, ...]
     used: tuple[str, ...] = ()
+    strs: StrHaplotypes = StrHaplotypes()

@@ -1,4 +1,4 @@
-"""What HLA matching tells the overview and the order of transfer. It gives no grounds, stops or doubts."""
+"""What HLA matching tells the overview and the order of transfer. The match has no bearing on a verdict."""
 
 from __future__ import annotations
 
@@ -113,19 +113,22 @@ class HlaFinding(Finding):
 
 
 def finding_of(comparison: Comparison, inputs: Inputs, result: Result) -> HlaFinding:
-    """The reviewer confirms what would elsewhere be a doubt, and is told of a sample that failed only here."""
+    """The reviewer confirms what would elsewhere be a doubt of the match.
+
+    A sample that failed only here is a doubt of the embryo: PGT-A alone cannot see that a tube is another couple's.
+    """
     said = (*comparison.messages, *result.notes)
-    to_confirm: list[Message] = having("confirmation", said)
-    to_confirm += [each.replace(consequence="confirmation") for each in having("doubt", said)]
+    asked: list[Message] = having("confirmation", said)
+    asked += [each.replace(consequence="confirmation") for each in having("doubt", said)]
     own = {tube.id for tube in inputs.tubes if tube.subject == comparison.subject}
     # Every check of a tube has this class. What aneuploidy testing found is in the verdict already.
     failed = any("parentage" in stop.consent for stop in having("stop", comparison.messages))
     if failed and own.isdisjoint(inputs.distrusted):
         embryo = Named(id=comparison.subject, name=inputs.names[comparison.subject])
-        to_confirm.append(messages.SAMPLE_FAILED(embryo=embryo))
+        asked.append(messages.SAMPLE_FAILED(embryo=embryo))
     return HlaFinding(
         subject=comparison.subject,
         indication=inputs.indication,
         comparison=with_notes(comparison, result),
-        messages=tuple(to_confirm),
+        messages=tuple(asked),
     )

@@ -1,6 +1,6 @@
 """HLA matching's own warnings. Those of tubes are the core's.
 
-Here a stop withholds the match and a doubt marks it. Neither reaches the verdict: see ``findings``.
+Here a stop withholds the match and a doubt marks it. Neither reaches the verdict, but for ``SAMPLE_FAILED``.
 """
 
 from functools import partial
@@ -96,7 +96,7 @@ FLANKS_ALONE = MessageKind(
 SAMPLE_FAILED = MessageKind(
     "hla_sample_failed",
     "A sample failed HLA matching's checks",
-    "HLA matching withheld the result of {embryo}, whose sample failed its checks. That changes no verdict, but its "
-    "other results may be of the same tube. The HLA tab has the reason.",
-    "confirmation",
+    "HLA matching withheld the result of {embryo}, whose sample failed its checks. Its other results may be of the "
+    "same tube. The HLA tab has the reason.",
+    "doubt",
 )

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+import support
 from embryogui.analysis.input_files import identify, with_checksum
 from embryogui.case import PARENTS, Case, Condition, Disclosure
 from embryogui.inheritance import simulate_family
 from embryogui.laboratory.verdict.overview import Overview
+from embryogui_plugins import hla
 from embryogui_plugins.hla.examples import DESIGN, true_match, with_family
 from support import pdf_of, recorded
 
@@ -81,8 +83,16 @@ def test_alone_it_leaves_embryos_as_with_untested_chromosomes(workstation, tmp_p
     workstation.start(case_of(family, tmp_path), ["hla"])
     workstation.click("Run all")
     assert [each.verdict for each in suitability(workstation)] == ["counselling"] * 3 + ["retest"]
-    assert "hla_sample_failed" in {each.message.name for each in overview(workstation).confirmations}
+    assert "hla_sample_failed" in {each.message.name for each in overview(workstation).doubts}
     assert "tissue type" in pdf_text(pdf_of(workstation.state.workspace, workstation.case))
+
+
+def test_another_couples_tube_is_not_suitable_for_being_euploid(workstation, tmp_path):
+    family = simulate_family(replace(SMALL, embryos=4, troubles={4: "swap"}), 4)
+    case = support.dictate(case_of(family, tmp_path), "ploidy", *["euploid"] * 4)
+    workstation.start(case, {"support": support, "hla": hla})
+    workstation.click("Run all")
+    assert [each.verdict for each in suitability(workstation)] == ["suitable"] * 3 + ["review"]
 
 
 def test_a_work_up_gives_the_couples_chance(workstation, tmp_path, pdf_text):

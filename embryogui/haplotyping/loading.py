@@ -17,9 +17,10 @@ from embryogui.case import (
 from embryogui.errors import InputError
 from embryogui.formats import NO_CALL, UNLISTED, Genotypes, Source, Target, loci, read_tubes, within
 from embryogui.genome import CENTROMERES, CHROMOSOME_NUMBERS, LENGTHS, Region, inherited_together
-from embryogui.haplotyping import parameters
+from embryogui.haplotyping import messages, parameters
 from embryogui.haplotyping.flanks import informative_flanks
 from embryogui.haplotyping.merging import Merged, members_of, merge
+from embryogui.haplotyping.str_checks import same_parents
 from embryogui.haplotyping.strs import FamilyStrs, read_strs
 from embryogui.inheritance import SimulatedFamily
 from embryogui.progress import Progress
@@ -108,7 +109,12 @@ def load(request: Request, progress: Progress) -> Loaded:
     family = snps.family.with_tubes([tube for tube in request.tubes if tube.id not in dropped])
     near = [around(condition, parameters.STR_REACH, request.build) for condition in request.conditions]
     strs = read_strs(request.files, family.tubes, near, request.build)
-    return Loaded(request, replace(family, unused=family.unused | strs.unused), snps.survey, strs)
+    warnings = dict(family.warnings)
+    if same_parents(strs.repeats, family.tubes):
+        warnings[None] = [*warnings.get(None, []), messages.SAME_PARENTS()]
+    return Loaded(
+        request, replace(family, warnings=warnings, unused=family.unused | strs.unused), snps.survey, strs
+    )
 
 
 def _load_snps(request: Request, progress: Progress) -> Loaded:

@@ -186,6 +186,12 @@ PARENTS_EXCHANGED = _family_stop(
     "The father's sample is female and the mother's is male: they seem exchanged.",
     consent=_WHY,
 )
+SAME_PARENTS = _family_stop(
+    "parent_mismatch",
+    "A parent's sample does not fit",
+    "The father's sample and the mother's have the same alleles at every STR, so they seem to be one person's.",
+    consent=_WHY,
+)
 PARENT_MISMATCH = _family_stop(
     "parent_mismatch",
     "A parent's sample does not fit",
@@ -212,6 +218,13 @@ STRS_CUT = _family_doubt(
     "The export left peaks out",
     "{file} has too few allele columns for {count} of its traces, which were not used. The missing peaks could "
     "show contamination or a third copy. Export it again with more alleles.",
+)
+STRS_SHIFTED = _family_doubt(
+    "strs_shifted",
+    "Sizes differ between runs",
+    "The STRs of {tube} fit the parents only if its sizes are off by {bases:+} bp. Others of that run may then be "
+    "misread. Run the parents beside them, with the same size standard.",
+    consent=_WHY,
 )
 BLANK_HAS_ALLELES = _family_doubt(
     "blank_has_alleles",

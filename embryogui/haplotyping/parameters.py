@@ -47,6 +47,11 @@ SURE_MARK = 15
 WEAK_MARK = 2.5
 # The chance from which a table names a haplotype's allele.
 NAMED_ALLELE = 0.8
+# Heterozygous STRs at which two parents cannot be alike by chance, even as cousins.
+STRS_FOR_SAME_PARENTS = 3
+# bp by which a run's sizes may be off, and the markers with an allele of neither parent that such a shift must mend.
+LONGEST_SHIFT = 4
+STRAYS_FOR_SHIFT = 2
 # Share of the family's usual tallest peak from which one in a negative control counts.
 PEAK_IN_BLANK = 0.1
 

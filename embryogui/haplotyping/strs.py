@@ -17,6 +17,7 @@ from embryogui.formats.strs.parameters import NEW_ALLELE
 from embryogui.formats.strs.reading import StrTable, Trace, open_strs
 from embryogui.genome import Region
 from embryogui.haplotyping import messages, parameters
+from embryogui.haplotyping.str_checks import shifted
 
 _AMELOGENIN = re.compile(r"amel(ogenin|xy?)?|amxy")
 _MOST_NAMED = 30
@@ -99,6 +100,7 @@ def read_strs(
         notes.append(messages.STRS_ELSEWHERE(mb=parameters.STR_REACH / 1e6, markers=_listed(far)))
     if empty := [marker.name for name, marker in wanted.items() if name not in typed]:
         notes.append(messages.STRS_EMPTY(markers=_listed(empty)))
+    notes += shifted(repeats, tubes)
     exchanged = has_y.get("mother", False) and not has_y.get("father", False)
     return FamilyStrs(tuple(repeats), tuple(file.name for file in files), tuple(notes), unused, exchanged)
 

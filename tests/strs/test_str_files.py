@@ -104,7 +104,13 @@ def test_other_tables_are_not_taken_for_strs(tmp_path, text):
 
 @pytest.mark.parametrize(
     ("text", "names"),
-    [("138,142", ["138", "142"]), ("98,96", ["98", "96"]), ("140,25", ["140.25"]), ("9,3", ["9.3"])],
+    [
+        ("138,142", ["138", "142"]),
+        ("98,96", ["98", "96"]),
+        ("140,25", ["140.25"]),
+        ("9,3", ["9.3"]),
+        ("xy", ["X", "Y"]),
+    ],
 )
 def test_a_comma_parts_alleles_or_decimals(text, names):
     assert typed_alleles(text) == names

@@ -244,3 +244,21 @@ def test_hla_matching_by_strs(cli, tmp_path):
     ).json["embryos"]
     called = {name: each["match"] for name, each in found.items() if each["match"] != "inconclusive"}
     assert len(called) >= 6 and called == {name: hla.true_match(family.family, name) for name in called}
+
+
+def test_one_persons_dna_as_both_parents_stops_the_family(tmp_path):
+    family = simulated()
+    calls, result = calls_of(str_case(replace(family, peaks=(family.peaks[1], *family.peaks[1:])), tmp_path))
+    assert {call.risk for call in calls.values()} == {None}
+    assert "one person's" in result.notes[0].text()
+
+
+@pytest.mark.parametrize(("bases", "doubts"), [(0.4, []), (2, ["strs_shifted"])])
+def test_the_embryos_run_with_other_sizes(tmp_path, bases, doubts):
+    family = simulated()
+    moved = [
+        [[(size + bases, height) for size, height in peaks] for peaks in own] for own in family.peaks[3:]
+    ]
+    calls, result = calls_of(str_case(replace(family, peaks=(*family.peaks[:3], *moved)), tmp_path))
+    assert [each.name for each in having("doubt", result.notes)] == doubts
+    assert doubts or not any(call.flags for call in calls.values())

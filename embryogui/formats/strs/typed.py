@@ -49,6 +49,8 @@ def typed_alleles(text: str) -> list[str]:
     """The names of the alleles in one cell, each once. ValueError says what is wrong with it."""
     if is_no_allele(text):
         return []
+    if text.upper() in ("XX", "XY"):
+        return list(dict.fromkeys(text.upper()))
     if re.fullmatch(_DATE, text) and not is_no_allele(re.sub(r"[\W\d]", "", text) or "date"):
         raise ValueError(
             "looks like alleles that Excel made a date. Set the cells to text, and type them again"

@@ -70,7 +70,7 @@ FEW_MARKERS = _remark(
     "few_markers",
     "Few markers",
     "The {parent}'s informative markers within 1 Mb number {before} before the variant and {after} after it; "
-    "{wanted} are wanted on each side.",
+    "{wanted} are wanted on each side, with an STR as three.",
 )
 PHASE_UNSETTLED = _remark(
     "phase_unsettled",

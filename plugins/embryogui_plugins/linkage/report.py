@@ -34,6 +34,10 @@ _LIMITS = (
     "P below 10⁻⁴ is normal; to 0.1, normal at risk; to 0.6, risk; to 0.9, disease at risk; above, "
     "disease-carrying. Only normal clears a variant and only disease-carrying establishes it."
 )
+_OF_STRS = (
+    "STRs were weighed with their stutter, drop-in, null alleles and mutations. With few of them, a third copy or "
+    "contamination can hide behind shared alleles and dropout."
+)
 _LIMITATIONS = (
     "The probabilities are the model's. They are not the test's whole error rate, which includes errors of "
     "labelling and handling. Prenatal confirmation is advised.",
@@ -193,6 +197,8 @@ def report(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Block
         identity += " That is too little of the genome to detect two tubes from one embryo."
     # A wrong parent's sample can change which chromosomes have markers.
     limitations = [*_LIMITATIONS] if any(view.is_void for view in views) else [*_LIMITATIONS, identity]
+    if any(file.kind == "str" for file in inputs.files):
+        limitations.append(_OF_STRS)
     window = (
         f"{settings.window_mb:g} Mb on each side; {settings.min_markers} informative SNPs wanted on each flank, "
         "with an STR as three."

@@ -53,13 +53,14 @@ class EmbryoCall(Value):
 
 
 class SampleCheck(Value):
-    """Rates are shares of sites; see the model's ``Quality``. ``dropout`` is None for a haploid sample."""
+    """Rates are shares of sites; see the model's ``Quality``. ``dropout`` is None for a haploid sample, and
+    ``false_alleles`` for one with STRs alone."""
 
     tube: str
     call_rate: float
     depth: float | None
     dropout: float | None
-    false_alleles: float
+    false_alleles: float | None
     mendelian_errors: float | None
     flag: Message | None = None
 

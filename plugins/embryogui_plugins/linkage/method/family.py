@@ -181,7 +181,7 @@ def _sample_checks(region: FittedRegion) -> Iterator[SampleCheck]:
             call_rate=assessment.quality.call_rate,
             depth=assessment.quality.depth,
             dropout=assessment.noise.total_dropout if len(assessment.best.composition.copies) > 1 else None,
-            false_alleles=assessment.noise.false_alleles,
+            false_alleles=None if assessment.quality.by_repeats else assessment.noise.false_alleles,
             mendelian_errors=assessment.quality.mendelian_errors,
             flag=flag_of(assessment, tube),
         )

@@ -13,7 +13,7 @@ from embryogui.tables import write_table
 def main(folder):
     program = Path(sys.executable).with_name("embryogui")
     print("| Embryos | STRs | By SNPs | By STRs | By both |\n" + "|---" * 5 + "|")
-    for embryos, markers in ((6, 8), (60, 20)):
+    for embryos, markers in ((6, 8), (60, 8), (60, 20)):
         simulated = simulate_strs(Design(embryos=embryos, spacing=600), StrDesign(markers=markers), 1)
         family = simulated.family
         family.write_vcf(vcf := folder / "snps.vcf.gz")

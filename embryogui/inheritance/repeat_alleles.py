@@ -7,6 +7,7 @@ has one or the other, so an STR has the same sixteen configurations as a SNP.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ from embryogui.inheritance.noise import Floats
 from embryogui.inheritance.repeat_noise import NULL, UNSEEN, Peaks, allele_frequencies
 
 Indices = NDArray[np.intp]
+# Places from the end, after the couple's haplotypes and after the alleles alike.
+_NO_COPY, _OUTSIDE = -2, -1
 
 
 class ParentsAlleles(NamedTuple):
@@ -51,10 +54,11 @@ def parents_alleles(repeat: Repeat, members: Sequence[Member], x_chromosome: boo
     alleles = tried[couples]
     fits = np.log(frequencies[alleles[int(x_chromosome) :]]).sum(axis=0)
     fits += np.log(2) * (alleles[::2] != alleles[1::2]).sum(axis=0)
-    for number, own in peaks.items():
+    copies = np.vstack([np.eye(len(frequencies))[tried], frequencies])
+    sound = {number: _Sound(own, members[number], x_chromosome, copies) for number, own in peaks.items()}
+    for number, own in sound.items():
         member = members[number]
-        dropout = parameters.USUAL_DROPOUT[member.amplified]
-        odds = _odds(own, member, x_chromosome, frequencies, alleles, dropout)
+        odds = own.odds(couples, parameters.USUAL_DROPOUT[member.amplified])
         fits += np.log(odds + (0 if member.role in PARENTS else parameters.STRAY_SAMPLE))
     chances = np.exp(fits - fits.max())
     chances /= chances.sum()
@@ -68,7 +72,7 @@ def parents_alleles(repeat: Repeat, members: Sequence[Member], x_chromosome: boo
         for step, dropout in enumerate(parameters.DROPOUTS if repeat.tried[member.row] else ()):
             fit = parameters.FAILED_MARKER + (1 - parameters.FAILED_MARKER) * dropout**2
             if number in peaks:
-                odds = _odds(peaks[number], member, x_chromosome, frequencies, alleles[:, likeliest], dropout)
+                odds = sound[number].odds(couples[:, likeliest], dropout)
                 fit = (1 - fit) * float(odds @ chances[likeliest]) * peaks[number].of_a_stranger(dropout)
             by_dropout[number, step] = np.log(fit)
     return ParentsAlleles(frequencies, candidates, prior, peaks, by_dropout)
@@ -93,25 +97,33 @@ def _worth_trying(repeat: Repeat, members: Sequence[Member]) -> Indices:
     return np.array([*ranked, count + UNSEEN, count + NULL])
 
 
-def _odds(
-    peaks: Peaks, member: Member, x_chromosome: bool, frequencies: Floats, alleles: Indices, dropout: float
-) -> Floats:
-    """[couple]: of a sound sample's peaks, as the mean over the haplotypes that it may hold."""
-    factors = peaks.factors(1.0, dropout)
-    # After the alleles come a copy from outside the couple, and no copy.
-    factors = np.vstack([factors, frequencies @ factors, np.ones(factors.shape[1])])
-    table = peaks.odds(factors[:, None] * factors, dropout)
-    alleles = np.vstack([alleles, np.full((2, alleles.shape[1]), [[-1], [-2]])])
-    sexes = (False, True) if x_chromosome and member.sex == "unknown" else (member.sex == "male",)
-    ways = set()
-    for male in sexes:
-        composition = expected_composition(member.role, x_chromosome, male)
-        assert composition is not None
-        # Of the rows of ``alleles``, the last stands for outside the couple and the one before it for no copy.
-        ways |= {(*held, -2)[:2] for held in haplotypes_held(composition).tolist()}
-    return np.asarray(
-        np.mean([table[alleles[first], alleles[second]] for first, second in sorted(ways)], axis=0)
-    )
+class _Sound:
+    """A sound sample's peaks at one marker, whichever haplotypes it holds."""
+
+    def __init__(self, peaks: Peaks, member: Member, x_chromosome: bool, copies: Floats) -> None:
+        """``copies`` are the alleles that are tried, and last a copy from outside the couple."""
+        self._peaks, self._ceilings = peaks, peaks.ceilings(copies)
+        sexes = (False, True) if x_chromosome and member.sex == "unknown" else (member.sex == "male",)
+        self._ways = sorted({way for male in sexes for way in _ways(member.role, x_chromosome, male)})
+
+    def odds(self, couples: Indices, dropout: float) -> Floats:
+        """[couple]."""
+        factors = self._peaks.factors(self._ceilings, 1.0, dropout)
+        factors = np.insert(factors, -1, 1, axis=0)
+        table = self._peaks.odds(factors[:, None] * factors, dropout)
+        held = [*couples, _NO_COPY, _OUTSIDE]
+        total = sum(
+            (table[held[first], held[second]] for first, second in self._ways), np.zeros(couples.shape[1])
+        )
+        return np.asarray(total / len(self._ways))
+
+
+@cache
+def _ways(role: str, x_chromosome: bool, male: bool) -> set[tuple[int, ...]]:
+    """The pairs of haplotypes that a sound sample may hold."""
+    composition = expected_composition(role, x_chromosome, male)
+    assert composition is not None
+    return {(*held, _NO_COPY)[:2] for held in haplotypes_held(composition).tolist()}
 
 
 def _candidates(alleles: Indices, chances: Floats, frequencies: Floats) -> Floats:

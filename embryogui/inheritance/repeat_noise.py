@@ -15,13 +15,12 @@ A copy's allele is a distribution over the marker's alleles, then one that no sa
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
-from itertools import product
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
 
-from embryogui.formats.strs.alleles import NONE, Repeat
+from embryogui.formats.strs.alleles import CLEAR, NONE, Repeat
 from embryogui.formats.strs.parameters import FAINT_BELOW, NONE_BELOW
 from embryogui.inheritance import repeat_parameters as parameters
 from embryogui.inheritance.composition import Composition
@@ -47,7 +46,7 @@ def mutations(repeat: Repeat, amplified: bool) -> Floats:
     return steps
 
 
-@cache
+@lru_cache(maxsize=256)
 def _at_most(strength: float, dropout: float, amplified: bool) -> Floats:
     """The chances that a copy shows as nothing, as at most faint, and at all. The strongest has ``strength`` 1."""
     height = NormalDist(np.log(strength), parameters.IMBALANCE[amplified])
@@ -70,25 +69,31 @@ class Peaks:
     """One sample's at one marker. A copy is given by its ``factors``, whose last axis has the sum's terms."""
 
     def __init__(self, repeat: Repeat, row: int, amplified: bool, frequencies: Floats) -> None:
-        self._amplified, self._frequencies = amplified, frequencies
+        self._amplified = amplified
         amounts = repeat.amounts[row]
         showing = amounts[:, NONE + 1 :].sum(axis=1) / amounts.sum(axis=1)
         kept = np.argsort(-showing, kind="stable")[: min(parameters.MOST_PEAKS, np.count_nonzero(showing))]
-        ceilings = np.array(list(product(range(3), repeat=len(kept))), np.intp).reshape(-1, len(kept))
+        ceilings = np.indices((3,) * len(kept)).reshape(len(kept), -1).T
         steps = -np.diff(amounts[kept], append=0) * parameters.DROP_IN_AT_MOST[amplified]
         weights = steps[np.arange(len(kept)), ceilings].prod(axis=1)
         self._weights = weights[weights != 0]
-        # [allele, term]: the most that a copy with this allele may show.
-        self._ceilings = np.full((len(frequencies), len(self._weights)), NONE)
-        self._ceilings[kept] = ceilings[weights != 0].T
+        # [allele, term]: the most that a copy with this allele may show. In a last term, none may show at all.
+        self._ceilings = np.full((len(frequencies), len(self._weights) + 1), NONE, np.int8)
+        self._ceilings[kept, :-1] = ceilings[weights != 0].T
+        self._ceilings[NULL] = CLEAR
         self._mutations = mutations(repeat, amplified)
+        self._stranger = self.ceilings(frequencies)
+        self._of_a_stranger: dict[float, float] = {}
 
-    def factors(self, strength: float, dropout: float) -> Floats:
-        """[allele, term], with a last term for the copy's showing nothing at all."""
-        at_most = _at_most(strength, dropout, self._amplified)
-        factors = np.hstack([at_most[self._ceilings], np.full((len(self._ceilings), 1), at_most[NONE])])
-        factors[NULL] = 1
-        return np.asarray(self._mutations @ factors)
+    def ceilings(self, copies: Floats) -> Floats:
+        """[..., term, amount]: the chance that each of these copies [..., allele] may show at most that amount."""
+        by_allele = np.eye(3)[self._ceilings]
+        return np.asarray(np.tensordot(copies @ self._mutations, by_allele, 1))
+
+    def factors(self, ceilings: Floats, strength: float, dropout: float) -> Floats:
+        """[..., term]."""
+        flat = ceilings.reshape(-1, 3) @ _at_most(strength, dropout, self._amplified)
+        return np.asarray(flat.reshape(ceilings.shape[:-1]))
 
     def likelihood(self, factors: Floats) -> Floats:
         """Of the copies whose factors were multiplied, given that the marker gave any peak."""
@@ -96,7 +101,10 @@ class Peaks:
         return np.asarray(whole / np.maximum(1 - factors[..., -1], parameters.LEAST_CHANCE_OF_PEAKS))
 
     def of_a_stranger(self, dropout: float) -> float:
-        return max(float(self.likelihood((self._frequencies @ self.factors(1.0, dropout)) ** 2)), 1e-30)
+        if dropout not in self._of_a_stranger:
+            both = self.factors(self._stranger, 1.0, dropout) ** 2
+            self._of_a_stranger[dropout] = max(float(self.likelihood(both)), 1e-30)
+        return self._of_a_stranger[dropout]
 
     def odds(self, factors: Floats, dropout: float) -> Floats:
         """Against a stranger's peaks. One trace may be wrong altogether, which bounds what it can say."""

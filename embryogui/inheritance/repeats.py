@@ -63,12 +63,11 @@ class MembersRepeats:
         )
         self.dropout = dropout
         self._markers = [
-            (each.peaks[number], np.vstack([*each.candidates, each.frequencies]))
+            (each.peaks[number], each.peaks[number].ceilings(np.vstack([*each.candidates, each.frequencies])))
             for each in markers
             if number in each.peaks
         ]
         self._odds: dict[Composition, Floats] = {}
-        self._factors: dict[tuple[int, float], Floats] = {}
 
     def odds(self, composition: Composition) -> Floats:
         """[site, configuration, state of the switches], against a stranger's peaks."""
@@ -76,11 +75,11 @@ class MembersRepeats:
             rows, row = _candidates_held(composition)
             own, mothers, foreign, fathers = strengths(composition)
             odds = np.ones((len(self.sites), CONFIGURATIONS, row.shape[1]))
-            for marker, (peaks, _) in enumerate(self._markers):
-                factors = self._of_candidates(marker, foreign)[-1] if foreign else np.ones(1)
+            for marker, (peaks, ceilings) in enumerate(self._markers):
+                factors = peaks.factors(ceilings[-1], foreign, self.dropout) if foreign else np.ones(1)
                 for held, strength in zip(rows.T, (*own, fathers, fathers, mothers, mothers), strict=True):
                     if strength:
-                        factors = factors * self._of_candidates(marker, strength)[held]
+                        factors = factors * peaks.factors(ceilings, strength, self.dropout)[held]
                 odds[marker, :16] = peaks.odds(factors, self.dropout)[row]
             self._odds[composition] = odds
         return self._odds[composition]
@@ -90,12 +89,6 @@ class MembersRepeats:
         composition = expected_composition(role, True, male)
         assert composition is not None
         return np.asarray(self.odds(composition)[:, :16].mean(axis=2))
-
-    def _of_candidates(self, marker: int, strength: float) -> Floats:
-        if (marker, strength) not in self._factors:
-            peaks, candidates = self._markers[marker]
-            self._factors[marker, strength] = candidates @ peaks.factors(strength, self.dropout)
-        return self._factors[marker, strength]
 
 
 class Repeats:

@@ -40,7 +40,9 @@ def test_the_sum_by_parts_equals_brute_force():
     repeat = Repeat(marker, ("1", "2", "3"), np.array([100.0, 102, 110]), amounts, np.ones(1, bool))
     peaks = Peaks(repeat, 0, True, allele_frequencies(repeat))
     copies, strengths = rng.dirichlet(np.ones(5), 3), (1.0, 1.0, 0.3)
-    factors = [copy @ peaks.factors(each, 0.2) for copy, each in zip(copies, strengths, strict=True)]
+    factors = [
+        peaks.factors(peaks.ceilings(copy), each, 0.2) for copy, each in zip(copies, strengths, strict=True)
+    ]
 
     read = copies @ mutations(repeat, True)
     shows = [np.diff(_at_most(each, 0.2, True), prepend=0) for each in strengths]

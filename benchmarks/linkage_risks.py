@@ -22,6 +22,7 @@ from embryogui.genome.builds import LENGTHS, Region
 from embryogui.inheritance import Design, LongReads, simulate_family
 from embryogui_plugins.linkage.examples import analyse_simulated, simulated_case
 
+SAID_OF_A_SOURCE = ("uninformative_relative", "long_reads_unused")
 MARGIN = 1_500_000
 WIDE = (Region("20", 30_000_000, 42_000_000),)
 HBA = (Region("16", 1, 3_000_000),)
@@ -152,6 +153,7 @@ class Outcome(NamedTuple):
     risk: float | None
     flags: tuple[str, ...]
     doubts: tuple[str, ...]
+    remarks: tuple[str, ...] = ()
 
     @property
     def passed(self):
@@ -226,7 +228,8 @@ def outcomes(situation, seed, real, keep=None):
             doubts = [each.name for each in (*embryo.messages, *result.notes) if each.consequence == "doubt"]
             stops = [each.name for each in embryo.messages if each.consequence == "stop"]
             affected = is_affected(tube, design.inheritance)
-            yield Outcome(affected, embryo.status, embryo.risk, tuple(stops), tuple(doubts))
+            remarks = [each.name for each in result.notes if each.name in SAID_OF_A_SOURCE]
+            yield Outcome(affected, embryo.status, embryo.risk, tuple(stops), tuple(doubts), tuple(remarks))
 
 
 def row(name, found):
@@ -283,7 +286,7 @@ def main():
     parser.add_argument("--real-haplotypes", action="store_true", help="in the situations of 3 Mb")
     parser.add_argument("--any-gene", action="store_true", help="place each family at a random gene")
     parser.add_argument("--calibration", action="store_true")
-    parser.add_argument("--details", action="store_true", help="count the stops and doubts by name")
+    parser.add_argument("--details", action="store_true", help="count the stops, doubts and unused sources")
     options = parser.parse_args()
     first = options.seed * 1_000_000
     if options.calibration:
@@ -301,7 +304,10 @@ def main():
             found += outcomes(situation, seed, options.real_haplotypes)
         print(row(name, found), flush=True)
         if options.details:
-            print("   ", dict(Counter(name for each in found for name in (*each.flags, *each.doubts))))
+            print(
+                "   ",
+                dict(Counter(name for each in found for name in (*each.flags, *each.doubts, *each.remarks))),
+            )
 
 
 if __name__ == "__main__":

@@ -33,7 +33,6 @@ SOURCES = {
     "sibling embryos": {"child": None},
     "phased parents": {"child": None, "embryos": 3},
     "long reads, 100 kb": {"child": None, "embryos": 3, "long_reads": LongReads(PARENTS, 100_000)},
-    "long reads, 300 kb": {"child": None, "embryos": 3, "long_reads": LongReads(PARENTS)},
     "long reads, 1 embryo": {"child": None, "embryos": 1, "long_reads": LongReads(PARENTS)},
     "unphased, 3 embryos": {"child": None, "embryos": 3},
 }
@@ -105,7 +104,8 @@ def summary(studies):
         [(each[:2] - each[:2].mean(axis=2, keepdims=True)).reshape(2, -1) for each in studies]
     )
     errors = np.concatenate([((each[1] - each[0]) / each[2]).ravel() for each in studies])
-    return f"{np.corrcoef(centred)[0, 1]:.3f} | {np.sqrt(np.mean(errors**2)):.2f} | {np.mean(abs(errors) < 1.96):.1%}"
+    within = f"{np.corrcoef(centred)[0, 1]:.3f}" if centred.any() else "–"
+    return f"{within} | {np.sqrt(np.mean(errors**2)):.2f} | {np.mean(abs(errors) < 1.96):.1%}"
 
 
 def genome(folder):

@@ -66,6 +66,13 @@ def test_the_sd_allows_for_sites_that_mis_map(source, depth):
     assert np.sqrt(np.mean(errors**2)) == pytest.approx(1, abs=0.15)
 
 
+def test_dropout_in_a_lone_embryo_does_not_turn_a_block_round():
+    benchmark = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/prs_scoring_embryos.py"))
+    (truth, estimate, sd), _ = benchmark["study"]("long reads, 1 embryo", 2, 1, [21])
+    errors = ((estimate - truth) / sd)[: benchmark["SCORES"]]
+    assert np.sqrt(np.mean(errors**2)) < 1.15
+
+
 def test_the_variance_of_an_unsure_crossover_equals_enumeration():
     gains, places = np.array([3.0, -1, 2, 5, 1]), np.array([0, 0.25, 0.5, 0.125, 0.125])
     outcomes = gains[::-1].cumsum()[::-1]

@@ -1,5 +1,8 @@
 """Tables of peaks, grids of typed alleles, the table of markers, and peaks as alleles."""
 
+import runpy
+from pathlib import Path
+
 import pytest
 
 from embryogui.analysis.input_files import identify
@@ -29,29 +32,15 @@ def trace(*peaks):
     return Trace("", "D1", tuple(Peak("", size, height) for size, height in peaks))
 
 
-def test_the_real_dilution_series_gives_true_alleles_or_dropout(shared):
-    folder = shared / "linkage" / "str"
-    series, truth = (open_strs(folder / f"strvalidator_{name}.txt") for name in ("set3", "ref3"))
-    samples = [name for name in series.samples if name[3:5].upper() in ("A2", "F2", "BC")]
-    assert len(samples) == 32 and series.blanks == ("02-Neg.ktr.__",)
-    with_a_peak = found = 0
-    for name in series.markers[1:]:
-        key = {marker_key(name)}
-        true = {
-            each.sample.upper(): {p.name for p in each.peaks} for each in truth.traces(truth.samples, key)
-        }
-        if name == "D1S1656":
-            # The reference has no name for this person's second allele: off the ladder, and as tall as the first.
-            true["F2"].add("160")
-        traces = [list(series.traces([sample], key)) for sample in samples]
-        repeat = repeat_of(marker(3 if name == "D22S1045" else 4), traces, [True] * len(samples))
-        for row, sample in enumerate(samples):
-            own = true[sample[3:5].upper()]
-            assert alleles(repeat, row) <= own
-            assert own & {peak.name for peak in traces[row][0].peaks} <= alleles(repeat, row, "possible")
-            with_a_peak += len(own & alleles(repeat, row, "possible"))
-            found += len(alleles(repeat, row))
-    assert found > 0.98 * with_a_peak > 750
+@pytest.mark.parametrize("amplified", [True, False])
+def test_the_real_dilution_series_gives_true_alleles_or_dropout(shared, amplified):
+    benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/str_dilution.py"))
+    counts = benchmark["count_peaks"](shared / "linkage" / "str", amplified)
+    true, stutter, other = benchmark["KINDS"]
+    assert counts[stutter, "Clear"] == counts[other, "Clear"] == counts[true, "No allele"] == 0
+    assert counts[true, "Clear"] > 0.98 * (counts[true, "Clear"] + counts[true, "Faint or doubtful"]) > 750
+    assert counts[stutter, "No allele"] > 400
+    assert open_strs(shared / "linkage" / "str" / "strvalidator_set3.txt").blanks == ("02-Neg.ktr.__",)
 
 
 def test_a_native_export_with_unnamed_peaks_and_overflow(shared):
@@ -120,6 +109,14 @@ def test_a_comma_parts_alleles_or_decimals(text, names):
 def test_what_is_no_allele_is_refused(text):
     with pytest.raises(ValueError, match=r"Excel|cannot be read"):
         typed_alleles(text)
+
+
+@pytest.mark.parametrize("first", ["e1,D1", "E1,d1", "E1,D 1"])
+def test_a_peaks_row_in_another_spelling_stays_in_its_trace(tmp_path, first):
+    text = f"Sample,Marker,Size,Height\n{first},138.2,900\nE1,D1,140.2,3000\nE1,D1,146.1,2800\n"
+    (found,) = traces_in(tmp_path, text)
+    assert (found.sample, found.marker) == ("E1", "D1")
+    assert [peak.size for peak in found.peaks] == [138.2, 140.2, 146.1]
 
 
 def test_stutter_of_a_two_base_repeat_is_no_allele_but_a_neighbour_is():

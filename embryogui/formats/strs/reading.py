@@ -6,7 +6,8 @@ Only the wanted markers' cells are ever parsed, or quoted in an error: another m
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -188,11 +189,24 @@ def _rows_of_peaks(table: Table) -> list[_Place]:
     if not any(re.search(r"[3-9]|\d\d", text) for text in cells):
         return []
     files = table.texts(table.find(*_FILE))
+    names = [
+        re.sub(r"\.(fsa|hid)$", "", name or file, flags=re.IGNORECASE)
+        for name, file in zip(table.cells[sample], files, strict=True)
+    ]
+    loci = list(table.cells[marker])
+    if len(slots) == 1:
+        # A row that is spelt otherwise would split its trace, and leave a stutter peak without its allele.
+        names, loci = _in_one_spelling(names, str.casefold), _in_one_spelling(loci, marker_key)
     rows: dict[tuple[str, str, object], list[int]] = {}
-    for row, (name, file) in enumerate(zip(table.cells[sample], files, strict=True)):
-        name = re.sub(r"\.(fsa|hid)$", "", name or file, flags=re.IGNORECASE)
-        rows.setdefault((name, table.cells[marker][row], file if len(slots) == 1 else row), []).append(row)
+    for row, (name, locus, file) in enumerate(zip(names, loci, files, strict=True)):
+        rows.setdefault((name, locus, file.casefold() if len(slots) == 1 else row), []).append(row)
     return [_Place(name, locus, tuple(own)) for (name, locus, _), own in rows.items()]
+
+
+def _in_one_spelling(names: Sequence[str], same: Callable[[str], str]) -> list[str]:
+    """Those that ``same`` makes equal take their commonest spelling."""
+    commonest = {same(name): name for name, _ in reversed(Counter(names).most_common())}
+    return [commonest[same(name)] for name in names]
 
 
 def _grid(table: Table) -> list[_Place]:

@@ -28,8 +28,18 @@ _EDITS: tuple[tuple[Kind, str], ...] = (
     ("ins", r"ins\s*(?P<new>[acgt]+)"),
     ("other", r"inv[acgt\d]*|(?:del)?ins\s*(?:\d+|alu\w*|n?[(\[].+?[)\]])|[acgt]*[(\[][\d_()?>]+[)\]]"),
 )
-# What may follow a name: the protein's, a legacy name in brackets, or the zygosity.
-_AFTER = r"\s*(?:\.|(?:[(\[,;/]|p\s*\.|np_|het|hom|hemi).*)?"
+# What may follow a name: the protein's, a legacy name in brackets, the zygosity, the class or the exon.
+_REMARK = r"[(\[,;/)\]]|:?\s*p\s*\.|np_|het|hom|hemi"
+_WORD = (
+    r"(?:likely\s+)?pathogenic|class|variant|mutation|(?:in\s+)?(?:exon|intron)|rs\d|[a-z]\d+(?:[a-z*]|del)\b"
+)
+_AFTER = rf"(?P<after>\s*\.?|\s*(?:{_REMARK}).*|\s+(?:{_WORD}).*)"
+# A genotype names a second change in the same breath: c.350G>A/1521_1523del, c.350G>A/F508del, c.[350G>A](;)[1521del].
+_SECOND = re.compile(
+    r"\(;\)|;\s*\[[-*]?\d|^\s*/\s*[a-z]?\d|(?<![\w.+*-])[-*]?\d[\d_+*-]*\s*(?:[acgt]+\s*-?>|del|dup|ins)",
+    re.I,
+)
+_IN_BRACKETS = re.compile(r"\([^;()]*\)|(?<!;)\[[^\[\]]*\]")
 _EXON = r"(?:exons?|ex|e)\.?\s*"
 _EXONS = re.compile(rf"(?<![a-z0-9]){_EXON}(\d+)(?:\s*(?:-|_|to)\s*(?:{_EXON})?(\d+))?", re.I)
 _EXON_EDIT = re.compile(r"(?<![a-z])(del|dup)(?:etion|lication|eted|licated)?(?![a-z0-9])", re.I)
@@ -71,7 +81,7 @@ class Name:
 def is_name(text: str) -> bool:
     """Whether it is for ``read_name``, and no plain position such as ``1:45974001 C>T``."""
     position = re.match(r"\s*(chr\w+|\d+|[xym]|mt|nc_\d+)[\s:_-]+(g\.)?\d", text, re.I)
-    return not position or bool(re.search(r"g\..*(del|dup|ins|inv)", text, re.I))
+    return not position or bool(re.search(r"g\..*(del|dup|ins|inv|grch|hg\d)", text, re.I))
 
 
 def read_name(text: str) -> Name:
@@ -82,11 +92,17 @@ def read_name(text: str) -> Name:
     starts = list(re.finditer(r"(?<![a-z0-9])([cg])\s*\.", plain, re.I))
     systems = [start[1].lower() for start in starts]
     if systems.count("c") > 1 or systems.count("g") > 1:
-        raise UnknownName(f"“{text}” names more than one variant. Give each parent's own, once.")
+        raise _several(text)
     name = _by_bases(text, plain, starts[0]) if starts else _by_exons(text, plain)
     if name is None:
         raise UnknownName(_why_unread(text, plain))
     return name
+
+
+def _several(text: str) -> UnknownName:
+    return UnknownName(
+        f"“{text}” names more than one variant. Give each parent's own, once, with any other name of it in brackets."
+    )
 
 
 def _why_unread(text: str, plain: str) -> str:
@@ -124,6 +140,8 @@ def _by_bases(text: str, plain: str, start: re.Match[str]) -> Name | None:
     if not fitting:
         return None
     kind, edit = fitting[0]
+    if _SECOND.search(_IN_BRACKETS.sub("", edit["after"])):
+        raise _several(text)
     old, new = ((edit.groupdict().get(part) or "").upper() for part in ("old", "new"))
     bounds = place[1], place[2] or place[1]
     # Of an uncertain breakpoint, the inner end is sure to be in the variant.

@@ -54,6 +54,8 @@ LONGEST_SHIFT = 4
 STRAYS_FOR_SHIFT = 2
 # Share of the family's usual tallest peak from which one in a negative control counts.
 PEAK_IN_BLANK = 0.1
+# Share of a file's traces that its export may have cut short. With more, sound samples would seem to have failed.
+MOST_CUT_TRACES = 2 / 3
 
 # ---- Whose tube it is
 

@@ -149,7 +149,13 @@ def _doubts(
     file: DataFile, table: StrTable, family: Sequence[Trace], own: Collection[str]
 ) -> Iterator[Message]:
     named = Named(id=file.id, name=file.name)
-    if cut := sum(trace.cut for trace in family):
+    cut = sum(trace.cut for trace in family)
+    if cut > parameters.MOST_CUT_TRACES * sum(bool(trace.peaks) for trace in family):
+        raise InputError(
+            f"{file.name} has too few allele columns for {cut} of its traces (GeneMapper's ADO column is true), so "
+            "too little of it can be used. Export it again with more alleles."
+        )
+    if cut:
         yield messages.STRS_CUT(file=named, count=cut)
     blanks = [name for name in table.blanks if name not in own]
     controls = table.traces(blanks, {marker_key(trace.marker) for trace in family})

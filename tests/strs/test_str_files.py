@@ -76,6 +76,14 @@ def test_typed_alleles_in_any_layout(tmp_path, text):
     }
 
 
+def test_a_grid_on_x_where_only_the_mother_has_two_alleles(tmp_path):
+    text = (
+        "Marker,Father,Mother,Son,E1,E2,E3\nD1,140,138/142,138,142,138,142\nD2,200,204/208,204,208,204,208\n"
+    )
+    found = {(each.sample, each.marker): len(each.peaks) for each in traces_in(tmp_path, text)}
+    assert (found["Mother", "D2"], found["E3", "D1"], len(found)) == (2, 1, 12)
+
+
 @pytest.mark.parametrize(
     "text",
     [

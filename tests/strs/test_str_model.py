@@ -207,6 +207,21 @@ def test_an_export_that_overflows_is_a_doubt(tmp_path):
     assert [each.name for each in having("doubt", calls_of(view)[1].notes)] == ["strs_cut"]
 
 
+def test_an_export_that_overflows_throughout_is_not_blamed_on_the_samples(cli, tmp_path):
+    rows = [f"{sample},D{n},138,140,900,3000,true" for sample in ("father", "mother", "E1") for n in (1, 2)]
+    files = {
+        "peaks.csv": ["Sample Name,Marker,Size 1,Size 2,Height 1,Height 2,ADO", *rows],
+        "markers.csv": ["marker,chrom,position,unit", "D1,20,2000000,2", "D2,20,2500000,2"],
+        "samples.csv": ["sample,role", "father,father", "mother,mother", "E1,embryo"],
+    }
+    for name, lines in files.items():
+        (tmp_path / name).write_text("\n".join(lines))
+    peaks, markers, samples = (tmp_path / name for name in files)
+    given = ("--genotypes", peaks, "--markers", markers, "--samples", samples, "--build", "GRCh37")
+    ran = cli("linkage", *given, "--inheritance", "AD", "--variant", "father=20:2298581")
+    assert ran.code == 2 and "Export it again with more alleles" in ran.err
+
+
 @pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize("childs", ["str", "vcf"])
 def test_a_child_with_other_markers_than_the_embryos_gives_no_phase(tmp_path, childs, seed):

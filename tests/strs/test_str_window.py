@@ -74,6 +74,16 @@ def test_from_typed_alleles_to_the_haplotype_table(workstation, tmp_path, pdf_te
     assert workstation.state.standings["linkage"].state != "current"
 
 
+def test_a_table_of_markers_among_the_files_is_told_where_it_belongs(workstation, tmp_path):
+    (grid := tmp_path / "grid.csv").write_text("Marker,father,mother\nD1,138/142,140/144\n")
+    (markers := tmp_path / "markers.csv").write_text("marker,chrom,position,unit\nD1,20,1738422,2\n")
+    workstation.start(Case.for_couple("C1").replace(build="GRCh37")).tab("Family and samples")
+    workstation.choose(grid, markers)
+    workstation.click("Add files…")
+    said = workstation.texts(workstation.dialog)
+    assert "Import the markers of markers.csv under Laboratory" in said and "no known kind" not in said
+
+
 def exclusion(simulated, path, more):
     simulated.write_peaks(path)
     with path.open("a") as file:

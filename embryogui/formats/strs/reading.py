@@ -236,7 +236,10 @@ def _grid(table: Table) -> list[_Place]:
 
 
 def _has_pairs(table: Table, across: dict[str, list[str]]) -> bool:
-    """Whether a good share of the filled cells hold two alleles, which tells a grid from any other table."""
+    """Whether a good share of the filled cells hold two alleles, which tells a grid from any other table.
+
+    On X the father and sons have one, so a few pairs will do where nearly all the other cells hold one allele.
+    """
     pair = re.compile(r"\d{1,3}([.,]\d\d?)? ?(/|\||;|, | |,(?=\d{3})|-) ?\d{1,3}([.,]\d\d?)?")
     cells = [
         "/".join(filter(None, own))
@@ -245,4 +248,5 @@ def _has_pairs(table: Table, across: dict[str, list[str]]) -> bool:
         if any(own)
     ]
     pairs = [text for text in cells if pair.fullmatch(text) and re.search(r"[3-9]|\d\d", text)]
-    return 5 * len(pairs) > len(cells)
+    single = [text for text in cells if re.fullmatch(r"\d{1,3}([.,]\d\d?)?(/[-Y])?", text)]
+    return 5 * len(pairs) > len(cells) or (len(pairs) > 1 and len(pairs) + len(single) > 0.8 * len(cells))

@@ -44,7 +44,7 @@ class NewCase(Dialog):
         self.cycle = ValueForm(Cycle, {"retrieval_date": "Egg retrieval"})
         self._file_table, self._bar = TableView(), QProgressBar(maximum=100, textVisible=False)
         hint = label(
-            "Drop VCF, BCF, BAM, CRAM, array or count files here. They can also be added later.", "muted"
+            "Drop VCF, BCF, BAM, CRAM, array, STR or count files here. They can also be added later.", "muted"
         )
         tools = row(hint, button("Remove", self._remove), button("Add files…", self._choose), grow=hint)
         optional = label("The condition (leave it blank if there is no PGT-M)", "heading")

@@ -20,6 +20,7 @@ from embryogui.case.namesakes import possible_twins
 from embryogui.case.roles import EMBRYO_ROLES
 from embryogui.case.samples import DataFile
 from embryogui.errors import InputError
+from embryogui.formats.strs.markers import is_marker_table
 from embryogui.project.sample_owners import other_owners, sample_key
 from embryogui.project.store import Project
 from embryogui.shell import choosers
@@ -130,7 +131,10 @@ class RolesTable(QWidget):
         sheets = [path for path in others if is_sample_sheet(path)]
         if len(sheets) == 1 and sheets[0] != self._sheet_used:
             self._use_sheet(sheets[0])
-        if skipped := [path.name for path in others if [path] != sheets]:
+        if markers := [path for path in others if is_marker_table(path)]:
+            advice = f"Import the markers of {markers[0].name} under Laboratory, STR markers."
+            self._note.say(f"{self._note.text()} {advice}".strip(), "caution")
+        if skipped := [path.name for path in others if [path] != sheets and path not in markers[:1]]:
             listed = ", ".join(skipped[:8]) + (f" and {len(skipped) - 8} more" if len(skipped) > 8 else "")
             self._note.say(
                 f"{self._note.text()} Not added, being of no known kind: {listed}.".strip(), "caution"

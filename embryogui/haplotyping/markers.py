@@ -62,6 +62,13 @@ def choose_markers(condition: Condition, loaded: Loaded, members: Sequence[Membe
             f"Every SNP within {request.window_mb:g} Mb of {condition.variants[0].label} lies in duplicated or "
             "badly mapped sequence. Linkage needs SNPs from further away."
         )
+    if not within(every.locus, [window]).any() and (inside & ~bad & ~_in_extent(condition, read)).any():
+        whose = " or the ".join(variant.parent for variant in condition.variants)
+        raise InputError(
+            f"The files show next to no heterozygous SNP of the {whose} within "
+            f"{request.window_mb:g} Mb of {condition.gene or condition.name or condition.variants[0].label}, so "
+            "their two haplotypes cannot be told apart there. Markers from further away may do so."
+        )
     if not within(read.locus, [near]).any() or not within(sites.locus, [window]).any():
         raise InputError(
             f"The files have no SNPs of this family that can be used within {request.window_mb:g} Mb of "
@@ -75,6 +82,11 @@ def _spans(position: NDArray[np.int64], marked: NDArray[np.bool_]) -> tuple[tupl
     return tuple((int(position[first]), int(position[after - 1])) for first, after in edges)
 
 
+def _in_extent(condition: Condition, sites: Genotypes) -> NDArray[np.bool_]:
+    extents = [Region(each.chrom, each.position, each.end) for each in condition.variants if each.end]
+    return within(sites.locus, extents)
+
+
 def _perhaps_deleted(condition: Condition, sites: Genotypes, members: Sequence[Member]) -> NDArray[np.bool_]:
     """The sites inside a deletion, where a sound embryo seems to lack a parent's copy.
 
@@ -85,11 +97,9 @@ def _perhaps_deleted(condition: Condition, sites: Genotypes, members: Sequence[M
     calls = {parent: calls_of(parent, sites, members, parameters.DEEP) for parent in PARENTS}
     telling = np.any([calls[each.parent] == 1 for each in condition.variants], axis=0)
     telling &= (calls["father"] != 1) | (calls["mother"] != 1)
-    inside = np.zeros(len(sites), bool)
+    inside = _in_extent(condition, sites)
     for variant in condition.variants:
         own = calls[variant.parent]
-        if variant.end:
-            inside |= (variant.position <= sites.position) & (sites.position <= variant.end)
         if not variant.ref and not (variant.chrom == "X" and variant.parent == "father"):
             inside |= _homozygous_run(variant, sites.position, own) & ~telling
     return inside

@@ -235,6 +235,13 @@ BLANK_HAS_ALLELES = _family_doubt(
 
 # ---- Remarks on the whole family
 
+LIKE_THEIR_CHILD = _family_doubt(
+    "like_their_child",
+    "A relative's sample fits as the couple's child",
+    "The sample of {tube} has a haplotype of each parent, as a child or an embryo of theirs does. If it is one's, the "
+    "calls may be reversed. Check whose tube it is. Where the couple are related, it can be so by right.",
+    consent=(*_WHY, *_RELATIVES),
+)
 NO_COMMON_MARKERS = _family_remark(
     "no_common_markers",
     "No markers in common",

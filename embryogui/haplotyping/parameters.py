@@ -68,6 +68,13 @@ TWO_X_SHARE = 0.3
 TWO_X_RATIO = 3
 # Plain odds. Samples disagree when they are this much likelier apart than together.
 DISAGREEMENT_ODDS = 1000
+# A relative's tube fits as the couple's child where it has so many alleles that their own side's parent lacks, and at
+# most this many Mendelian errors for each. An STR counts as four SNPs.
+NEW_ALLELES_FOR_CHILD = 20
+STRANGE_IN_A_CHILD = 0.05
+SNPS_IN_A_NEW_STR_ALLELE = 4
+# Reads on which each of the three calls must rest there.
+DEPTH_FOR_DESCENT = 6
 
 # ---- Solving
 

@@ -14,6 +14,7 @@ from embryogui.case import PARENTS, Build, Condition, Message, Parent, Tube
 from embryogui.formats import Genotypes, loci, within
 from embryogui.genome import CHROMOSOME_NUMBERS, Region, is_pseudoautosomal
 from embryogui.haplotyping import messages, parameters
+from embryogui.haplotyping.descent import like_the_couples_child
 from embryogui.haplotyping.loading import Loaded, around
 from embryogui.haplotyping.long_reads import Obstacle, ReadPhase, read_phase
 from embryogui.haplotyping.markers import choose_markers
@@ -44,6 +45,7 @@ class FittedRegion:
 
     For ``set_aside`` and ``bad_blocks``, see ``Markers``. ``long_reads`` has, for each carrier with a phased file, what
     it shows or why it shows nothing. Those that show something are the model's parts after its members, in turn.
+    ``like_children`` are the relatives' tubes that fit as a child of the couple.
     """
 
     window: Region
@@ -54,6 +56,7 @@ class FittedRegion:
     set_aside: NDArray[np.int64]
     bad_blocks: tuple[tuple[int, int], ...]
     long_reads: Mapping[Parent, ReadPhase | Obstacle] = field(default_factory=dict)
+    like_children: tuple[Tube, ...] = ()
 
     @property
     def read_phases(self) -> dict[int, ReadPhase]:
@@ -116,10 +119,15 @@ class FittedRegion:
         return unlinked
 
     @property
-    def remarks(self) -> list[Message]:
-        """On the whole family."""
-        tubes = [tube for number, tube in enumerate(self.tubes) if number in self.unlinked]
-        return [messages.NO_COMMON_MARKERS(tube=tube.named) for tube in tubes]
+    def notes(self) -> list[Message]:
+        """On the whole family. An analysis must pass them on."""
+        notes = []
+        for number, tube in enumerate(self.tubes):
+            if number in self.unlinked:
+                notes.append(messages.NO_COMMON_MARKERS(tube=tube.named))
+            elif tube in self.like_children and number not in self.model.silent:
+                notes.append(messages.LIKE_THEIR_CHILD(tube=tube.named))
+        return notes
 
     @property
     def parents_too_thin(self) -> bool:
@@ -258,7 +266,15 @@ def fit_region(
     ends = [window.start, window.end, *(repeat.marker.position for repeat in repeats)]
     window = Region(window.chrom, min(ends), max(ends))
     return FittedRegion(
-        window, model, tubes, tuple(assessments), places, markers.set_aside, markers.bad_blocks, long_reads
+        window,
+        model,
+        tubes,
+        tuple(assessments),
+        places,
+        markers.set_aside,
+        markers.bad_blocks,
+        long_reads,
+        tuple(like_the_couples_child(loaded)),
     )
 
 

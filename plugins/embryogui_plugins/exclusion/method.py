@@ -153,7 +153,7 @@ class _Tracing:
                 yield set_aside(flag, shared=True)
         if self._stops:
             return
-        yield from region.remarks
+        yield from region.notes
         tubes = {number: region.tubes[number] for number in self._elders.members}
         yield messages.WHOSE_HAPLOTYPE(
             kinship=self._exclusion.kinship,

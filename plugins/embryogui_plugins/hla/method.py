@@ -62,7 +62,7 @@ class _Matching:
             markers=markers,
             embryos=compared[: len(embryos)],
             siblings=compared[len(embryos) :],
-            notes=(*crossovers, *self._notes(), *self._loaded.strs.notes, *self._region.remarks),
+            notes=(*crossovers, *self._notes(), *self._loaded.strs.notes, *self._region.notes),
             strs=self._strs(),
             used=(*adults, inputs.recipient, *(tube for each in compared for tube in each.tubes)),
         )

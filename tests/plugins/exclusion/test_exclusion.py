@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from embryogui.case import Case, Condition, Person, parse_variant
+from embryogui.errors import InputError
 from embryogui.inheritance import simulate_family
 from embryogui_plugins.exclusion.examples import HUNTINGTON, design_for, reference_checks, study_of
 from embryogui_plugins.exclusion.inputs import Exclusion
@@ -44,6 +45,24 @@ def test_the_wrong_tube_as_the_grandparent_gives_no_result():
     rows[names.index("grandmother")] = names.index("mother")
     _, study = study_of(replace(family, genotypes=family.genotypes.samples(rows)), HUNTINGTON)
     assert {call.status for call in study.calls} == {"inconclusive"}
+
+
+@pytest.mark.parametrize(("whose", "doubts"), [("grandmother", []), ("child", ["like_their_child"])])
+def test_a_childs_dna_in_the_grandparents_tube_is_a_doubt(whose, doubts):
+    family = simulate_family(replace(design_for(HUNTINGTON), spacing=900, child=True), 3)
+    names = [tube.name for tube in family.tubes]
+    rows = list(range(len(names)))
+    rows[names.index("grandmother")] = names.index(whose)
+    _, study = study_of(replace(family, genotypes=family.genotypes.samples(rows)), HUNTINGTON)
+    assert [note.name for note in study.notes if note.consequence == "doubt"] == doubts
+
+
+def test_a_parent_with_one_haplotype_twice_is_named_as_the_cause():
+    family = simulate_family(replace(design_for(HUNTINGTON), spacing=900), 3)
+    father, sites = [tube.name for tube in family.tubes].index("father"), family.genotypes
+    sites.ref_reads[father], sites.alt_reads[father] = 30, 0
+    with pytest.raises(InputError, match=r"no heterozygous SNP of the father within 1\.5 Mb of HTT"):
+        study_of(family, HUNTINGTON)
 
 
 def test_a_work_up_needs_no_embryo():

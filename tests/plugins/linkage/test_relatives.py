@@ -1,5 +1,7 @@
 """Half-siblings, aunts, uncles and cousins as the source of phase."""
 
+from dataclasses import replace
+
 import pytest
 
 from embryogui.case import Disclosure, Person
@@ -46,6 +48,16 @@ def test_a_relative_who_shares_one_haplotype_gives_the_phase(family, role, carri
     for name, call in made.calls().items():
         assert abs(call.risk - truth[name]) < 0.001
     assert "phase_from_one" in notes(made)
+
+
+@pytest.mark.parametrize("role", [HALF, UNCLE, COUSIN])
+def test_a_tube_exchanged_with_the_childs_is_a_doubt(family, role):
+    made = family(role, child=False)
+    assert "like_their_child" not in notes(made)
+    rows = list(range(len(made.family.tubes)))
+    rows[made.row("relative")], rows[made.row("child")] = made.row("child"), made.row("relative")
+    made.family = replace(made.family, genotypes=made.family.genotypes.samples(rows))
+    assert "like_their_child" in notes(made)
 
 
 @pytest.mark.parametrize("role", ["maternal_aunt_or_uncle", "maternal_half_sibling", "maternal_cousin"])

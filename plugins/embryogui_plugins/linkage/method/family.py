@@ -115,7 +115,7 @@ class _Study:
         if not stopped:
             notes += family_messages(self.condition, self.inputs, region, sites, groups)
             notes += sex_messages(self.condition, self.inputs, region)
-            notes += region.remarks
+            notes += region.notes
         if not self.survey.chromosomes and any(
             each.trouble == "not_this_family" for each in region.assessments
         ):

@@ -42,8 +42,9 @@ WORDING = {
 
 
 def with_notes(comparison: Comparison, result: Result) -> Comparison:
-    """With what stops the whole family among its own messages."""
-    return comparison.replace(messages=(*comparison.messages, *having("stop", result.notes)))
+    """With the whole family's stops and doubts among its own messages."""
+    shared = (*having("stop", result.notes), *having("doubt", result.notes))
+    return comparison.replace(messages=(*comparison.messages, *shared))
 
 
 def match_cell(comparison: Comparison, disclosure: Disclosure) -> Cell:

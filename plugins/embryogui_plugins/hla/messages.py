@@ -29,6 +29,13 @@ RECIPIENT_UNUSABLE = _family_stop(
     "The recipient's sample did not pass the checks, so nothing can be compared with it. Take another. Where disease "
     "or a transplant may have changed the blood, use cultured skin cells or hair roots.",
 )
+RECIPIENT_MIXED = _family_doubt(
+    "recipient_mixed",
+    "The recipient's sample may be a mixture",
+    "The recipient's sample seems to hold a little of a second person's DNA. After a transplant, that little may be "
+    "the recipient's own, and the matches would be to the donor. Use DNA that was stored before any transplant, or "
+    "cultured skin cells.",
+)
 RECIPIENTS_SEX = _family_stop(
     "sex_mismatch",
     "The recipient's sample is of the other sex",

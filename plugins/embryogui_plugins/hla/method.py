@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from embryogui.case import PARENTS, Message, Parent
-from embryogui.haplotyping.flags import flag_of, parents_flags
+from embryogui.haplotyping.flags import flag_of, parents_flags, traces_in
 from embryogui.haplotyping.groups import Group, embryos_group, form_groups, weigh_chromosomes
 from embryogui.haplotyping.key_snps import KeySnps
 from embryogui.haplotyping.loading import Loaded, Request
@@ -142,6 +142,9 @@ class _Matching:
         inputs, readings = self._inputs, self._readings
         if inputs.taken is None:
             yield messages.TRANSPLANT_NOT_STATED()
+        for tube, assessment in zip(self._region.tubes, self._region.assessments, strict=True):
+            if tube.id == inputs.recipient and not tube.amplified and traces_in(assessment, tube):
+                yield messages.RECIPIENT_MIXED()
         for parent in PARENTS:
             before, _, after = readings.markers(parent)
             if readings.looks_homozygous(parent):

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from embryogui.case import having
+from embryogui.case import Disclosure, having
 from embryogui.errors import InputError
 from embryogui.genome import Region
 from embryogui.haplotyping.chromosomes import Chromosomes
@@ -14,6 +14,7 @@ from embryogui.inheritance.simulation import _Simulation
 from embryogui.progress import Progress
 from embryogui_plugins.hla.analysis import HlaMatching
 from embryogui_plugins.hla.examples import DESIGN, REGION, inputs_of, result_of, true_genes, true_match
+from embryogui_plugins.hla.findings import match_cell, with_notes
 from embryogui_plugins.hla.genes import among_the_genes, positions
 from embryogui_plugins.hla.method import analyse, request_of
 from embryogui_plugins.hla.readings import combined
@@ -149,6 +150,18 @@ def test_a_recipient_of_another_family_or_after_a_transplant_gives_no_result(fam
     ):
         assert why in notes
         assert not any(each.copies for each in found.values())
+
+
+@pytest.mark.parametrize(("own", "text"), [(0, "Matched"), (0.2, "Matched, in doubt")])
+def test_a_recipient_whose_blood_is_mostly_a_half_matched_donors(own, text):
+    """The donor has the other haplotype of the mother's, which a little of the recipient's own DNA adds again."""
+    donor, recipient = with_paths({}), with_paths({1: [0]})
+    row = [tube.role for tube in donor.tubes].index("child")
+    for reads in ("ref_reads", "alt_reads"):
+        theirs, mine = (getattr(each.genotypes, reads)[row] for each in (donor, recipient))
+        theirs[:] = np.round((1 - own) * theirs + own * mine)
+    result = result_of(donor, inputs_of(donor))
+    assert {match_cell(with_notes(each, result), Disclosure()).text for each in result.embryos} == {text}
 
 
 @pytest.mark.parametrize("sex", ["male", "female"])

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 from embryogui.analysis.contract import CaseView, MemoryLibrary, keep_str_markers, str_markers
 from embryogui.analysis.input_files import identify
 from embryogui.case import Case, Condition, Disclosure, StrMarker
+from embryogui.formats.strs.markers import must_stay_unread
 from embryogui.inheritance import Design, StrDesign, simulate_strs
 from embryogui.progress import Progress
 from embryogui.report.blocks import as_cell
@@ -110,6 +111,15 @@ def test_exclusion_by_strs_never_reads_the_genes_own_repeat(tmp_path):
     _, other_report, other_file = exclusion(simulated, tmp_path / "peaks.txt", expanded)
     assert other_report == report
     assert other_file.replace(id=file.id) == file
+
+
+@pytest.mark.parametrize(
+    ("name", "unread"),
+    [("HD", True), ("HD repeat", True), ("CAGn", True), ("HD-2", False), ("D4S127", False)],
+)
+def test_the_genes_own_repeat_is_known_by_name_where_its_position_is_rounded(name, unread):
+    case = Case.for_couple("HD").with_indication(HUNTINGTON)
+    assert must_stay_unread(case, name, [CAG.replace(name=name, position=3_000_000)]) == unread
 
 
 def test_the_grid_does_not_offer_the_genes_own_repeat(workstation):

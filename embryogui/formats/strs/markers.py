@@ -12,6 +12,7 @@ from embryogui.case.conditions import CHROMOSOMES
 from embryogui.case.samples import LONGEST_UNIT, Build, StrMarker
 from embryogui.errors import InputError
 from embryogui.genome.builds import LENGTHS, build_from_text, chromosome_number
+from embryogui.genome.genes import find_gene
 from embryogui.tables import (
     BASES,
     Limit,
@@ -39,7 +40,7 @@ LIMIT = Limit(megabytes=5, rows=2_000)
 _LARGEST_BYTES = 500_000
 _UNIT_WORDS = ("mono", "di", "tri", "tetra", "penta", "hexa")
 # Words in the name of a disease's own repeat.
-_EXPANSIONS = {"cag", "ctg", "expansion"}
+_EXPANSIONS = {"cag", "cagn", "ctg", "ctgn", "expansion"}
 
 
 @lru_cache(maxsize=20_000)
@@ -54,7 +55,11 @@ def must_stay_unread(case: Case, name: str, markers: Sequence[StrMarker]) -> boo
         return False
     words = {key(word) for word in re.findall(r"[^\W_]+", name)}
     places = [marker for marker in markers if marker_key(marker.name) == marker_key(name)]
+    # Laboratories still call a repeat by a symbol that its gene once had, such as HD or SCA3.
+    renamed = find_gene(key(name).removesuffix("repeat"), "GRCh38")
     for gene in case.unread_genes:
+        if renamed and renamed.name == gene.gene:
+            return True
         called_after = re.fullmatch(f"{key(gene.gene)}(cag|ctg|gaa|repeat|rep|ex|exon|\\d)*", key(name))
         if called_after or words & _EXPANSIONS or (key(gene.gene) in words and not places):
             return True

@@ -1,4 +1,4 @@
-"""Fixtures for every test: the shared data, the command line, and a window driven by real clicks."""
+"""Fixtures for every test: the command line, and a window driven by real clicks."""
 
 import gc
 import importlib
@@ -7,7 +7,6 @@ import os
 import sys
 import threading
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 
@@ -23,14 +22,6 @@ def own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("EMBRYOGUI_HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.delenv("EMBRYOGUI_PASSPHRASE", raising=False)
     monkeypatch.delenv("EMBRYOGUI_PASSWORD", raising=False)
-
-
-@pytest.fixture(scope="session")
-def shared():
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("the reference data in ../shared/data is absent")
-    return folder
 
 
 @dataclass

@@ -55,6 +55,7 @@ def test_a_sound_laboratory_is_seldom_flagged_and_a_bad_operator_is():
         assert (fault, "Operator 0") in flagged(simulated_year(rng, 1000, fault), "operator")
 
 
+@pytest.mark.twin("test_the_table_by_age_is_within_chance_of_its_sources_counts")
 def test_the_table_by_age_gives_its_sources_rates(shared):
     embryos = pd.read_csv(shared / "euploidy" / "mccoy_blastocysts.csv")
     for _, band in embryos.groupby(pd.cut(embryos.female_age, [0, 35, 40, 50]), observed=True):
@@ -117,3 +118,12 @@ def test_turnaround_runs_from_receipt_to_the_first_signed_report(workspace):
     assert by_operator(workspace).measured.days == {}
     sign(workspace, case)
     assert by_operator(workspace).measured.days == {"One": [7]}
+
+
+@pytest.mark.parametrize(
+    ("age", "euploid", "embryos"), [(35, 26, 46), (38, 24, 59), (40, 26, 86), (42, 14, 90)]
+)
+def test_the_table_by_age_is_within_chance_of_its_sources_counts(age, euploid, embryos):
+    """Blastocysts of McCoy et al. 2023, doi:10.1186/s13073-023-01231-1."""
+    rate = published_euploidy().at(age)
+    assert abs(euploid - embryos * rate) < 2 * (embryos * rate * (1 - rate)) ** 0.5

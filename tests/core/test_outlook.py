@@ -33,6 +33,7 @@ def test_the_mendelian_share_is_that_of_the_four_gametes(inheritance, parents, c
     )
 
 
+@pytest.mark.twin("test_the_chance_of_one_is_that_of_simulated_cycles")
 def test_it_predicts_the_real_cycles_that_had_a_euploid_embryo(shared):
     """They are the cycles that the table was fitted to, embryo by embryo."""
     cycles = pd.read_csv(shared / "euploidy" / "mccoy_blastocysts.csv").groupby("cycle_id")
@@ -52,3 +53,8 @@ def test_the_overview_shows_it_until_there_are_embryos(workstation):
     workstation.click("Add embryos…")
     workstation.click("Add")
     assert not page.outlook.isVisible()
+
+
+def test_the_chance_of_one_is_that_of_simulated_cycles():
+    usable = np.random.default_rng(1).random((100_000, 4)) < 0.3
+    assert chance_of_one(4, 0.3) == pytest.approx(usable.any(axis=1).mean(), abs=0.005)

@@ -228,7 +228,7 @@ except NotWritable:
 """
 
 
-@pytest.mark.skipif(os.name != "posix", reason="it uses POSIX permissions")
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no POSIX permissions")
 def test_a_project_in_a_read_only_folder_opens_to_read(path):
     import shutil
     import tempfile

@@ -132,7 +132,7 @@ def test_the_window_gives_up_and_reads_on_while_a_worker_waits_for_the_file(firs
     assert {each.code for each in second.cases()} == {"A-1", "Waited"}
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks the processes to kill")
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows cannot fork the processes to kill")
 def test_four_processes_edit_and_sign_while_being_killed():
     script = Path(__file__).parents[2] / "benchmarks" / "core_workstations.py"
     ran = subprocess.run([sys.executable, script, "12"], capture_output=True, text=True)

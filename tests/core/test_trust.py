@@ -23,7 +23,7 @@ sys.exit(main(sys.argv[1:]))
 """
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks the writers")
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows cannot fork the writers")
 def test_200_kills_in_mid_write_lose_no_saved_edit_and_leave_no_lock(tmp_path):
     script = Path(__file__).with_name("kills.py")
     ran = subprocess.run(

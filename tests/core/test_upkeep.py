@@ -53,7 +53,7 @@ def crashed_copy(project, target):
     return target
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks the processes to kill")
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows cannot fork the processes to kill")
 def test_kills_during_passphrase_changes_encryptions_and_migrations_leave_the_project_whole():
     script = Path(__file__).with_name("upkeep_kills.py")
     ran = subprocess.run([sys.executable, script, "6"], capture_output=True, text=True)

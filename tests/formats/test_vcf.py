@@ -149,6 +149,7 @@ def test_every_container_gives_the_simulated_reads(simulated, tmp_path):
     assert same(read(tmp_path / "tbi.vcf.gz", regions=regions).sites, family.genotypes.sites(wanted))
 
 
+@pytest.mark.twin("test_every_container_gives_the_simulated_reads")
 def test_the_real_familys_reads_equal_pysams(shared):
     pysam = pytest.importorskip("pysam")
     path = shared / "linkage/real-family/family.vcf.gz"

@@ -50,6 +50,7 @@ def test_every_transcript_round_trips(build):
                 assert place(read_name(name), build).edit.first == position, name
 
 
+@pytest.mark.twin("test_names_lie_where_clinvar_has_them")
 def test_the_table_has_its_sources_exons(shared):
     with gzip.open(shared / "reference" / "mane-transcripts.tsv.gz", "rt") as file:
         rows = [line.rstrip("\n").split("\t") for line in file][1::7]

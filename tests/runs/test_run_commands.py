@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from embryogui.laboratory.runs.example import write_example
 from embryogui.project.database import is_encrypted
 from embryogui.project.store import Project
@@ -37,8 +39,17 @@ def test_new_run_and_concordance(cli, tmp_path, monkeypatch, pdf_text):
     assert (ran.code, json.loads(ran.out)["results"][0]["outcome"]) == (1, "differs")
 
 
+@pytest.mark.twin("test_a_simulated_run_gives_its_cases_the_calls_that_it_gives_alone")
 def test_the_shared_run_gives_its_cases_the_calls_that_it_gives_alone(cli, shared, tmp_path):
-    counts, project = shared / "aneuploidy" / "simulated-run.tsv", tmp_path / "lab.embryo"
+    cases_get_the_calls_of_the_run_alone(cli, shared / "aneuploidy" / "simulated-run.tsv", tmp_path)
+
+
+def test_a_simulated_run_gives_its_cases_the_calls_that_it_gives_alone(cli, tmp_path):
+    cases_get_the_calls_of_the_run_alone(cli, write_example(tmp_path, 12, 2)[0], tmp_path)
+
+
+def cases_get_the_calls_of_the_run_alone(cli, counts, tmp_path):
+    project = tmp_path / "lab.embryo"
     alone = cli("aneuploidy", "--counts", counts, "--json").json["samples"]
     rows = [f"{name},K-{number % 5},Patient {number % 5},{name}" for number, name in enumerate(alone)]
     (tmp_path / "sheet.csv").write_text("\n".join(["sample,case,patient,embryo", *rows]))

@@ -32,6 +32,7 @@ def trace(*peaks):
     return Trace("", "D1", tuple(Peak("", size, height) for size, height in peaks))
 
 
+@pytest.mark.twin("test_stutter_of_a_two_base_repeat_is_no_allele_but_a_neighbour_is")
 @pytest.mark.parametrize("amplified", [True, False])
 def test_the_real_dilution_series_gives_true_alleles_or_dropout(shared, amplified):
     benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/str_dilution.py"))
@@ -43,6 +44,7 @@ def test_the_real_dilution_series_gives_true_alleles_or_dropout(shared, amplifie
     assert open_strs(shared / "linkage" / "str" / "strvalidator_set3.txt").blanks == ("02-Neg.ktr.__",)
 
 
+@pytest.mark.twin("test_an_export_with_unnamed_peaks_and_overflow")
 def test_a_native_export_with_unnamed_peaks_and_overflow(shared):
     table = open_strs(shared / "linkage" / "str" / "gmconvert_test.genemapper")
     assert table.samples == ("sample1", "sample2")
@@ -160,3 +162,11 @@ def test_the_table_of_markers(tmp_path):
         path.write_text(f"marker,chrom,position,unit\n{rows}\n")
         with pytest.raises(InputError, match=problem):
             read_markers(path, "GRCh38")
+
+
+def test_an_export_with_unnamed_peaks_and_overflow(tmp_path):
+    head = "Sample Name,Marker,Allele 1,Allele 2,Size 1,Size 2,Height 1,Height 2,AE,ADO"
+    rows = "S,D1,?,?,145.19,169.61,2175,25694,false,true", "S,D1,169,181,169.45,181.49,900,800,false,false"
+    first, again = traces_in(tmp_path, "\n".join([head, *rows]))
+    assert first.cut and first.peaks == (Peak("", 145.19, 2175), Peak("", 169.61, 25694))
+    assert not again.cut and again.peaks == (Peak("169", 169.45, 900), Peak("181", 181.49, 800))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from embryogui.case import StrMarker, having
@@ -149,26 +150,66 @@ def test_a_direct_test_that_sees_the_variant_outweighs_a_clear_call(tmp_path):
     assert calls_of(replace(view, case=case))[0][well].risk > 0.5 > 0.001 > calls_of(view)[0][well].risk
 
 
-def example(cli, shared, tmp_path, change=lambda text: text, markers=lambda text: text):
-    folder = shared / "indications" / "microsatellites"
-    (tmp_path / "peaks.txt").write_text(change((folder / "genotypes.txt").read_text()))
-    (tmp_path / "markers.csv").write_text(markers((folder / "markers.csv").read_text()))
+def linkage(cli, tmp_path, peaks, markers, sheet, position):
+    (tmp_path / "peaks.txt").write_text(peaks)
+    (tmp_path / "markers.csv").write_text(markers)
     return cli(
         *("linkage", "--genotypes", tmp_path / "peaks.txt", "--markers", tmp_path / "markers.csv", "--json"),
-        *("--samples", folder / "samples.csv", "--build", "GRCh37", "--inheritance", "AD"),
-        *("--variant", "father=20:2298581"),
+        *("--samples", sheet, "--build", "GRCh37", "--inheritance", "AD"),
+        *("--variant", f"father=20:{position}"),
     )
 
 
+@pytest.fixture
+def command(cli, tmp_path):
+    """Runs a simulated family's files, with more rows of peaks: each a sample, a marker and its named sizes."""
+    made = simulated()
+    made.write_peaks(tmp_path / "simulated.csv")
+    made.family.write_sheet(tmp_path / "sheet.csv")
+    peaks = pd.read_csv(tmp_path / "simulated.csv")
+
+    def run(*more, chrom="20"):
+        rows = [
+            {"Sample Name": sample, "Marker": marker}
+            | {
+                f"{what} {number}": value
+                for number, peak in enumerate(sizes, 1)
+                for what, value in zip(("Allele", "Size", "Height"), (*peak, 900), strict=True)
+            }
+            for sample, marker, *sizes in more
+        ]
+        text = pd.concat([peaks, pd.DataFrame(rows)]).to_csv(index=False, sep="\t")
+        markers = "".join(f"{each.name},{chrom},{each.position},2\n" for each in made.markers)
+        markers = f"marker,chrom,position,unit\n{markers}D7S1,7,5000,2\n"
+        return linkage(cli, tmp_path, text, markers, tmp_path / "sheet.csv", made.family.variants[0].position)
+
+    run.made = made
+    return run
+
+
+def test_a_simulated_family_with_every_input_accounted_for(command):
+    peak, first = ("?", 140.3), command.made.markers[0].name
+    found = command(("father", "D20S99", peak), ("father", "D7S1", peak), ("Ladder", first, peak)).json
+    truth = {tube.name: tube.carries["father"] for tube in command.made.family.tubes if tube.role == "embryo"}
+    assert {name: each["risk"] for name, each in found["embryos"].items()} == pytest.approx(
+        {name: float(has) for name, has in truth.items()}, abs=0.01
+    )
+    remarks = " ".join(note["text"] for note in found["notes"])
+    assert "no position on GRCh37: D20S99" in remarks and "from what is tested: D7S1" in remarks
+    assert "1 of the 8 samples" in found["not_used"][0]
+
+
+@pytest.mark.twin("test_a_simulated_family_with_every_input_accounted_for")
 def test_the_example_with_every_input_accounted_for(cli, shared, tmp_path):
     more = "".join(
         f"x.fsa\t{sample}\tP\t{marker}\tB\t?\t\t\t\t140.3\t\t\t\t900\t\t\t\n"
         for sample, marker in (("father", "D20S99"), ("father", "D7S1"), ("Ladder", "STR1"))
     )
-    found = example(
-        cli, shared, tmp_path, lambda text: text + more, lambda text: text + "D7S1,7,5000,2\n"
-    ).json
-    truth = json.loads((shared / "indications" / "microsatellites" / "truth.json").read_text())["embryos"]
+    folder = shared / "indications" / "microsatellites"
+    peaks = (folder / "genotypes.txt").read_text() + more
+    markers = (folder / "markers.csv").read_text() + "D7S1,7,5000,2\n"
+    found = linkage(cli, tmp_path, peaks, markers, folder / "samples.csv", 2298581).json
+    truth = json.loads((folder / "truth.json").read_text())["embryos"]
     for name, status in truth.items():
         assert found["embryos"][name]["risk"] == pytest.approx(float(status == "affected"), abs=0.001)
         assert found["embryos"][name]["doubts"] == found["embryos"][name]["flags"] == []
@@ -179,22 +220,25 @@ def test_the_example_with_every_input_accounted_for(cli, shared, tmp_path):
     assert "1 of the 10 samples" in found["not_used"][0]
 
 
-def test_a_negative_control_with_the_familys_allele_is_a_doubt(cli, shared, tmp_path):
-    blank = "x.fsa\tNTC\tP\tSTR1\tB\t?\t\t\t\t140.3\t\t\t\t900\t\t\t\n"
-    assert example(cli, shared, tmp_path, lambda text: text + blank).json["embryos"]["E1"]["doubts"] == [
-        "blank_has_alleles"
-    ]
+def test_a_negative_control_with_the_familys_allele_is_a_doubt(command):
+    size, _ = max(command.made.peaks[0][0], key=lambda peak: peak[1])
+    found = command(("NTC", command.made.markers[0].name, ("?", size))).json
+    assert found["embryos"]["E1"]["doubts"] == ["blank_has_alleles"]
 
 
-def test_amelogenin_shows_exchanged_parents(cli, shared, tmp_path):
-    rows = "x\tfather\tP\tAMEL\tB\tX\t\t\t\t81\t\t\t\t900\t\t\t\n"
-    rows += "x\tmother\tP\tAMEL\tB\tX\tY\t\t\t81\t87\t\t\t900\t800\t\t\n"
-    assert example(cli, shared, tmp_path, lambda text: text + rows).json["embryos"]["E1"]["risk"] is None
+def test_amelogenin_shows_exchanged_parents(command):
+    x, y = ("X", 81), ("Y", 87)
+    assert command(("father", "AMEL", x, y), ("mother", "AMEL", x)).json["embryos"]["E1"]["risk"] is not None
+    assert command(("father", "AMEL", x), ("mother", "AMEL", x, y)).json["embryos"]["E1"]["risk"] is None
 
 
-def test_markers_of_another_chromosome_are_refused_by_name(cli, shared, tmp_path):
-    ran = example(cli, shared, tmp_path, markers=lambda text: text.replace(",20,", ",2,"))
-    assert ran.code == 2 and "No STR of peaks.txt can be used" in ran.err and "STR8" in ran.err
+def test_markers_of_another_chromosome_are_refused_by_name(command):
+    ran = command(chrom="2")
+    assert (
+        ran.code == 2
+        and "No STR of peaks.txt can be used" in ran.err
+        and command.made.markers[-1].name in ran.err
+    )
 
 
 def test_an_export_that_overflows_is_a_doubt(tmp_path):

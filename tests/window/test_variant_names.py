@@ -2,6 +2,8 @@ import pytest
 from PySide6.QtTest import QTest
 
 from embryogui.case import parse_variant
+from embryogui.genome import Region
+from embryogui.inheritance import Design, simulate_family
 from support import PLUGINS, analysed, dictate, make_case, obstacle
 
 
@@ -34,7 +36,10 @@ def test_genes_are_offered(workstation):
     form.gene.completer().popup().hide()
 
 
-def test_a_new_case_takes_the_build_of_its_files(workstation, shared):
+def test_a_new_case_takes_the_build_of_its_files(workstation, tmp_path):
+    family = simulate_family(Design(regions=(Region("1", 45_900_000, 46_100_000),), embryos=2), 1)
+    family.write_vcf(tmp_path / "family.vcf.gz")
+    family.write_sheet(tmp_path / "samples.csv")
     workstation.start()
     workstation.click("New case…")
     wizard = workstation.dialog
@@ -47,8 +52,7 @@ def test_a_new_case_takes_the_build_of_its_files(workstation, shared):
     workstation.click("Next")
     workstation.click("Create the case")
     assert "Choose the genome build" in wizard.problem.text()
-    folder = shared / "linkage" / "real-family"
-    workstation.choose(folder / "family.vcf.gz", folder / "samples.csv")
+    workstation.choose(tmp_path / "family.vcf.gz", tmp_path / "samples.csv")
     workstation.click("Add files…")
     workstation.click("Next")
     workstation.click("Create the case")

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from PySide6.QtWidgets import QLineEdit
 
 from embryogui.analysis.registry import Registry
@@ -49,6 +50,7 @@ def has_both_variants(station, row):
     station.pick(row.maternal, "Yes")
 
 
+@pytest.mark.twin("test_the_demos_family_through_every_plugin_to_a_signed_pdf")
 def test_the_real_family_from_its_vcf_to_a_pdf(workstation, shared, pdf_text):
     new_project(workstation)
     vcf, variants = shared / "linkage/real-family/family.vcf.gz", ("1:45974001 C>T", "1:45974647 G>A")

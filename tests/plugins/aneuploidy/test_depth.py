@@ -23,6 +23,7 @@ def without_gc(run):
 NORMAL = "No gain or loss found"
 
 
+@pytest.mark.twin("test_many_aneuploidies_at_once")
 def test_the_shared_run(cli, shared):
     truth = json.loads((shared / "aneuploidy/simulated-run.truth.json").read_text())
     found = cli("aneuploidy", "--counts", shared / "aneuploidy/simulated-run.tsv", "--json").json["samples"]
@@ -39,6 +40,7 @@ def test_the_shared_run(cli, shared):
             )
 
 
+@pytest.mark.twin("test_poorly_mapped_bins_are_not_called")
 def test_poor_mapping_in_real_cells_is_not_called(cli, shared):
     found = cli("aneuploidy", "--counts", shared / "aneuploidy/real-single-cells.tsv.gz", "--json").json
     assert [each["status"] for each in found["samples"].values()] == ["euploid"] * 3
@@ -170,3 +172,11 @@ def test_a_sample_with_no_counts_does_not_vanish(cli, tmp_path):
     (tmp_path / "t.csv").write_text("chrom,start,end,E1,E2\n1,0,1000000,5,\n")
     found = cli("aneuploidy", "--counts", tmp_path / "t.csv", "--build", "GRCh38", "--json").json
     assert found["samples"]["E2"]["status"] == "no_result"
+
+
+def test_poorly_mapped_bins_are_not_called():
+    run = simulate_run([Biopsy("A")], seed=1)
+    poor = np.isin(np.arange(len(run.gc)), np.arange(260, 400, 2))
+    run = run.replace(reads=np.where(poor, run.reads // 2, run.reads))
+    assert said(run) != [NORMAL]
+    assert said(run.replace(mappability=np.where(poor, 0.5, run.mappability))) == [NORMAL]

@@ -127,6 +127,7 @@ def test_arrays_with_and_without_parents(cli, family, tmp_path):
     assert alone["diandric"]["status"] == "no_result"
 
 
+@pytest.mark.twin("test_arrays_with_and_without_parents")
 def test_real_arrays(cli, shared, tmp_path):
     roles = {
         "4472397": "father",

@@ -140,12 +140,14 @@ def test_a_segment_in_two_biopsies_is_not_lone():
 
 
 @pytest.mark.parametrize("rows", [[0], [3], [1, 2], [4, 5, 6, 7], list(range(12))])
+@pytest.mark.twin("test_what_the_whole_run_shares_is_not_bias")
 def test_no_real_cell_of_a_near_triploid_line_is_euploid(shared, rows):
     run = read_counts(shared / "aneuploidy/real-k562-cells.tsv.gz")
     run = run.replace(samples=[run.samples[row] for row in rows], reads=run.reads[rows])
     assert not {"euploid", "doubt"} & {*outcomes(run), *outcomes(bare(run))}
 
 
+@pytest.mark.twin("plugins/aneuploidy/test_depth.py::test_a_run_with_no_gc_has_the_genomes_own")
 def test_real_cells_need_no_columns_of_gc_and_mappability(shared):
     run = bare(read_counts(shared / "aneuploidy/real-single-cells.tsv.gz"))
     assert [each.karyotype.status for each in call_run(run, "GRCh37", Limits())] == ["euploid"] * 3

@@ -99,6 +99,7 @@ def test_columns_that_only_sound_like_an_age_are_free_to_rise(fit):
     assert fit(frame, "--predictors", "stage_dosage").json["coefficients"]["stage_dosage"] > 0.1
 
 
+@pytest.mark.twin("test_a_fitted_chance_never_rises_with_age")
 def test_the_real_embryos_give_a_model_that_makes_sense(shared, fit, tmp_path):
     real = pd.read_csv(shared / "euploidy/mccoy_blastocysts.csv")
     assert fit(real, "--out", tmp_path / "model.json", outcome="euploid", patient="patient_id").code == 0

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from embryogui.statistics.ranking import auc, auc_interval
@@ -15,6 +16,7 @@ from embryogui_plugins.euploidy.method.nomogram import Nomogram
 from .cohorts import TRUE_EFFECTS, like_the_paper
 
 
+@pytest.mark.twin("core/test_indicators.py::test_the_table_by_age_is_within_chance_of_its_sources_counts")
 def test_the_script_refits_the_shipped_default_and_both_equal_rms(shared, tmp_path):
     script = runpy.run_path(str(Path(__file__).parents[3] / "scripts" / "fit_default_euploidy_model.py"))
     script["main"](shared / "euploidy/mccoy_blastocysts.csv", tmp_path / "model.json")
@@ -25,6 +27,7 @@ def test_the_script_refits_the_shipped_default_and_both_equal_rms(shared, tmp_pa
         assert model.study.apparent_auc == pytest.approx(expected["C"], abs=2e-3)
 
 
+@pytest.mark.twin("test_coefficients_and_clustered_errors_equal_the_textbook_sandwich")
 def test_coefficients_clustered_errors_and_points_equal_rms(shared, fit, tmp_path):
     real, steps = (
         pd.read_csv(shared / "euploidy/mccoy_blastocysts.csv"),
@@ -156,3 +159,18 @@ def test_the_auc_interval_covers_when_siblings_are_alike():
         _, low, high = auc_interval(random.normal(size=120)[who], y, who)
         covered += low < 0.5 < high
     assert 0.91 < covered / 300 < 0.98
+
+
+def test_coefficients_and_clustered_errors_equal_the_textbook_sandwich(fit):
+    rng = np.random.default_rng(1)
+    patient, x = np.repeat(np.arange(200), 4), rng.normal(size=(800, 2))
+    euploid = rng.random(800) < 1 / (1 + np.exp(x @ [0.8, -0.4] + rng.normal(size=200)[patient]))
+    frame = pd.DataFrame({"Patient": patient, "Result": euploid.astype(int), "u": x[:, 0], "v": x[:, 1]})
+    found = fit(frame, "--predictors", "u,v").json
+    peer = LogisticRegression(C=np.inf, tol=1e-10).fit(x, euploid)
+    chance, design = peer.predict_proba(x)[:, 1], np.column_stack([np.ones(800), x])
+    bread = np.linalg.inv(design.T * (chance * (1 - chance)) @ design)
+    scores = (design * (euploid - chance)[:, None]).reshape(200, 4, 3).sum(axis=1)
+    errors = np.sqrt(np.diag(bread @ scores.T @ scores @ bread))
+    assert [found["coefficients"][name] for name in "uv"] == pytest.approx(peer.coef_[0], abs=1e-5)
+    assert [found["standard_errors"][name] for name in "uv"] == pytest.approx(errors[1:], rel=1e-4)

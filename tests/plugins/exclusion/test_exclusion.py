@@ -108,6 +108,7 @@ def test_only_the_grandparents_status_may_be_stated_whichever_comes_first(status
             case.with_person(person.replace(**status)).with_indication(HUNTINGTON)
 
 
+@pytest.mark.twin("test_the_command_on_a_simulated_family")
 def test_the_command(cli, shared, tmp_path, pdf_text):
     folder = shared / "indications" / "exclusion"
     words = ["exclusion", "--genotypes", folder / "family.vcf.gz", "--gene", "HTT", "--build", "GRCh37"]
@@ -120,3 +121,22 @@ def test_the_command(cli, shared, tmp_path, pdf_text):
     for old, new in (("father,father,M,", "father,father,M,no"), ("E1,embryo,,", "E1,embryo,,yes")):
         (tmp_path / "s.csv").write_text(sheet.replace(old, new))
         assert "takes no direct test" in cli(*words, tmp_path / "s.csv").err
+
+
+def test_the_command_on_a_simulated_family(cli, tmp_path, pdf_text):
+    family = simulate_family(replace(design_for(HUNTINGTON), spacing=900), 3)
+    family.write_vcf(tmp_path / "family.vcf.gz")
+    rows = [f"{tube.name},{tube.role},\n" for tube in family.tubes]
+    sheet = "sample,role,paternal_variant\n" + "".join(rows)
+    (tmp_path / "s.csv").write_text(sheet)
+    words = ["exclusion", "--genotypes", tmp_path / "family.vcf.gz", "--gene", "HTT", "--json"]
+    words += ["--affected", "paternal_grandfather", "--samples", tmp_path / "s.csv"]
+    found = cli(*words, "--report", tmp_path / "r.pdf").json["embryos"]
+    assert {name: embryo["status"] for name, embryo in found.items()} == {
+        tube.name: "not_excluded" if tube.carries["father"] else "excluded"
+        for tube in family.tubes
+        if tube.role == "embryo"
+    }
+    assert "whether there are any or not" in pdf_text(tmp_path / "r.pdf")
+    (tmp_path / "s.csv").write_text(sheet.replace("E1,embryo,", "E1,embryo,yes"))
+    assert "takes no direct test" in cli(*words).err

@@ -175,6 +175,7 @@ def test_the_recipients_sample_must_be_of_their_stated_sex(sex):
     assert [each.name for each in stops] == ["sex_mismatch"] * (sex == "female")
 
 
+@pytest.mark.twin("test_the_command_on_a_simulated_family")
 def test_the_command(cli, shared, tmp_path, pdf_text):
     folder = shared / "indications" / "hla"
     words = [
@@ -198,3 +199,15 @@ def test_the_order_of_preference():
     inputs = inputs.replace(distrusted=[tube.id for tube in inputs.tubes if tube.label == "E5"])
     places = [each.preference for each in HlaMatching().findings(inputs, result_of(family, inputs))]
     assert places == sorted(set(places), reverse=True)
+
+
+def test_the_command_on_a_simulated_family(cli, tmp_path, pdf_text):
+    family = simulate_family(replace(SMALL, embryos=3), 2)
+    family.write_vcf(tmp_path / "family.vcf.gz")
+    (tmp_path / "s.csv").write_text("sample,role\n" + "".join(f"{t.name},{t.role}\n" for t in family.tubes))
+    words = ["hla", "--genotypes", tmp_path / "family.vcf.gz", "--samples", tmp_path / "s.csv", "--recipient"]
+    found = cli(*words, "child", "--json", "--report", tmp_path / "r.pdf").json["embryos"]
+    assert len(found) == 3
+    assert all(embryo["match"] == true_match(family, name) for name, embryo in found.items())
+    assert "It was not stated that" in pdf_text(tmp_path / "r.pdf")
+    assert "must be a sample with the role child" in cli(*words, "E1").err

@@ -89,6 +89,7 @@ def test_aligned_reads_are_counted_further_where_a_flank_is_empty(study, cli, se
         assert embryo["risk"] == pytest.approx(float(made.truth()[name]), abs=0.001)
 
 
+@pytest.mark.twin("plugins/linkage/test_families.py::test_recessive")
 def test_the_real_family(cli, shared, tmp_path, pdf_text):
     folder = shared / "linkage/real-family"
     embryos = linkage(
@@ -107,23 +108,29 @@ def test_the_real_family(cli, shared, tmp_path, pdf_text):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ((*REAL, "--build", "GRCh38"), "GRCh37.*GRCh38"),
-        (("--inheritance", "AD", "--variant", "mother=1:45974001:C:T"), "rules out"),
-        (("--inheritance", "AD", "--variant", "father=1:45974001:G:A"), "reference base"),
-        (("--inheritance", "AD", "--variant", "father=2:45974001"), "no SNPs"),
-        (("--inheritance", "AD", "--variant", "father=21:145974001"), "beyond the end"),
-        (("--inheritance", "AD", "--variant", "1:45974001"), "whose variant"),
-        (("--inheritance", "XLR", "--variant", "mother=1:45974647"), "X-linked"),
-        ((*REAL, "--window", "0"), "window"),
+        ("AD --variant father=20:{at} --build GRCh38", "GRCh37.*GRCh38"),
+        ("AD --variant mother=20:{at}:{ref}:{alt}", "rules out"),
+        ("AD --variant father=20:{at}:{alt}:{other}", "reference base"),
+        ("AD --variant father=2:45974001", "no SNPs"),
+        ("AD --variant father=21:145974001", "beyond the end"),
+        ("AD --variant 20:{at}", "whose variant"),
+        ("XLR --variant mother=20:{at}", "X-linked"),
+        ("AD --variant father=20:{at} --window 0", "window"),
     ],
 )
-def test_bad_input_gets_one_message(cli, shared, words, message):
-    folder = shared / "linkage/real-family"
-    ran = linkage(cli, [folder / "family.vcf.gz"], folder / "samples.csv", *words)
+def test_bad_input_gets_one_message(cli, study, tmp_path, words, message):
+    family = study().family
+    family.write_vcf(tmp_path / "family.vcf.gz")
+    family.write_sheet(tmp_path / "sheet.csv")
+    (variant,) = family.variants
+    other = min(set("ACGT") - {variant.ref, variant.alt})
+    words = words.format(at=variant.position, ref=variant.ref, alt=variant.alt, other=other).split()
+    ran = linkage(cli, [tmp_path / "family.vcf.gz"], tmp_path / "sheet.csv", "--inheritance", *words)
     assert (ran.code, ran.out, ran.err.count("\n")) == (2, "", 1) and re.search(message, ran.err)
 
 
 @pytest.mark.parametrize("number", ["1", "[23]"])
+@pytest.mark.twin("plugins/linkage/test_families.py::test_any_source_of_phase")
 def test_the_reference_simulations_agree_with_their_truth_or_are_withheld(cli, shared, number):
     cleared = []
     for folder in sorted(shared.glob(f"linkage/simulated/*-{number}")):
@@ -153,6 +160,7 @@ def array(shared, number):
 
 
 @pytest.mark.parametrize(("mother", "flags"), [(4472415, []), (4472407, ["not_this_family"])])
+@pytest.mark.twin("test_simulated_arrays_with_the_true_and_a_wrong_mother")
 def test_real_arrays_with_the_true_and_a_wrong_mother(cli, shared, tmp_path, mother, flags):
     files = [array(shared, number) for number in (4472397, mother, 4472424, 4472409)]
     rows = [
@@ -166,6 +174,7 @@ def test_real_arrays_with_the_true_and_a_wrong_mother(cli, shared, tmp_path, mot
     assert [embryo["flags"] for embryo in found["embryos"].values()] == [flags, ["failed_amplification"]]
 
 
+@pytest.mark.twin("plugins/linkage/test_families.py::test_any_source_of_phase")
 def test_real_pronuclei_phase_as_sperm(shared):
     paths = [
         array(shared, 4472397),
@@ -183,6 +192,7 @@ def test_real_pronuclei_phase_as_sperm(shared):
     assert np.mean([np.abs(model.path(number, SPERM) - 0.5) > 0.45 for number in range(2, 7)]) > 0.8
 
 
+@pytest.mark.twin("plugins/linkage/test_families.py::test_x_linked_with_the_sex_inferred")
 def test_the_illumina_trios_child_is_a_sound_male(cli, shared, tmp_path):
     files = sorted(shared.glob("linkage/illumina-trio/*.gz"))
     names = [gzip.decompress(path.read_bytes()).split(b"\t")[3].decode().split(".")[0] for path in files]
@@ -192,6 +202,7 @@ def test_the_illumina_trios_child_is_a_sound_male(cli, shared, tmp_path):
     assert (child["sex"], child["flags"]) == ("male", [])
 
 
+@pytest.mark.twin("test_each_form_of_input_gives_the_truth")
 def test_bare_calls_of_thin_amplified_parents_are_no_mismatch(shared, cli, tmp_path):
     folder = shared / "linkage/simulated/grandparent-1"
     truth = json.loads((folder / "truth.json").read_text())
@@ -204,3 +215,14 @@ def test_bare_calls_of_thin_amplified_parents_are_no_mismatch(shared, cli, tmp_p
         for name, each in truth["embryos"].items()
     }
     assert {name: each["status"] for name, each in found.items()} == expected
+
+
+@pytest.mark.parametrize("wrong_mother", [False, True])
+def test_simulated_arrays_with_the_true_and_a_wrong_mother(study, wrong_mother):
+    made = study(spacing=2000, wrong_mother=wrong_mother, direct_reads=False)
+    made.family = made.family.on_arrays(1, {})
+    if wrong_mother:
+        categories = {call.calls["father"].category for call in made.calls().values()}
+        assert "no_result" in categories and not categories & {"normal", "normal_risk"}
+    else:
+        assert made.is_right()

@@ -199,6 +199,7 @@ def test_each_form_of_file(family, cli, tmp_path, form):
 
 
 @pytest.mark.parametrize("name", ["long-reads", "uncle", "half-sibling"])
+@pytest.mark.twin("test_long_reads_give_the_phase_with_no_relative")
 def test_the_reference_families(cli, shared, monkeypatch, name):
     monkeypatch.chdir(shared / "indications" / name)
     truth = json.loads((shared / "indications" / name / "truth.json").read_text())

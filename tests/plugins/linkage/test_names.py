@@ -1,7 +1,7 @@
 """Variants given by name, against the parent's own record or reads."""
 
-import gzip
-import json
+import re
+from dataclasses import replace
 
 import pytest
 
@@ -9,25 +9,42 @@ from embryogui.formats import Source, agreed_bases
 from embryogui.genome import Region
 from embryogui.progress import Progress
 
-VARIANT_RECORD = "11\t5248232\t.\tT\tA\t"
+HBB_C20 = 5_248_232
+
+
+@pytest.fixture(scope="module")
+def family(study, tmp_path_factory):
+    """A simulated family with no proband, moved so that the father's variant is HBB c.20A>T."""
+    folder = tmp_path_factory.mktemp("hbb")
+    made = study(seed=2, regions=(Region("11", 4_250_000, 6_250_000),), child=None, embryos=8, depth=8)
+    sites = made.family.genotypes
+    own = sites.position == made.family.variants[0].position
+    made.set_direct_reads("father", 13, 23)
+    shift = HBB_C20 - made.family.variants[0].position
+    made.family = replace(made.family, genotypes=replace(sites, locus=sites.locus + shift))
+    made.keep_sites(own | (abs(sites.position + shift - HBB_C20) > 50))
+    made.family.write_vcf(folder / "family.txt")
+    made.family.write_sheet(folder / "samples.csv")
+    truth = {name: "affected" if has else "unaffected" for name, has in made.truth().items()}
+    return (folder / "family.txt").read_text(), folder / "samples.csv", truth
 
 
 @pytest.fixture
-def run(cli, shared, tmp_path):
-    """The simulated family with HBB c.20A>T, in which that record may be spelt as another variant."""
-    folder = shared / "indications" / "hgvs"
+def run(cli, family, tmp_path):
+    """Runs that family, in which the variant's record may be spelt as another variant."""
+    text, sheet, truth = family
 
     def run(name, record="5248232 T A", *options):
         position, ref, alt = record.split()
-        text = gzip.decompress((folder / "family.vcf.gz").read_bytes()).decode()
-        assert VARIANT_RECORD in text
-        (tmp_path / "f.vcf").write_text(text.replace(VARIANT_RECORD, f"11\t{position}\t.\t{ref}\t{alt}\t"))
-        files = "--genotypes", tmp_path / "f.vcf", "--samples", folder / "samples.csv", "--build", "GRCh37"
+        spelt, count = re.subn(rf"\t{HBB_C20}\t\.\t\w\t\w\t", f"\t{position}\t.\t{ref}\t{alt}\t", text)
+        assert count == 1
+        (tmp_path / "f.vcf").write_text(spelt)
+        files = "--genotypes", tmp_path / "f.vcf", "--samples", sheet, "--build", "GRCh37"
         return cli(
             "linkage", *files, "--inheritance", "AD", "--variant", f"father={name}", "--json", *options
         )
 
-    run.truth = json.loads((folder / "truth.json").read_text())["embryos"]
+    run.truth = truth
     return run
 
 
@@ -98,6 +115,7 @@ def test_aligned_reads_give_the_bases_on_which_they_agree(tmp_path):
     assert agreed_bases([source], Region("11", 100, 107), None, Progress()) == "NACNTACN"
 
 
+@pytest.mark.twin("test_the_parents_record_is_found")
 def test_the_real_family_by_name_is_as_by_position(cli, shared):
     def called(*variants):
         folder = shared / "linkage" / "real-family"

@@ -25,6 +25,7 @@ from .geometry import assert_true_drawing
         ("formats/ptolemaic.ged", 1),
     ],
 )
+@pytest.mark.twin("test_random_edits_are_drawn_truly_whatever_the_row_order")
 def test_real_families_are_drawn_truly(data, name, count):
     families = read_pedigree(data / name).families
     assert len(families) == count
@@ -65,6 +66,7 @@ def test_random_edits_are_drawn_truly_whatever_the_row_order(seed, monkeypatch):
             case = random_edit(case, dice)
         assert_true_drawing(case.family, draw(case.family))
     family = case.family
+    assert_true_drawing(family, draw(family, narrow=True))
     shuffled = family.replace(
         people=dice.sample(family.people, len(family.people)), partnerships=family.partnerships[::-1]
     )
@@ -80,8 +82,19 @@ def test_the_check_notices_a_false_line(case):
         )
 
 
-def test_adding_a_relative_keeps_everyone_in_order(data, case):
+@pytest.mark.twin("test_adding_a_relative_keeps_three_generations_in_order")
+def test_adding_a_relative_keeps_a_real_family_in_order(data, case):
     (family,) = read_pedigree(data / "families/quickped_haemophilia.ped").families.values()
+    additions_keep_the_order(family, case)
+
+
+def test_adding_a_relative_keeps_three_generations_in_order(case):
+    for parent in (case.father, case.mother):
+        case = edits.add_sibling(edits.add_parents(case, parent), parent, "female")
+    additions_keep_the_order(case.family, Case.for_couple("D"))
+
+
+def additions_keep_the_order(family, case):
     people = [
         p.replace(**{k: v and f"a{v}" for k in ("id", "father", "mother") for v in [getattr(p, k)]})
         for p in family.people
@@ -131,6 +144,7 @@ def test_the_command_draws_one_family_with_its_names_as_text(cli, tmp_path, pdf_
     assert cli("pedigree", "draw", path, "--out", path).code == 2
 
 
+@pytest.mark.twin("test_random_edits_are_drawn_truly_whatever_the_row_order")
 def test_narrow_drawings_are_true_too(data):
     for name in ("layout_bug_cases.csv", "quickped_habsburg.ped"):
         for family in read_pedigree(data / "families" / name).families.values():

@@ -95,11 +95,13 @@ def test_columns_can_be_named(read):
         *(("ceph1463.ped", 1, 17), ("test-unknown-gma.ped", 1, 10), ("family.v2.json", 1, 3)),
     ],
 )
+@pytest.mark.twin("test_ped_and_linkage_files")
 def test_real_files(data, name, families, people):
     cohort = read_pedigree(data / "formats" / name)
     assert (len(cohort.families), cohort.size) == (families, people)
 
 
+@pytest.mark.twin("plugins/pedigree/test_other_programs.py::test_canrisk_keeps_every_family_and_row")
 def test_canrisk_gives_the_first_cancer_and_one_genes_results(data):
     cohort = read_pedigree(data / "formats/d0.canrisk", gene="rad51d")
     mother, father, proband = map(cohort.families["NICE"].person, ("PM", "PF", "PB"))

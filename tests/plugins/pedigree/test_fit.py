@@ -52,6 +52,7 @@ def test_the_m_step_equals_lifelines_where_nothing_is_tied():
     )
 
 
+@pytest.mark.twin("test_the_fit_is_where_plain_em_ends_and_the_interval_where_the_likelihood_has_fallen")
 def test_the_simulated_400_give_the_independent_fit(cli, data):
     found = cli(
         "pedigree", "fit", data / "families/simulated-400.csv", "--allele-frequency", 0.2, *RATES, "--json"
@@ -62,6 +63,7 @@ def test_the_simulated_400_give_the_independent_fit(cli, data):
     assert found["p_value"] < 0.001
 
 
+@pytest.mark.twin("test_the_fit_is_where_plain_em_ends_and_the_interval_where_the_likelihood_has_fallen")
 def test_lynch_families_give_the_profile_error_and_name_a_contradiction(cli, data):
     found = cli("pedigree", "fit", data / "families/LSfam.csv", "--allele-frequency", "0,04", "--json").json
     assert found["beta"] == pytest.approx(0.325, abs=5e-4)

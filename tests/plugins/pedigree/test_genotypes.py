@@ -23,6 +23,7 @@ def rows_of(path):
     return list(csv.DictReader(path.read_text().splitlines()))
 
 
+@pytest.mark.twin("test_looped_families_equal_enumeration")
 def test_posteriors_and_likelihoods_equal_clipp(data):
     cases = defaultdict(list)
     for row in rows_of(data / "reference/clipp_posteriors.csv"):
@@ -109,6 +110,7 @@ def test_impossible_evidence_is_refused():
 
 
 @pytest.mark.parametrize("name", ["habsburg", "jicaque"])
+@pytest.mark.twin("test_kinship_has_the_textbook_values_in_an_inbred_family")
 def test_kinship_equals_kinship2(data, name):
     (family,) = read_pedigree(data / f"families/quickped_{name}.ped").families.values()
     rows = {row[""]: row for row in rows_of(data / f"reference/kinship2_{name}.csv")}
@@ -127,3 +129,13 @@ def test_the_parent_whose_variant_is_tested_for_has_it_however_rare_it_is():
     found = posteriors(Family(people=people), model, certain=["c"])[0]
     assert found["c"][0] == 0
     assert (1 - found["f"][0]) + (1 - found["m"][0]) == pytest.approx(1, abs=1e-3)
+
+
+def test_kinship_has_the_textbook_values_in_an_inbred_family():
+    """Two siblings have a child together, and their father has another by a second partner."""
+    parents = {"son": "fm", "daughter": "fm", "inbred": ("son", "daughter"), "half": "fo"}
+    people = [Person(id=name) for name in "fmo"]
+    people += [Person(id=name, father=father, mother=mother) for name, (father, mother) in parents.items()]
+    found = kinship(Family(people=people))
+    assert found[3].tolist() == [1 / 4, 1 / 4, 0, 1 / 2, 1 / 4, 3 / 8, 1 / 8]
+    assert found[5].tolist() == [1 / 4, 1 / 4, 0, 3 / 8, 3 / 8, 5 / 8, 1 / 8]

@@ -35,6 +35,7 @@ def random_scenario(chance):
     )
 
 
+@pytest.mark.twin("test_the_papers_figures_and_sheppards_formula")
 def test_the_reference_scenarios(shared, cli):
     path = shared / "pes" / "scenarios.csv"
     found = cli("pes", "--scenarios", path, "--json").json["rows"]

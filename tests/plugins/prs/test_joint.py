@@ -1,6 +1,5 @@
 """The one risk from variant, score and history: against simulated families, exact integrals and both papers."""
 
-import csv
 from math import sqrt
 
 import numpy as np
@@ -27,6 +26,8 @@ from embryogui_plugins.prs.risk.report import absolute_risk
 from embryogui_plugins.prs.risk.variants import variants_of
 from embryogui_plugins.prs.scores.score import GENERAL
 from embryogui_plugins.prs.scores.shipped import ovarian_info
+
+from .files import DARENGS_RISKS
 
 OVARIAN = ovarian_info()
 BRCA1 = Condition(
@@ -173,14 +174,12 @@ def test_the_joint_risk_is_the_share_of_simulated_embryos_that_fall_ill(simulate
     assert abs(found - fell_ill.mean()) < 3 * error < 0.25 * found
 
 
-def test_with_no_history_it_gives_darengs_16_figures(shared):
-    for row in csv.DictReader((shared / "prs/expected/brca_risk_by_80.csv").read_text().splitlines()):
-        gene = row["gene"].upper()
+def test_with_no_history_it_gives_darengs_16_figures():
+    for gene, ratio, *published in DARENGS_RISKS:
         case = family(BRCA1.replace(gene=gene, variants=[Variant(parent="mother", chrom="13", position=1)]))
-        info = OVARIAN.replace(hazard_ratios={gene: float(row["HR"])})
-        for rank in (1, 99):
-            found = risk(case, norm.ppf(rank / 100), call("affected"), info=info)
-            assert 100 * found.total == pytest.approx(float(row[f"paper_p{rank}"]), abs=0.25)
+        info = OVARIAN.replace(hazard_ratios={gene: ratio})
+        found = [100 * risk(case, norm.ppf(p), call("affected"), info=info).total for p in (0.01, 0.99)]
+        assert found == pytest.approx(published, abs=0.25)
 
 
 def with_disease(disease, history=None):

@@ -18,29 +18,24 @@ from embryogui_plugins.prs.scores.score import APPROXIMATE, Reference
 from embryogui_plugins.prs.scores.shipped import ovarian_info, ovarian_score
 from embryogui_plugins.prs.scoring.reference_cohort import read_components, with_cohort
 
-from .files import HEAD, score_file
+from .files import DARENGS_RISKS, HEAD, plink_file, score_file
 
 
-def test_the_papers_16_brca_risks(cli, shared):
+def risks_by_80(cli, gene, ratio, *words):
+    found = cli("prs", "risk", "--json", "--gene", gene, "--ratio", ratio, "--percentile", 1, 99, *words).json
+    return [100 * each["risk"]["80"] for each in found["rows"]]
+
+
+def test_the_papers_16_brca_risks(cli):
+    for gene, ratio, *published in DARENGS_RISKS:
+        assert risks_by_80(cli, gene, ratio, "--no-mortality") == pytest.approx(published, abs=0.25)
+
+
+@pytest.mark.twin("test_risks_average_to_the_incidence_and_deaths_compete")
+def test_the_16_risks_with_competing_deaths(cli, shared):
     for row in csv.DictReader((shared / "prs/expected/brca_risk_by_80.csv").read_text().splitlines()):
-        words = (
-            "prs",
-            "risk",
-            "--json",
-            "--gene",
-            row["gene"],
-            "--ratio",
-            row["HR"],
-            "--percentile",
-            "1",
-            "99",
-        )
-        for extra, column, tolerance in (
-            (["--no-mortality"], "paper_p{}", 0.25),
-            ([], "calc_p{}_with_mortality", 0.4),
-        ):
-            found = [100 * each["risk"]["80"] for each in cli(*words, *extra).json["rows"]]
-            assert found == pytest.approx([float(row[column.format(p)]) for p in (1, 99)], abs=tolerance)
+        expected = [float(row[f"calc_p{rank}_with_mortality"]) for rank in (1, 99)]
+        assert risks_by_80(cli, row["gene"], row["HR"]) == pytest.approx(expected, abs=0.4)
 
 
 def test_risks_average_to_the_incidence_and_deaths_compete():
@@ -64,6 +59,7 @@ def test_rates_take_their_unit_from_the_heading(tmp_path):
         read_rates(path, "Prostate cancer")
 
 
+@pytest.mark.twin("test_adjustment_by_principal_components_recovers_a_simulated_trend")
 def test_adjustment_by_principal_components_agrees_with_pgsc_calc(shared):
     folder = shared / "prs/ancestry"
     score = with_cohort(
@@ -80,17 +76,24 @@ def test_adjustment_by_principal_components_agrees_with_pgsc_calc(shared):
     assert len(rows) > 900 and found == pytest.approx([float(row["Z_norm1"]) for row in rows], abs=0.02)
 
 
-def test_a_cohort_of_genotypes_standardises_a_score(cli, shared, tmp_path):
-    bed = shared / "prs/genotypes/1000G_eur_chr22.bed"
-    bim = bed.with_suffix(".bim").read_text().splitlines()[::200]
-    path = score_file(tmp_path, [f"22 {at} {a} {b} 0.1" for _, _, _, at, a, b in map(str.split, bim)])
+def test_a_cohort_of_genotypes_standardises_a_score(cli, tmp_path):
+    bed, bim = plink_file(tmp_path)
+    path = score_file(tmp_path, [f"22 {at} {a} {b} 0.1" for _, _, _, at, a, b in bim[::40]])
     found = cli("prs", "score", "--json", "--genotypes", bed, "--score", path, "--cohort", bed).json
     z = [each["z"] for each in found["scores"]["score"]["samples"].values()]
     assert (np.mean(z), np.std(z, ddof=1)) == pytest.approx((0, 1), abs=1e-9)
 
 
-def test_an_approximate_reference_is_near_a_real_cohorts_and_refused_for_a_dense_score(cli, shared, tmp_path):
-    bed = shared / "prs/genotypes/1000G_eur_chr22.bed"
+@pytest.mark.twin("test_an_approximate_reference_of_simulated_people")
+def test_an_approximate_reference_of_real_people(cli, shared, tmp_path):
+    is_near_the_cohorts_and_refused_when_dense(cli, shared / "prs/genotypes/1000G_eur_chr22.bed", tmp_path)
+
+
+def test_an_approximate_reference_of_simulated_people(cli, tmp_path):
+    is_near_the_cohorts_and_refused_when_dense(cli, plink_file(tmp_path, 2000, 5000)[0], tmp_path)
+
+
+def is_near_the_cohorts_and_refused_when_dense(cli, bed, tmp_path):
     bim = [line.split() for line in bed.with_suffix(".bim").read_text().splitlines()]
     frequencies = np.nanmean(open_bed(bed).read(), axis=0) / 2
     weights = np.random.default_rng(1).normal(size=len(bim))
@@ -139,3 +142,15 @@ def test_an_approximate_reference_is_still_marked_when_exported_beside_a_measure
 def test_the_curves_by_percentile_name_their_ancestry():
     info = ovarian_info()
     assert info.references[0].population in percentile_figures(info, shipped_rates())[0].caption
+
+
+def test_adjustment_by_principal_components_recovers_a_simulated_trend(tmp_path):
+    rng = np.random.default_rng(1)
+    components, slopes = rng.normal(0, 20, (3000, 4)), np.array([0.05, -0.02, 0, 0.01])
+    sums = 3 + components @ slopes + rng.normal(0, 0.5, 3000)
+    rows = [",".join(map(str, (f"P{n}", sums[n], *components[n]))) for n in range(3000)]
+    (tmp_path / "cohort.csv").write_text("\n".join(["IID,SUM,PC1,PC2,PC3,PC4", *rows]))
+    score = with_cohort(ovarian_score("GRCh38"), None, [tmp_path / "cohort.csv"], Progress())
+    (fitted,) = [each for each in score.info.references if each.slopes]
+    assert fitted.slopes == pytest.approx(slopes, abs=0.002)
+    assert (fitted.mean, fitted.sd) == pytest.approx((3, 0.5), abs=0.03)

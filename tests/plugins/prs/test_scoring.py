@@ -4,14 +4,16 @@ import csv
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from embryogui.errors import InputError
 from embryogui.formats.vcf import text as vcf_text
 from embryogui_plugins.prs.scores import columns as score_columns
 from embryogui_plugins.prs.scores.files import read_score, write_score
+from embryogui_plugins.prs.scores.shipped import ovarian_score
 
-from .files import HEAD, score_file, vcf_file
+from .files import HEAD, plink_file, score_file, vcf_file
 
 approx = pytest.approx
 WITH_FREQUENCY = f"{HEAD} allelefrequency_effect"
@@ -38,6 +40,7 @@ def column(found, key="sum"):
         ("1000G_eur_chr22.bed", "PGS001229_22.txt", "PGS001229_on_1000G_eur_chr22", 371),
     ],
 )
+@pytest.mark.twin("test_random_files_against_brute_force_with_scores_together_and_alone")
 def test_sums_equal_plink2s(score, shared, genotypes, scoring, expected, matched):
     found = score(shared / "prs/genotypes" / genotypes, shared / "prs/scores" / scoring)
     rows = list(
@@ -47,6 +50,7 @@ def test_sums_equal_plink2s(score, shared, genotypes, scoring, expected, matched
     assert column(found) == approx([float(row[3]) for row in rows[1:]], abs=2e-5)
 
 
+@pytest.mark.twin("test_the_shipped_score_spreads_simulated_people_evenly_over_its_percentiles")
 def test_shipped_score_puts_canrisks_samples_at_their_percentiles(score, shared):
     found = score(shared / "prs/genotypes/sample_OCAC_36.vcf", "OCAC_36")
     assert column(found, "percentile") == approx(
@@ -54,6 +58,7 @@ def test_shipped_score_puts_canrisks_samples_at_their_percentiles(score, shared)
     )
 
 
+@pytest.mark.twin("test_kinds_of_weight")
 def test_every_shared_score_is_read_or_refused_with_its_reason(shared, tmp_path, monkeypatch):
     refused = {"PGS000957": "haplotypes.*HLA-DRB4", "complex": "diplotypes.*HLA-DR3", "bad_": "no position"}
     for path in sorted((shared / "prs/scores").iterdir()):
@@ -229,16 +234,16 @@ def test_a_score_with_flipped_rows_loses_its_ambiguous_ones(score, tmp_path):
     assert (column(found), found["statuses"]["ambiguous"]) == ([3, 6], 1)
 
 
-def test_a_build_mismatch_is_an_error(cli, tmp_path, shared):
+def test_a_build_mismatch_is_an_error(cli, tmp_path):
     path = score_file(tmp_path, ["1 10 G A 1"], top=["#genome_build=GRCh38"])
     done = cli(
         "prs", "score", "--genotypes", vcf_file(tmp_path, ["1 10 . A G . . GT 0/1 0/1"]), "--score", path
     )
     assert done.code == 2 and "GRCh38" in done.err
-    bim = (shared / "prs/genotypes/1000G_eur_chr22.bim").read_text().splitlines()[:30]
-    rows = [f"{name} 22 {int(at) + 777} {a} {b} 1" for _, name, _, at, a, b in map(str.split, bim)]
+    bed, bim = plink_file(tmp_path, 10, 30)
+    rows = [f"{name} 22 {int(at) + 777} {a} {b} 1" for _, name, _, at, a, b in bim]
     path = score_file(tmp_path, rows, f"rsID {HEAD}", top=["#genome_build=GRCh38"])
-    done = cli("prs", "score", "--genotypes", shared / "prs/genotypes/1000G_eur_chr22.bed", "--score", path)
+    done = cli("prs", "score", "--genotypes", bed, "--score", path)
     assert done.code == 2 and "different genome builds" in done.err
 
 
@@ -301,3 +306,15 @@ def test_arrays_and_bcf(score, tmp_path):
         with pysam.VariantFile(tmp_path / "calls.bcf", "wb", header=text.header) as binary:
             binary.write(records[0])
     assert column(score(tmp_path / "calls.bcf", path)) == [1, 2]
+
+
+def test_the_shipped_score_spreads_simulated_people_evenly_over_its_percentiles(score, tmp_path):
+    write_score(tmp_path / "shipped.txt", ovarian_score("GRCh37"))
+    table, rng = pd.read_csv(tmp_path / "shipped.txt", sep="\t", comment="#"), np.random.default_rng(1)
+    records = []
+    for row in table.sort_values(["chr_name", "chr_position"]).itertuples():
+        calls = np.array(["0/0", "0/1", "1/1"])[rng.binomial(2, row.allelefrequency_effect, 1000)]
+        place = f"{row.chr_name} {row.chr_position} . {row.other_allele} {row.effect_allele}"
+        records.append(f"{place} . . GT {' '.join(calls)}")
+    found = score(vcf_file(tmp_path, records, " ".join(f"P{n}" for n in range(1000))), "OCAC_36")
+    assert np.percentile(column(found, "percentile"), [10, 50, 90]) == approx([10, 50, 90], abs=4)

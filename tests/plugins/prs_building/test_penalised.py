@@ -1,9 +1,7 @@
-import shutil
-import subprocess
-
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from embryogui.progress import Cancelled, Progress
@@ -32,19 +30,16 @@ def test_the_threshold_function_has_its_three_branches():
     assert [threshold(5.0, 3.0, kappa) for kappa in (0.0, 1.0, -3.0)] == [2, 5, 0.5]
 
 
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with glmnet")
-def test_lasso_and_elastic_net_equal_glmnet(study, tmp_path):
-    np.savetxt(tmp_path / "data", np.column_stack([study.case, study.x]), "%d")
-    l1, l2 = 1.2 * np.sqrt(study.case.var() / 2000), 2.2 * study.case.var()
-    script = f"""if (!require(glmnet)) quit(status = 9); d <- as.matrix(read.table("data"))
-        fit <- function(l1, l2) coef(glmnet(d[, -1], d[, 1], "binomial", alpha = l1 / (l1 + l2),
-            lambda = l1 + l2, thresh = 1e-13))[-1]
-        write.table(cbind(fit({l1}, 0), fit({l1}, {l2})), "fits", row.names = FALSE, col.names = FALSE)"""
-    if subprocess.run(["Rscript", "-e", script], cwd=tmp_path, capture_output=True).returncode == 9:
-        pytest.skip("needs glmnet")
-    for kappa, expected in zip((0.0, -2.2), np.loadtxt(tmp_path / "fits").T, strict=True):
-        assert np.count_nonzero(expected) > 10
-        assert fitted(study.x, study.case, 1.2, kappa)[0] == pytest.approx(expected, abs=2e-5)
+@pytest.mark.parametrize("kappa", [0.0, -2.2])
+def test_lasso_and_elastic_net_equal_scikit_learns(study, kappa):
+    l1, l2 = 1.2 * np.sqrt(study.case.var() / 2000), -kappa * study.case.var()
+    peer = LogisticRegression(
+        C=1 / (2000 * (l1 + l2)), l1_ratio=l1 / (l1 + l2), solver="saga", tol=1e-8, max_iter=5000
+    )
+    peer.fit((study.x - study.x.mean(0)) / study.x.std(0), study.case)
+    expected = peer.coef_[0] / study.x.std(0)
+    assert np.count_nonzero(expected) > 10
+    assert fitted(study.x, study.case, 1.2, kappa)[0] == pytest.approx(expected, abs=2e-5)
 
 
 @pytest.mark.parametrize("kappa", [0.0, -1.0, 0.4])

@@ -25,6 +25,7 @@ def test_stepwise_equals_exact_joint_regression(study, built, tmp_path, lacking)
     assert len(chosen) > 4 and found.weights[chosen] == pytest.approx(exact[:-1], abs=2e-5)
 
 
+@pytest.mark.twin("test_ldpred_inf_equals_its_closed_form")
 def test_ldpred_inf_equals_ldpred2(shared, built, tmp_path):
     folder = shared / "prs/building"
     expected = pd.read_csv(folder / "ldpred2_inf_weights.tsv", sep="\t")
@@ -40,6 +41,7 @@ def test_ldpred_inf_equals_ldpred2(shared, built, tmp_path):
 
 
 @pytest.mark.parametrize("method", ["stepwise", "ldpred", "s4"])
+@pytest.mark.twin("test_statistics_alone_give_a_repeatable_score_near_the_validated_one")
 def test_real_height_statistics_give_scores_that_agree_with_prs_cs(shared, built, tmp_path, method):
     from bed_reader import open_bed
 
@@ -193,3 +195,17 @@ def test_missing_inputs_are_named(study, cli, tmp_path):
     ):
         ran = cli("prs", "build", "--out", tmp_path / "out", "--method", *words)
         assert ran.code == 2 and message in ran.err
+
+
+def test_ldpred_inf_equals_its_closed_form(study, built, tmp_path):
+    """Vilhjálmsson et al. 2015: standardised effects are (R + M / (N h²) I)⁻¹ times the marginal ones."""
+    (tmp_path / "blocks.bed").write_text("chr\tstart\tstop\nchr1\t1\t9000000\n")
+    found = built(
+        "ldpred",
+        *("--sumstats", study.gwas, "--ld-panel", study.bed, "--blocks", tmp_path / "blocks.bed"),
+        *("--fraction", 1, "--h2", 0.1),
+    )
+    beta, se = study.statistics.BETA.to_numpy(), study.statistics.SE.to_numpy()
+    scale = np.sqrt(2000 * se**2 + beta**2)
+    expected = np.linalg.solve(np.corrcoef(study.x.T) + 200 / (2000 * 0.1) * np.eye(200), beta / scale)
+    assert found.weights == pytest.approx(expected * scale, abs=1e-5)

@@ -8,6 +8,7 @@ KARYOTYPE = "mother=46,XX,t(4;8)(p15.2;q24.13)"
 
 
 @pytest.mark.parametrize("name", ["translocation-large", "translocation-small"])
+@pytest.mark.twin("test_the_sheet_states_a_relative_and_the_pdf_needs_consent")
 def test_the_reference_families(cli, shared, monkeypatch, name):
     monkeypatch.chdir(folder := shared / "indications" / name)
     truth = json.loads((folder / "truth.json").read_text())

@@ -7,7 +7,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from embryogui.analysis.contract import Output
-from embryogui.analysis.family_command import family_arguments, genotype_files, notes_json, warnings_json
+from embryogui.analysis.family_command import (
+    family_arguments,
+    forgotten_embryos,
+    genotype_files,
+    notes_json,
+    warnings_json,
+)
 from embryogui.analysis.input_files import named_reference, with_marker_table
 from embryogui.analysis.sample_sheet import case_from_sheet, not_used, read_sample_sheet
 from embryogui.case import Assignment, Disclosure
@@ -46,10 +52,12 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     seen, idle = with_marker_table(case, options.markers, stated)
     inputs = analysis.gather(seen).replace(reference=named_reference(options.reference))
     result = analysis.run(inputs, progress)
+    found = _json(inputs, result)
+    found["embryos"] |= forgotten_embryos(files, case, status="inconclusive")
     # The table and the JSON stay in the laboratory. A PDF is passed on.
     return Output(
         analysis.title,
-        _json(inputs, result),
+        found,
         answer(inputs, result, Disclosure()),
         lambda: analysis.report(inputs, result, Disclosure(parentage=False, unreviewed=True)),
         not_used(case, options.samples, analysis, inputs, result, stated, idle),

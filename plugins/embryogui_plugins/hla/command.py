@@ -6,7 +6,13 @@ import argparse
 from typing import Any
 
 from embryogui.analysis.contract import Output
-from embryogui.analysis.family_command import family_arguments, genotype_files, notes_json, warnings_json
+from embryogui.analysis.family_command import (
+    family_arguments,
+    forgotten_embryos,
+    genotype_files,
+    notes_json,
+    warnings_json,
+)
 from embryogui.analysis.input_files import named_reference, with_marker_table
 from embryogui.analysis.sample_sheet import case_from_sheet, not_used
 from embryogui.case import Case, Disclosure, tubes_of
@@ -29,7 +35,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace, progress: Progress) -> Output:
     stated = dict(options.column)
-    case = case_from_sheet(genotype_files(options), options.samples, options.build, stated=stated)
+    files = genotype_files(options)
+    case = case_from_sheet(files, options.samples, options.build, stated=stated)
     # An indication must say when the sample was taken. Where the command does not, the inputs and the output say so.
     case = case.with_indication(HlaMatch(recipient=_child(case, options.recipient), taken="before"))
     analysis = HlaMatching()
@@ -37,10 +44,12 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     inputs = analysis.gather(seen)
     inputs = inputs.replace(taken=options.taken, reference=named_reference(options.reference))
     result = analysis.run(inputs, progress)
+    found = _json(inputs, result)
+    found["embryos"] |= forgotten_embryos(files, case, match="inconclusive")
     # The table and the JSON stay in the laboratory. A PDF is passed on.
     return Output(
         analysis.title,
-        _json(inputs, result),
+        found,
         answer(inputs, result, Disclosure()),
         lambda: analysis.report(inputs, result, Disclosure(parentage=False, unreviewed=True)),
         not_used(case, options.samples, analysis, inputs, result, stated, idle),

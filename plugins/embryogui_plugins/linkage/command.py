@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import argparse
-from pathlib import Path
 from typing import Any, get_args
 
 from embryogui.analysis.contract import Output
-from embryogui.analysis.input_files import identify, markers_option, named_reference, with_marker_table
-from embryogui.analysis.sample_sheet import SHEET_COLUMNS, case_from_sheet, not_used
+from embryogui.analysis.family_command import family_arguments, forgotten_embryos, genotype_files
+from embryogui.analysis.input_files import named_reference, with_marker_table
+from embryogui.analysis.sample_sheet import case_from_sheet, not_used
 from embryogui.case import (
     UNTESTABLE,
     Build,
@@ -21,10 +21,8 @@ from embryogui.case import (
     having,
 )
 from embryogui.errors import InputError
-from embryogui.formats import ARRAY_ROLES, MARKER_COLUMNS
 from embryogui.genome import completed, refuse_untestable, typed_variant
 from embryogui.progress import Progress
-from embryogui.tables import column_option
 from embryogui_plugins.linkage.analysis import Linkage
 from embryogui_plugins.linkage.inputs import NAME, Settings
 from embryogui_plugins.linkage.marker_table import SAMPLES_A_PAGE, str_tables
@@ -35,18 +33,7 @@ from embryogui_plugins.linkage.view import View, views_of
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     add, defaults = parser.add_argument, Settings()
-    add(
-        "--genotypes",
-        type=Path,
-        nargs="+",
-        action="extend",
-        required=True,
-        metavar="FILE",
-        help="VCF, BCF, BAM, CRAM, array exports or tables of STR alleles",
-    )
-    add("--samples", type=Path, required=True, metavar="SHEET", help="the sample sheet")
-    markers_option(parser)
-    column_option(parser, ARRAY_ROLES | SHEET_COLUMNS | MARKER_COLUMNS)
+    family_arguments(parser)
     add("--inheritance", type=_inheritance, choices=get_args(Inheritance), required=True)
     add(
         "--variant",
@@ -67,7 +54,6 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         help="wanted on each flank (default 6)",
     )
     add("--compare", action="store_true", help="also call without each source of phase")
-    add("--reference", default="", metavar="FASTA", help="the genome, for CRAM files and for indels")
 
 
 def _inheritance(text: str) -> str:
@@ -96,7 +82,7 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
         min_markers=options.min_markers,
         compare=options.compare,
     )
-    files = [identify(path, stated=dict(options.column)) for path in dict.fromkeys(options.genotypes)]
+    files = genotype_files(options)
     build = options.build or next((file.build for file in files if file.build), None)
     variants = tuple(_variant(text, build, options) for text in options.variant)
     condition = Condition(inheritance=options.inheritance, variants=variants, gene=options.gene)
@@ -110,10 +96,13 @@ def run(options: argparse.Namespace, progress: Progress) -> Output:
     inputs = analysis.gather(seen).replace(reference=named_reference(options.reference))
     result = analysis.run(inputs, progress)
     (view,) = views_of(inputs, result, Disclosure())
+    found = _json(view)
+    withheld = {each.parent: {"p": None, "category": "no_result"} for each in variants}
+    found["embryos"] |= forgotten_embryos(files, case, status="inconclusive", **withheld)
     # The table and the JSON stay in the laboratory. A PDF is passed on.
     return Output(
         report_title(inputs),
-        _json(view),
+        found,
         [*answer(view), *str_tables(view, SAMPLES_A_PAGE)],
         lambda: analysis.report(inputs, result, Disclosure(parentage=False, unreviewed=True)),
         not_used(case, options.samples, analysis, inputs, result, dict(options.column), idle),

@@ -226,3 +226,17 @@ def test_simulated_arrays_with_the_true_and_a_wrong_mother(study, wrong_mother):
         assert "no_result" in categories and not categories & {"normal", "normal_risk"}
     else:
         assert made.is_right()
+
+
+def test_embryos_that_a_sheet_forgot_have_no_result_and_say_why(cli, study, tmp_path):
+    family = study(embryos=2).family
+    family.write_vcf(tmp_path / "family.vcf.gz")
+
+    def flags(rows):
+        (tmp_path / "sheet.csv").write_text(f"sample,role\nfather,father\nmother,mother\n{rows}")
+        words = "--inheritance", "AD", "--variant", f"father=20:{family.variants[0].position}"
+        found = linkage(cli, [tmp_path / "family.vcf.gz"], tmp_path / "sheet.csv", *words).json["embryos"]
+        return {name: (each["status"], each["flags"]) for name, each in found.items()}
+
+    assert flags("") == dict.fromkeys(("E1", "E2"), ("inconclusive", ["not_in_sheet"]))
+    assert list(flags("E1,embryo")) == ["E1"]

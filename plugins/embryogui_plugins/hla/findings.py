@@ -34,6 +34,10 @@ WORDING = {
         explanation="From one parent, some of the tissue type's genes match and others do not. The transplant team "
         "can say whether that is enough.",
     ),
+    "hla_under_half": Phrase(
+        words="Less than half a match",
+        explanation="Most of the tissue type differs. That is no fault in the embryo.",
+    ),
     "hla_no_full_match": Phrase(
         words="Not a full match",
         explanation="A part of the tissue type differs. The test could not tell how much.",
@@ -75,7 +79,8 @@ def _called(comparison: Comparison) -> Cell:
         case "unmatched":
             return Cell(text="Unmatched", detail=count, meaning="hla_unmatched")
         case "recombinant":
-            return Cell(text="Recombinant", tone="info", detail=count, meaning="hla_recombinant")
+            meaning = "hla_under_half" if matching + unsure < MATCHING else "hla_recombinant"
+            return Cell(text="Recombinant", tone="info", detail=count, meaning=meaning)
     if False in states:
         return Cell(text="Not a full match", detail=count, meaning="hla_no_full_match")
     return Cell(

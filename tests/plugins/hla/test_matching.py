@@ -83,6 +83,15 @@ def test_a_crossover_in_the_recipient(embryos, whose):
     assert ("recombinant_recipient" in notes) == (whose == "recipient")
 
 
+def test_the_patients_read_no_partial_match_where_one_gene_in_ten_matches():
+    found, _ = by_name(with_paths({2: [between(0, 1)], 3: [0], 4: [between(2, 3)]}))
+    cells = [match_cell(found[name], Disclosure()) for name in ("E1", "E2")]
+    assert [(cell.detail, cell.meaning) for cell in cells] == [
+        ("1 of 10", "hla_under_half"),
+        ("8 of 10", "hla_recombinant"),
+    ]
+
+
 def test_crossovers_in_both_are_seen_although_the_flanks_agree():
     for embryos in (1, 4):
         found, _ = by_name(with_paths({0: [between(0, 1)], 2: [between(2, 3)]}, embryos))

@@ -92,7 +92,10 @@ def _of_one_file(
     if len(linked) < parameters.MARKERS_IN_BLOCK:
         return "few_markers"
     start, end = (block[[0, -1]] & 0xFFFFFFFF).tolist()
-    unbroken = len(np.unique(sites.phase_set[0])) == 1 and end - start > parameters.UNBROKEN_BLOCK
+    # The file's own block counts here, and not the part of it up to a long gap.
+    unbroken = (
+        len(np.unique(sites.phase_set[0])) == 1 and int(np.ptp(sites.position)) > parameters.UNBROKEN_BLOCK
+    )
     return ReadPhase(
         phasing, reads, (start, end), (int((linked < at).sum()), int((linked > at).sum())), unbroken
     )

@@ -113,6 +113,13 @@ def test_one_unbroken_block_is_doubted(family):
     assert notes(made)["unbroken_block"].consequence == "doubt"
 
 
+def test_it_is_doubted_across_a_long_gap_too(family):
+    made = family({"block": 10**8}, regions=(Region("20", 1_000_000, 4_000_000),))
+    after = made.family.genotypes.position - made.family.variants[0].position
+    made.keep_sites((after < 100_000) | (after > 400_000))
+    assert notes(made)["unbroken_block"].consequence == "doubt"
+
+
 @pytest.mark.parametrize("offset", [0, 1])
 def test_a_switch_error_beside_the_variant_clears_nobody(family, offset):
     made = family()

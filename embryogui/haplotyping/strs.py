@@ -27,7 +27,8 @@ _MOST_NAMED = 30
 class FamilyStrs:
     """The ``repeats`` have a row for each tube. ``notes`` are about the whole family: an analysis must pass them on.
 
-    ``files`` are the names of those that were read, and ``unused`` goes by the sample's id.
+    ``files`` are the names of those that were read, and ``unused`` goes by the sample's id. ``with_y`` are the ids of
+    the tubes in which amelogenin shows a Y.
     """
 
     repeats: tuple[Repeat, ...] = ()
@@ -35,6 +36,7 @@ class FamilyStrs:
     notes: tuple[Message, ...] = ()
     unused: dict[str, Message] = field(default_factory=dict)
     parents_exchanged: bool = False
+    with_y: frozenset[str] = frozenset()
 
     def within(self, region: Region, but: Collection[int] = ()) -> tuple[Repeat, ...]:
         """Less those at the positions ``but``."""
@@ -67,7 +69,7 @@ def read_strs(
     traces: dict[str, list[list[Trace]]] = {name: [[] for _ in tubes] for name in wanted}
     notes: list[Message] = []
     unused: dict[str, Message] = {}
-    has_y: dict[str, bool] = {}
+    with_y: set[Tube] = set()
     for file in files:
         if not (table := open_strs(Path(file.path))):
             raise InputError(f"{file.name} no longer holds STR alleles. Add it again.")
@@ -85,7 +87,7 @@ def read_strs(
             sample.id: messages.UNUSED_EMPTY() for name, (_, sample) in own.items() if name not in with_peaks
         }
         notes += _doubts(file, table, found, own)
-        has_y |= _sexes(file, table, {name: tubes[row].role for name, (row, _) in own.items()})
+        with_y |= {tubes[own[name][0]] for name in _showing_y(file, table, own)}
     amplified = [tube.amplified for tube in tubes]
     typed = [
         name for name in wanted if any(each.peaks and not each.cut for own in traces[name] for each in own)
@@ -101,8 +103,15 @@ def read_strs(
     if empty := [marker.name for name, marker in wanted.items() if name not in typed]:
         notes.append(messages.STRS_EMPTY(markers=_listed(empty)))
     notes += shifted(repeats, tubes)
-    exchanged = has_y.get("mother", False) and not has_y.get("father", False)
-    return FamilyStrs(tuple(repeats), tuple(file.name for file in files), tuple(notes), unused, exchanged)
+    males = {tube.role for tube in with_y}
+    return FamilyStrs(
+        tuple(repeats),
+        tuple(file.name for file in files),
+        tuple(notes),
+        unused,
+        parents_exchanged="mother" in males and "father" not in males,
+        with_y=frozenset(tube.id for tube in with_y),
+    )
 
 
 def on_free_sites(repeats: Sequence[Repeat], taken: Sequence[int]) -> list[Repeat]:
@@ -131,18 +140,13 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(names[:_MOST_NAMED]) + more
 
 
-def _sexes(file: DataFile, table: StrTable, roles: dict[str, str]) -> dict[str, bool]:
-    """Whether amelogenin shows a Y, by the role of each parent who was typed for it."""
-    parents = [name for name, role in roles.items() if role in ("father", "mother")]
+def _showing_y(file: DataFile, table: StrTable, samples: Collection[str]) -> Iterator[str]:
+    """Those of the samples that have a clear Y peak at amelogenin."""
     markers = [name for name in map(marker_key, file.str_names) if _AMELOGENIN.fullmatch(name)]
-    has_y = {}
-    for trace in table.traces(parents, markers):
-        tallest = max((peak.height or 0 for peak in trace.peaks), default=0)
-        clear = {
-            peak.name for peak in trace.peaks if (peak.height or 0) >= parameters.PEAK_IN_BLANK * tallest
-        }
-        has_y[roles[trace.sample]] = "Y" in clear
-    return has_y
+    for trace in table.traces(samples, markers):
+        least = parameters.PEAK_IN_BLANK * max((peak.height or 0 for peak in trace.peaks), default=0)
+        if any(peak.name == "Y" and (peak.height or 0) >= least for peak in trace.peaks):
+            yield trace.sample
 
 
 def _doubts(

@@ -232,6 +232,28 @@ def test_amelogenin_shows_exchanged_parents(command):
     assert command(("father", "AMEL", x), ("mother", "AMEL", x, y)).json["embryos"]["E1"]["risk"] is None
 
 
+@pytest.mark.parametrize(("amelogenin", "status"), [("X", "carrier"), ("X/Y", "inconclusive")])
+def test_an_affected_male_with_his_fathers_dna_is_no_carrier_beside_a_y(cli, tmp_path, amelogenin, status):
+    grid = ["Marker,father,mother,son,E1,E2,E3", f"AMEL,X/Y,X,X/Y,{amelogenin},X/Y,X/Y"]
+    grid += [f"D{n},120,130/140,130,120/130,140,130" for n in range(8)]
+    sheet = ["sample,role,sex,maternal_variant", "father,father,M,", "mother,mother,F,", "son,child,M,yes"]
+    files = {
+        "grid.csv": grid,
+        "markers.csv": [
+            "marker,chrom,position,unit",
+            *(f"D{n},X,{68_650_000 + 100_000 * n},2" for n in range(8)),
+        ],
+        "samples.csv": [*sheet, *(f"E{n},embryo,," for n in (1, 2, 3))],
+    }
+    for name, lines in files.items():
+        (tmp_path / name).write_text("\n".join(lines))
+    peaks, markers, samples = (tmp_path / name for name in files)
+    given = ("--genotypes", peaks, "--markers", markers, "--samples", samples, "--build", "GRCh37", "--json")
+    found = cli("linkage", *given, "--inheritance", "XLR", "--variant", "mother=X:69000000").json["embryos"]
+    assert [each["status"] for each in found.values()] == [status, "unaffected", "affected"]
+    assert ("sex_disagrees" in found["E1"]["doubts"]) == (amelogenin == "X/Y")
+
+
 def test_markers_of_another_chromosome_are_refused_by_name(command):
     ran = command(chrom="2")
     assert (

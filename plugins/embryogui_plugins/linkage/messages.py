@@ -52,7 +52,7 @@ DIRECT_TEST_FAINT = _doubt(
 SEX_DISAGREES = _doubt(
     "sex_disagrees",
     "The tests disagree on sex",
-    "Linkage, aneuploidy testing and the stated sex do not agree. The data may be of two embryos.",
+    "Linkage, amelogenin, aneuploidy testing and the stated sex do not agree. The data may be of two embryos.",
     consent=_WHY,
 )
 SAMPLE_EXCLUDED = _doubt(

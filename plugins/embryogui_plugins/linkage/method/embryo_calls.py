@@ -45,7 +45,10 @@ def each_once(said: Sequence[Message]) -> tuple[Message, ...]:
 
 @dataclass(frozen=True)
 class Caller:
-    """``family_flags`` and ``family_stops`` withhold every embryo's call. Only the flags concern samples."""
+    """``family_flags`` and ``family_stops`` withhold every embryo's call. Only the flags concern samples.
+
+    ``with_y`` are the ids of the tubes in which amelogenin shows a Y.
+    """
 
     condition: Condition
     settings: Settings
@@ -53,6 +56,7 @@ class Caller:
     sites: Mapping[Parent, SolvedSite]
     family_flags: Sequence[Message]
     family_stops: Sequence[Message]
+    with_y: frozenset[str]
 
     def call(self, embryo: TestedEmbryo, group: Group) -> EmbryoCall:
         if self.family_flags:
@@ -145,6 +149,9 @@ class Caller:
             return "unknown"
         told = {self.region.assessments[number].sex for number in self._biopsies(group)}
         told = (told | {embryo.sex, *embryo.chromosomes.sexes}) - {"unknown"}
+        # A Y is seen where the father's DNA gives a male a second X. Its absence may be dropout, and says nothing.
+        if any(self.region.tubes[number].id in self.with_y for number in self._biopsies(group)):
+            told.add("male")
         if len(told) > 1 and not embryo.chromosomes.sex_chromosomes_abnormal:
             group.notes.append(messages.SEX_DISAGREES())
         return told.pop() if len(told) == 1 else "unknown"

@@ -96,7 +96,13 @@ class _Study:
     ) -> tuple[EmbryoCall, ...]:
         stops = having("stop", gene_messages(self.condition, self.loaded.build))
         caller = Caller(
-            self.condition, self.inputs.settings, region, sites, self._family_flags(region), stops
+            self.condition,
+            self.inputs.settings,
+            region,
+            sites,
+            self._family_flags(region),
+            stops,
+            self.loaded.strs.with_y,
         )
         return tuple(caller.call(embryo, groups[embryo.id]) for embryo in self.inputs.embryos)
 

@@ -144,6 +144,8 @@ SITUATIONS = {
     ),
     "long reads, 1% switches and 3% flips": long_reads({"switches": 0.01, "flips": 0.03}),
     "long reads, egg donor without a sample": replace(long_reads(), without=("mother",)),
+    "aunt or uncle who carries it, all 2x": relative(UNCLE, amplified_adults=True),
+    "aunt or uncle with neither, all 2x": relative(UNCLE, False, 0, amplified_adults=True),
 }
 
 

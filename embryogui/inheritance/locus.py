@@ -20,6 +20,7 @@ from embryogui.case.conditions import Parent
 from embryogui.inheritance import parameters
 from embryogui.inheritance.chains import Chain, Part
 from embryogui.inheritance.composition import BALANCED, EGG, FIRST_HAPLOTYPE, SPERM, grandparental, levels_of
+from embryogui.inheritance.misreading import chance_sharing_misread
 from embryogui.inheritance.noise import Floats
 
 
@@ -217,7 +218,7 @@ class Locus:
             if status.elsewhere is None:
                 carries: NDArray[Any] | None = self._carries(status.group, parent, status.grandmother)
             else:
-                carries = self._relative_carries(status.group, parent, status.elsewhere)
+                carries = self._relative_carries(status.group, parent, status.elsewhere, has)
             if carries is None or parent in self.site.on_both:
                 return None
             match = carries if has else 1 - carries
@@ -237,12 +238,23 @@ class Locus:
         chain = self.units[self._unit_of[group]].chain
         return chain.held([part.member.group for part in chain.parts].index(group))
 
-    def _relative_carries(self, group: str, parent: Parent, elsewhere: float) -> Floats:
+    def _relative_carries(self, group: str, parent: Parent, elsewhere: float, has: bool) -> Floats:
         """[phase, present, state]: the chance that they have the variant, by this parent's haplotypes or not."""
         held = self._held(group)
         by_descent = self._alleles()[:, :, self.site.parents.index(parent)][..., held].any(axis=-1)
         unshared = max(elsewhere, parameters.ELSEWHERE_IF_UNSHARED)
-        return np.where(by_descent, 1.0, np.where((held < 0).all(axis=1), unshared, elsewhere))
+        shared = (held >= 0).sum(axis=1)
+        misread = self.sharing_misread(group) * (shared == 1)
+        # Having the variant is itself the sign of a shared haplotype, unless the tube is wrong.
+        truly_shared = 1.0 if has else 1 - misread
+        return np.where(
+            by_descent, truly_shared, np.where((shared == 0) | (misread > 0), unshared, elsewhere)
+        )
+
+    def sharing_misread(self, group: str) -> float:
+        """The chance that a relative who seems to have one of the couple's haplotypes has none."""
+        parts = self.units[self._unit_of[group]].chain.parts
+        return min(chance_sharing_misread(part) for part in parts if part.member.group == group)
 
     def shared_haplotypes(self, group: str) -> Floats:
         """The chances that a relative has none of the couple's haplotypes here, one, and two, by markers alone."""

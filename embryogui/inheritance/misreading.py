@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from embryogui.case.conditions import PARENTS, Parent
 from embryogui.inheritance import parameters
+from embryogui.inheritance.chains import Part
 from embryogui.inheritance.model import Inheritance
 
 
@@ -38,6 +39,18 @@ def _with_one_parent(model: Inheritance) -> float:
     meioses = {part.meiosis_key(each) for part in heard for each in part.composition.meioses}
     most = max(sum(each.parent == parent for _, each in meioses) for parent in PARENTS)
     return parameters.MISREAD_IF_UNSEEN * 0.5 ** max(most - 1, 0)
+
+
+def chance_sharing_misread(part: Part) -> float:
+    """That a relative who seems to share one of a parent's haplotypes shares neither.
+
+    What tells the two apart is homozygous sites that oppose the haplotype, and in amplified DNA those pass for
+    dropout. So there, sharing neither keeps the chance that it had before any marker was read.
+    """
+    descents = [each.chance for each in part.composition.sharings if each.descent]
+    if not descents or not part.noise.length or len(part.composition.copies) == 1:
+        return 0.0
+    return math.prod(1 - chance for chance in descents)
 
 
 def chance_block_misread(model: Inheritance, parent: Parent, block: NDArray[np.int64]) -> float:

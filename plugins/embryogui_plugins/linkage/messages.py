@@ -335,6 +335,9 @@ KIN_SHARES_BOTH = _uninformative("at the variant they have both of the {parent}'
 KIN_UNCLEAR = _uninformative(
     "the markers do not show which of the {parent}'s haplotypes they have at the variant."
 )
+KIN_AMPLIFIED = _uninformative(
+    "in amplified DNA, dropout can make a haplotype seem shared when it is not. Test a sample that is not amplified."
+)
 KIN_WITHOUT_STATUS = _uninformative(
     "it is not known whether they have the {parent}'s variant. State or test that."
 )

@@ -144,3 +144,22 @@ def test_the_work_up_names_who_would_help_most_under_consent(family):
     )
     assert "Cy would help most" in remarks(True)
     assert not any(words in remarks(False) for words in ("Cy", "not informative"))
+
+
+@pytest.mark.parametrize("role", [UNCLE, COUSIN])
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_dropout_in_a_relative_who_shares_nothing_passes_no_embryo(family, role, seed):
+    made = family(role, False, 0, seed=seed, amplified_adults=True, dropout=0.2)
+    assert all(call.risk is None or 0.1 < call.risk < 0.9 for call in made.calls().values())
+
+
+@pytest.mark.parametrize(("role", "seed"), [(UNCLE, 1), (COUSIN, 2)])
+def test_an_amplified_relative_gives_the_phase_only_as_a_carrier(family, role, seed):
+    """At 2x the markers do not always show which haplotype is shared. In these families they do."""
+    design = {"seed": seed, "amplified_adults": True, "embryos": 6}
+    carrier, healthy = (family(role, carries, **design) for carries in (True, False))
+    truth = carrier.truth()
+    assert all(abs(call.risk - truth[name]) < 0.01 for name, call in carrier.calls().items())
+    assert "status_opposed" not in notes(carrier)
+    assert passes_nobody(healthy)
+    assert "not amplified" in notes(healthy)["uninformative_relative"]

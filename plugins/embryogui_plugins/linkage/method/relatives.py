@@ -87,4 +87,6 @@ def _why_not(tube: Tube, parent: Parent, locus: Locus) -> Message:
         kind = messages.KIN_WITHOUT_STATUS
     elif not status.carries[parent] and (locus.site.unknown_origin or parent in locus.site.mosaic):
         kind = messages.KIN_LACKS_IT
+    elif locus.sharing_misread(tube.id):
+        kind = messages.KIN_AMPLIFIED
     return kind(who=tube.named, parent=parent)

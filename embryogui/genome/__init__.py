@@ -23,7 +23,13 @@ from embryogui.genome.builds import (
 from embryogui.genome.edits import Edit, Spelling, spell
 from embryogui.genome.genes import find_gene, genes_in, placement
 from embryogui.genome.maps import centimorgans
-from embryogui.genome.naming import completed, named_places, refuse_untestable, typed_variant
+from embryogui.genome.naming import (
+    assumed_transcript,
+    completed,
+    named_places,
+    refuse_untestable,
+    typed_variant,
+)
 from embryogui.genome.placing import Placed
 
 __all__ = [
@@ -43,6 +49,7 @@ __all__ = [
     "X",
     "Y",
     "agreed_build",
+    "assumed_transcript",
     "band_at",
     "band_span",
     "build_from_lengths",

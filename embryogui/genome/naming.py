@@ -84,6 +84,17 @@ def checked_place(variant: Variant, build: Build, gene: str = "", transcript: st
     return placed
 
 
+def assumed_transcript(variant: Variant, build: Build, gene: str, transcript: str) -> str:
+    """The accession on which a name that states none is placed. Empty for any other variant."""
+    if not variant.hgvs or ACCESSION.search(variant.hgvs):
+        return ""
+    try:
+        placed = _placed(read_name(variant.hgvs), build, gene, transcript)
+    except UnknownName:
+        return ""
+    return placed.transcript.refseq if placed.transcript else ""
+
+
 def _disagreement(variant: Variant, what_name_is: str) -> InputError:
     return InputError(
         f"The {variant.parent}'s variant has a name and a position that disagree: “{variant.hgvs}” is "

@@ -125,6 +125,14 @@ NAME_UNCHECKED = MessageKind(
     "confirmation",
     shared=True,
 )
+TRANSCRIPT_UNCONFIRMED = MessageKind(
+    "transcript_unconfirmed",
+    "Transcript not confirmed",
+    "“{name}” was placed on {transcript}, and the {parent}'s data do not show it there. On another transcript it would "
+    "lie elsewhere. Confirm that the genetics report uses this one.",
+    "confirmation",
+    shared=True,
+)
 RECORD_OVERLAPS = MessageKind(
     "record_overlaps",
     "Variant matched by its place",

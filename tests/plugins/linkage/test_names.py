@@ -140,3 +140,12 @@ def test_the_real_family_by_name_is_as_by_position(cli, shared):
 )
 def test_mitochondrial_and_y_linked_conditions_are_refused(run, name, options, words):
     assert f"{words} conditions cannot be tested" in run(name, "5248232 T A", *options).err
+
+
+@pytest.mark.parametrize(
+    ("name", "asked"),
+    [("HBB c.20A>T", False), ("HBB c.17A>T", True), ("HBB exon 3 del", True), ("NM_000518.5:c.17A>T", False)],
+)
+def test_an_assumed_transcript_that_the_parent_does_not_bear_out_is_confirmed(run, name, asked):
+    said = notes(run(name).json).get("transcript_unconfirmed", "")
+    assert ("placed on NM_000518.5" in said) == asked

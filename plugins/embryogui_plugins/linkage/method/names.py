@@ -18,10 +18,12 @@ from embryogui.genome import (
     Region,
     Spelling,
     agreed_build,
+    assumed_transcript,
     named_places,
     spell,
 )
 from embryogui.haplotyping.loading import Loaded, variant_reads
+from embryogui.haplotyping.merging import showing_variant
 from embryogui.progress import Progress
 from embryogui_plugins.linkage import messages
 from embryogui_plugins.linkage.inputs import Inputs
@@ -45,6 +47,7 @@ class Spelled:
         if not named:
             return found
         shown = [note for variant in named for note in _what_the_parent_shows(variant, loaded)]
+        shown += _unconfirmed_transcripts(condition, loaded)
         notes = (*self.notes[condition.id], *shown, *found.notes)
         return found.replace(variants=condition.variants, notes=notes)
 
@@ -123,6 +126,20 @@ def _how_it_was_found(spelling: Spelling | None, variant: Variant, edit: Edit) -
         kind = messages.RECORD_OVERLAPS if spelling.certainty == "overlapping" else messages.RECORD_NOT_TAKEN
         record = f"{edit.chrom}:{position:,} {ref}>{alt}"
         yield kind(name=variant.hgvs, place=edit.label, parent=variant.parent, record=record)
+
+
+def _unconfirmed_transcripts(condition: Condition, loaded: Loaded) -> Iterator[Message]:
+    """Reports of MECP2, MUTYH and others often number a name on another transcript than the table's."""
+    for variant in condition.variants:
+        if not (
+            transcript := assumed_transcript(variant, loaded.build, condition.gene, condition.transcript)
+        ):
+            continue
+        rows = [row for row, tube in enumerate(loaded.family.tubes) if tube.role == variant.parent]
+        if not variant.ref or not showing_variant(variant_reads(variant, loaded))[rows].any():
+            yield messages.TRANSCRIPT_UNCONFIRMED(
+                name=variant.hgvs, transcript=transcript, parent=variant.parent
+            )
 
 
 def _what_the_parent_shows(variant: Variant, loaded: Loaded) -> Iterator[Message]:

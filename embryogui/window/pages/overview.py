@@ -161,7 +161,11 @@ class OverviewPage(Panel):
 
     def _list_analyses(self) -> None:
         state = self._state
-        lines = [(name, *self._standing(name, standing)) for name, standing in state.standings.items()]
+        lines = [
+            (name, *self._standing(name, standing))
+            for name, standing in state.standings.items()
+            if standing.record or standing.broken or name not in self._of_other_indications()
+        ]
         if lines == self._listed:
             return
         self._listed = lines
@@ -172,6 +176,12 @@ class OverviewPage(Panel):
             for across, widget in enumerate((label(title, wrap=False), label(words, "muted"), action)):
                 self._analyses.addWidget(widget, place, across)
             action.setVisible(bool(verb))
+
+    def _of_other_indications(self) -> set[str]:
+        """Analyses that only serve an indication which this case does not have."""
+        own = {"", *(each.kind for each in self._state.open_case.indications)}
+        tabs = self._state.workspace.registry.tabs
+        return {name for _, tab in tabs if tab.indication not in own for name in tab.analyses}
 
     def _standing(self, name: str, standing: Standing) -> tuple[str, str, str]:
         """Its title, its state in words, and what its button offers."""

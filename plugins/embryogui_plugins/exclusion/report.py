@@ -109,15 +109,13 @@ def _embryos(calls: Sequence[Call], study: Study, inputs: Inputs, disclosure: Di
         doubted = having("doubt", (*call.messages, *study.notes))
         if doubted and disclosure.unreviewed and call.status == "excluded":
             cell = Cell(text="Excluded, in doubt", tone="caution")
-        markers = "" if call.risk is None else "{} | {}".format(*call.markers)
+        markers = "" if call.risk is None else "{} before, {} after".format(*call.markers)
         rows.append(
             [inputs.names[call.embryo], cell, markers, " ".join(inputs.texts(call.messages, disclosure))]
         )
-    caption = (
-        "Markers are the informative SNPs and STRs with data, within 1 Mb before | after the gene's start."
-    )
+    caption = "Markers are the informative SNPs and STRs with data, within 1 Mb of the gene's start."
     return Table(
-        columns=["Embryo", "Result", "Markers", "Remarks"], rows=rows, widths=[2, 5, 2, 5], caption=caption
+        columns=["Embryo", "Result", "Markers", "Remarks"], rows=rows, widths=[2, 5, 3, 4], caption=caption
     )
 
 

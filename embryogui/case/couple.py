@@ -21,6 +21,10 @@ def named_couple(case: Case) -> list[Person]:
     return [person for person in case.couple if person.id == case.patient or not is_unnamed(person)]
 
 
+def couple_names(case: Case) -> str:
+    return " and ".join(person.label for person in named_couple(case))
+
+
 def with_couple(
     case: Case | None, patient: Person, partner: Person | None, eggs: Source, sperm: Source
 ) -> Case:

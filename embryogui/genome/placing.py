@@ -108,7 +108,7 @@ def _transcript_for(name: Name, build: Build, stated: Sequence[str], any_version
             f"The table has no transcript of “{unknown[0]}”. Check the symbol, or {_OR_POSITION}."
         )
     raise UnknownName(
-        f"“{name.text}” does not say which gene it is in. Put the gene or its transcript before it."
+        f"“{name.text}” does not say which gene it is in. Give the condition's gene, or put it before the name."
     )
 
 

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Self
 from embryogui.analysis.contract import Document
 from embryogui.analysis.results import KnownAnalysis, Outcome, ResultRecord
 from embryogui.case.case import Case
+from embryogui.case.couple import couple_names
 from embryogui.errors import InputError
 from embryogui.project import backups, unfinished
 from embryogui.project.database import Database, MemoryCopy, Superseded, WrongPassphrase, is_encrypted
@@ -277,7 +278,7 @@ class Project:
 
     def save_case(self, case: Case, action: str, before: Case | None = None) -> None:
         """``before`` is the version that was edited, and None for a new case. It must still be the stored one."""
-        couple = " and ".join(person.label for person in case.couple)
+        couple = couple_names(case)
         conditions = ", ".join(condition.label for condition in case.conditions)
         searched = (
             *(case.code, case.requester, conditions),

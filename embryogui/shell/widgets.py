@@ -195,6 +195,10 @@ class Dialog(QDialog):
 
     def fail(self, message: str) -> None:
         self.ok.setEnabled(True)
+        # A form may have said the same while it was typed.
+        for banner in self.findChildren(Banner):
+            if banner.text() == message:
+                banner.say("")
         self.problem.say(message, "bad")
 
     def showEvent(self, event: QShowEvent) -> None:

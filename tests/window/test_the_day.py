@@ -213,3 +213,31 @@ def test_limits_are_the_laboratorys_and_a_departure_is_printed_on_page_1(worksta
     first = pdf_text(tmp_path / "draft.pdf").partition("Page 1 of")[0]
     assert "Smallest segment (Mb): 20, where the laboratory's is 12" in first
     assert all(words in first for words in ("A trial of the kit", f"version {version + 1} of"))
+
+
+def test_a_rebiopsy_that_disagrees_is_settled_from_review(workstation, tmp_path):
+    station = workstation.start(plugins=["aneuploidy"])
+    assert "No cases yet" in station.texts()
+    biopsies = [Biopsy("S1", changes=[Change("3", 3, 0, 40 * MB)]), *(Biopsy(f"S{n}") for n in range(2, 7))]
+    simulate_run(biopsies, 5).write(counts := tmp_path / "run.tsv")
+    rows = [f"S{n},A-1,Simulated patient,E{max(n - 1, 1)},T{n},2026-03-0{1 + (n == 2)}" for n in range(1, 7)]
+    (sheet := tmp_path / "sheet.csv").write_text(
+        "\n".join(["sample,case,patient,embryo,tube,biopsy_date", *rows])
+    )
+    station.tab("Runs")
+    station.window.page.take_files([counts, sheet])
+    station.settle()
+    station.type(station.dialog.form.editors["code"], "R1")
+    station.click("Check")
+    station.click("Import")
+    (listed,) = station.state.project.cases()
+    assert listed.couple == "Simulated patient"
+    station.state.show_case(listed.id)
+    review = station.tab("Review")
+    assert review.table.table.rows[0][1].text == "To retest"
+    station.click("Choose a biopsy…")
+    station.pick(station.dialog.preferred, "Biopsy 2 T2")
+    station.type(station.dialog.form.editors["resolution"], "The segment was not confirmed")
+    station.click("Save")
+    station.click("Run all")
+    assert review.table.table.rows[0][1].text == "Suitable"

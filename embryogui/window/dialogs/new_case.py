@@ -47,7 +47,14 @@ class NewCase(Dialog):
             "Drop VCF, BCF, BAM, CRAM, array, STR or count files here. They can also be added later.", "muted"
         )
         tools = row(hint, button("Remove", self._remove), button("Add files…", self._choose), grow=hint)
-        optional = label("The condition (leave it blank if there is no PGT-M)", "heading")
+        later = label(
+            "A translocation, HLA matching or exclusion testing is added once the case is made.",
+            "muted",
+            wrap=False,
+        )
+        optional = row(
+            label("The condition (leave it blank if there is no PGT-M)", "heading", wrap=False), None, later
+        )
         self._pages = QStackedWidget()
         for page in (
             boxed(column(self.couple, optional, self.condition, None)),

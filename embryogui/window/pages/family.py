@@ -231,7 +231,10 @@ class FamilyPage(Panel):
 def _condition_cells(case: Case, condition: Condition) -> Cells:
     variants = [condition.variant_of("father"), condition.variant_of("mother")]
     known = f"Relatives' statuses: {len(condition.statuses)}. Direct tests: {len(condition.direct_tests)}"
-    labels = (variant.label if variant else "None" for variant in variants)
+    labels = [
+        Cell(text=each.hgvs or each.label, detail=each.label if each.hgvs else "") if each else "None"
+        for each in variants
+    ]
     return [condition.label, INHERITANCE_NAMES[condition.inheritance], *labels, known]
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from embryogui.case.couple import couple_names
 from embryogui.laboratory.signatures.issues import alerts, issues, other_evidence
 from embryogui.laboratory.workspace import Workspace
 from embryogui.shell.project_state import ProjectState
@@ -63,7 +64,7 @@ class ProjectPage(QWidget):
     def _refresh(self) -> None:
         state, case = self.state, self.state.case
         self._title.setText(case.code if case else state.project.path.stem)
-        names = [" and ".join(person.label for person in case.couple)] if case else [state.settings.name]
+        names = [couple_names(case)] if case else [state.settings.name]
         self._subtitle.setText("  ·  ".join(names + ["Simulated data"] * bool(case and case.simulated)))
         turn_off(self._run, self._why_not_run())
         self._run.setVisible(case is not None)

@@ -35,6 +35,7 @@ from embryogui.shell.widgets import (
     scrolled,
     turn_off,
 )
+from embryogui.window.dialogs.embryos import EmbryoDialog
 from embryogui.window.dialogs.review.comments import CommentDialog
 from embryogui.window.dialogs.review.doubts import AnswerDoubt
 from embryogui.window.dialogs.review.overruling import OverruleDialog
@@ -114,6 +115,8 @@ class ReviewPage(Panel):
         parts += [self._call(embryo, each, each.cells[place]) for each in self._columns if each.test]
         parts += [self._doubt(doubt) for doubt in self._state.verdicts.doubts if embryo.id in doubt.embryos]
         parts += self._orphaned_overrulings(embryo)
+        if len(embryo.biopsies) > 1:
+            parts.append(self._biopsies(embryo))
         comment = label(embryo.comment.text or "No comment.", "muted")
         write = self._button(
             "C", "Comment…", lambda: CommentDialog(self._state, self, embryo).open(), self._state.locked
@@ -151,6 +154,17 @@ class ReviewPage(Panel):
             self._call(embryo, Column("A test that was removed", [], test=e.test), Cell(text=e.call))
             for e in gone
         ]
+
+    def _biopsies(self, embryo: Embryo) -> Part:
+        counted = "one is chosen" if embryo.accepted_biopsy else "all count"
+        words = label(f"{len(embryo.biopsies)} biopsies: {counted}.", "muted")
+        action = self._button(
+            "",
+            "Choose a biopsy…",
+            lambda: EmbryoDialog(self._state, self, embryo).open(),
+            self._why_not_decide(),
+        )
+        return row(words, action, grow=words)
 
     def _doubt(self, doubt: Question) -> Part:
         text = doubt.message.text(names=names_in(self._state.open_case))

@@ -16,13 +16,14 @@ from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
 from embryogui.shell.panel import Panel
 from embryogui.shell.project_state import ProjectState
-from embryogui.shell.widgets import Banner, button, column, label, row, turn_off
+from embryogui.shell.widgets import Banner, EmptyState, button, column, label, row, turn_off
 from embryogui.window.checking import Checker
 from embryogui.window.dialogs.review.signing import sign_many
 
 _SHOWN = 200
 _FAILURES_SHOWN = 3
 _ANALYSING = "analyse the worklist"
+_NO_CASES = "Start with “New case…” for one family's files, or import a sequencing run in the Runs tab."
 _COLUMNS = ("Case", "State", "Age", "Couple", "Conditions", "Note")
 # Each filter's states, by its title.
 _FILTERS: dict[str, Sequence[str]] = {
@@ -55,6 +56,7 @@ class WorklistPage(Panel):
             placeholderText="Search by case, name, condition or tube", clearButtonEnabled=True
         )
         self.table = TableView()
+        self._empty = EmptyState("No cases yet", _NO_CASES)
         self.checking = Banner()
         self._note = label("", "muted")
         self._analyse = button("Analyse all", self._analyse_all)
@@ -63,9 +65,8 @@ class WorklistPage(Panel):
         self.filters = self._make_filters()
         head = row(self.search, self._analyse, self._review, self._authorise, grow=self.search)
         filters = row(*self.filters.values(), None)
-        self.setLayout(
-            column(head, filters, self.checking, self.table, self._note, margin=10, grow=self.table)
-        )
+        cases = column(self.table, self._empty)
+        self.setLayout(column(head, filters, self.checking, cases, self._note, margin=10, grow=cases))
         self.search.textChanged.connect(self.refresh)
         self.search.returnPressed.connect(partial(self._open, 0))
         self.table.opened.connect(lambda place, _: self._open(place))
@@ -119,9 +120,10 @@ class WorklistPage(Panel):
         elif matching:
             self._note.setText("None under this filter. Choose All to see the others.")
         else:
-            self._note.setText(
-                "No case matches." if self.search.text() else "No cases yet. Start with New case."
-            )
+            self._note.setText("No case matches." if self.search.text() else "")
+        no_cases = not (matching or self.search.text())
+        self.table.setVisible(not no_cases)
+        self._empty.setVisible(no_cases)
 
     def _offer(self, counts: Mapping[str, int]) -> None:
         """Signing takes the signer's own password, so nobody needs to be signed in for it."""

@@ -181,8 +181,6 @@ class Chart(Value):
             yield "The embryos' calls are out of date or not made yet, so none is shown"
         if self.condition:
             yield f"Tests and calls are for {self.condition.label}: {INHERITANCE_NAMES[self.condition.inheritance]}"
-            if len({(each.position, each.ref, each.alt) for each in self.condition.variants}) > 1:
-                yield "F: the father's variant, M: the mother's"
 
 
 def drawn_alone(family: Family, narrow: bool = False) -> Drawing:

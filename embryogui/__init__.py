@@ -1,3 +1,3 @@
 """An offline workstation for preimplantation genetic testing."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"

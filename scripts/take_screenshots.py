@@ -17,7 +17,8 @@ def main():
     window.show()
 
     def take(name, widget=window):
-        for _ in range(3):
+        # Long enough for a preview to add all its pages.
+        for _ in range(60):
             application.processEvents()
             while window.runner.jobs.active:
                 time.sleep(0.01)
@@ -33,6 +34,22 @@ def main():
     for name, tab in {"overview": "Overview", "linkage-tab": "PGT-M", "report": "Report"}.items():
         page.tabs.show_tab(tab)
         take(name)
+    page.state.show_case(page.state.project.id_of("DEMO-SR"))
+    take("")
+    page.run_all()
+    page.tabs.show_tab("PGT-SR")
+    take("rearrangement-tab")
+    page.state.show_case(page.state.project.id_of("SIM-1"))
+    page.tabs.show_tab("Review")
+    page.tabs.panel.table.selectRow(1)
+    take("review")
+    page.state.show_case(None)
+    page.tabs.show_tab("Worklist")
+    take("worklist")
+    page.tabs.show_tab("Runs")
+    take("")
+    page.tabs.panel.list.opened.emit(0, 0)
+    take("run")
     # The demo's own file would be recognised as that of another case.
     unpacked = Path(os.environ["EMBRYOGUI_HOME"]) / "family.vcf"
     unpacked.write_bytes(gzip.decompress(Path(case.files[0].path).read_bytes()))
@@ -46,7 +63,8 @@ def main():
         ),
         (wizard.condition.name, condition.name),
         (wizard.condition.gene, condition.gene),
-        *((wizard.condition.positions[variant.parent], variant.label) for variant in condition.variants),
+        (wizard.condition.names["father"], "c.1521_1523del"),
+        (wizard.condition.names["mother"], "c.1652G>A (p.Gly551Asp)"),
     ):
         line.setText(text)
     wizard.condition.inheritance.set_value(condition.inheritance)

@@ -103,6 +103,7 @@ QLineEdit:focus {{ border-color: {t.accent}; }}
 QLineEdit:disabled {{ background: {t.window}; }}
 QAbstractItemView QLineEdit {{ padding: 0 3px; border-radius: 0; }}
 QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: none; padding: 0; }}
+QTabWidget::right-corner {{ right: 10px; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {t.line}; }}
 QTabBar::tab {{ padding: 7px 11px; color: {t.muted}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {t.text}; border-bottom-color: {t.accent}; }}

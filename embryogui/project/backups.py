@@ -71,13 +71,17 @@ def _copy_pages(database: Database, copy: Database, progress: Progress) -> None:
     so in a busy laboratory the rest is copied in one step, for which the others wait."""
     with database.guarded():
         backup = copy.connection.backup("main", database.connection, "main")
-    with backup:
+    try:
         versions = set()
         while not backup.done:
             versions.add(database.version)
             pages = -1 if len(versions) > _MOST_RESTARTS else _PAGES_IN_A_STEP
             database.patiently(partial(backup.step, pages))
             progress.step(1 - backup.remaining / max(backup.page_count, 1))
+    finally:
+        # Closing uses the project's connection too.
+        with database.held():
+            backup.close(force=not backup.done)
 
 
 def restore(backup: Path, target: Path) -> None:

@@ -149,6 +149,10 @@ class Database:
         # From here on ``patiently`` waits, as SQLite would keep the other threads waiting too.
         self.connection.set_busy_timeout(0)
 
+    def held(self) -> AbstractContextManager[object]:
+        """The lock alone, for tidying up: it checks nothing, and so never raises."""
+        return self._lock
+
     @contextmanager
     def guarded(self) -> Iterator[None]:
         """Hold the lock, and put SQLite's errors into a user's words."""

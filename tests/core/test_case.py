@@ -102,7 +102,8 @@ def test_a_sample_sheet_gives_the_same_family_in_any_row_order(tmp_path):
         ("a,father\nE9,embryo", "row 3.*“E9” is missing from family.vcf"),
         ("a,father\nb,father", "2 samples of one file"),
         ("a,father\na,mother", "listed twice"),
-        ("a,uncle", "is not one of"),
+        ("a,neighbour", "is not one of"),
+        ("a,uncle", "does not say on which side"),
         ("a,polar_body_1", "which embryo"),
     ],
 )

@@ -41,8 +41,9 @@ def test_a_project_of_format_1_opens_whole(workstation, tmp_path, pdf_text):
     )
     assert project.history(case.id)[-1].action == "Created the demo case"
     page.state.show_case(case.id)
-    for _, tab in workspace.registry.tabs:
-        workstation.tab(tab.title)
+    assert {"PGT-M", "PGT-A", "Pedigree", "Polygenic scores"} <= set(page.tabs.titles)
+    for title in page.tabs.titles:
+        workstation.tab(title)
     assert not workstation.notice
 
 

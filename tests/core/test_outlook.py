@@ -26,6 +26,9 @@ def test_the_mendelian_share_is_that_of_the_four_gametes(inheritance, parents, c
     for paternal, maternal in itertools.product((True, False), repeat=2):
         copies = (paternal and "father" in parents) + (maternal and "mother" in parents)
         needed = 1 if inheritance.endswith("D") or (on_x and not paternal) else 2
+        if inheritance == "AR" and len(parents) == 1:
+            # The other parent's copy is unresolved.
+            needed = 1
         usable += copies < (needed if carriers_usable else 1)
     assert (
         mendelian_share(Condition(inheritance=inheritance, variants=variants), carriers_usable).share

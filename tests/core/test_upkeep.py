@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import count
 from pathlib import Path
@@ -251,3 +252,11 @@ def test_reading_an_older_format_changes_nothing_and_follows_its_writer(tmp_path
             erasing.erase(writer, reader.id_of("Stays-2"))
         assert reader.version_seen != seen and len(reader.cases()) == 1
     older_release.release()
+
+
+def test_a_backup_that_ends_does_not_disturb_the_windows_reading(tmp_path):
+    with Project.create(tmp_path / "lab.embryo", None) as project, ThreadPoolExecutor(1) as worker:
+        made = worker.submit(lambda: [backups.make(project.database, None) for _ in range(60)])
+        while not made.done():
+            assert project.database.value("SELECT 1") == 1
+        assert len(made.result()) == 60

@@ -33,7 +33,8 @@ def mendelian_share(condition: Condition, carriers_usable: bool) -> UsableShare:
     if condition.inheritance in ("AD", "XLD") or not carriers_usable:
         return UsableShare(free_of_variants, f"{condition.short_name}: unaffected")
     if condition.inheritance == "AR":
-        affected = 0.25 if len(condition.variants) == 2 else 0.0
+        # A parent with no stated variant is unresolved, so an embryo with the other's variant is never cleared.
+        affected = 0.25 if len(condition.variants) == 2 else 0.5
     else:
         # The mother's variant affects a son, and a daughter who has the father's too.
         affected = 0.25 * len(condition.variants) if condition.variant_of("mother") else 0.0

@@ -140,7 +140,7 @@ def test_both_tabs_and_the_overview_show_one_risk_and_follow_a_saved_history(wor
         assert [cell.text for cell in overview.cells[:2]] == [
             f"Risk {scores[name][0]}" for name in ("E1", "E2")
         ]
-        assert "No risk" in overview.cells[2].detail and "not settled" in workstation.texts(screening)
+        assert "not estimated" in overview.cells[2].detail and "not settled" in workstation.texts(screening)
         return screening, published(workstation)
 
     screening, before = shown()

@@ -56,3 +56,15 @@ def write_bam(path, records, contigs, text="", block=60_000, sort=True):
         records = sorted(records, key=lambda record: (record.contig < 0, record.contig, record.start))
     path.write_bytes(bgzip(bam_bytes(records, contigs, text), block))
     return path
+
+
+def write_family(family, folder):
+    """A BAM for each tube of a family simulated on chromosome 20, with a short read for each simulated one."""
+    sites = family.genotypes
+    for row, tube in enumerate(family.tubes):
+        records = []
+        for site, position in enumerate(sites.position.tolist()):
+            records += [Record(position - 1, "1M", chr(sites.ref[site]))] * sites.ref_reads[row, site]
+            records += [Record(position - 1, "1M", chr(sites.alt[site]))] * sites.alt_reads[row, site]
+        header = f"@HD\tVN:1.6\tSO:coordinate\n@RG\tID:1\tSM:{tube.name}\n"
+        yield write_bam(folder / f"{tube.name}.bam", records, {"chr20": 63_025_520}, header)

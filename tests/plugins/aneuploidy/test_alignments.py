@@ -13,10 +13,9 @@ from embryogui.progress import Progress
 
 from . import cases
 
-pysam = pytest.importorskip("pysam")
-
 
 def test_counts_are_those_written_and_those_pysam_reads(bam, tmp_path):
+    pysam = pytest.importorskip("pysam")
     run = simulate_run([Biopsy("E", reads=30_000)], 1, width=alignments.WIDTH)
     path = bam(tmp_path / "E.bam", run, 0, spoilt=500)
     counts, (duplicates,) = alignments.count_alignments([("E", path)], "GRCh37")
@@ -55,6 +54,7 @@ def test_a_bam_of_one_locus_is_not_assessed_and_a_cut_one_is_refused(cli, bam, t
 
 
 def test_cram_counts_as_its_bam(tmp_path):
+    pysam = pytest.importorskip("pysam")
     (tmp_path / "ref.fa").write_text(">chr1\n" + "ACGT" * 60_000 + "\n")
     header, options = (
         {"SQ": [{"SN": "chr1", "LN": 240_000}]},

@@ -1,5 +1,7 @@
 """Simulated families, small enough to analyse in a moment."""
 
+import importlib
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -10,6 +12,7 @@ from embryogui.inheritance.simulation import Design, simulate_family
 from embryogui_plugins.linkage.analysis import Linkage
 from embryogui_plugins.linkage.examples import analyse_simulated, simulated_case
 from embryogui_plugins.linkage.inputs import gather
+from formats.bams import write_family
 
 
 class Study:
@@ -84,20 +87,11 @@ def study():
 
 
 def as_bams(family, folder):
-    """A BAM for each tube, with a short read for each simulated one."""
-    pysam, sites = pytest.importorskip("pysam"), family.genotypes
-    for row, tube in enumerate(family.tubes):
-        lines = ["@SQ\tSN:chr20\tLN:63025520", f"@RG\tID:1\tSM:{tube.name}"]
-        for site, position in enumerate(sites.position):
-            bases = (
-                chr(sites.ref[site]) * sites.ref_reads[row, site]
-                + chr(sites.alt[site]) * sites.alt_reads[row, site]
-            )
-            lines += [f"r\t0\tchr20\t{position}\t60\t1M\t*\t0\t0\t{base}\tI" for base in bases]
-        (folder / "reads.sam").write_text("\n".join(lines) + "\n")
-        pysam.sort("-o", path := str(folder / f"{tube.name}.bam"), str(folder / "reads.sam"))
-        pysam.index(path)
-        yield path
+    """They get an index where there is pysam to make one."""
+    for path in write_family(family, folder):
+        with suppress(ImportError):
+            importlib.import_module("pysam").index(str(path))
+        yield str(path)
 
 
 @pytest.fixture(scope="session")

@@ -36,9 +36,10 @@ def log_failure(error: BaseException) -> str:
         cause = cause.__cause__
     path = log_path()
     with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists() and path.stat().st_size > _MAX_BYTES:
+        if path.stat().st_size > _MAX_BYTES:
             path.replace(path.with_suffix(".old.log"))
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a", encoding="utf-8") as log:
             log.writelines(entry)
     return f"The program met a fault ({type(error).__name__}: {error}). The details are in {path}."

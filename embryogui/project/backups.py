@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 import shutil
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -62,7 +62,9 @@ def make(database: Database, passphrase: str | None, progress: Progress | None =
     finally:
         unfinished.unlink(missing_ok=True)
     for old in existing(database.path)[:-KEEP]:
-        delete_file(old)
+        # Windows deletes no file that another program has open. It goes with a later backup.
+        with suppress(OSError):
+            delete_file(old)
     return target
 
 

@@ -59,8 +59,10 @@ def to_pictures(report: Report, progress: Progress) -> list[bytes]:
 
 def _print(form: str, items: list[dict[str, Any]], progress: Progress) -> list[bytes]:
     """Qt draws only on its main thread, so a child process draws. Pipes keep patient data off the disk."""
+    # The installed program ignores other Pythons' settings and packages, and so must its child.
+    isolation = "-I" if sys.flags.isolated else "-P"
     child = subprocess.Popen(
-        [sys.executable, "-P", "-m", "embryogui.shell.printer"],
+        [sys.executable, isolation, "-m", "embryogui.shell.printer"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

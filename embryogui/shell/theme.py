@@ -158,3 +158,5 @@ def apply_theme(application: QApplication, theme: Theme) -> None:
         for tone, (ink, fill) in theme.tones.items()
     )
     application.setStyleSheet(_STYLE.format(t=theme) + banners)
+    # A new style brings back the system's own fonts for tables, menus and tips. This clears them.
+    application.setFont(application.font())

@@ -17,11 +17,13 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 WHEELS = HERE / "wheels"
 PYTHON = HERE / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+EMBRYOGUI = [str(PYTHON), "-P", "-m", "embryogui"]
 
 # What Qt loads from the system on Linux, and the Debian package of each.
 LIBRARIES = {
@@ -96,11 +98,42 @@ def install(extra: str) -> None:
     ):
         if subprocess.call(command, stdout=sys.stderr):
             sys.exit("The installation failed; the lines above say why.")
-    # pip compiles the libraries, but not a checkout's own source, and Python may be told not to.
-    sources = [str(HERE / folder) for folder in ("embryogui", "plugins") if (HERE / folder).is_dir()]
-    if sources:
-        subprocess.call([str(PYTHON), "-m", "compileall", "-qq", *sources])
+    make_paths_relative(HERE / ".venv")
     stamp.touch()
+
+
+def site_packages(venv: Path) -> Path:
+    return Path(sysconfig.get_path("purelib", "venv", {"base": str(venv)}))
+
+
+def make_paths_relative(venv: Path) -> None:
+    """The list of a checkout's folders is written as UTF-8, and Python 3.11 reads it in the system's code page.
+    Relative paths leave out the folders above, whose names may have accents."""
+    site = site_packages(venv)
+    for listing in site.glob("*embryogui*.pth"):
+        folders = listing.read_text(encoding="utf-8").splitlines()
+        relative = [os.path.relpath(site / folder, site) for folder in folders]
+        listing.write_text("\n".join(relative), encoding="utf-8")
+
+
+def prepare() -> None:
+    """Compile now what the first analyses would wait for. Does nothing where the same code was compiled before."""
+    site = site_packages(HERE / ".venv")
+    folders = list(site.glob("embryogui*")) if WHEELS.is_dir() else [HERE / "embryogui", HERE / "plugins"]
+    digest = hashlib.sha256(" ".join(sorted(path.name for path in site.glob("numba-*"))).encode())
+    for source in sorted(path for folder in folders for path in folder.rglob("*.py")):
+        digest.update(source.read_bytes())
+    stamp = HERE / ".venv" / "prepared"
+    if stamp.exists() and stamp.read_bytes() == digest.digest():
+        return
+    print("Compiling the numerical code. This takes about a minute, once.", file=sys.stderr)
+    # numba notices a change to a function's own file, but not to the files of what it calls.
+    for index in [path for folder in folders for path in folder.rglob("*.nbi")]:
+        index.unlink()
+    # pip compiles the libraries, but not a checkout's own source, and Python may be told not to.
+    subprocess.call([str(PYTHON), "-m", "compileall", "-qq", *map(str, folders)])
+    if not subprocess.call([*EMBRYOGUI, "prepare"], stdout=sys.stderr):
+        stamp.write_bytes(digest.digest())
 
 
 def main(words: list[str]) -> int:
@@ -111,8 +144,9 @@ def main(words: list[str]) -> int:
         install("[dev]")
         return subprocess.call([str(PYTHON), "-m", "pytest", "-q", "-n", "auto", *words[1:]], cwd=HERE)
     install("")
+    prepare()
     words = words or ["demo"]
-    return subprocess.call([str(PYTHON), "-P", "-m", "embryogui", *(words if words != ["open"] else [])])
+    return subprocess.call([*EMBRYOGUI, *(words if words != ["open"] else [])])
 
 
 if __name__ == "__main__":

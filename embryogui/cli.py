@@ -32,6 +32,7 @@ _BUILT_IN = {
     "overview": "give each embryo's verdict and the order of transfer",
     "report": "write a case's PDF, or every case's",
     "selfcheck": "run every plugin's reference cases and print an installation record",
+    "prepare": "compile the numerical code now, so that no first analysis waits for it",
 }
 
 

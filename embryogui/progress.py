@@ -3,11 +3,22 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class Cancelled(Exception):
     """Raised inside work that the user has cancelled."""
+
+
+class _Interrupted(BaseException):
+    """``Cancelled`` on its way through a library, which would take an ``Exception`` for a fault of its own."""
+
+
+# Set once the job that this thread works for is cancelled.
+_JOB_CANCELLED: ContextVar[threading.Event | None] = ContextVar("job_cancelled", default=None)
 
 
 class Progress:
@@ -39,3 +50,26 @@ class Progress:
 
     def cancel(self) -> None:
         self._cancelled.set()
+
+    @contextmanager
+    def in_charge(self) -> Iterator[None]:
+        """Within the block, ``interrupt_if_cancelled`` follows this handle."""
+        token = _JOB_CANCELLED.set(self._cancelled)
+        try:
+            yield
+        except _Interrupted:
+            raise Cancelled from None
+        finally:
+            _JOB_CANCELLED.reset(token)
+
+
+def interrupt_if_cancelled() -> None:
+    """For a library's callback, which is given no handle."""
+    cancelled = _JOB_CANCELLED.get()
+    if cancelled and cancelled.is_set():
+        raise _Interrupted
+
+
+def thread_pool(threads: int, name: str = "") -> ThreadPoolExecutor:
+    """Threads that work for the same job as this one."""
+    return ThreadPoolExecutor(threads, name, _JOB_CANCELLED.set, (_JOB_CANCELLED.get(),))

@@ -57,7 +57,8 @@ class Jobs:
 
         def start() -> Any:
             job.progress.step(0, "Working")
-            return work(job.progress)
+            with job.progress.in_charge():
+                return work(job.progress)
 
         job.future = (self._long if title else self._quiet).submit(start)
         self.active.append(job)

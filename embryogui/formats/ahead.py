@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import TypeVar
+
+from embryogui.progress import thread_pool
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -19,7 +21,7 @@ def in_order(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
     """``map`` on threads, which keep only a few jobs ahead."""
     threads = min(_MOST_THREADS, os.cpu_count() or 1)
     ahead: deque[Future[R]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    with thread_pool(threads) as pool:
         for job in jobs:
             ahead.append(pool.submit(work, job))
             if len(ahead) > threads:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from embryogui.case.conditions import PARENTS
@@ -14,7 +13,7 @@ from embryogui.inheritance.chains import Member
 from embryogui.inheritance.judging import judge_sample
 from embryogui.inheritance.model import Inheritance
 from embryogui.inheritance.quality import qualities
-from embryogui.progress import Progress
+from embryogui.progress import Progress, thread_pool
 
 
 def check_family(
@@ -59,7 +58,7 @@ def check_family(
         for number in set(range(len(model.parts))) - model.silent:
             model.set_composition(number, model.parts[number].composition, first_noise[number])
         model.fit(progress.part(start, (start + end) / 2))
-        with ThreadPoolExecutor(2) as pool:
+        with thread_pool(2) as pool:
             assessments = list(pool.map(judge, range(len(model.members))))
         _blame(model, assessments, blamed)
         before = set(model.silent), [part.composition.copies for part in model.parts]

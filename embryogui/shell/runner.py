@@ -98,7 +98,7 @@ class JobTray(QFrame):
         runner.ticked.connect(self._update)
 
     def _update(self) -> None:
-        # A cancelled job can no longer store anything, though its worker may still be compiling a kernel.
+        # A cancelled job can no longer store anything, though its worker may take a moment to stop.
         jobs = [job for job in self._runner.jobs.active if job.title and not job.cancelled]
         for job in self._rows.keys() - jobs:
             widget = self._rows.pop(job)[0]

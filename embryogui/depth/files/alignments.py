@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from embryogui.formats.alignments.opening import open_alignments
 from embryogui.formats.alignments.records import NOT_PRIMARY, Flag
 from embryogui.genome import chromosome_number
 from embryogui.genome.bins import even_bins
-from embryogui.progress import Progress
+from embryogui.progress import Progress, thread_pool
 
 WIDTH = 100_000
 _READS, _DUPLICATES, _STRONG, _BASES = range(4)
@@ -37,7 +36,7 @@ def count_alignments(
     chrom, start, end = even_bins(build, WIDTH)
     edges = np.searchsorted(chrom, np.arange(1, 26))
     reads, duplicates, bases = [], [], np.zeros((2, len(chrom)))
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1), "embryogui-count") as pool:
+    with thread_pool(min(4, os.cpu_count() or 1), "embryogui-count") as pool:
         tallies = pool.map(lambda file: _count(file[1], edges, mapping_quality, fasta, handle), files)
         for done, tally in enumerate(tallies, 1):
             handle.step(done / len(files), "Counting reads")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -27,7 +26,7 @@ from embryogui.formats.alignments.records import (
 )
 from embryogui.formats.genotypes import Genotypes, loci, within
 from embryogui.genome.builds import CHROMOSOME_NUMBERS, Region
-from embryogui.progress import Progress
+from embryogui.progress import Progress, thread_pool
 
 MIN_MAPPING_QUALITY = 20
 MIN_BASE_QUALITY = 13
@@ -62,7 +61,7 @@ def read_alignments(
     parts = [Genotypes.empty(len(paths))]
     with ExitStack() as stack:
         files = [stack.enter_context(open_alignments(path, fasta)) for path in paths]
-        pool = stack.enter_context(ThreadPoolExecutor(min(4, os.cpu_count() or 1), "embryogui-reads"))
+        pool = stack.enter_context(thread_pool(min(4, os.cpu_count() or 1), "embryogui-reads"))
         for number, step in enumerate(steps):
             progress.step(number / len(steps))
             known = sites.sites(within(sites.locus, [step])) if sites is not None else None

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from embryogui.progress import Progress
+from embryogui.progress import Progress, thread_pool
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -35,5 +34,5 @@ def side_by_side(
         own.step(1)
         return answer
 
-    with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+    with threadpool_limits(1), thread_pool(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
         return list(pool.map(run, range(len(items))))

@@ -7,7 +7,6 @@ own sites then say, given its haplotypes, which allele lies on which parental ha
 from __future__ import annotations
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import pairwise, product
 from typing import Any
@@ -34,7 +33,7 @@ from embryogui.inheritance import (
     phasing_of,
     plain_prior,
 )
-from embryogui.progress import Progress
+from embryogui.progress import Progress, thread_pool
 from embryogui_plugins.prs.embryos.mismapping import odds_of_one_share, with_own_shares
 from embryogui_plugins.prs.embryos.neighbours import CLASSES, sharpen
 from embryogui_plugins.prs.scores.score import Floats, Score, Status
@@ -144,7 +143,7 @@ def score_embryos(
         finished.append(len(sites))
         return found
 
-    with ThreadPoolExecutor(2) as pool:
+    with thread_pool(2) as pool:
         results = list(pool.map(chromosome, chromosomes))
     tallies = []
     for number, (score, pair) in enumerate(zip(scores, parents, strict=True)):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 
 from embryogui.formats import open_bytes, word_codes
 from embryogui.genome import chromosome_number
-from embryogui.progress import Progress
+from embryogui.progress import Progress, thread_pool
 from embryogui.tables import (
     BASES,
     BUILD,
@@ -221,7 +220,7 @@ def _plain_columns(path: Path, size: int, stated: Stated | None) -> Columns | No
     letters = np.frombuffer(text, np.uint8)
     middle = text.index(b"\n", (head.end() + len(text)) // 2 - 1) + 1
     spans = (head.end(), middle), (middle, len(text))
-    with ThreadPoolExecutor(2) as pool:
+    with thread_pool(2) as pool:
         counts = list(pool.map(lambda span: int(np.count_nonzero(letters[slice(*span)] == 10)), spans))
         cells = np.zeros((len(chosen), sum(counts)), np.uint64)
 

@@ -28,11 +28,15 @@ def severity(verdict: Verdict) -> int:
 
 @dataclass(frozen=True)
 class PolicyLine:
-    """Something that each laboratory decides for itself. The first of the ``choices`` is the default."""
+    """Something that each laboratory decides for itself. The first of the ``choices`` is the default.
+
+    A line that plays no part without some ``consent`` names that class, and is then left out of the printed policy.
+    """
 
     name: str
     title: str
     choices: tuple[Decision, ...]
+    consent: str = ""
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,16 @@ class Ground:
 
 
 CARRIERS = PolicyLine(
-    "carriers", "Carrier of a recessive condition", ("suitable", "counselling", "not_suitable")
+    "carriers",
+    "Carrier of a recessive condition",
+    ("suitable", "counselling", "not_suitable"),
+    "carrier_status",
 )
 X_LINKED_CARRIERS = PolicyLine(
-    "x_linked_carriers", "Carrier of an X-linked condition", ("counselling", "suitable", "not_suitable")
+    "x_linked_carriers",
+    "Carrier of an X-linked condition",
+    ("counselling", "suitable", "not_suitable"),
+    "carrier_status",
 )
 # The groups of Viotti et al. 2021, whose ongoing pregnancy rates were 43%, 36%, 21% and 19%, against 52% for euploids.
 MosaicKind = Literal["segmental", "low", "complex", "high"]

@@ -75,8 +75,8 @@
   })
 }
 
-// Columns share the page by their longest word and their usual length.
-#let shares(item) = item.columns.enumerate().map(((index, title)) => {
+// The least and the most that each column wants, in characters: by its longest word, and by its usual length.
+#let wants(item) = item.columns.enumerate().map(((index, title)) => {
   let texts = item.rows.slice(0, calc.min(60, item.rows.len())).map(row => row.at(index)).map(value => {
     if type(value) == str { value } else { value.text }
   })
@@ -86,8 +86,16 @@
     if type(value) == str { 0 } else { value.detail.len() }
   }))
   let lines = calc.min(calc.pow(longest + 1, 0.8) * 1.9 + 2, 45)
-  calc.max(calc.min(word, 22) + 4, lines, calc.min(detail * 0.8, 26))
+  (least: calc.min(word, 14) + 4, most: calc.max(calc.min(word, 22) + 4, lines, calc.min(detail * 0.8, 26)))
 })
+
+// Where a line's characters are too few for all, columns give up only what they have above their least.
+#let shares(item) = {
+  let (wanted, room) = (wants(item), if item.columns.len() > 7 { 125 } else { 110 })
+  let (least, most) = (wanted.map(each => each.least).sum(), wanted.map(each => each.most).sum())
+  let granted = calc.clamp((room - least) / calc.max(most - least, 1), 0.2, 1)
+  wanted.map(each => each.least + granted * (each.most - each.least))
+}
 
 #let draw(item) = if item.kind == "heading" {
   heading(level: item.level, item.text)

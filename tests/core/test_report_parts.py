@@ -8,7 +8,9 @@ from pypdf import PdfReader
 
 import support
 from embryogui.analysis.registry import Registry
+from embryogui.case.couple import with_couple
 from embryogui.case.disclosure import Consent
+from embryogui.case.people import Person
 from embryogui.case.phrases import Phrase
 from embryogui.errors import InputError
 from embryogui.laboratory.demo import make_demo
@@ -89,6 +91,9 @@ def test_a_language_falls_back_on_the_laboratorys_english_and_then_on_the_progra
         ({"error_rate": Phrase(explanation="Rarely.")}, r"must have \{number\}"),
         ({"carrier": Phrase(explanation="{name} is one.")}, "nothing in braces"),
         ({"unaffected": Phrase(words="affected")}, "stands for both “Unaffected” and “Affected”"),
+        ({"unaffected": Phrase(words="Affected.")}, "stands for both"),
+        ({"unaffected": Phrase(words="Affected"), "affected": Phrase(words="Unaffected")}, "stands for both"),
+        ({"unaffected": Phrase(explanation=english(Registry())["affected"].explanation)}, "stands for both"),
     ],
 )
 def test_wording_that_would_mislead_is_refused(own, refusal):
@@ -96,6 +101,67 @@ def test_wording_that_would_mislead_is_refused(own, refusal):
     check_wording("English", {}, original)
     with pytest.raises(InputError, match=refusal):
         check_wording("English", own, original)
+
+
+def test_results_that_never_share_a_page_may_share_their_words():
+    own = dict.fromkeys(["unaffected", "not_affected"], Phrase(words="No afectado"))
+    check_wording("Español", own, english(Registry()))
+    with pytest.raises(InputError, match="stands for both"):
+        check_wording("Español", own | {"carrier": Phrase(words="No afectado")}, english(Registry()))
+
+
+@pytest.mark.parametrize("consented", [True, False])
+def test_silence_on_carriers_and_chromosomes_cannot_be_read_as_a_normal_result(workspace, consented):
+    case = dictate(make_case(embryos=1, inheritance="XLR"), "carriers", "carrier")
+    case = analysed(workspace, case.replace(consent=Consent(carrier_status=consented, ploidy=consented)))
+    report = CaseReport(workspace, case, Progress())
+    clinical, page = as_text(report.clinical), as_text(report.attached)
+    assert (
+        "carrier of an X-linked condition." in clinical or "carrier of an X-linked condition;" in clinical
+    ) == consented
+    assert ("It plays no part in suitability" in clinical) != consented
+    assert ("Suitability still follows it" in clinical) != consented
+    assert page.count("As you wished") == (0 if consented else 2)
+
+
+def test_an_embryo_that_is_gone_shows_its_fate_in_place_of_its_order(workspace):
+    case = both(["unaffected"] * 2, ["euploid"] * 2)
+    case = case.with_embryo(case.embryos[0].replace(fate="discarded"))
+    assert [row[-1] for row in table_of(patients_page(workspace, case))] == [
+        "Suggested order",
+        "Discarded",
+        "1",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("eggs", "sperm", "named"),
+    [
+        ("donor", "partner", "Egg donor: "),
+        ("partner", "donor", "Mother (Simulated partner): "),
+        ("patient", "partner", "Mother: "),
+    ],
+)
+def test_a_variant_is_printed_as_that_of_whoever_gave_the_eggs(workspace, eggs, sperm, named):
+    case = dictate(make_case(embryos=1), "carriers", "carrier")
+    case = with_couple(case, case.couple[0], Person(name="Simulated partner"), eggs, sperm)
+    assert named in as_text(CaseReport(workspace, analysed(workspace, case), Progress()).clinical)
+
+
+def test_the_patients_page_says_by_itself_that_it_is_a_draft_or_replaces_another(workspace):
+    def notices(case):
+        report = CaseReport(workspace, case, Progress())
+        text = as_text(report.printed(report.issue).blocks)
+        return ["This is a draft" in text, "This page replaces" in text]
+
+    add_signers(workspace.project)
+    case = analysed(workspace, dictate(make_case(embryos=1), "carriers", "unaffected"))
+    assert notices(case) == [True, False]
+    sign(workspace, case)
+    assert notices(case) == [False, False]
+    case = analysed(workspace, dictate(case, "carriers", "affected"))
+    sign(workspace, case, "New data")
+    assert notices(case) == [False, True]
 
 
 def test_the_method_stays_in_the_clinical_report_when_the_annex_is_left_out(workspace, monkeypatch):

@@ -111,7 +111,8 @@ class CaseReport:
             progress.step(index / len(self._records), record.title)
             self._sections[name] = self._section(name, record)
         self.clinical = list(self._clinical())
-        self.attached = list(self._attached())
+        self._annex_blocks = list(self._annex())
+        self.attached = self._attached()
 
     @property
     def subject(self) -> str:
@@ -131,11 +132,14 @@ class CaseReport:
             yield from methods
         yield Paragraph(text=NOT_A_DEVICE, tone="muted")
 
-    def _attached(self) -> Iterator[Block]:
+    def _attached(self, notices: Sequence[str] = ()) -> list[Block]:
+        if PATIENTS_PAGE in self.case.left_out or not self.overview.embryos:
+            return self._annex_blocks
+        wording = wording_in(self.case.language, self.settings, self._workspace.registry)
+        return [*patients_page(self.overview, wording, notices), *self._annex_blocks]
+
+    def _annex(self) -> Iterator[Block]:
         left_out = self.case.left_out
-        if PATIENTS_PAGE not in left_out and self.overview.embryos:
-            wording = wording_in(self.case.language, self.settings, self._workspace.registry)
-            yield from patients_page(self.overview, wording)
         if ANNEX in left_out:
             return
         annex = list(self._evidence(research=False)) if self.overview.embryos else []
@@ -280,7 +284,8 @@ class CaseReport:
         """As this signed version, or else as a draft."""
         review = issue.review if issue else self.review
         amendment = list(self._amendment(review, issue))
-        blocks = [*amendment, *self.clinical, self._signatures(review, issue), *self.attached]
+        notices = ["draft"] if issue is None else ["amended"] if amendment else []
+        blocks = [*amendment, *self.clinical, self._signatures(review, issue), *self._attached(notices)]
         title = f"Amended {TITLE.lower()}" if amendment else TITLE
         date = f"Issued {issue.authoriser.at:%Y-%m-%d}" if issue else f"Draft of {datetime.date.today()}"
         status = f"Signed, version {issue.version}" if issue else "Draft: not signed, not for clinical use"

@@ -26,6 +26,11 @@ _NOTES = {
     "Capalbo et al. 2021 saw no loss under half of the cells.",
     "lone_segment": "One segment gained or lost: a second biopsy often does not confirm this.",
 }
+_EXCLUSION = (
+    "{gene} was tested by exclusion: the result says only whether an embryo has the haplotype of the grandparent who "
+    "has the condition. Any prenatal test must be by exclusion too, since a direct test could disclose the status of "
+    "the parent at risk."
+)
 
 
 def interpretation(overview: Overview, cycle: Cycle, registry: Registry) -> Iterator[Block]:
@@ -35,6 +40,8 @@ def interpretation(overview: Overview, cycle: Cycle, registry: Registry) -> Iter
         blocks.append(Facts(items=notes))
     if overview.embryos:
         blocks.append(Paragraph(text=_residual_risk(settings.residual_risk), tone="info"))
+        for unread in overview.case.unread_genes:
+            blocks.append(Paragraph(text=_EXCLUSION.format(gene=unread.gene), tone="caution"))
     if settings.wording:
         blocks.append(Paragraph(text=settings.wording))
     if overview.embryos:

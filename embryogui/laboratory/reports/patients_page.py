@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from embryogui.case.findings import PLOIDY_TEST
 from embryogui.case.phrases import Phrase
@@ -15,15 +15,18 @@ from embryogui.report.blocks import Block, Bullets, Cell, Facts, Heading, PageBr
 Wording = Mapping[str, Phrase]
 
 
-def patients_page(overview: Overview, wording: Wording) -> Iterator[Block]:
+def patients_page(overview: Overview, wording: Wording, notices: Sequence[str] = ()) -> Iterator[Block]:
+    """``notices`` name the phrases that go first, since the page may be handed on alone."""
     opening = wording["opening"]
     yield PageBreak(part=opening.words, right_to_left=_reads_leftwards(opening.explanation))
     yield Heading(text=opening.words, level=1)
+    yield from (Paragraph(text=wording[name].explanation, tone="caution") for name in notices)
     yield Paragraph(text=opening.explanation)
     results = [_in_plain_words(column, wording) for column in _results(overview, wording)]
     names = Column(wording["embryo_column"].words, [Cell(text=embryo.name) for embryo in overview.embryos])
-    order = [Column(wording["order_column"].words, overview.ranks())] if len(overview.order) > 1 else []
-    yield as_table([names, *results, *order])
+    ranks = Column(wording["order_column"].words, overview.ranks())
+    tells_something = len(overview.order) > 1 or any(cell.meaning for cell in ranks.cells)
+    yield as_table([names, *results, *([_in_plain_words(ranks, wording)] if tells_something else [])])
     yield Heading(text=wording["meanings_heading"].words)
     yield Facts(items=_meanings(results, wording))
     if reasons := _reasons_for_counselling(overview, wording):
@@ -78,6 +81,7 @@ def _reasons_for_counselling(overview: Overview, wording: Wording) -> list[tuple
 
 def _to_keep_in_mind(overview: Overview, wording: Wording) -> list[str]:
     points = [wording["unread_gene"].filled({"gene": each.gene}) for each in overview.case.unread_genes]
+    points += [wording[f"unreported_{name}"].explanation for name in overview.unreported]
     first, *others = [line for line in wording["keep_in_mind"].explanation.splitlines() if line.strip()]
     if risk := overview.verdicts.settings.residual_risk:
         first = f"{first} {wording['error_rate'].filled({'number': str(round(100 / risk))})}"

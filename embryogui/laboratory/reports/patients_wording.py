@@ -6,6 +6,7 @@ and a reason for counselling by ``counselling_`` and the name of its line of pol
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from embryogui.analysis.registry import Registry
@@ -19,10 +20,15 @@ _PAGE = {
         explanation="This page says in plain words what the laboratory found in each of your embryos. "
         "The clinical report has the details.",
     ),
+    "draft": Phrase(explanation="This is a draft. The laboratory has not yet signed these results."),
+    "amended": Phrase(explanation="This page replaces the one that you were given before."),
     "embryo_column": Phrase(words="Embryo"),
     "verdict_column": Phrase(words="For transfer"),
     "chromosomes_column": Phrase(words="Chromosomes"),
     "order_column": Phrase(words="Suggested order"),
+    "fate_transferred": Phrase(words="Transferred"),
+    "fate_discarded": Phrase(words="Discarded"),
+    "fate_donated": Phrase(words="Donated"),
     "meanings_heading": Phrase(words="What these words mean"),
     "counselling_heading": Phrase(words="Why counselling comes first"),
     "keep_in_mind": Phrase(
@@ -36,6 +42,14 @@ _PAGE = {
         "The decision is yours. Your doctor or genetic counsellor will go through these results with you.",
     ),
     "error_rate": Phrase(explanation="In this laboratory, about 1 result in {number} is wrong."),
+    "unreported_carrier_status": Phrase(
+        explanation="As you wished, this page does not say whether a healthy child could pass the change on. That "
+        "played no part in which embryos are suitable."
+    ),
+    "unreported_ploidy": Phrase(
+        explanation="As you wished, no count of the chromosomes is shown. Where one was made, it still played a part "
+        "in which embryos are suitable."
+    ),
     "unread_gene": Phrase(
         explanation="For {gene}, the laboratory did not look for the gene change. It only found which grandparent's "
         "copy each embryo has. No result here says whether the parent at risk has the change, or that an embryo has "
@@ -154,6 +168,7 @@ _COUNSELLING = {
     ),
     "counselling_other": Phrase(explanation="The clinical report has a point that needs explaining."),
 }
+_NEVER_ON_ONE_PAGE = {"Unaffected", "Not affected"}
 
 
 def english(registry: Registry) -> dict[str, Phrase]:
@@ -179,16 +194,25 @@ def wording_in(language: str, settings: LaboratorySettings, registry: Registry) 
 
 
 def check_wording(language: str, own: Mapping[str, Phrase], original: Mapping[str, Phrase]) -> None:
-    """Refuse a blank that was lost or made up, and two results that would read alike."""
-    named: dict[str, str] = {}
+    """Refuse a blank that was lost or made up, and a result that would read as another does, or did at first."""
+    results = {
+        name: usual
+        for name, usual in original.items()
+        if usual.words and usual.explanation and name not in _PAGE
+    }
+    named = {
+        _plain(text): usual.words for usual in results.values() for text in (usual.words, usual.explanation)
+    }
     for name, usual in original.items():
         phrase = own.get(name, Phrase()).over(usual)
         if phrase.blanks != usual.blanks:
             wanted = " and ".join(f"{{{blank}}}" for blank in sorted(usual.blanks)) or "nothing in braces"
             raise InputError(f"In {language}, “{phrase.words or phrase.explanation}” must have {wanted}.")
-        if usual.words and usual.explanation and name not in _PAGE:
-            other = named.setdefault(phrase.words.casefold(), usual.words)
-            if other != usual.words:
-                raise InputError(
-                    f"In {language}, “{phrase.words}” stands for both “{other}” and “{usual.words}”."
-                )
+        for text in (phrase.words, phrase.explanation) if name in results else ():
+            other = named.setdefault(_plain(text), usual.words)
+            if other != usual.words and {other, usual.words} != _NEVER_ON_ONE_PAGE:
+                raise InputError(f"In {language}, “{text}” stands for both “{usual.words}” and “{other}”.")
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\s.,;:!?]", "", text.casefold())

@@ -16,6 +16,11 @@ from embryogui.laboratory.verdict.overview import Overview, as_table
 from embryogui.laboratory.verdict.transfers import order_words
 from embryogui.report.blocks import Block, Facts, Heading, Paragraph
 
+_UNREPORTED = {
+    "carrier_status": "Carrier status, as the patients wish. It plays no part in suitability.",
+    "ploidy": "Any chromosome result, as the patients wish. Suitability still follows it.",
+}
+
 
 def result(
     overview: Overview, cycle: Cycle | None, out_of_date: Sequence[str], registry: Registry
@@ -68,6 +73,8 @@ def _facts(overview: Overview, cycle: Cycle | None) -> Iterator[tuple[str, str]]
     for indication in case.indications:
         if overview.disclosure.allows(indication.consent):
             yield "Tested for", indication.label
+    if overview.embryos and overview.unreported:
+        yield "Not reported", "\n".join(_UNREPORTED[name] for name in overview.unreported)
 
 
 def _samples(cycle: Cycle) -> str:
@@ -78,9 +85,19 @@ def _samples(cycle: Cycle) -> str:
     return ", ".join(filter(None, parts)).capitalize() or "Not recorded"
 
 
+def _provider(parent: str, case: Case) -> str:
+    """With a donor, “Mother” or “Father” alone could be taken for the wrong person."""
+    who = case.mother if parent == "mother" else case.father
+    if who not in (case.patient, case.partner):
+        return "Egg donor" if parent == "mother" else "Sperm donor"
+    if case.donated and case.partner:
+        return f"{parent.capitalize()} ({case.name_of(who)})"
+    return parent.capitalize()
+
+
 def _describe(condition: Condition, case: Case) -> str:
     variants = (
-        f"{variant.parent.capitalize()}: " + ", ".join(filter(None, (variant.hgvs, variant.label)))
+        f"{_provider(variant.parent, case)}: " + ", ".join(filter(None, (variant.hgvs, variant.label)))
         for variant in condition.variants
     )
     mode = INHERITANCE_NAMES[condition.inheritance]

@@ -76,8 +76,10 @@ class Overview:
         self.embryos = [embryo for embryo in self.case.embryos if disclosure.covers(embryo.id)]
         self.doubts = self._about_its_embryos(verdicts.doubts)
         self.confirmations = self._about_its_embryos(verdicts.confirmations)
-        gone = {embryo.id for embryo in (as_it_was or self.case).embryos if embryo.fate != "stored"}
-        self.order = transfer_order(verdicts, [embryo for embryo in self.embryos if embryo.id not in gone])
+        self._gone = {
+            each.id: each.fate for each in (as_it_was or self.case).embryos if each.fate != "stored"
+        }
+        self.order = transfer_order(verdicts, [each for each in self.embryos if each.id not in self._gone])
         # By the test, and whether it is research: that never shares a column with a clinical result.
         self._tests: defaultdict[tuple[str, bool], _Test] = defaultdict(_Test)
         for name, standing in verdicts.decided.items():
@@ -152,7 +154,19 @@ class Overview:
     def policy(self, registry: Registry) -> str:
         """An analysis's own lines are told only where it was run, whatever it found."""
         run = [name for name, standing in self.verdicts.standings.items() if standing.record]
-        return policy_words(self.verdicts.settings, registry.policy(run), bool(self.case.conditions))
+        lines = [
+            line
+            for line in registry.policy(run)
+            if not line.consent or self.case.consent.allows(line.consent)
+        ]
+        return policy_words(self.verdicts.settings, lines, bool(self.case.conditions))
+
+    @property
+    def unreported(self) -> list[str]:
+        """The consent classes that a reader would otherwise take for tested and normal."""
+        may_carry = self.case.conditions or any(each.required for each in self.case.indications)
+        classes = ["carrier_status", "ploidy"] if may_carry else ["ploidy"]
+        return [name for name in classes if not self.disclosure.allows(name)]
 
     def rules(self, registry: Registry) -> str:
         return f"{self.policy(registry)} {order_words(self.verdicts)}"
@@ -178,7 +192,13 @@ class Overview:
         return [each for each in columns if each.test != PLOIDY_TEST or set(each.cells) != {_NOT_TESTED}]
 
     def ranks(self) -> list[Cell]:
-        return [Cell(text=str(self.rank(embryo) or "–")) for embryo in self.embryos]
+        """An embryo that is no longer stored has its fate in place of a number."""
+        return [
+            Cell(text=FATES[fate], tone="muted", meaning=f"fate_{fate}")
+            if (fate := self._gone.get(embryo.id))
+            else Cell(text=str(self.rank(embryo) or "–"))
+            for embryo in self.embryos
+        ]
 
     def rank(self, embryo: Embryo) -> int | None:
         """Its place in the order of transfer, from 1."""

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from embryogui.analysis.runs import RunEvidence
 from embryogui.case import Build, Disclosure
 from embryogui.report.blocks import Block, Bullets, Heading, Paragraph, Table
-from embryogui_plugins.aneuploidy import evidence
+from embryogui_plugins.aneuploidy import evidence, messages
 from embryogui_plugins.aneuploidy.inputs import Inputs, Limits, Wording
 from embryogui_plugins.aneuploidy.presenter import Presenter
 from embryogui_plugins.aneuploidy.results import DepthCall, EmbryoResult, Result
@@ -40,7 +40,20 @@ def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Bloc
             Heading(text="Method and decision limits", clinical=True),
         ]
         blocks += [Paragraph(text=method), Paragraph(text=shown.limits())]
+    blocks += _advice(shown)
     return [*blocks, Heading(text="Not assessed", clinical=True), Bullets(items=list(shown.not_assessed()))]
+
+
+def _advice(shown: Presenter) -> list[Block]:
+    """What the doctor must act on, and so must not lose with the annex."""
+    said = [
+        each
+        for embryo in shown.embryos
+        for each in embryo.messages
+        if each.name == messages.RECURRING_ENDS.name
+    ]
+    advice = [Paragraph(text=text, tone="caution") for text in dict.fromkeys(shown.texts(said))]
+    return [Heading(text="Advice for the parents", clinical=True), *advice] if advice else []
 
 
 def for_review(inputs: Inputs, result: Result, embryo_id: str, disclosure: Disclosure) -> list[Block]:

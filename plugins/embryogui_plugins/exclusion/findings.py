@@ -14,11 +14,11 @@ from embryogui_plugins.exclusion.results import status_of
 NOT_EXCLUDED = PolicyLine("not_excluded", "Not excluded", ("not_suitable",))
 WORDING = {
     "excluded": Phrase(
-        words="Excluded",
+        words="Risk excluded",
         explanation="The embryo does not have the copy of the gene from the grandparent who has the condition.",
     ),
     "not_excluded": Phrase(
-        words="Not excluded",
+        words="Risk not excluded",
         explanation="The embryo has that grandparent's copy, and so the same chance of the condition as the parent "
         "at risk. The test does not tell whether either has the gene change.",
     ),

@@ -22,7 +22,7 @@ class Rearrangements(Analysis[Inputs, Result]):
     finding_types = (findings.RearrangementFinding, findings.MissingKaryotypeFinding)
     indication_types = (Karyotype,)
     consent_classes: ClassVar[Mapping[str, str]] = {messages.CARRIER_STATUS: "Carrying a rearrangement"}
-    policy = (findings.CARRIERS, findings.X_CARRIERS, findings.DISOMY_UNTESTED)
+    policy = (findings.UNBALANCED, findings.CARRIERS, findings.X_CARRIERS, findings.DISOMY_UNTESTED)
     wording = findings.WORDING
     order = 25
 

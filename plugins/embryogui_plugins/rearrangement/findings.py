@@ -13,15 +13,19 @@ from embryogui_plugins.rearrangement.inputs import Inputs
 from embryogui_plugins.rearrangement.messages import CARRIER_STATUS
 from embryogui_plugins.rearrangement.results import BALANCED, Result, Status, worst_status
 
+# It has one choice, and is a line so that the printed policy states it.
+UNBALANCED = PolicyLine("unbalanced", "Unbalanced", ("not_suitable",))
 CARRIERS = PolicyLine(
     "rearrangement_carriers",
     "Carrier of a balanced rearrangement",
     ("suitable", "counselling", "not_suitable"),
+    CARRIER_STATUS,
 )
 X_CARRIERS = PolicyLine(
     "x_rearrangement_carriers",
     "May carry an X-autosome translocation",
     ("counselling", "not_suitable"),
+    CARRIER_STATUS,
 )
 DISOMY_UNTESTED = PolicyLine(
     "disomy_untested",
@@ -91,7 +95,7 @@ class RearrangementFinding(Finding):
 
     def grounds(self, case: Case) -> Sequence[Ground]:
         if self.status == "unbalanced":
-            return [Ground("not_suitable", "Unbalanced rearrangement")]
+            return [Ground(UNBALANCED, "Unbalanced rearrangement")]
         if self.status == "inconclusive":
             return [Ground("retest", "Rearrangement: inconclusive")]
         grounds = self._as_a_carrier(case.consent.allows(CARRIER_STATUS))

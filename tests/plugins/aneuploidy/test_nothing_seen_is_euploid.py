@@ -108,11 +108,15 @@ def test_a_mosaic_loss_of_x_in_a_female_is_still_a_mosaic():
 def test_a_translocations_products_are_told_and_the_parents_advised(tmp_path):
     end = LENGTHS["GRCh37"]["7"] - 6 * MB
     products = [[Change("4", 2 + way, 0, 5 * MB), Change("7", 2 - way, end)] for way in (1, -1)]
-    found = cases.findings(family(tmp_path, *products, []))
+    case = family(tmp_path, *products, [])
+    found = cases.findings(case)
     assert [len(cases.said(each, "doubt")) for each in found.values()] == [2, 2, 0]
     assert cases.said(found["E1"], "remark") == ["segment_in_sibling"] * 2
     assert all(cases.said(each, "confirmation") == ["recurring_ends"] for each in found.values())
     assert "4p and 7q" in found["E3"].messages[0].text()
+    heading, advice = cases.ANALYSIS.report(*cases.analysed(case), Disclosure())[-4:-2]
+    assert heading.clinical
+    assert "karyotypes are advised" in advice.text
 
 
 def test_only_a_segment_that_nothing_confirms_is_lone(tmp_path):

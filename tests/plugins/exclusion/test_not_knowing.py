@@ -104,6 +104,7 @@ def test_two_families_that_differ_only_in_the_variant_look_the_same(
     assert [verdict == "not_suitable" for verdict in verdicts] == carrying
     report = " ".join(outputs[0]["report"].split())
     assert "Not excluded" in report
+    assert "Any prenatal test must be by exclusion too" in report
     assert "whether there are any or not" in report
     if not beside_a_condition:
         assert verdicts.count("counselling") == carrying.count(False)

@@ -114,7 +114,9 @@ class WordingDialog(Dialog):
     def commit(self) -> None:
         self._wordings[self._shown] = self._typed()
         for language, phrases in self._wordings.items():
-            check_wording(language, phrases, self._original)
+            fallback = self._wordings.get(ENGLISH, {})
+            own = fallback | {name: each.over(fallback.get(name, Phrase())) for name, each in phrases.items()}
+            check_wording(language, own, self._original)
         wordings = {name: phrases for name, phrases in self._wordings.items() if phrases or name != ENGLISH}
         self._state.project.save_settings(self._before.replace(wordings=wordings), self._before)
         self._state.reload()

@@ -13,7 +13,7 @@ from embryogui_plugins.rearrangement.inputs import Inputs
 from embryogui_plugins.rearrangement.messages import CARRIER_STATUS
 from embryogui_plugins.rearrangement.results import BALANCED, Result, Status, worst_status
 
-# It has one choice, and is a line so that the printed policy states it.
+# No laboratory can change this. It is a line so that the printed policy states it.
 UNBALANCED = PolicyLine("unbalanced", "Unbalanced", ("not_suitable",))
 CARRIERS = PolicyLine(
     "rearrangement_carriers",
@@ -95,7 +95,7 @@ class RearrangementFinding(Finding):
 
     def grounds(self, case: Case) -> Sequence[Ground]:
         if self.status == "unbalanced":
-            return [Ground(UNBALANCED, "Unbalanced rearrangement")]
+            return [Ground("not_suitable", "Unbalanced rearrangement")]
         if self.status == "inconclusive":
             return [Ground("retest", "Rearrangement: inconclusive")]
         grounds = self._as_a_carrier(case.consent.allows(CARRIER_STATUS))

@@ -78,8 +78,6 @@ def jobs(window, folder):
             lambda: window.runner.submit("PDF", lambda p: export_report(state.workspace, case_id, pdf, p)),
         ),
     )
-    for title in page.tabs.titles:
-        show(f"First showing of {title}", timed(window, lambda title=title: page.tabs.show_tab(title)))
     return state.project, state.case
 
 

@@ -112,9 +112,13 @@ class Workstation:
         return next((d for d in reversed(self.window.findChildren(QDialog)) if d.isVisible()), None)
 
     def settle(self):
-        """Wait until no job is left."""
+        """Wait until no job is left, and nothing is still being drawn."""
+        from embryogui.shell.turns import are_waiting
+
         self.qtbot.wait(1)
-        self.qtbot.waitUntil(lambda: not self.window.runner.jobs.active, timeout=WAIT_MS)
+        self.qtbot.waitUntil(
+            lambda: not self.window.runner.jobs.active and not are_waiting(), timeout=WAIT_MS
+        )
         self.qtbot.wait(1)
 
     def tab(self, title):

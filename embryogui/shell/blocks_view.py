@@ -9,7 +9,11 @@ from PySide6.QtWidgets import QFrame, QScrollArea
 from embryogui.report.blocks import Block, Bullets, Facts, Figure, Heading, Paragraph, Table
 from embryogui.shell.forms import form_rows
 from embryogui.shell.grids import TableView
-from embryogui.shell.widgets import Banner, Part, card, label
+from embryogui.shell.turns import in_turns
+from embryogui.shell.widgets import Banner, Part, card, column, label
+
+# Further blocks are added in turns, as a long page would stall the window.
+_AT_ONCE = 8
 
 
 def _parts(block: Block) -> Iterator[Part]:
@@ -39,7 +43,7 @@ def _parts(block: Block) -> Iterator[Part]:
 
             figure = FigureView()
             figure.setFixedHeight(block.height)
-            figure.show_figure(block)
+            figure.show_figure_soon(block)
             yield figure
     if isinstance(block, Table | Figure) and block.caption:
         yield label(block.caption, "muted")
@@ -54,4 +58,6 @@ class BlocksView(QScrollArea):
 
     def show_blocks(self, blocks: Sequence[Block]) -> None:
         self.blocks = blocks
-        self.setWidget(card(*(part for block in blocks for part in _parts(block)), None))
+        parts = column(*(part for block in blocks[:_AT_ONCE] for part in _parts(block)))
+        self.setWidget(card(parts, None))
+        in_turns(self, map(parts.addLayout, (column(*_parts(block)) for block in blocks[_AT_ONCE:])))

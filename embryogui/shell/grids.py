@@ -23,6 +23,8 @@ __all__ = ["Index", "PasteGrid", "TableView"]
 _ROOT = QModelIndex()
 _PADDING = 7
 _ENOUGH, _WIDEST = 185, 420
+# Columns are as wide as the first rows need.
+_CELLS_MEASURED = 900
 
 
 def _marked(cell: Cell) -> str:
@@ -157,8 +159,9 @@ class TableView(QTableView):
         self._model.endResetModel()
         self._titles = [self.fontMetrics().horizontalAdvance(title) + 18 for title in table.columns]
         self._needed, self._wanted = [], []
+        measured = table.rows[: min(60, _CELLS_MEASURED // max(len(table.columns), 1) + 1)]
         for index, (words, title) in enumerate(zip(table.columns, self._titles, strict=True)):
-            cells = [self._painter.widths_of(as_cell(row[index]), self.font()) for row in table.rows[:60]]
+            cells = [self._painter.widths_of(as_cell(row[index]), self.font()) for row in measured]
             longest = max(map(self.fontMetrics().horizontalAdvance, words.split()), default=0) + 18
             self._needed.append(min(_ENOUGH, max(40, longest, title * 5 // 8, *(main for main, _ in cells))))
             self._wanted.append(min(_WIDEST, max(self._needed[-1], title, *(both for _, both in cells))))

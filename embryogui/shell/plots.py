@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import html
 import pkgutil
+from collections.abc import Generator, Iterator
 from typing import Any
 
 import pyqtgraph as pg
 from pydantic_core import to_jsonable_python
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtGui import QColor, QFont, QPaintEvent
 from PySide6.QtWidgets import QGraphicsView
 
 from embryogui.report.blocks import Figure
 from embryogui.shell.theme import Theme, current_theme
+from embryogui.shell.turns import in_turns
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
@@ -83,6 +85,7 @@ class FigureView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     def __init__(self, theme: Theme | None = None) -> None:
         super().__init__()
+        self._unseen: Figure | None = None
         self.theme = theme or current_theme()
         self.setBackground(self.theme.surface)
         self.setFrameShape(QGraphicsView.Shape.NoFrame)
@@ -93,5 +96,27 @@ class FigureView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     def show_figure(self, figure: Figure) -> Any:
         """Returns whatever the drawing function returns."""
+        self._unseen = None
+        drawn = self._start(figure)
+        return list(drawn) if isinstance(drawn, Generator) else drawn
+
+    def show_figure_soon(self, figure: Figure) -> None:
+        """Once it is on screen, and in turns of its own: one for each ``yield`` of the drawing function."""
+        in_turns(self, ())
+        self.ci.clear()
+        self._unseen = figure
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if figure := self._unseen:
+            self._unseen = None
+            in_turns(self, self._steps(figure))
+        super().paintEvent(event)
+
+    def _start(self, figure: Figure) -> Any:
         self.ci.clear()
         return pkgutil.resolve_name(figure.draw)(self.ci, to_jsonable_python(figure.data), self.theme)
+
+    def _steps(self, figure: Figure) -> Iterator[object]:
+        if isinstance(drawn := self._start(figure), Generator):
+            yield from drawn

@@ -247,7 +247,7 @@ class ProjectState(QObject):
     def _show_version(self, case: Case) -> None:
         files_differ = self.open_case.files != case.files
         self.case = case
-        self.errors = {key: message for key, message in self.errors.items() if key[0] != case.id}
+        self._forget_errors(case)
         if files_differ:
             self.check_files()
 
@@ -276,7 +276,7 @@ class ProjectState(QObject):
 
     def run(self, name: str) -> None:
         case, title = self.open_case, self.workspace.registry.analyses[name].title
-        self.errors.pop((case.id, name), None)
+        self._forget_errors(case, name)
         self.runner.submit(
             f"{title}: {case.code}",
             partial(self.workspace.run, case.id, name),
@@ -286,9 +286,15 @@ class ProjectState(QObject):
 
     def run_all(self) -> None:
         case = self.open_case
-        self.errors = {key: message for key, message in self.errors.items() if key[0] != case.id}
+        self._forget_errors(case)
         work = partial(self.workspace.run_all, case.id)
         self.runner.submit(f"Run all: {case.code}", work, partial(self._failed, case), key=(case.id, ""))
+
+    def _forget_errors(self, case: Case, analysis: str | None = None) -> None:
+        """Those of one analysis, or of all. The window's notice of them goes too."""
+        for case_id, name in list(self.errors):
+            if case_id == case.id and analysis in (None, name):
+                self.runner.retracted.emit(f"case {case.code}: {self.errors.pop((case_id, name))}")
 
     def _failed(self, case: Case, failures: dict[str, str]) -> None:
         for name, message in failures.items():

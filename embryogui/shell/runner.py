@@ -25,11 +25,15 @@ def _load_qt_classes() -> None:
 
 
 class Runner(QObject):
-    """``changed``: a job started or ended. ``told``: a message and its tone, for the window's notice."""
+    """``changed``: a job started or ended. ``told``: a message and its tone, for the window's notice.
+
+    ``retracted``: words of such a message that no longer hold.
+    """
 
     changed = Signal()
     ticked = Signal()
     told = Signal(str, str)
+    retracted = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

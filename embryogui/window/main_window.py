@@ -49,6 +49,7 @@ class Window(QMainWindow):
         self._notice_timer = QTimer(self, singleShot=True, interval=_NOTICE_MS)
         self._notice_timer.timeout.connect(lambda: self.notice.say(""))
         self.runner.told.connect(self._tell)
+        self.runner.retracted.connect(self._retract)
         self._recent, self._pages, self.tray = column(), QStackedWidget(), JobTray(self.runner)
         self._pages.addWidget(self._welcome())
         layout = column(self._pages, self.notice, self.tray, grow=self._pages)
@@ -149,6 +150,10 @@ class Window(QMainWindow):
             self._notice_timer.start()
         else:
             self._notice_timer.stop()
+
+    def _retract(self, words: str) -> None:
+        if words in self.notice.text():
+            self.notice.say("")
 
     def _update(self) -> None:
         for action in self._project_actions:

@@ -157,6 +157,8 @@ def test_a_plugin_that_raises_is_reported_and_the_rest_go_on(workstation):
     workstation.settle()
     assert "could not be opened" in workstation.texts()
     assert workstation.tab("Overview").table.table.rows[0][2].text == "Affected"
+    workstation.state.apply("Mended", lambda own: dictate(own, "ploidy", "euploid"))
+    assert "met a fault" not in workstation.notice
 
 
 def test_a_cell_leads_to_its_evidence_and_a_doubtful_transfer_needs_a_reason(workstation):

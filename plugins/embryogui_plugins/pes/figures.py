@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import sqrt
 from statistics import NormalDist
 from typing import Any
@@ -134,7 +134,7 @@ def draw_liability(layout: Any, data: Any, theme: Theme) -> None:
     plot.setYRange(0, 3.2)
 
 
-def draw_paper(layout: Any, data: Any, theme: Theme) -> None:
+def draw_paper(layout: Any, data: Any, theme: Theme) -> Iterator[None]:
     measure = "Absolute reduction (points)" if data["absolute"] else "Relative reduction (%)"
     rows = (("exclusion", "cut_offs", "Top share excluded (%)"), ("lowest", "counts", "Embryos, lowest risk"))
     for place, (strategy, axis, words) in enumerate(rows):
@@ -146,4 +146,5 @@ def draw_paper(layout: Any, data: Any, theme: Theme) -> None:
             for values, colour, style in zip(curves, theme.series, _STYLES, strict=False):
                 plot.plot(data[axis], values, pen=pg.mkPen(colour, width=2, style=style))
             plot.setYRange(0, top * 1.1)
+            yield
     _add_key(layout, theme, [f"r² {r2:g}" for r2 in data["shares"]], len(data["lowest"]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,8 +32,11 @@ def _bar(plot: Any, pieces: Sequence[Piece], x: float, y: float, scale: float, t
         brush, pen = theme.series[piece.colour], pg.mkPen(theme.surface)
         plot.addItem(pg.BarGraphItem(x0=[x], width=piece.mb * scale, y=[y], height=0.7, brush=brush, pen=pen))
         if piece.centromere is not None:
-            marker = {"symbolSize": 7, "symbolBrush": theme.surface, "symbolPen": theme.text}
-            plot.plot([x + piece.centromere * scale], [y], pen=None, symbol="o", **marker).setZValue(1)
+            marker = pg.ScatterPlotItem(
+                [x + piece.centromere * scale], [y], size=7, brush=theme.surface, pen=theme.text
+            )
+            marker.setZValue(1)
+            plot.addItem(marker)
         middles.append(x + piece.mb * scale / 2)
         x += piece.mb * scale
     return middles
@@ -53,7 +56,7 @@ def chromosomes(layout: Any, data: Any, theme: Theme) -> None:
     plot.setRange(xRange=(-0.2, 1.08), yRange=(1.4 - 2 * len(diagram.chromosomes), 1.3), padding=0)
 
 
-def gametes(layout: Any, data: Any, theme: Theme) -> None:
+def gametes(layout: Any, data: Any, theme: Theme) -> Iterator[None]:
     diagram, plot = Diagram.model_validate(data), _bare_plot(layout, theme)
     top = 0.0
     for first in range(0, len(diagram.gametes), GAMETES_IN_A_ROW):
@@ -70,10 +73,11 @@ def gametes(layout: Any, data: Any, theme: Theme) -> None:
                     theme,
                 )
         top -= max(len(names) for _, names in row) + 2
+        yield
     plot.setRange(xRange=(-0.03, GAMETES_IN_A_ROW), yRange=(top + 1, 0.8), padding=0)
 
 
-def depth(layout: Any, data: Any, theme: Theme) -> None:
+def depth(layout: Any, data: Any, theme: Theme) -> Iterator[None]:
     """A row for each embryo, and a column for each chromosome with its breakpoints' intervals in Mb."""
     lanes, pitch = data["lanes"], _MOST_COPIES + 0.5
     for column, (chrom, intervals) in enumerate(data["intervals"].items()):
@@ -85,15 +89,16 @@ def depth(layout: Any, data: Any, theme: Theme) -> None:
         for row, lane in enumerate(lanes):
             profile, base = Profile.model_validate(lane["profiles"][chrom]), -pitch * row
             for copies in (1, 2, 3):
-                plot.plot(
-                    [0, end], [base + copies] * 2, pen=pg.mkPen(theme.muted if copies == 2 else theme.line)
-                )
-            points = {"symbolSize": 3.5, "symbolBrush": theme.series[column], "symbolPen": None}
+                pen = pg.mkPen(theme.muted if copies == 2 else theme.line)
+                plot.addItem(pg.PlotCurveItem([0, end], [base + copies] * 2, pen=pen))
             heights = base + np.minimum(profile.copies, _MOST_COPIES)
-            plot.plot(profile.middle, heights, pen=None, symbol="o", **points)
+            plot.addItem(
+                pg.ScatterPlotItem(profile.middle, heights, size=3.5, brush=theme.series[column], pen=None)
+            )
         names = [(2 - pitch * row, _short(lane["name"])) for row, lane in enumerate(lanes)]
         plot.getAxis("left").setTicks([names, []])
         plot.setRange(xRange=(0, end), yRange=(bottom, _MOST_COPIES), padding=0.01)
+        yield
 
 
 def _short(name: str) -> str:

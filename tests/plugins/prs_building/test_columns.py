@@ -80,7 +80,8 @@ def test_a_scoring_file_is_asked_about_in_the_same_way(study, saved, monkeypatch
 
 def test_the_window_asks_and_then_builds(workstation, study, saved):
     tab = workstation.start(plugins=["prs"]).tab("Polygenic scores")
-    tab.pages.setCurrentWidget(page := tab.findChild(BuildingPage))
+    tab.pages.setCurrentIndex(2)
+    page = tab.findChild(BuildingPage)
     task = page.building
     workstation.pick(task.source, "Summary statistics of a GWAS")
     task.files["sumstats"].set_paths([saved(of_second_allele(study.statistics).drop(columns="AF1"))])

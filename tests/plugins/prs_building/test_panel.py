@@ -8,7 +8,8 @@ from embryogui_plugins.prs.scores.files import read_score
 @pytest.fixture
 def page(workstation):
     tab = workstation.start(plugins=["prs"]).tab("Polygenic scores")
-    tab.pages.setCurrentWidget(page := tab.findChild(BuildingPage))
+    tab.pages.setCurrentIndex(2)
+    page = tab.findChild(BuildingPage)
     workstation.settle()
     return page
 

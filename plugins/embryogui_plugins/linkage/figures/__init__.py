@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from embryogui_plugins.linkage.plot_data import Lane, Locus
 
 # A lane is one unit high, and its probabilities fill this much of it.
 _FILL = 0.7
+_SUPPORT_BINS = 20
 
 
 def _haplotype_key(theme: Theme, locus: Locus, shapes: tuple[Shape, Shape]) -> list[Entry]:
@@ -148,22 +149,27 @@ def support(layout: Any, data: Any, theme: Theme) -> None:
         plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
         plot.setMouseEnabled(False, False)
         plot.setRange(xRange=(-0.6, max(len(lanes), 4) - 0.4), yRange=(-0.03, 1.03), padding=0)
-        for number, lane in enumerate(lanes):
-            if not len(values := lane.points[1]):
-                continue
-            counts, edges = np.histogram(values, 20, (0, 1))
-            widths = 0.85 * counts / counts.max()
-            brushes = [faded(colours_of(theme, lane.phased)[edge < 0.5], 0.7) for edge in edges[:-1].tolist()]
-            plot.addItem(
-                pg.BarGraphItem(
-                    x=np.full(20, number),
-                    width=widths,
-                    y0=edges[:-1],
-                    y1=edges[1:],
-                    brushes=brushes,
-                    pen=pg.mkPen(None),
-                )
-            )
-            low, median, high = np.quantile(values, [0.25, 0.5, 0.75])
-            plot.addItem(pg.PlotCurveItem([number, number], [low, high], pen=pg.mkPen(theme.text, width=2)))
-            plot.addItem(pg.ScatterPlotItem([number], [median], size=7, brush=theme.surface, pen=theme.text))
+        if filled := {number: lane.points[1] for number, lane in enumerate(lanes) if len(lane.points[1])}:
+            _add_distributions(plot, theme, filled, colours_of(theme, lanes[0].phased))
+
+
+def _add_distributions(plot: Any, theme: Theme, values: Mapping[int, Any], colours: tuple[str, str]) -> None:
+    """``values`` are those at each place along the x axis."""
+    places, edges = np.array(list(values)), np.linspace(0, 1, _SUPPORT_BINS + 1)
+    counts = np.array([np.histogram(each, edges)[0] for each in values.values()])
+    widths = 0.85 * counts / counts.max(axis=1, keepdims=True)
+    upper = np.arange(_SUPPORT_BINS) >= _SUPPORT_BINS // 2
+    for colour, half in zip(colours, (upper, ~upper), strict=True):
+        lane, level = np.nonzero((counts > 0) & half)
+        if len(lane):
+            bars = {
+                "x": places[lane],
+                "width": widths[lane, level],
+                "y0": edges[level],
+                "y1": edges[level + 1],
+            }
+            plot.addItem(pg.BarGraphItem(**bars, brush=faded(colour, 0.7), pen=pg.mkPen(None)))
+    quartiles = np.array([np.quantile(each, [0.25, 0.5, 0.75]) for each in values.values()])
+    pen = pg.mkPen(theme.text, width=2)
+    plot.addItem(pg.PlotCurveItem(places.repeat(2), quartiles[:, ::2].ravel(), connect="pairs", pen=pen))
+    plot.addItem(pg.ScatterPlotItem(places, quartiles[:, 1], size=7, brush=theme.surface, pen=theme.text))

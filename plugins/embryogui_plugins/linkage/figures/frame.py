@@ -79,27 +79,31 @@ def _genes(layout: Any, theme: Theme, locus: Locus, linked: Any, **place: Any) -
             pen=pg.mkPen(None),
         )
     )
-    shown: list[Any] = []
+    shown: dict[int, Any] = {}
 
     def name_genes() -> None:
         left, right = plot.viewRange()[0]
-        for item in shown:
-            plot.removeItem(item)
-        shown.clear()
         middles = (np.maximum(starts, left) + np.minimum(ends, right)) / 2
         room = (right - left) / min(_MOST_GENE_NAMES, max(plot.getViewBox().width(), 280) / 70)
-        taken: list[float] = []
+        taken: dict[int, float] = {}
         for gene in sorted(
-            np.flatnonzero((ends > left) & (starts < right)),
+            np.flatnonzero((ends > left) & (starts < right)).tolist(),
             key=lambda n: (not tested[n], starts[n] - ends[n]),
         ):
             inside = left + room / 2 < middles[gene] < right - room / 2
-            if tested[gene] or (inside and all(abs(middles[gene] - other) > room for other in taken)):
-                taken.append(middles[gene])
+            if tested[gene] or (
+                inside and all(abs(middles[gene] - other) > room for other in taken.values())
+            ):
+                taken[gene] = middles[gene]
+        for gene in shown.keys() - taken.keys():
+            plot.removeItem(shown.pop(gene))
+        for gene, middle in taken.items():
+            if gene not in shown:
                 colour = theme.accent if tested[gene] else theme.muted
-                shown.append(add_text(plot, locus.genes[gene][0], middles[gene], -0.3, colour, size=10))
-                shown[-1].fill = pg.mkBrush(theme.surface)
-                shown[-1].setZValue(6)
+                shown[gene] = add_text(plot, locus.genes[gene][0], middle, -0.3, colour, size=10)
+                shown[gene].fill = pg.mkBrush(theme.surface)
+                shown[gene].setZValue(6)
+            shown[gene].setPos(middle, -0.3)
 
     plot.sigXRangeChanged.connect(name_genes)
     plot.getViewBox().sigResized.connect(name_genes)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from embryogui.case import Condition, Parent, Sample, Tube, having
@@ -191,7 +191,8 @@ class LinkagePanel(AnalysisPanel):
         ):
             self.pages.setTabVisible(self.pages.indexOf(page), shown)
         if has_embryos:
-            self.embryos.selectRow(min(chosen, len(result.embryos) - 1))
+            with QSignalBlocker(self.embryos):
+                self.embryos.selectRow(min(chosen, len(result.embryos) - 1))
         if not has_embryos or not view.shows_evidence:
             self.pages.setCurrentWidget(self.family)
         self._embryo_chosen()
@@ -251,7 +252,15 @@ class LinkagePanel(AnalysisPanel):
         none = Paragraph(
             text="No informative marker has a known phase, or the result is from an earlier release."
         )
-        self.markers.show_blocks([*marker_tables(self._view)] or [none])
+        view = self._view
+        self.markers.show_blocks([])
+        self.host.submit(
+            "",
+            lambda _: list(marker_tables(view)),
+            lambda tables: self.markers.show_blocks(tables or [none]),
+            key="markers",
+            owner=self,
+        )
 
     def _fill_bars(self) -> None:
         self.bars.setMinimumHeight(

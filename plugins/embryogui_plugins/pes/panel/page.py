@@ -202,7 +202,7 @@ class ScreeningPanel(AnalysisPanel):
             name = self.figure_name.value()
 
             def show(data: object) -> None:
-                self.paper.show_figure(Figure(draw=f"{report.FIGURES}:draw_paper", data=data))
+                self.paper.show_figure_soon(Figure(draw=f"{report.FIGURES}:draw_paper", data=data))
 
             self.host.submit(
                 "", partial(paper_figure, name), show, key="pes paper", for_case=False, owner=self

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import cast
 
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QLayout, QTabWidget
 
 from embryogui.shell.host import Host
 from embryogui.shell.panel import Panel
-from embryogui.shell.widgets import column
+from embryogui.shell.widgets import boxed, column
 from embryogui_plugins.prs.panel.building.page import BuildingPage
 from embryogui_plugins.prs.panel.case_page import CasePage
 from embryogui_plugins.prs.panel.library_page import LibraryPage
@@ -21,13 +23,24 @@ class ScoresTab(Panel):
         self.case_page, self.library, self.pages = CasePage(host), LibraryPage(host), QTabWidget()
         self.pages.addTab(self.case_page, "This case")
         self.pages.addTab(self.library, "Library")
-        self.pages.addTab(BuildingPage(host), "Build and validate")
+        self._building = boxed(column())
+        self.pages.addTab(self._building, "Build and validate")
         self.pages.currentChanged.connect(self.refresh)
         self.setLayout(column(self.pages, margin=6))
 
+    @cached_property
+    def building(self) -> BuildingPage:
+        """Made when it is first shown, as its forms take a while."""
+        page = BuildingPage(self.host)
+        cast("QLayout", self._building.layout()).addWidget(page)
+        return page
+
     def refresh(self) -> None:
         self.pages.setTabEnabled(0, self.host.case is not None)
-        self.pages.currentWidget().refresh()  # type: ignore[attr-defined]
+        page = self.pages.currentWidget()
+        if page is self._building:
+            page = self.building
+        page.refresh()  # type: ignore[attr-defined]
 
     def reveal(self, subject: str) -> None:
         self.pages.setCurrentIndex(0)

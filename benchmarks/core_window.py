@@ -84,7 +84,9 @@ def jobs(window, folder):
 def sizes(window, folder, source, case):
     """Copies of the demo case. The newest 20 have its results too; the rest keep their small records only."""
     from embryogui.analysis.registry import Registry
+    from embryogui.laboratory.worklist import Worklist
     from embryogui.laboratory.workspace import Workspace
+    from embryogui.progress import Progress
     from embryogui.project.store import Project
 
     results = source.database.rows("SELECT analysis, record, inputs, result FROM results")
@@ -106,6 +108,10 @@ def sizes(window, folder, source, case):
                         *row[:3],
                         row[3] if number < 20 else row[3][:20_000],
                     )
+            # A laboratory's cases have their places in the worklist already.
+            worklist = Worklist(Workspace(project, Registry()))
+            while worklist.check_some(Progress()):
+                pass
         window.close_project()
         opening = timed(
             window,

@@ -19,17 +19,26 @@ from support import save
 MARKED = '=<i>"{}"</i>'
 
 
+def fully_drawn(station):
+    """A figure is drawn when it is first painted, as by scrolling to it."""
+    page = station.window.page.tabs.currentWidget()
+    for view in page.findChildren(QGraphicsView):
+        view.grab()
+    station.settle()
+    return page
+
+
 def pages(station):
     """Shows each tab, and each page inside it."""
     tabs = station.window.page.tabs
     for title in tabs.titles:
         panel = station.tab(title)
-        yield tabs.currentWidget()
+        yield fully_drawn(station)
         for inner in panel.findChildren(QTabWidget) if isValid(panel) else ():
             for index in range(inner.count() if isValid(inner) else 0):
                 inner.setCurrentIndex(index)
                 station.settle()
-                yield tabs.currentWidget()
+                yield fully_drawn(station)
 
 
 @pytest.mark.parametrize("state", ["no case", "empty case", "read-only"])

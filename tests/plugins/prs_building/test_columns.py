@@ -81,6 +81,7 @@ def test_a_scoring_file_is_asked_about_in_the_same_way(study, saved, monkeypatch
 def test_the_window_asks_and_then_builds(workstation, study, saved):
     tab = workstation.start(plugins=["prs"]).tab("Polygenic scores")
     tab.pages.setCurrentIndex(2)
+    workstation.settle()
     page = tab.findChild(BuildingPage)
     task = page.building
     workstation.pick(task.source, "Summary statistics of a GWAS")

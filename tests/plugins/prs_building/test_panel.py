@@ -9,6 +9,7 @@ from embryogui_plugins.prs.scores.files import read_score
 def page(workstation):
     tab = workstation.start(plugins=["prs"]).tab("Polygenic scores")
     tab.pages.setCurrentIndex(2)
+    workstation.settle()
     page = tab.findChild(BuildingPage)
     workstation.settle()
     return page

@@ -111,6 +111,9 @@ class FigureView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         if figure := self._unseen:
             self._unseen = None
             in_turns(self, self._steps(figure))
+        # A half-drawn layout may have shrunk to a lower greatest height, and does not grow back by itself.
+        if self.ci.height() < min(self.range.height(), self.ci.maximumHeight()):
+            self.ci.setGeometry(self.range)
         super().paintEvent(event)
 
     def _start(self, figure: Figure) -> Any:

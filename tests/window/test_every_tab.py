@@ -14,6 +14,7 @@ from embryogui.laboratory.demo import analyse_demo, make_demo
 from embryogui.laboratory.workspace import Workspace
 from embryogui.progress import Progress
 from embryogui.project.store import Project
+from embryogui.shell.plots import FigureView
 from support import save
 
 MARKED = '=<i>"{}"</i>'
@@ -90,6 +91,9 @@ def test_names_stay_text_in_every_tab_and_section(workstation, tmp_path, pdf_tex
                 item.toPlainText() for item in view.scene().items() if isinstance(item, QGraphicsTextItem)
             ]
             assert not [text for text in texts if '="' in text]
+            if isinstance(view, FigureView) and view.isVisible() and view.ci.items:
+                view.grab()
+                assert view.ci.height() >= min(view.height(), view.ci.maximumHeight())
             drawn += sum("<i>" in text for text in texts)
     assert drawn
     workstation.choose(tmp_path / "out.pdf")

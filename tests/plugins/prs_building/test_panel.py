@@ -10,9 +10,7 @@ def page(workstation):
     tab = workstation.start(plugins=["prs"]).tab("Polygenic scores")
     tab.pages.setCurrentIndex(2)
     workstation.settle()
-    page = tab.findChild(BuildingPage)
-    workstation.settle()
-    return page
+    return tab.findChild(BuildingPage)
 
 
 def kept(page):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from embryogui.case.phrases import ENGLISH, Phrase
 from embryogui.errors import InputError
-from embryogui.laboratory.reports.patients_wording import check_wording, english
+from embryogui.laboratory.reports.patients_wording import check_wording, english, wording_in
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Dialog, button, confirm, label, row, scrolled, turn_off
@@ -113,12 +113,11 @@ class WordingDialog(Dialog):
 
     def commit(self) -> None:
         self._wordings[self._shown] = self._typed()
-        for language, phrases in self._wordings.items():
-            fallback = self._wordings.get(ENGLISH, {})
-            own = fallback | {name: each.over(fallback.get(name, Phrase())) for name, each in phrases.items()}
-            check_wording(language, own, self._original)
         wordings = {name: phrases for name, phrases in self._wordings.items() if phrases or name != ENGLISH}
-        self._state.project.save_settings(self._before.replace(wordings=wordings), self._before)
+        settings, registry = self._before.replace(wordings=wordings), self._state.workspace.registry
+        for language in self._wordings:
+            check_wording(language, wording_in(language, settings, registry), self._original)
+        self._state.project.save_settings(settings, self._before)
         self._state.reload()
 
 

@@ -43,8 +43,8 @@ _PAGE = {
     ),
     "error_rate": Phrase(explanation="In this laboratory, about 1 result in {number} is wrong."),
     "unreported_carrier_status": Phrase(
-        explanation="As you wished, this page does not say whether a healthy child could pass the change on. That "
-        "played no part in which embryos are suitable."
+        explanation="As you wished, this page does not say whether a healthy child could pass the gene change on. "
+        "That played no part in which embryos are suitable."
     ),
     "unreported_ploidy": Phrase(
         explanation="As you wished, no count of the chromosomes is shown. Where one was made, it still played a part "

@@ -17,7 +17,7 @@ from embryogui.laboratory.verdict.transfers import order_words
 from embryogui.report.blocks import Block, Facts, Heading, Paragraph
 
 _UNREPORTED = {
-    "carrier_status": "Carrier status, as the patients wish. It plays no part in suitability.",
+    "carrier_status": "Carrier status in PGT-M, as the patients wish. It plays no part in suitability.",
     "ploidy": "Any chromosome result, as the patients wish. Suitability still follows it.",
 }
 

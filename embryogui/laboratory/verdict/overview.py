@@ -164,8 +164,7 @@ class Overview:
     @property
     def unreported(self) -> list[str]:
         """The consent classes that a reader would otherwise take for tested and normal."""
-        may_carry = self.case.conditions or any(each.required for each in self.case.indications)
-        classes = ["carrier_status", "ploidy"] if may_carry else ["ploidy"]
+        classes = ["carrier_status", "ploidy"] if self.case.conditions else ["ploidy"]
         return [name for name in classes if not self.disclosure.allows(name)]
 
     def rules(self, registry: Registry) -> str:

@@ -7,6 +7,9 @@ from embryogui.analysis.contract import CaseView
 from embryogui.case import Case, Disclosure
 from embryogui.case.embryos import Embryo
 from embryogui.errors import NotReady
+from embryogui.laboratory.verdict.overview import Overview
+from embryogui.laboratory.verdict.verdicts import Verdicts
+from embryogui.project.settings import LaboratorySettings
 from embryogui.report.blocks import Table
 from embryogui_plugins.euploidy.entries import Typed
 from embryogui_plugins.rearrangement.analysis import Rearrangements
@@ -16,6 +19,7 @@ from embryogui_plugins.rearrangement.findings import (
     X_CARRIERS,
     RearrangementFinding,
 )
+from embryogui_plugins.rearrangement.inputs import Karyotype
 from embryogui_plugins.rearrangement.messages import CARRIER_STATUS
 
 GAMETES = ["4 + der(8)", "8 + der(4)", "4 + 8", "der(4) + der(8)"]
@@ -109,3 +113,11 @@ def test_from_the_karyotype_to_the_pdf(workstation, family, tmp_path, pdf_text):
     text = pdf_text(tmp_path / "out.pdf")
     assert "Mother's t(4;8)(p15.2;q24.13)" in text
     assert "Balanced: " not in text
+
+
+def test_consent_to_pgt_m_carriers_is_not_said_to_govern_a_rearrangement():
+    case = Case.for_couple("C").with_indication(Karyotype(iscn="46,XX,t(11;22)(q23.3;q11.2)"))
+    settings = LaboratorySettings()
+    consent = case.consent.with_answers({"carrier_status": False, CARRIER_STATUS: True})
+    verdicts = Verdicts(case.replace(consent=consent), {}, settings, (), None)
+    assert Overview(verdicts, settings.for_couple(consent)).unreported == []

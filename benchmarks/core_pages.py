@@ -12,16 +12,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QLineEdit, QTabWidget
 
 from embryogui.analysis.input_files import with_checksum
 from embryogui.analysis.registry import Registry
 from embryogui.laboratory import demo
 from embryogui.laboratory.runs.example import write_example
 from embryogui.progress import Progress
+from embryogui.shell.widgets import Dialog
 from embryogui.window.start import Window, make_application
 
 LEAST_MS = float(sys.argv[1]) if len(sys.argv) > 1 else 50
+PASSPHRASE = "benchmark"
 
 
 def measure(window, title, action):
@@ -77,16 +79,26 @@ def large_case(folder):
     return case.replace(files=tuple(map(with_checksum, case.files)))
 
 
+def give_passphrase(window):
+    dialog = window.findChild(Dialog)
+    dialog.findChild(QLineEdit).setText(PASSPHRASE)
+    dialog.ok.click()
+
+
 def main(folder):
-    workspace = demo.make_demo(folder / "demo.embryo", "benchmark", Registry(), Progress())
+    workspace = demo.make_demo(folder / "demo.embryo", PASSPHRASE, Registry(), Progress())
     demo.write_example = lambda place: write_example(place, 240, 50)
     demo.add_demo_run(workspace, Progress())
     workspace.project.save_case(large_case(folder), "Created")
+    workspace.project.close()
     application, window = make_application(), Window()
     window.resize(1366, 768)
     window.show()
     print("| Page | Ready after, s | Longest stall, ms | CPU, ms |\n|---|---|---|---|")
-    stalls = [measure(window, "Opening the project", lambda: window.show_project(workspace))]
+    stalls = [
+        measure(window, "Choosing the project", lambda: window.opener.open(workspace.project.path)),
+        measure(window, "Opening the project", lambda: give_passphrase(window)),
+    ]
     stalls += every_page(window, "Home")
     state = window.page.state
     for code in ("DEMO-1", "DEMO-SR", "DEMO-HLA", "DEMO-EX", "LARGE"):

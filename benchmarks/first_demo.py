@@ -13,6 +13,7 @@ BEGUN = time.perf_counter()
 def main():
     from PySide6.QtCore import Qt, QTimer
 
+    from embryogui.shell.turns import are_waiting
     from embryogui.window.start import Window, make_application
 
     application, window, ticks = make_application(), Window(), []
@@ -21,7 +22,7 @@ def main():
         ticks.append(time.perf_counter())
         if len(ticks) == 1:
             window.opener.demo()
-        elif not window.runner.jobs.active:
+        elif not window.runner.jobs.active and not are_waiting():
             application.exit()
 
     timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)

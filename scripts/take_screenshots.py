@@ -6,6 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from embryogui.shell.turns import are_waiting
 from embryogui.window.start import Window, make_application
 
 PICTURES = Path(__file__).resolve().parents[1] / "docs" / "pictures"
@@ -20,7 +21,7 @@ def main():
         # Long enough for a preview to add all its pages.
         for _ in range(60):
             application.processEvents()
-            while window.runner.jobs.active:
+            while window.runner.jobs.active or are_waiting():
                 time.sleep(0.01)
                 application.processEvents()
         if name:

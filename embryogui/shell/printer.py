@@ -18,18 +18,20 @@ from embryogui.report.typesetting import typeset
 def _application() -> object:
     from PySide6.QtWidgets import QApplication
 
+    from embryogui.shell.qt_loading import stop_watching_imports
     from embryogui.shell.theme import load_fonts
 
+    stop_watching_imports()
     application = QApplication([])
     load_fonts(application)
     return application
 
 
 def _draw(block: dict[str, Any]) -> str:
+    _application()
     from embryogui.report.blocks import Figure
     from embryogui.shell.svg import figure_svg
 
-    _application()
     return figure_svg(Figure.model_validate(block))
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -12,16 +11,11 @@ from shiboken6 import isValid
 
 from embryogui.analysis.jobs import Job, Jobs
 from embryogui.progress import Progress
+from embryogui.shell.qt_loading import build_qt_classes
 from embryogui.shell.widgets import boxed, button, column, label, row
 
 Work = Callable[[Progress], Any]
 _POLL_MS = 10
-
-
-def _load_qt_classes() -> None:
-    """PySide builds each class on first use. That can crash the window's thread when a worker does it, by importing
-    a panel or a figure. Importing pyqtgraph uses every class, so it comes before the first job."""
-    importlib.import_module("pyqtgraph")
 
 
 class Runner(QObject):
@@ -37,6 +31,7 @@ class Runner(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        build_qt_classes()
         self.jobs = Jobs()
         # The open project puts each job in the name of whoever starts it.
         self.bound: Callable[[Work], Work] = lambda work: work
@@ -65,7 +60,6 @@ class Runner(QObject):
             else:
                 self.told.emit(message, "bad")
 
-        _load_qt_classes()
         job = self.jobs.submit(title, self.bound(work), deliver, complain, key)
         self._timer.start()
         if title:

@@ -26,18 +26,17 @@ class Checker(QObject):
         state.changed.connect(self._news)
         state.list_changed.connect(self._news)
         state.files_checked.connect(self._check_again)
-        self._start()
 
     def _news(self) -> None:
         self.changed.emit()
-        self._start()
+        self.start()
 
     def _check_again(self, case_id: str) -> None:
         """The project does not know of an input file that has changed on disk until its case is opened."""
         self._again.append(case_id)
-        self._start()
+        self.start()
 
-    def _start(self) -> None:
+    def start(self) -> None:
         runner = self._state.runner
         self._wanted = bool(runner.jobs.find(_JOB))
         if not self._wanted:
@@ -49,4 +48,4 @@ class Checker(QObject):
         if any_checked:
             self.changed.emit()
         if any_checked or self._wanted:
-            self._start()
+            self.start()

@@ -16,6 +16,7 @@ from embryogui.progress import Progress
 from embryogui.project import SUFFIX
 from embryogui.shell import choosers
 from embryogui.shell.runner import Runner
+from embryogui.shell.turns import in_turns
 from embryogui.shell.widgets import Banner, Dialog, confirm, label
 from embryogui.window.dialogs.passphrases import PROJECTS, UNRECOVERABLE, secret
 from embryogui.window.preferences import remember_project
@@ -185,17 +186,23 @@ class Opener:
             return _warmed(make_demo(path, os.environ.get(PASSPHRASE_VARIABLE), Registry(), progress))
 
         def done(workspace: Workspace) -> None:
-            from embryogui.laboratory.demo import CODE, add_demo_run
-
             self._page = page = self._show(workspace)
-            page.state.show_case(workspace.project.id_of(CODE))
-            page.run_all()
-            run = partial(add_demo_run, workspace)
-            self._runner.submit(
-                "Adding the demo's run", run, lambda _: page.state.list_changed.emit(), owner=page
-            )
+            in_turns(page, (step() for step in self._demo_steps(page) if page.is_open))
 
         self._runner.submit("Making the demo", work, done, key="demo")
+
+    def _demo_steps(self, page: ProjectPage) -> list[Callable[[], object]]:
+        from embryogui.laboratory.demo import CODE, add_demo_run
+
+        state = page.state
+
+        def add_run() -> None:
+            work = partial(add_demo_run, state.workspace)
+            self._runner.submit(
+                "Adding the demo's run", work, lambda _: state.list_changed.emit(), owner=page
+            )
+
+        return [partial(state.show_case, state.project.id_of(CODE)), page.run_all, add_run]
 
     def tidy(self) -> None:
         while self._scratch:

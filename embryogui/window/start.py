@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 from embryogui.logs import describe
+from embryogui.shell.qt_loading import stop_watching_imports
 from embryogui.shell.theme import apply_theme, current_theme, load_fonts
 from embryogui.window.main_window import Window
 
@@ -36,6 +37,7 @@ class Collector(QObject):
 
 
 def make_application() -> QApplication:
+    stop_watching_imports()
     application = QApplication(["EmbryoGUI"])
     load_fonts(application)
     apply_theme(application, current_theme())

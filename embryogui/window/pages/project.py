@@ -57,6 +57,8 @@ class ProjectPage(QWidget):
         state.changed.connect(self._refresh)
         state.remedy_wanted.connect(self.remedy)
         self._refresh()
+        # Last, as a busy worker would halve the speed of all the above.
+        self.checker.start()
         if failures := workspace.registry.failures:
             listed = " ".join(f"“{plugin}” ({why})." for plugin, why in failures.items())
             runner.tell(f"These plugins did not load; their stored results are kept: {listed}", "caution")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QTabWidget, QWidget
@@ -65,10 +65,10 @@ class ScreeningPanel(AnalysisPanel):
 
     def _result_view(self) -> QWidget:
         icons, curves, self.table = FigureView(), FigureView(), TableView(fit=True)
+        self._icons_view, self._curves_view = icons, curves
         self.table.verticalHeader().setDefaultSectionSize(22)
         icons.setFixedHeight(112)
         curves.setMinimumHeight(140)
-        self._icons, self._curves = Icons(icons.ci, self.theme), Curves(curves.ci, self.theme)
         self.sliders = {
             name: QSlider(Qt.Orientation.Horizontal) for name in ("embryos", "excluded_fraction", "r2")
         }
@@ -83,6 +83,11 @@ class ScreeningPanel(AnalysisPanel):
         self.simulate.clicked.connect(self._recalculate)
         head = row(self.headline, self.simulate, grow=self.headline)
         return scrolled(card(head, icons, self.table, curves, row(*self.sliders.values()), grow=curves))
+
+    @cached_property
+    def _plots(self) -> tuple[Icons, Curves]:
+        """Made for the first result, as making them with the rest of the tab would stall the window."""
+        return Icons(self._icons_view.ci, self.theme), Curves(self._curves_view.ci, self.theme)
 
     def _others_view(self) -> QWidget:
         self.other, self.correlation = Choice({}), QLineEdit("0")
@@ -214,8 +219,9 @@ class ScreeningPanel(AnalysisPanel):
             self.views.widget(0).widget().show()  # type: ignore[union-attr]
             self.headline.setText(report.headline(inputs, result))
             self.table.show_table(report.gains(result))
-            self._icons.show(result.gain)
-            self._curves.show(result.curves)
+            icons, curves = self._plots
+            icons.show(result.gain)
+            curves.show(result.curves)
 
     def _blocks(self, view: int) -> list[Block]:
         if not self.shown:

@@ -55,6 +55,11 @@ def every_page(window, name):
         stalls.append(measure(window, f"{name}, {title}", lambda title=title: tabs.show_tab(title)))
         if title == "Runs":
             stalls.append(measure(window, f"{name}, a run", lambda: tabs.panel.list.opened.emit(0, 0)))
+        if case := window.page.state.case:
+            last = case.embryos[-1].id
+            stalls.append(
+                measure(window, f"{name}, {title}, an embryo", lambda to=last: tabs.panel.reveal(to))
+            )
         for inner in [each for each in tabs.panel.findChildren(QTabWidget) if each.isVisible()]:
             for place in range(1, inner.count()):
                 page = f"{name}, {title}, {inner.tabText(place)}"
@@ -62,19 +67,23 @@ def every_page(window, name):
     return stalls
 
 
-def large_case(folder):
-    """80 embryos with genotypes and read depth."""
+def large_case(folder, code, embryos, times_the_snps=1):
+    """With genotypes and read depth."""
     from embryogui.analysis.input_files import identify
     from embryogui.case import Assignment, Case, assign
     from embryogui.depth import Biopsy, simulate_run
     from embryogui.inheritance import simulate_family
     from embryogui_plugins.linkage import examples
 
-    family = simulate_family(replace(examples._DEMO, embryos=80), 28)
-    family.write_vcf(vcf := folder / "large.vcf.gz")
-    case = examples.with_family(Case.for_couple("LARGE"), family, identify(vcf), gene="CFTR")
-    simulate_run([Biopsy(each.name) for each in case.embryos], 1, "GRCh38").write(folder / "large.tsv")
-    counts = identify(folder / "large.tsv", Registry())
+    family = simulate_family(
+        replace(examples._DEMO, embryos=embryos, spacing=examples._DEMO.spacing // times_the_snps), 28
+    )
+    family.write_vcf(vcf := folder / f"{code}.vcf.gz")
+    case = examples.with_family(Case.for_couple(code), family, identify(vcf), gene="CFTR")
+    simulate_run([Biopsy(each.name) for each in case.embryos], 1, "GRCh38").write(
+        table := folder / f"{code}.tsv"
+    )
+    counts = identify(table, Registry())
     case = assign(case, [Assignment(counts, each.name, "embryo", each.name) for each in case.embryos])
     return case.replace(files=tuple(map(with_checksum, case.files)))
 
@@ -89,7 +98,8 @@ def main(folder):
     workspace = demo.make_demo(folder / "demo.embryo", PASSPHRASE, Registry(), Progress())
     demo.write_example = lambda place: write_example(place, 240, 50)
     demo.add_demo_run(workspace, Progress())
-    workspace.project.save_case(large_case(folder), "Created")
+    for case in (large_case(folder, "LARGE", 80), large_case(folder, "DENSE", 30, times_the_snps=10)):
+        workspace.project.save_case(case, "Created")
     workspace.project.close()
     application, window = make_application(), Window()
     window.resize(1366, 768)
@@ -101,7 +111,7 @@ def main(folder):
     ]
     stalls += every_page(window, "Home")
     state = window.page.state
-    for code in ("DEMO-1", "DEMO-SR", "DEMO-HLA", "DEMO-EX", "LARGE"):
+    for code in ("DEMO-1", "DEMO-SR", "DEMO-HLA", "DEMO-EX", "LARGE", "DENSE"):
         window.page.tabs.show_tab("Overview" if state.case else "Worklist")
         case_id = state.project.id_of(code)
         stalls.append(measure(window, f"{code}, opening", lambda case_id=case_id: state.show_case(case_id)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Self, TypeVar
 
 from pydantic import (
@@ -34,16 +34,26 @@ class Value(BaseModel):
 
 
 V = TypeVar("V", bound=Value)
+_PLAIN = {str, int, float, bool, type(None)}
 
 
 def values_in(holder: object, kind: type[V]) -> Iterator[V]:
     """Every value of this kind inside another, however deep."""
     if isinstance(holder, kind):
         yield holder
-    elif isinstance(holder, BaseModel | dict | tuple | list):
-        inner = dict(holder) if isinstance(holder, BaseModel) else holder
-        for item in inner.values() if isinstance(inner, dict) else inner:
+        return
+    for item in _parts(holder):
+        # Most parts are plain, and passing them by here makes the walk quick.
+        if type(item) not in _PLAIN:
             yield from values_in(item, kind)
+
+
+def _parts(holder: object) -> Iterable[object]:
+    if isinstance(holder, tuple | list):
+        return holder
+    if isinstance(holder, dict):
+        return holder.values()
+    return dict(holder).values() if isinstance(holder, BaseModel) else ()
 
 
 def new_id() -> str:

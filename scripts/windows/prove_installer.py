@@ -150,7 +150,7 @@ def bams_to_pdf():
     folder = FOLDER / "Família"
     folder.mkdir()
     family = simulate_family(
-        Design(regions=(Region("20", 1_500_000, 3_500_000),), spacing=700, embryos=6), 20
+        Design(regions=(Region("20", 1_500_000, 3_500_000),), spacing=700, embryos=6), 21
     )
     family.write_sheet(folder / "sheet.csv")
     variant = family.variants[0]
@@ -165,6 +165,7 @@ def bams_to_pdf():
     embryos = [tube for tube in family.tubes if tube.role == "embryo"]
     truth = {tube.name: "affected" if tube.carries["father"] else "unaffected" for tube in embryos}
     check(f"A simulated family's BAMs give the true calls: {found}", found == truth, truth)
+    check("It has embryos of both kinds", len(set(truth.values())) == 2)
     text = " ".join(page.extract_text() for page in PdfReader(folder / "report.pdf").pages)
     check("Their PDF names each embryo", all(name in text for name in truth))
 

@@ -201,7 +201,7 @@ class Overview:
 
     def rank(self, embryo: Embryo) -> int | None:
         """Its place in the order of transfer, from 1."""
-        return self.order.index(embryo) + 1 if embryo in self.order else None
+        return next((place for place, each in enumerate(self.order, 1) if each.id == embryo.id), None)
 
     def _grade_column(self) -> Iterator[Column]:
         cells = []

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -184,7 +184,8 @@ class Dialog(QDialog):
         self.ok, self.cancel = button(verb, self._try, primary=True), button("Cancel", self.reject)
         self.ok.setDefault(True)
         self.buttons = row(None, self.cancel, self.ok)
-        self.setLayout(column(self.heading, self.body, self.problem, self.buttons, margin=16, grow=self.body))
+        self._all = column(self.heading, self.body, self.problem, self.buttons, margin=16, grow=self.body)
+        self.setLayout(self._all)
 
     def add(self, *parts: Part, grow: Part = None) -> None:
         _fill(self.body, parts, 0, grow)
@@ -200,6 +201,18 @@ class Dialog(QDialog):
             if banner.text() == message:
                 banner.say("")
         self.problem.say(message, "bad")
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        if event.type() == QEvent.Type.LayoutRequest and self.isVisible():
+            self._make_room()
+        return handled
+
+    def _make_room(self) -> None:
+        """Qt does not grow a window for wrapped text, such as a message, and crushes the fields instead."""
+        needed = self._all.totalMinimumHeightForWidth(self.width())
+        if needed > self.height():
+            self.resize(self.width(), min(needed, self.screen().availableSize().height()))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

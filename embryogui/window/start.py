@@ -14,6 +14,8 @@ from embryogui.shell.qt_loading import stop_watching_imports
 from embryogui.shell.theme import apply_theme, current_theme, load_fonts
 from embryogui.window.main_window import Window
 
+_TITLE_BAR_PIXELS = 40
+
 
 class Collector(QObject):
     """Collects garbage on the main thread alone: on a worker, the collector would destroy Qt's objects there."""
@@ -51,7 +53,10 @@ def run_window(project: Path | None, demo: bool) -> int:
     application = make_application()
     window = Window()
     sys.excepthook = lambda kind, error, trace: window.runner.tell(describe(error), "bad")
-    window.show()
+    if window.screen().availableSize().height() < window.height() + _TITLE_BAR_PIXELS:
+        window.showMaximized()
+    else:
+        window.show()
     if demo:
         QTimer.singleShot(0, lambda: window.opener.demo(project))
     elif project:

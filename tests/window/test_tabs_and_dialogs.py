@@ -1,5 +1,7 @@
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
 
+from embryogui.shell.widgets import Dialog, label
 from support import make_case
 
 
@@ -49,3 +51,15 @@ def test_a_dialog_opens_on_its_first_field(workstation):
     workstation.start()
     workstation.menu("Settings and policy")
     assert workstation.dialog.focusWidget() is workstation.dialog.form.editors["name"]
+
+
+def test_a_dialog_grows_for_its_message_and_leaves_its_fields_readable(workstation, qtbot):
+    dialog, line = Dialog(workstation.window, "A title"), QLineEdit()
+    dialog.add(label("Words that wrap. " * 12), line)
+    dialog.open()
+    workstation.settle()
+    before = line.height()
+    dialog.fail("This was refused, for a reason that takes several lines to give. " * 5)
+    qtbot.wait(20)
+    assert line.height() == before
+    assert dialog.problem.height() >= dialog.problem.heightForWidth(dialog.problem.width())

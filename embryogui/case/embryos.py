@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+from collections.abc import Sequence
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -88,6 +89,11 @@ class Embryo(Value):
         if self.accepted_biopsy in (None, biopsy_id):
             return self
         return self.replace(accepted_biopsy=None, resolution="")
+
+
+def named(embryos: Sequence[Embryo], noun: str = "embryo") -> str:
+    """“E1, E2”, but “embryo 1, embryo 2”: in a sentence, a bare number reads as a count."""
+    return ", ".join(f"{noun} {each.name}" if each.name[0].isdigit() else each.name for each in embryos)
 
 
 class Cycle(Value):

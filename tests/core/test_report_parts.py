@@ -10,6 +10,7 @@ import support
 from embryogui.analysis.registry import Registry
 from embryogui.case.couple import with_couple
 from embryogui.case.disclosure import Consent
+from embryogui.case.findings import CopyNumberEvent
 from embryogui.case.people import Person
 from embryogui.case.phrases import Phrase
 from embryogui.errors import InputError
@@ -56,6 +57,54 @@ def test_the_patients_are_told_what_each_embryo_has_and_why_counselling_is_neede
     assert list(counselling) == ["E1"]
     assert "Mosaic embryos have led to healthy births" in counselling["E1"]
     assert not re.search("couple|both of you|your partner", as_text(page))
+
+
+@pytest.mark.parametrize("consented", [True, False])
+def test_the_patients_are_told_which_chromosomes_but_not_the_sex(workspace, monkeypatch, consented):
+    def event(chrom, level=None):
+        return CopyNumberEvent(chrom=chrom, start=0, end=9, copy_number=3, mosaic_level=level)
+
+    events = [(event("21"), event("7", 0.4), event("Y")), (event("7", 0.4),), (event("5"),)]
+    plain = Ploidy.findings
+    monkeypatch.setattr(
+        Ploidy,
+        "findings",
+        lambda *given: [each.replace(events=own) for each, own in zip(plain(*given), events, strict=True)],
+    )
+    case = both(["unaffected"] * 3, ["aneuploid", "mosaic", "no_result"])
+    page = patients_page(workspace, case.replace(consent=Consent(ploidy=consented)))
+    (table,) = [block for block in page if isinstance(block, Table)]
+    told = ["Chromosome 21; A sex chromosome", "Chromosome 7", ""] if consented else [""] * 3
+    assert ["".join(cell.detail for cell in row) for row in table.rows] == told
+
+
+def test_an_embryo_whose_name_is_a_number_is_called_an_embryo(workspace):
+    case = both(["unaffected"] * 2, ["mosaic", "euploid"])
+    for number, embryo in enumerate(case.embryos, 1):
+        case = case.with_embryo(embryo.replace(name=str(number)))
+    report = CaseReport(workspace, analysed(workspace, case), Progress())
+    assert "Embryo 2, then embryo 1." in as_text(report.clinical)
+    for part in (report.clinical, report.attached):
+        assert any("Embryo 1" in title for b in part if isinstance(b, Facts) for title, _ in b.items)
+
+
+def test_an_amendment_does_not_offer_an_embryo_that_was_transferred_since(workspace):
+    def order():
+        report = CaseReport(workspace, case, Progress())
+        return report.issue and report.issue.version, [cell.text for cell in report.overview.ranks()]
+
+    add_signers(workspace.project)
+    case = analysed(
+        workspace, support.recorded(both(["unaffected"] * 3, ["euploid", "euploid", "no_result"]))
+    )
+    sign(workspace, case)
+    case = analysed(workspace, case.with_embryo(case.embryos[0].replace(fate="transferred")))
+    assert order() == (1, ["1", "2", "–"])
+    case = analysed(workspace, dictate(case, "ploidy", "euploid", "euploid", "euploid"))
+    assert order() == (None, ["Transferred", "1", "2"])
+    sign(workspace, case, "A rebiopsy")
+    case = analysed(workspace, case.with_embryo(case.embryos[1].replace(fate="transferred")))
+    assert order() == (2, ["Transferred", "1", "2"])
 
 
 def test_the_patients_page_keeps_to_their_consent(workspace):

@@ -89,9 +89,6 @@ class CaseReport:
         self.settings, self._standings = self.verdicts.settings, self.verdicts.standings
         others = [embryo.id for cycle in case.cycles if cycle != self.cycle for embryo in cycle.embryos]
         self._disclosure = self.settings.for_couple(case.consent).replace(other_embryos=others)
-        # A transfer that follows the report must not change the order that it gave.
-        first = next((issue for issue in self._signed if issue.is_of(self.cycle)), None)
-        self.overview = Overview(self.verdicts, self._disclosure, first.issued.case if first else case)
         analyses = workspace.registry.analyses
         offered = annex_sections(case, self._standings)
         self._records = {
@@ -110,6 +107,18 @@ class CaseReport:
         for index, (name, record) in enumerate(self._records.items()):
             progress.step(index / len(self._records), record.title)
             self._sections[name] = self._section(name, record)
+        # A transfer that follows a report leaves it as it was signed, but an amendment must tell of it.
+        as_signed = self.amends.issued.case if self.amends else case
+        self._compose(as_signed)
+        if (
+            self.amends
+            and _fates(as_signed) != _fates(case)
+            and self._checksum() != self.amends.review.content
+        ):
+            self._compose(case)
+
+    def _compose(self, fates_of: Case) -> None:
+        self.overview = Overview(self.verdicts, self._disclosure, fates_of)
         self.clinical = list(self._clinical())
         self._annex_blocks = list(self._annex())
         self.attached = self._attached()
@@ -216,6 +225,9 @@ class CaseReport:
     @cached_property
     def checksum(self) -> str:
         """Of everything that is signed for, including what consent keeps out of the report."""
+        return self._checksum()
+
+    def _checksum(self) -> str:
         frame = letterhead(TITLE, [*self.clinical, *self.attached], self.settings, self.case)
         printed = frame.model_dump(mode="json", exclude={"dates", "software"})
         results = [record.fingerprint for record in self._records.values()]
@@ -309,6 +321,10 @@ class CaseReport:
             facts.append(("The reviewer confirmed", "\n".join(review.confirmed)))
         facts.append(("Authorised by", issue.authoriser.label if issue else "Not signed"))
         return Facts(items=facts, closing=True)
+
+
+def _fates(case: Case) -> dict[str, str]:
+    return {embryo.id: embryo.fate for embryo in case.embryos if embryo.fate != "stored"}
 
 
 def _choices(case: Case) -> object:

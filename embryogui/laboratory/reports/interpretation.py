@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from embryogui.analysis.registry import Registry
-from embryogui.case.embryos import Cycle
+from embryogui.case.embryos import Cycle, named
 from embryogui.laboratory.reports.decisions import comments
 from embryogui.laboratory.verdict.overview import Overview
 from embryogui.report.blocks import Block, Facts, Heading, Paragraph
@@ -19,11 +19,11 @@ _NOTES = {
     "low_risk": "Low risk: the variant could not be excluded outright. Offer prenatal diagnosis.",
     "probably_affected": "The variant is probably present (90% to 99.9%). That is too unsure to discard an embryo on.",
     "inconclusive": "Inconclusive: the data do not decide either way. This is not a normal result.",
-    "no_result": "No result: this says nothing of the embryo, and is not a normal result.",
+    "no_result": "No result: no call can be relied on. This is not a normal result.",
     "in_doubt": "In doubt: the call may be wrong. Go by the embryo's suitability, which allows for that.",
     "mosaic": "Mosaic: an intermediate copy number in the biopsy, which the rest of the embryo may not share. "
     "Viotti et al. 2021 saw ongoing pregnancies in 19% to 43% of such transfers, by kind, against 52% for euploids; "
-    "Capalbo et al. 2021 saw no loss under half of the cells.",
+    "Capalbo et al. 2021 saw birth rates like those of euploids where under half of the cells had the change.",
     "lone_segment": "One segment gained or lost: a second biopsy often does not confirm this.",
 }
 _EXCLUSION = (
@@ -57,7 +57,7 @@ def _notes(overview: Overview) -> Iterator[tuple[str, str]]:
         places = []
         for column in columns:
             pairs = zip(overview.embryos, column.cells, strict=True)
-            if names := ", ".join(embryo.name for embryo, cell in pairs if cell.meaning == meaning):
+            if names := named([embryo for embryo, cell in pairs if cell.meaning == meaning], "Embryo"):
                 places.append(f"{column.title}: {names}" if len(columns) > 1 else names)
         if places:
             yield "\n".join(places), note

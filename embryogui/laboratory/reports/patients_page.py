@@ -6,13 +6,15 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from embryogui.case.findings import PLOIDY_TEST
+from embryogui.case.embryos import Embryo, named
+from embryogui.case.findings import PLOIDY_TEST, PloidyFinding
 from embryogui.case.phrases import Phrase
 from embryogui.laboratory.verdict.overview import Column, Overview, as_table
 from embryogui.laboratory.verdict.verdicts import TONES
 from embryogui.report.blocks import Block, Bullets, Cell, Facts, Heading, PageBreak, Paragraph
 
 Wording = Mapping[str, Phrase]
+_CHANGES = ("aneuploid", "lone_segment", "mosaic")
 
 
 def patients_page(overview: Overview, wording: Wording, notices: Sequence[str] = ()) -> Iterator[Block]:
@@ -22,7 +24,7 @@ def patients_page(overview: Overview, wording: Wording, notices: Sequence[str] =
     yield Heading(text=opening.words, level=1)
     yield from (Paragraph(text=wording[name].explanation, tone="caution") for name in notices)
     yield Paragraph(text=opening.explanation)
-    results = [_in_plain_words(column, wording) for column in _results(overview, wording)]
+    results = list(_results(overview, wording))
     names = Column(wording["embryo_column"].words, [Cell(text=embryo.name) for embryo in overview.embryos])
     ranks = Column(wording["order_column"].words, overview.ranks())
     tells_something = len(overview.order) > 1 or any(cell.meaning for cell in ranks.cells)
@@ -45,10 +47,32 @@ def _results(overview: Overview, wording: Wording) -> Iterator[Column]:
     """The verdict and the clinical tests. Research has no place here."""
     verdicts = [overview.verdicts.of(embryo).verdict for embryo in overview.embryos]
     cells = [Cell(text=verdict, tone=TONES[verdict], meaning=f"verdict_{verdict}") for verdict in verdicts]
-    yield Column(wording["verdict_column"].words, cells)
+    yield _in_plain_words(Column(wording["verdict_column"].words, cells), wording)
     for column in overview.clinical_columns():
-        title = wording["chromosomes_column"].words if column.test == PLOIDY_TEST else column.title
-        yield Column(title, column.cells)
+        plain = _in_plain_words(column, wording)
+        if column.test == PLOIDY_TEST:
+            pairs = zip(overview.embryos, plain.cells, strict=True)
+            cells = [cell.replace(detail=_chromosomes(overview, e, cell, wording)) for e, cell in pairs]
+            plain = Column(wording["chromosomes_column"].words, cells)
+        yield plain
+
+
+def _chromosomes(overview: Overview, embryo: Embryo, cell: Cell, wording: Wording) -> str:
+    """Those behind the result in this cell. Naming X or Y could tell the sex."""
+    changed = []
+    for finding in overview.verdicts.findings_of(embryo.id):
+        if not isinstance(finding, PloidyFinding) or finding.sets != 2:
+            continue
+        if finding.cell(overview.case, overview.disclosure).meaning == cell.meaning:
+            is_mosaic = finding.status == "mosaic"
+            changed += [each.chrom for each in finding.events if is_mosaic or each.mosaic_level is None]
+    words = (
+        wording["which_chromosome"].filled({"number": chrom})
+        if chrom.isdigit()
+        else wording["sex_chromosome"].explanation
+        for chrom in changed
+    )
+    return "; ".join(dict.fromkeys(words)) if cell.meaning in _CHANGES else ""
 
 
 def _in_plain_words(column: Column, wording: Wording) -> Column:
@@ -70,13 +94,14 @@ def _meanings(results: list[Column], wording: Wording) -> list[tuple[str, str]]:
 
 def _reasons_for_counselling(overview: Overview, wording: Wording) -> list[tuple[str, str]]:
     """Each with its embryos. One that consent withholds is left out, as it is from the overview."""
-    embryos: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    embryos: defaultdict[str, dict[str, Embryo]] = defaultdict(dict)
     for embryo in overview.embryos:
         for reason in overview.verdicts.of(embryo).reasons:
             if reason.verdict == "counselling" and overview.disclosure.allows(*reason.consent):
                 phrase = wording.get(f"counselling_{reason.name}", wording["counselling_other"])
-                embryos[phrase.explanation][embryo.name] = None
-    return [(", ".join(names), why) for why, names in embryos.items()]
+                embryos[phrase.explanation][embryo.id] = embryo
+    noun = wording["embryo_column"].words
+    return [(named(list(by_id.values()), noun), why) for why, by_id in embryos.items()]
 
 
 def _to_keep_in_mind(overview: Overview, wording: Wording) -> list[str]:

@@ -9,7 +9,7 @@ from embryogui.analysis.registry import Registry
 from embryogui.case.case import Case
 from embryogui.case.conditions import INHERITANCE_NAMES, Condition
 from embryogui.case.couple import named_couple
-from embryogui.case.embryos import SAMPLE_TYPES, Biopsy, Cycle
+from embryogui.case.embryos import SAMPLE_TYPES, Biopsy, Cycle, named
 from embryogui.laboratory.reports.decisions import decisions
 from embryogui.laboratory.reports.outlook import outlook
 from embryogui.laboratory.verdict.overview import Overview, as_table
@@ -42,7 +42,9 @@ def result(
     yield as_table(overview.columns())
     if len(overview.order) > 1:
         yield Heading(text="Order of transfer")
-        yield Paragraph(text=", then ".join(embryo.name for embryo in overview.order) + ".")
+        first, *others = overview.order
+        order = [named([first], "Embryo"), *(named([embryo]) for embryo in others)]
+        yield Paragraph(text=", then ".join(order) + ".")
         yield Paragraph(text=order_words(overview.verdicts), tone="muted")
 
 

@@ -38,7 +38,7 @@ def samples_section(overview: Overview) -> Iterator[Block]:
             )
             row = (case.name_of(use.tube.subject), role, use.sample.name, *record)
             uses.setdefault(row, []).append(use_cell(use, names, disclosure))
-    columns = ["Of", "Role", "Sample", "Tube ID", "Biopsy date", "Operator", "Witness", "Use"]
+    columns = ["Whose", "Role", "Sample", "Tube ID", "Biopsy date", "Operator", "Witness", "Use"]
     yield Table(columns=columns, rows=[[*row, _together(cells)] for row, cells in uses.items()])
     if others := disclosed(account.others, disclosure):
         yield Heading(text="Other inputs that were not used")

@@ -16,7 +16,7 @@ from embryogui.case.conditions import (
 )
 from embryogui.case.couple import named_couple
 from embryogui.case.disclosure import CONSENT_CLASSES, Disclosure
-from embryogui.case.embryos import SAMPLE_TYPES, Embryo
+from embryogui.case.embryos import SAMPLE_TYPES, Embryo, named
 from embryogui.case.findings import (
     PLOIDY_TEST,
     CarrierFinding,
@@ -94,7 +94,9 @@ def calls_of(verdicts: Verdicts) -> dict[str, Statement]:
                     consent = _INTERNAL if standing.research else (finding.consent, *standing.consent_classes)
                     said.append(_said(f"{standing.title} {finding.test}", finding.heading, words, consent))
         for test, statement in said:
-            calls[f"{embryo.id} {test}"] = statement.replace(about=f"{embryo.name}, {statement.about}")
+            calls[f"{embryo.id} {test}"] = statement.replace(
+                about=f"{named([embryo], 'Embryo')}, {statement.about}"
+            )
     return calls
 
 
@@ -164,8 +166,9 @@ def _people(case: Case, names: Mapping[str, str]) -> Keyed:
 
 def _embryo(case: Case, embryo: Embryo) -> Keyed:
     yield _said(embryo.id, "An embryo's name", embryo.name)
+    name = named([embryo], "Embryo")
     record = {"grade": embryo.grade, "day": embryo.day, "pronuclei": embryo.pronuclei}
-    yield from _filled_in(embryo.id, embryo.name, record | {"cycle": case.cycle_of(embryo.id).name})
+    yield from _filled_in(embryo.id, name, record | {"cycle": case.cycle_of(embryo.id).name})
     for biopsy in embryo.biopsies:
         taken = {
             "tube ID": biopsy.tube,
@@ -175,7 +178,7 @@ def _embryo(case: Case, embryo: Embryo) -> Keyed:
             "sample type": biopsy.sample_type and SAMPLE_TYPES[biopsy.sample_type].lower(),
             "date received": biopsy.received,
         }
-        yield from _filled_in(biopsy.id, embryo.name, taken)
+        yield from _filled_in(biopsy.id, name, taken)
     overruled = [each for each in case.overrulings if each.embryo == embryo.id]
     typed = {
         "choice of biopsy": embryo.resolution,
@@ -187,10 +190,10 @@ def _embryo(case: Case, embryo: Embryo) -> Keyed:
     for condition in case.conditions:
         own = [test for test in condition.direct_tests if test.embryo == embryo.id]
         tests = sorted(f"the {test.parent}'s variant {_DETECTED[test.present]}" for test in own)
-        about = f"{condition.short_name}, direct test of {embryo.name}"
+        about = f"{condition.short_name}, direct test of {named([embryo])}"
         yield _said(f"{embryo.id} {condition.id} direct", about, ", ".join(tests) or "none", _INTERNAL)
     for about, words in typed.items():
-        yield _said(f"{embryo.id} {about}", f"{embryo.name}, {about}", words, _INTERNAL)
+        yield _said(f"{embryo.id} {about}", f"{name}, {about}", words, _INTERNAL)
 
 
 def samples_of(case: Case) -> dict[str, Statement]:

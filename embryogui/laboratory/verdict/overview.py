@@ -10,7 +10,7 @@ from embryogui.analysis.registry import Registry
 from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
-from embryogui.case.embryos import OUTCOMES, Embryo
+from embryogui.case.embryos import OUTCOMES, Embryo, named
 from embryogui.case.findings import (
     PLOIDY_TEST,
     CarrierFinding,
@@ -148,8 +148,7 @@ class Overview:
         answer = f"{counts.total()} {'embryo' if counts.total() == 1 else 'embryos'}: {parts}."
         if len(self.order) < 2:
             return answer
-        first = self.order[0].name
-        return f"{answer} First for transfer: {f'embryo {first}' if first[0].isdigit() else first}."
+        return f"{answer} First for transfer: {named(self.order[:1])}."
 
     def policy(self, registry: Registry) -> str:
         """An analysis's own lines are told only where it was run, whatever it found."""

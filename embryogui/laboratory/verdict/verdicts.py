@@ -11,7 +11,7 @@ from embryogui.analysis.accounting import Account, takers
 from embryogui.analysis.standing import Standing
 from embryogui.case.case import Case
 from embryogui.case.disclosure import Disclosure
-from embryogui.case.embryos import Embryo
+from embryogui.case.embryos import Embryo, named
 from embryogui.case.findings import PLOIDY_TEST, CarrierFinding, Finding, PloidyFinding, at_low_risk
 from embryogui.case.grounds import UNTESTED, VERDICT_NAMES, Ground, PolicyLine, Verdict, severity
 from embryogui.case.tubes import tubes_of
@@ -150,7 +150,7 @@ class Verdicts:
 
     def caveat(self, analysis: str, disclosure: Disclosure) -> str:
         """For wherever an analysis shows its own calls, which know nothing of the answers to doubts."""
-        names = ", ".join(embryo.name for embryo in self.doubted_in(analysis, disclosure))
+        names = named(self.doubted_in(analysis, disclosure))
         if not names:
             return ""
         if self._calls_shown_by(analysis) == {analysis}:

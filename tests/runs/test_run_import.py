@@ -314,3 +314,53 @@ def test_a_later_sheet_names_the_partner_whom_the_first_left_out(lab):
     assert lab.case("A-100") == before
     with pytest.raises(InputError, match="row 3: “Bo Birch” is not recorded as the partner"):
         rows_of(lab, "embryo,cycle,partner", "E1,2,Al Alder", "E2,2,Bo Birch")
+
+
+def with_first_embryo(lab, **changes):
+    before = lab.case("A-100")
+    biopsy = before.embryos[0].biopsies[0].replace(tube="T-old")
+    embryo = before.embryos[0].replace(biopsies=[biopsy], **changes)
+    lab.project.save_case(before.with_embryo(embryo), "Edited", before)
+
+
+def test_an_embryo_is_not_biopsied_after_its_transfer(lab):
+    lab.add(analyse=False)
+    with_first_embryo(lab, fate="transferred", fate_date="2026-05-01")
+    columns = "embryo,cycle,tube,biopsy_date"
+    for date in ("2026-06-01", ""):
+        with pytest.raises(InputError, match=r"row 2: embryo E1 .* has been transferred"):
+            rows_of(lab, columns, f"E1,1,T-new,{date}")
+    assert len(rows_of(lab, columns, "E1,1,T-new,2026-04-20").cases[0].embryos[0].biopsies) == 2
+    assert len(rows_of(lab, columns, "E1,2,T-new,2026-06-01").cases[0].cycles) == 2
+
+
+def test_the_check_names_a_rebiopsy_which_may_be_the_next_cycles_embryo(lab):
+    lab.add(analyse=False)
+    with_first_embryo(lab)
+    assert "A-100 gets a rebiopsy of embryo E1" in " ".join(
+        rows_of(lab, "embryo,cycle,tube", "E1,1,T-new").cautions
+    )
+    assert "rebiopsy" not in " ".join(rows_of(lab, "embryo,cycle,tube", "E1,2,T-new").cautions)
+
+
+def test_the_check_names_a_grade_that_would_come_last_in_the_order(lab):
+    plan = rows_of(lab, "embryo,grade", "E1,5AA hatching", "E2,3 cc", "E3,")
+    (caution,) = [each for each in plan.cautions if "Gardner" in each]
+    assert "A-100, “5AA hatching” will rank below" in caution
+
+
+@pytest.mark.parametrize(
+    ("row", "asked"),
+    [
+        ("E1,4AA (3PN),,,", "Pronuclei"),
+        ("E1 1PN,4AA,,,", "Pronuclei"),
+        ("E1,4AA,,,3PN at the check", "Pronuclei"),
+        ("E1 SCM,4AA,2PN,,", "Sample type"),
+    ],
+)
+def test_what_bears_on_the_verdict_is_not_lost_in_another_cell(lab, row, asked):
+    columns = "embryo,grade,pronuclei,sample_type,notes"
+    with pytest.raises(InputError, match=f"row 2: .*Fill in this row's “{asked}”"):
+        rows_of(lab, columns, row)
+    (embryo,) = rows_of(lab, columns, "E1,4AA (3PN),3PN,,3PN at the check").cases[0].embryos
+    assert embryo.pronuclei == "3PN"

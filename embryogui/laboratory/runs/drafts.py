@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, TypeVar, cast
 
 from embryogui.analysis.runs import Additions
@@ -9,11 +10,18 @@ from embryogui.case.assigning import Assignment, assign
 from embryogui.case.case import Case
 from embryogui.case.couple import is_unnamed
 from embryogui.case.embryos import Biopsy, Cycle, Embryo
+from embryogui.case.grades import read_grade
 from embryogui.case.people import Person
 from embryogui.case.roles import EMBRYO_ROLES, ROLE_NAMES
 from embryogui.case.samples import DataFile, Role
 from embryogui.errors import InputError
-from embryogui.laboratory.runs.placing import biopsy_for, check_is_another_biopsy, cycle_for, embryo_for
+from embryogui.laboratory.runs.placing import (
+    biopsy_for,
+    check_can_be_biopsied,
+    check_is_another_biopsy,
+    cycle_for,
+    embryo_for,
+)
 from embryogui.laboratory.runs.sheet import COLUMNS, Row
 from embryogui.laboratory.runs.spellings import same_id, same_name
 
@@ -43,6 +51,26 @@ class Draft:
         self._made = [] if before else [self.case.id]
         self._filled: dict[str, dict[str, Any]] = {}
         self._recorded: list[str] = []
+
+    def cautions(self) -> Iterator[str]:
+        """What may be meant, but would change a verdict or the order of transfer if it is a slip."""
+        code = self.case.code
+        rebiopsied = [
+            each.name
+            for each in self._start.embryos
+            if len(self.case.embryo(each.id).biopsies) > len(each.biopsies) > 0
+        ]
+        if rebiopsied:
+            yield (
+                f"Case {code} gets a rebiopsy of embryo {' and of embryo '.join(rebiopsied)}. "
+                "For a later cycle's embryos, go back and give that cycle's number."
+            )
+        grades = [self._filled.get(embryo.id, {}).get("grade") for embryo in self.case.embryos]
+        if others := [f"“{grade}”" for grade in dict.fromkeys(grades) if grade and not _is_gardner(grade)]:
+            yield (
+                f"In case {code}, {', '.join(others)} will rank below every Gardner grade, such as 4AB, "
+                "in the order of transfer."
+            )
 
     def additions(self, reports: int) -> Additions:
         return Additions(made=self._made, filled=self._filled, reports=reports)
@@ -117,6 +145,7 @@ class Draft:
             embryo = embryo.replace(biopsies=[biopsy or Biopsy()])
             self._made.append(embryo.biopsies[0].id)
         elif biopsy and biopsy not in embryo.biopsies:
+            check_can_be_biopsied(self.case, embryo, row)
             in_this_sheet = {each.biopsy for each in self.case.samples if each not in self._start.samples}
             for earlier in embryo.biopsies:
                 if earlier.id in in_this_sheet:
@@ -157,6 +186,14 @@ class Draft:
                     "correct one of them, or leave this cell empty."
                 )
         return thing
+
+
+def _is_gardner(grade: str) -> bool:
+    try:
+        read_grade(grade)
+    except ValueError:
+        return False
+    return True
 
 
 def _new_case(row: Row) -> Case:

@@ -150,6 +150,7 @@ class Plan:
             if all(row.role != role for row, _ in self._matched):
                 yield f"The run has no {ROLE_TITLES[role].lower()}."
         for draft in self._drafts.values():
+            yield from draft.cautions()
             case = draft.case
             earlier = (
                 {cycle.id for cycle in draft.before.cycles} if draft.before and self._reports(case) else set()

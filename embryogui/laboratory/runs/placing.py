@@ -151,6 +151,18 @@ def biopsy_for(case: Case, cycle: Cycle, embryo: Embryo, row: Row) -> Biopsy:
     return waiting[0] if waiting else Biopsy()
 
 
+def check_can_be_biopsied(case: Case, embryo: Embryo, row: Row) -> None:
+    """A sheet that is copied from the last one keeps its cycle, which makes the new embryos rebiopsies of the old."""
+    if embryo.fate != "transferred":
+        return
+    if not (row.biopsy_date and embryo.fate_date and row.biopsy_date <= embryo.fate_date):
+        raise row.error(
+            f"embryo {embryo.name} of case {case.code} has been transferred, so it cannot have been biopsied since. "
+            "If this is a later cycle's embryo, give that cycle's number. If the biopsy came first, give its "
+            "Biopsy date, and record the date of the transfer."
+        )
+
+
 def check_is_another_biopsy(case: Case, embryo: Embryo, earlier: Biopsy, row: Row) -> None:
     """``earlier`` has a row in the same sheet. A mistyped name would give one embryo another's sample."""
     of_another_day = earlier.date and row.biopsy_date and earlier.date != row.biopsy_date

@@ -86,6 +86,8 @@ _TELLING = {
     "pronuclei": re.compile(r"\b([013]|2[.,]1) ?PN\b", re.IGNORECASE),
     "sample_type": re.compile(r"\b((culture|spent) medi(um|a)|SCM|SBM|niPGT)\b", re.IGNORECASE),
 }
+# The columns that are read, but in which people also note such things.
+_FREE_TEXT = ("sample", "embryo", "tube", "grade")
 
 
 class Row(Value):
@@ -187,7 +189,12 @@ class Sheet:
             fields = {
                 name: typed[name][place] if name in typed else _words(text) for name, text in cells.items()
             }
-            rows.append(Row.model_validate(fields | {"where": f"{table.name}, row {line}", "cells": cells}))
+            row = Row.model_validate(fields | {"where": f"{table.name}, row {line}", "cells": cells})
+            if row.role == "embryo":
+                for name in _TELLING:
+                    if not getattr(row, name):
+                        _check_nothing_tells(name, [cells.get(each, "") for each in _FREE_TEXT], row.where)
+            rows.append(row)
         return rows
 
 
@@ -206,7 +213,23 @@ def _columns(table: Table, stated: Stated | None) -> dict[str, str]:
                 f"Choose the column for “{COLUMNS[name].title}”, or give the sheet one."
             )
     ask_about(table, COLUMNS, found, doubts)
+    for name in _TELLING:
+        if name in found:
+            for place, text in enumerate(table.texts(found[name])):
+                if not text:
+                    notes = [table.cells[heading][place] for heading in unread]
+                    _check_nothing_tells(name, notes, f"{table.name}, row {table.lines[place]}")
     return found
+
+
+def _check_nothing_tells(name: str, texts: Sequence[str], where: str) -> None:
+    """``texts`` are other cells of a row whose own cell for ``name`` is empty."""
+    for text in texts:
+        if _TELLING[name].search(text):
+            raise InputError(
+                f"{where}: “{text}” bears on the embryo's verdict, and is not read where it stands. "
+                f"Fill in this row's “{COLUMNS[name].title}”."
+            )
 
 
 def is_run_sheet(path: Path) -> bool:

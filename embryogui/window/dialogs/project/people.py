@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from embryogui.project.sharing import signers
 from embryogui.project.sharing.staff_roles import STAFF_ROLES, Member
 from embryogui.report.blocks import Table
+from embryogui.shell.entries import entries
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.grids import TableView
 from embryogui.shell.project_state import ProjectState
@@ -46,6 +47,7 @@ class PeopleDialog(Dialog):
         self.cancel.setText("Close")
         self.resize(640, 600)
         self._list()
+        self.name.setFocus()
 
     def _list(self) -> None:
         self._members = signers.members(self._state.project)
@@ -110,4 +112,6 @@ class PeopleDialog(Dialog):
         for line in (self.name, self.title, self.new.password, self.new.repeated):
             line.clear()
         self._list()
+        # All is saved, so Escape has nothing to ask about.
+        self._as_opened = entries(self)
         self.name.setFocus()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 from embryogui.case.phrases import ENGLISH, Phrase
 from embryogui.errors import InputError
 from embryogui.laboratory.reports.patients_wording import check_wording, english, wording_in
+from embryogui.shell.entries import entries
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Dialog, button, confirm, label, row, scrolled, turn_off
@@ -30,6 +31,7 @@ class WordingDialog(Dialog):
         self.explanations: dict[str, QPlainTextEdit] = {}
         self.language = Choice({})
         self.language.setAccessibleName("Language")
+        self.language.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.language.activated.connect(lambda: self._switch(self.language.value()))
         self._remove = button("Remove this language…", self._ask_to_remove)
         self._left = label("", "muted", wrap=False)
@@ -111,10 +113,17 @@ class WordingDialog(Dialog):
         del self._wordings[language]
         self._show(ENGLISH)
 
-    def commit(self) -> None:
+    def _to_save(self) -> dict[str, dict[str, Phrase]]:
         self._wordings[self._shown] = self._typed()
-        wordings = {name: phrases for name, phrases in self._wordings.items() if phrases or name != ENGLISH}
-        settings, registry = self._before.replace(wordings=wordings), self._state.workspace.registry
+        return {name: phrases for name, phrases in self._wordings.items() if phrases or name != ENGLISH}
+
+    def _asks_to_discard(self) -> bool:
+        """The boxes show one language, so they cannot tell whether any has changed."""
+        self._as_opened = entries(self) if self._to_save() == self._before.wordings else []
+        return super()._asks_to_discard()
+
+    def commit(self) -> None:
+        settings, registry = self._before.replace(wordings=self._to_save()), self._state.workspace.registry
         for language in self._wordings:
             check_wording(language, wording_in(language, settings, registry), self._original)
         self._state.project.save_settings(settings, self._before)

@@ -60,6 +60,7 @@ def test_a_doubt_is_answered_and_a_confirmation_ticked_on_the_way_to_a_signed_re
     page = workstation.tab("Overview")
     assert column(page, "Suitability") == ["To review", "Suitable"]
     workstation.click("Answer…")
+    assert workstation.dialog.focusWidget() is workstation.dialog.why.reason
     workstation.click("Save the answer")
     assert "Choose whether" in workstation.dialog.problem.text()
     answer(workstation, "Accept")

@@ -46,6 +46,7 @@ class AnswerDoubt(Dialog):
             label(printing, "muted"),
         )
         self.setMinimumWidth(620)
+        self.why.setFocus()
 
     def commit(self) -> None:
         if not (self.accepting.isChecked() or self.overruling.isChecked()):

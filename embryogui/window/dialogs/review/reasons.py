@@ -36,7 +36,7 @@ class ConsentPromise(QWidget):
                 "The couple chose not to be told that. Without the tick, the report leaves these words out."
             )
         if "sex" in withheld:
-            notes.append("Words that name a sex are not printed.")
+            notes.append("A text that names a sex is not printed.")
         self.setLayout(column(self.box, label(" ".join(notes), "muted")))
         self.box.setVisible(bool(self._declined))
 
@@ -54,6 +54,7 @@ class ReasonForm(QWidget):
         self.reason = QLineEdit(earlier.reason if earlier else "")
         self._promise = ConsentPromise(state, earlier.free_of if earlier else ())
         self.setLayout(column(form_rows(("Your name", self.name), ("Reason", self.reason)), self._promise))
+        self.setFocusProxy(self.reason if member else self.name)
 
     def value(self) -> Reasoned:
         return Reasoned(

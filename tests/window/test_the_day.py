@@ -237,7 +237,7 @@ def test_a_rebiopsy_that_disagrees_is_settled_from_review(workstation, tmp_path)
     assert review.table.table.rows[0][1].text == "To retest"
     station.click("Choose a biopsy…")
     station.pick(station.dialog.preferred, "Biopsy 2 T2")
-    station.type(station.dialog.form.editors["resolution"], "The segment was not confirmed")
+    station.type(station.dialog.resolution, "The segment was not confirmed")
     station.click("Save")
     station.click("Run all")
     assert review.table.table.rows[0][1].text == "Suitable"

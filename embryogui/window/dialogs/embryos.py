@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import count, islice
 
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from embryogui.case.case import Case
 from embryogui.case.cycles import name_in_case
@@ -87,8 +87,19 @@ def edit_cycle(state: ProjectState, parent: QWidget, cycle: Cycle | None = None)
     dialog.open()
 
 
+def _check_fate(embryo: Embryo) -> None:
+    """One that is left as stored would keep its place in the order of transfer."""
+    if embryo.fate == "stored" and (embryo.fate_date or embryo.outcome or embryo.prenatal_confirmation):
+        raise InputError(
+            "The fate is still “Stored”. Choose what became of the embryo, or clear the date of transfer or "
+            "disposal, the prenatal confirmation and the outcome."
+        )
+
+
 class EmbryoDialog(Dialog):
-    def __init__(self, state: ProjectState, parent: QWidget, embryo: Embryo) -> None:
+    """``start_at`` names the embryo's field that gets the keyboard."""
+
+    def __init__(self, state: ProjectState, parent: QWidget, embryo: Embryo, start_at: str = "name") -> None:
         super().__init__(parent, f"Embryo {embryo.name}")
         self._state, self._embryo = state, embryo
         titles = {
@@ -107,8 +118,6 @@ class EmbryoDialog(Dialog):
             "prenatal_confirmation": "Prenatal confirmation",
             "outcome": "Outcome of the transfer",
         }
-        if len(embryo.biopsies) > 1:
-            titles["resolution"] = "Why one biopsy is chosen (printed on page 1)"
         self.form = ValueForm(Embryo, titles, columns=2)
         self.form.set_value(embryo)
         self.biopsies = PasteGrid(COLUMNS)
@@ -116,11 +125,14 @@ class EmbryoDialog(Dialog):
         self.biopsies.setFixedHeight(125)
         tubes = {b.id: f"Biopsy {number} {b.tube}".strip() for number, b in enumerate(embryo.biopsies, 1)}
         self.preferred = Choice({None: "All of them", **tubes}, embryo.accepted_biopsy)
+        self.resolution = QLineEdit(embryo.resolution)
         again = button("Add a biopsy", lambda: self.biopsies.setRowCount(self.biopsies.rowCount() + 1))
         self.add(self.form, row(label("Biopsies", "heading", wrap=False), None, again), self.biopsies)
         if len(embryo.biopsies) > 1:
-            self.add(form_rows(("Biopsy that the laboratory stands by", self.preferred)))
+            choice = ("Biopsy that the laboratory stands by", self.preferred)
+            self.add(form_rows(choice, ("Why (printed on page 1)", self.resolution)))
         self.setMinimumWidth(920)
+        (self.preferred if start_at == "accepted_biopsy" else self.form.editors[start_at]).setFocus()
 
     def commit(self) -> None:
         earlier = dict(enumerate(self._embryo.biopsies))
@@ -128,6 +140,11 @@ class EmbryoDialog(Dialog):
         biopsies = [
             from_cells(cells, earlier.get(place)) for place, cells in rows if any(cells) or place in earlier
         ]
-        embryo = self.form.value(biopsies=biopsies, accepted_biopsy=self.preferred.value())
+        embryo = self.form.value(
+            biopsies=biopsies,
+            accepted_biopsy=self.preferred.value(),
+            resolution=self.resolution.text().strip(),
+        )
+        _check_fate(embryo)
         check_transfer(self._embryo, embryo, self._state.verdicts.of(self._embryo))
         self._state.apply(f"Edited embryo {embryo.name}", lambda case: case.with_embryo(embryo))

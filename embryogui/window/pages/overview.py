@@ -37,6 +37,16 @@ from embryogui.window.dialogs.embryos import EmbryoDialog
 from embryogui.window.dialogs.review.doubts import AnswerDoubt
 from embryogui.window.pages.review import REVIEW
 
+# The embryo's field that a click in each column means to edit.
+_FIELDS = {
+    "Grade": "grade",
+    "Order": "grade",
+    "Storage": "storage",
+    "Fate": "fate",
+    "Prenatal confirmation": "prenatal_confirmation",
+    "Outcome": "outcome",
+}
+
 
 class OverviewPage(Panel):
     def __init__(self, state: ProjectState, host: Host) -> None:
@@ -250,7 +260,8 @@ class OverviewPage(Panel):
         if analysis:
             self._state.evidence_wanted.emit(analysis, embryo.id)
         else:
-            EmbryoDialog(self._state, self, embryo).open()
+            field = _FIELDS.get(self._columns[across].title, "name")
+            EmbryoDialog(self._state, self, embryo, field).open()
 
     def _export(self) -> None:
         case = self._state.open_case

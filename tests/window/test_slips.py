@@ -3,6 +3,10 @@
 from PySide6.QtCore import Qt
 
 import support
+from embryogui.analysis.registry import Registry
+from embryogui.laboratory.demo import analyse_demo, make_demo
+from embryogui.progress import Progress
+from embryogui.report.blocks import Facts, Table
 from support import dictate, make_case
 
 
@@ -54,3 +58,33 @@ def test_a_transfer_is_not_saved_while_the_fate_is_left_as_stored(workstation):
     workstation.pick(dialog.form.editors["fate"], "Transferred")
     workstation.click("Save")
     assert workstation.case.embryos[0].fate == "transferred"
+
+
+def test_review_offers_to_add_embryos_where_there_are_none(workstation):
+    workstation.start(make_case(embryos=0))
+    review = workstation.tab("Review")
+    assert workstation.texts(review) == "This case has no embryos to review\nAdd them, or add their files."
+    workstation.click("Add embryos…")
+    workstation.click("Add")
+    assert review.table.isVisible() and review.embryo.name == "E1"
+
+
+def test_review_says_which_analysis_it_waits_for(workstation):
+    workstation.start(
+        dictate(make_case(), "carriers", "unaffected", "carrier", "affected"), {"support": support}
+    )
+    review = workstation.tab("Review")
+    assert "Press Run all" in workstation.texts(review.evidence)
+    workstation.menu("Run all")
+    assert "Press Run all" not in workstation.texts(review.evidence)
+
+
+def test_review_shows_each_parents_error_in_full_without_scrolling_sideways(workstation, tmp_path):
+    workspace = make_demo(tmp_path / "demo.embryo", None, Registry(), Progress())
+    analyse_demo(workspace, Progress())
+    workstation.window.show_project(workspace).state.show_case(workspace.project.id_of("DEMO-1"))
+    evidence = workstation.tab("Review").evidence
+    lines = dict(item for block in evidence.blocks if isinstance(block, Facts) for item in block.items)
+    assert "error" in lines["Father's variant"] and "error" in lines["Mother's variant"]
+    assert not [block for block in evidence.blocks if isinstance(block, Table)]
+    assert evidence.horizontalScrollBar().maximum() == 0

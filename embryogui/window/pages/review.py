@@ -16,14 +16,15 @@ from embryogui.laboratory.verdict.doubts import Question
 from embryogui.laboratory.verdict.overruling import findings_by_call, why_not_overruled
 from embryogui.laboratory.verdict.overview import Column, Overview, as_table
 from embryogui.progress import Progress
-from embryogui.report.blocks import TONE_MARKS, Block, Cell, Heading, Paragraph
+from embryogui.report.blocks import TONE_MARKS, Block, Cell, Facts, Heading, Paragraph, Table, as_cell
 from embryogui.shell.blocks_view import BlocksView
 from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
-from embryogui.shell.panel import Panel
+from embryogui.shell.panel import REMEDIES, Panel
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import (
     Banner,
+    EmptyState,
     Part,
     boxed,
     button,
@@ -43,6 +44,7 @@ from embryogui.window.dialogs.review.overruling import OverruleDialog
 # It stands for the tab where an analysis's name would, in ``ProjectState.evidence_wanted``.
 REVIEW = "(review)"
 _KEYS = "↑ ↓ embryo  ·  O overrule  ·  D doubt  ·  C comment"
+_NOTHING_TO_DRAW = "This embryo has no sample that gave a profile or haplotypes."
 
 
 class ReviewPage(Panel):
@@ -57,7 +59,12 @@ class ReviewPage(Panel):
         calls = scrolled(column(self._calls, None))
         left = boxed(column(self.table, label(_KEYS, "muted"), calls, grow=calls))
         left.setFixedWidth(380)
-        self.setLayout(row(left, self.evidence, margin=10, grow=self.evidence))
+        self._both = boxed(row(left, self.evidence, grow=self.evidence))
+        adders = [button(REMEDIES[name], partial(host.remedy, name)) for name in ("embryos", "files")]
+        self._empty = EmptyState(
+            "This case has no embryos to review", "Add them, or add their files.", *adders
+        )
+        self.setLayout(column(self._both, self._empty, margin=10))
         self.table.row_chosen.connect(self._show_embryo)
         for key in "ODC":
             QShortcut(QKeySequence(key), self).activated.connect(partial(self._press, key))
@@ -69,6 +76,8 @@ class ReviewPage(Panel):
 
     def refresh(self) -> None:
         state, case = self._state, self._state.open_case
+        self._both.setVisible(bool(case.embryos))
+        self._empty.setVisible(not case.embryos)
         columns = Overview(state.verdicts, state.disclosure).columns()
         shown = case, columns, state.verdicts.doubts, self._why_not_decide()
         if shown != self._shown:
@@ -108,7 +117,6 @@ class ReviewPage(Panel):
         clear(self._calls)
         self._keyed.clear()
         if (embryo := self.embryo) is None:
-            self._calls.addWidget(label("This case has no embryos yet.", "muted"))
             return
         place = self._state.open_case.embryos.index(embryo)
         parts: list[Part] = [label(embryo.name, "heading"), _banner(self._columns[1].cells[place])]
@@ -161,7 +169,7 @@ class ReviewPage(Panel):
         action = self._button(
             "",
             "Choose a biopsy…",
-            lambda: EmbryoDialog(self._state, self, embryo).open(),
+            lambda: EmbryoDialog(self._state, self, embryo, "accepted_biopsy").open(),
             self._why_not_decide(),
         )
         return row(words, action, grow=words)
@@ -183,7 +191,8 @@ class ReviewPage(Panel):
         state, embryo = self._state, self.embryo
         current = [name for name, each in state.standings.items() if each.state == "current" and each.needed]
         stored = {name: pair for name in current if (pair := state.stored(name))}
-        shown = embryo and embryo.id, [id(pair) for pair in stored.values()], state.disclosure
+        awaited = [each.title for each in state.standings.values() if each.awaited and each.needed]
+        shown = embryo and embryo.id, [id(pair) for pair in stored.values()], awaited, state.disclosure
         if shown == self._evidence_shown:
             return
         self._evidence_shown, analyses, disclosure = (
@@ -196,12 +205,29 @@ class ReviewPage(Panel):
             blocks: list[Block] = []
             for name, (inputs, result) in stored.items():
                 if embryo and (found := analyses[name].evidence(inputs, result, embryo.id, disclosure)):
-                    blocks += [Heading(text=f"{embryo.name}: {analyses[name].title}"), *found]
-            return blocks or [Paragraph(text="There is no evidence to draw for this embryo.", tone="muted")]
+                    blocks += [Heading(text=f"{embryo.name}: {analyses[name].title}")]
+                    blocks += [part for block in found for part in _upright(block, embryo.name)]
+            if awaited:
+                blocks.append(Paragraph(text=f"Press Run all to see: {', '.join(awaited)}.", tone="muted"))
+            return blocks or [Paragraph(text=_NOTHING_TO_DRAW, tone="muted")]
 
         # Another embryo's profile must never stand beside these calls.
         self.evidence.show_blocks([])
         self.host.submit("", gather, self.evidence.show_blocks, key="evidence", owner=self)
+
+
+def _upright(block: Block, embryo: str) -> list[Block]:
+    """A table of one row becomes a line for each cell, as there is no room for it beside the calls."""
+    if not (isinstance(block, Table) and len(block.rows) == 1):
+        return [block]
+    items = []
+    for title, cell in zip(block.columns, map(as_cell, block.rows[0]), strict=True):
+        if cell.text and (title, cell.text) != ("Embryo", embryo):
+            words = f"{TONE_MARKS[cell.tone]} {cell.text}".strip()
+            items.append((title, "  ·  ".join(filter(None, (words, cell.detail)))))
+    if block.caption:
+        return [Facts(items=items), Paragraph(text=block.caption, tone="muted")]
+    return [Facts(items=items)]
 
 
 def _banner(cell: Cell) -> Banner:

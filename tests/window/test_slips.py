@@ -4,10 +4,12 @@ from PySide6.QtCore import Qt
 
 import support
 from embryogui.analysis.registry import Registry
+from embryogui.case.embryos import Cycle, Embryo
 from embryogui.laboratory.demo import analyse_demo, make_demo
 from embryogui.progress import Progress
+from embryogui.project.settings import LaboratorySettings
 from embryogui.report.blocks import Facts, Table
-from support import dictate, make_case
+from support import add_signers, dictate, make_case, pgt_a, sign
 
 
 def test_escape_asks_about_a_language_that_is_not_on_screen(workstation, qtbot):
@@ -88,3 +90,24 @@ def test_review_shows_each_parents_error_in_full_without_scrolling_sideways(work
     assert "error" in lines["Father's variant"] and "error" in lines["Mother's variant"]
     assert not [block for block in evidence.blocks if isinstance(block, Table)]
     assert evidence.horizontalScrollBar().maximum() == 0
+
+
+def test_the_report_tab_names_an_earlier_cycle_that_needs_an_amendment(workstation):
+    state = workstation.start(pgt_a("euploid", "euploid"), {"support": support}).state
+    state.project.save_settings(LaboratorySettings(name="Test laboratory", residual_risk=1))
+    add_signers(state.project)
+    state.reload()
+    state.apply("Recorded", support.recorded)
+    workstation.menu("Run all")
+    sign(state.workspace, workstation.case)
+    state.apply(
+        "Added a cycle", lambda case: case.with_cycle(Cycle(name="Cycle 2", embryos=[Embryo(name="F1")]))
+    )
+    page = workstation.tab("Report")
+    assert not page.to_amend.isVisible()
+    state.apply("Renamed", lambda case: case.with_embryo(case.embryos[0].replace(name="E9")))
+    workstation.settle()
+    assert page.to_amend.isVisible() and "Cycle 1" in page.to_amend.text()
+    workstation.pick(page.cycle, "Cycle 1")
+    workstation.settle()
+    assert not page.to_amend.isVisible()

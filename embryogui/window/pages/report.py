@@ -13,7 +13,7 @@ from embryogui.case.phrases import ENGLISH
 from embryogui.laboratory.reports.case_report import ANNEX, PATIENTS_PAGE, annex_sections
 from embryogui.laboratory.reports.exports import report_name
 from embryogui.laboratory.reports.patients_wording import languages
-from embryogui.laboratory.signatures.issues import Issue, issues, reported_cycles
+from embryogui.laboratory.signatures.issues import Issue, issues, latest_of, reported_cycles
 from embryogui.laboratory.signatures.previews import Preview, preview
 from embryogui.project.signed_reports import issued_pdf
 from embryogui.saving import save_bytes
@@ -41,6 +41,7 @@ class ReportPage(Panel):
         self.cycle = Choice({})
         self.cycle.setAccessibleName("Cycle")
         self.cycle.activated.connect(self._choose_cycle)
+        self.to_amend = Banner()
         self._review = button("Sign as reviewer…", partial(self._sign, False), primary=True)
         self._authorise = button("Sign as authoriser…", partial(self._sign, True), primary=True)
         self._complete = button("Complete the record…", self._complete_record)
@@ -51,6 +52,7 @@ class ReportPage(Panel):
         side = scrolled(
             column(
                 self.cycle,
+                self.to_amend,
                 card(label("Signing", "heading"), *signing),
                 card(label("Sections", "heading"), self._sections, self._comment),
                 card(label("Signed versions", "heading"), self._versions),
@@ -82,6 +84,7 @@ class ReportPage(Panel):
         self.cycle.set_choices({each.id: each.name for each in cycles if each})
         self.cycle.set_value(cycle_id)
         self.cycle.setVisible(len(cycles) > 1)
+        self._name_others_to_amend(cycles, signed)
         self._list_sections(case)
         self._list_versions(case, signed)
         self.pages.show_pages(())
@@ -91,6 +94,20 @@ class ReportPage(Panel):
             turn_off(sign, "Wait for the preview.")
         work = partial(preview, state.workspace, case.id, cycle_id)
         self.host.submit("", work, self._show, self._failed, key="preview", for_case=False, owner=self)
+
+    def _name_others_to_amend(self, cycles: list[Cycle | None], signed: list[Issue]) -> None:
+        """The case's alert does not say which cycle's report it is about."""
+        names = []
+        for cycle in cycles:
+            issue = latest_of(cycle, signed)
+            if (
+                cycle
+                and cycle != self._cycle
+                and issue
+                and issue.issued.of_cycle(cycle.id).changes(self._state.verdicts)
+            ):
+                names.append(cycle.name)
+        self.to_amend.say(f"Choose above to amend: {', '.join(names)}." if names else "", "bad")
 
     def _choose_cycle(self) -> None:
         self._state.report_cycle = self.cycle.value()

@@ -11,7 +11,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from runtime import ROOT, add_libraries, add_python
+from runtime import ROOT, SITE_PACKAGES, add_libraries, add_python
 from wine import Wine
 
 FOLDER = ROOT / "dist" / "wine"
@@ -28,6 +28,10 @@ def set_up(python, wine):
         shutil.rmtree(FOLDER, ignore_errors=True)
         add_python(python)
         add_libraries(python, "--editable", f"{ROOT}[dev]")
+        # Wine 8 lacks this function, which only the tests reach. shutil does without it.
+        (python / SITE_PACKAGES / "wine.pth").write_text(
+            "import _winapi; vars(_winapi).pop('CopyFile2', None)\n"
+        )
         wine.create(python)
         stamp.touch()
 

@@ -228,6 +228,17 @@ FOREIGN_ALLELES = MessageKind(
     "doubt",
     _CHECKS,
 )
+COPIED_READS = MessageKind(
+    "copied_reads",
+    "Same data as another sample",
+    "Another sample has just the same reads in every bin. One is a copy of the other, so this may not be its result.",
+    "doubt",
+    _RESULT,
+)
+# A doubt about an aneuploid embryo is put to nobody, and this one may be healthy.
+COPIED_ANEUPLOID = MessageKind(
+    "copied_aneuploid", COPIED_READS.title, COPIED_READS.template, "confirmation", _RESULT
+)
 NO_SEX_CHROMOSOMES = MessageKind(
     "no_sex_chromosomes",
     "Sex chromosomes not assessed",

@@ -40,8 +40,21 @@ def section(inputs: Inputs, result: Result, disclosure: Disclosure) -> list[Bloc
             Heading(text="Method and decision limits", clinical=True),
         ]
         blocks += [Paragraph(text=method), Paragraph(text=shown.limits())]
-    blocks += _advice(shown)
+    blocks += [*_set_aside(shown), *_advice(shown)]
     return [*blocks, Heading(text="Not assessed", clinical=True), Bullets(items=list(shown.not_assessed()))]
+
+
+def _set_aside(shown: Presenter) -> list[Block]:
+    """The doctor must know what another biopsy showed, with or without the annex."""
+    items = [
+        f"{shown.name(embryo, each)}: {each.karyotype.status}. {shown.words(each)}."
+        for embryo in shown.embryos
+        for each in shown.measurements(embryo)
+        if each.set_aside and each.called
+    ]
+    return (
+        [Heading(text="Biopsies that were set aside", clinical=True), Bullets(items=items)] if items else []
+    )
 
 
 def _advice(shown: Presenter) -> list[Block]:

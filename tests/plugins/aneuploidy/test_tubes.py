@@ -9,6 +9,7 @@ from embryogui.case.embryos import Embryo
 from embryogui.depth.simulation import Biopsy, Change
 from embryogui.errors import InputError, NotReady
 from embryogui.genome import MB
+from embryogui.report.blocks import Heading
 from embryogui_plugins.aneuploidy.inputs import NAME, Settings
 
 from .cases import (
@@ -59,6 +60,21 @@ def test_the_accepted_biopsy_alone_gives_the_result(tmp_path):
     found = findings(case := accepting(case, "E1.2"))["E1"]
     assert (found.status, found.events, found.sex) == ("euploid", (), "female")
     assert unused(case) == {"run.tsv:E1.1": "set_aside"}
+    blocks = ANALYSIS.report(*analysed(case), Disclosure())
+    place = blocks.index(Heading(text="Biopsies that were set aside", clinical=True))
+    assert list(blocks[place + 1].items) == ["E1, biopsy 1 (set aside): aneuploid. Trisomy 16."]
+
+
+@pytest.mark.parametrize(
+    ("kept", "lost", "consequence", "name"),
+    [(0, 1, "doubt", "copied_reads"), (1, 0, "confirmation", "copied_aneuploid")],
+)
+def test_a_column_that_was_pasted_over_another_is_questioned(tmp_path, kept, lost, consequence, name):
+    run = run_of(Biopsy("E1.1"), Biopsy("E2.1", True, TRISOMY), Biopsy("E3.1"))
+    reads = run.reads.copy()
+    reads[lost] = reads[kept]
+    found = findings(with_counts(new_case(E1=1, E2=1, E3=1), tmp_path / "run.tsv", run.replace(reads=reads)))
+    assert [said(found[each], consequence) for each in ("E1", "E2", "E3")] == [[name], [name], []]
 
 
 @pytest.mark.parametrize(

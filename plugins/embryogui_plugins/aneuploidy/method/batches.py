@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import hashlib
+from collections import Counter
 from collections.abc import Container, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from embryogui.analysis.runs import Run
 from embryogui.case import Build, DataFile
 from embryogui.depth import Counted, Counts, SampleKey, read_runs
 from embryogui.progress import Progress
+from embryogui_plugins.aneuploidy import messages
 from embryogui_plugins.aneuploidy.inputs import DepthSettings
 from embryogui_plugins.aneuploidy.method.calls import call_run
-from embryogui_plugins.aneuploidy.results import DepthCall
+from embryogui_plugins.aneuploidy.results import DepthCall, Measurement
 
 # The latest run's counts. Each case with an amplicon of its own has the run called again, but not counted again.
 _latest: dict[object, list[Counted]] = {}
@@ -52,6 +58,7 @@ def _called(
 ) -> dict[SampleKey, DepthCall]:
     panel = Counts.model_validate_json(settings.panel.read()) if settings.panel else None
     found = {}
+    copies = Counter(_checksum(reads) for each in counted for reads in each.counts.reads)
     for counts, keys, duplicates in counted:
         progress.step(0, "Calling copy number")
         measurements = call_run(
@@ -65,5 +72,16 @@ def _called(
         )
         for key, measured, share, reads in zip(keys, measurements, duplicates, counts.reads, strict=True):
             measured = measured.replace(quality=measured.quality.replace(duplicates=share))
+            if measured.called and copies[_checksum(reads)] > 1:
+                measured = _as_a_copy(measured)
             found[key] = DepthCall(measured=measured, reads=int(reads.sum()))
     return found
+
+
+def _checksum(reads: ArrayLike) -> bytes:
+    return hashlib.sha256(np.ascontiguousarray(reads, float).data).digest()
+
+
+def _as_a_copy(measured: Measurement) -> Measurement:
+    is_aneuploid = measured.karyotype.status == "aneuploid"
+    return measured.with_messages(messages.COPIED_ANEUPLOID() if is_aneuploid else messages.COPIED_READS())

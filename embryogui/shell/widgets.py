@@ -217,9 +217,16 @@ class Dialog(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         if self._as_opened is None:
-            self._as_opened = entries(self)
+            self.note_saved()
             if self.focusWidget() in (None, self.cancel):
                 (first_entry(self) or self.ok).setFocus()
+
+    def note_saved(self) -> None:
+        """Escape has nothing to ask about until more is entered."""
+        self._as_opened = entries(self)
+
+    def has_unsaved_entries(self) -> bool:
+        return entries(self) != self._as_opened
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape or not self._asks_to_discard():
@@ -233,7 +240,7 @@ class Dialog(QDialog):
 
     def _asks_to_discard(self) -> bool:
         # A dialog with no Cancel has nothing to save.
-        if self.cancel.isHidden() or entries(self) == self._as_opened:
+        if self.cancel.isHidden() or not self.has_unsaved_entries():
             return False
         question = Dialog(self, "Discard what you have entered?", "Keep editing")
         question.cancel.setText("Discard")

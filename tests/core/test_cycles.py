@@ -60,6 +60,8 @@ def test_a_second_cycle_is_no_amendment_and_leaves_the_first_signed(workspace, p
         words in text for words in ("Cycle 2 · Signed, version 1", "1 embryo:", "Collected: 2026-09-01")
     )
     assert not any(words in text for words in ("E1", "E2", "Amended", "2026-03-06"))
+    assert "leaves out the embryos of earlier cycles" in text
+    assert "earlier cycles" not in pdf_text(first)
     assert pdf_of(workspace, case, case.cycles[0]) == first
     assert state(workspace, case) == "issued"
     paths = export_reports(workspace, [case.id], tmp_path / "out", Progress())

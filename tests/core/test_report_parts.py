@@ -78,6 +78,13 @@ def test_the_patients_are_told_which_chromosomes_but_not_the_sex(workspace, monk
     assert ["".join(cell.detail for cell in row) for row in table.rows] == told
 
 
+@pytest.mark.parametrize("consented", [True, False])
+def test_the_printed_policy_does_not_decode_a_withheld_chromosome_result(workspace, consented):
+    case = both(["unaffected"] * 2, ["mosaic", "aneuploid"]).replace(consent=Consent(ploidy=consented))
+    text = as_text(CaseReport(workspace, analysed(workspace, case), Progress()).clinical)
+    assert bool(re.search("(?i)mosaic|aneuploid|segment", text)) == consented
+
+
 def test_an_embryo_whose_name_is_a_number_is_called_an_embryo(workspace):
     case = both(["unaffected"] * 2, ["mosaic", "euploid"])
     for number, embryo in enumerate(case.embryos, 1):

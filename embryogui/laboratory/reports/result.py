@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from embryogui.analysis.registry import Registry
 from embryogui.case.case import Case
@@ -16,6 +17,9 @@ from embryogui.laboratory.verdict.overview import Overview, as_table
 from embryogui.laboratory.verdict.transfers import order_words
 from embryogui.report.blocks import Block, Facts, Heading, Paragraph
 
+_EARLIER_CYCLES = (
+    "This report leaves out the embryos of earlier cycles. One that is still stored may come first."
+)
 _UNREPORTED = {
     "carrier_status": "Carrier status in PGT-M, as the patients wish. It plays no part in suitability.",
     "ploidy": "Any chromosome result, as the patients wish. Suitability still follows it.",
@@ -40,6 +44,8 @@ def result(
     # Above the embryos, which may fill the page.
     yield from decisions(overview, registry)
     yield as_table(overview.columns())
+    if cycle and any(each.embryos for each in takewhile(lambda each: each != cycle, overview.case.cycles)):
+        yield Paragraph(text=_EARLIER_CYCLES, tone="info")
     if len(overview.order) > 1:
         yield Heading(text="Order of transfer")
         first, *others = overview.order

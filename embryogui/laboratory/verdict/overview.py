@@ -158,7 +158,7 @@ class Overview:
             for line in registry.policy(run)
             if not line.consent or self.case.consent.allows(line.consent)
         ]
-        return policy_words(self.verdicts.settings, lines, bool(self.case.conditions))
+        return policy_words(self.verdicts.settings, lines, bool(self.case.conditions), self.disclosure.ploidy)
 
     @property
     def unreported(self) -> list[str]:

@@ -6,14 +6,28 @@ from collections.abc import Sequence
 
 from embryogui.analysis.registry import Registry
 from embryogui.case.answers import Departure
-from embryogui.case.grounds import CARRIERS, MOSAICS, VERDICT_NAMES, X_LINKED_CARRIERS, Decision, PolicyLine
+from embryogui.case.grounds import (
+    CARRIERS,
+    LONE_SEGMENTS,
+    MOSAICS,
+    UNTESTED,
+    VERDICT_NAMES,
+    X_LINKED_CARRIERS,
+    Decision,
+    PolicyLine,
+)
 from embryogui.project.settings import LaboratorySettings
 
 
-def policy_words(settings: LaboratorySettings, lines: Sequence[PolicyLine], tests_a_gene: bool) -> str:
-    """Without the lines about genes where the case tests none."""
+def policy_words(
+    settings: LaboratorySettings, lines: Sequence[PolicyLine], tests_a_gene: bool, shows_ploidy: bool
+) -> str:
+    """Without the lines about genes where the case tests none. Where chromosome results are withheld, so are their
+    lines: with them, a verdict would tell the result."""
+    if not shows_ploidy:
+        lines = [line for line in lines if line not in (*MOSAICS.values(), LONE_SEGMENTS, UNTESTED)]
     grouped: dict[Decision, list[str]] = {
-        "not_suitable": ["aneuploid"],
+        "not_suitable": ["aneuploid"] if shows_ploidy else [],
         "retest": ["inconclusive", "no result"],
         "counselling": [],
         "suitable": [],
@@ -33,6 +47,8 @@ def policy_words(settings: LaboratorySettings, lines: Sequence[PolicyLine], test
     groups = [
         f"{VERDICT_NAMES[verdict]}: {'; '.join(titles)}." for verdict, titles in grouped.items() if titles
     ]
+    if not shows_ploidy:
+        groups.append("Its lines on chromosomes apply too.")
     return (
         f"The laboratory's policy and limits, {settings.version_words}. {' '.join(groups)} "
         "Predictions and polygenic results play no part in suitability."

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from embryogui.project.sharing import signers
 from embryogui.project.sharing.staff_roles import STAFF_ROLES, Member
 from embryogui.report.blocks import Table
-from embryogui.shell.entries import entries
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.grids import TableView
 from embryogui.shell.project_state import ProjectState
@@ -112,6 +111,5 @@ class PeopleDialog(Dialog):
         for line in (self.name, self.title, self.new.password, self.new.repeated):
             line.clear()
         self._list()
-        # All is saved, so Escape has nothing to ask about.
-        self._as_opened = entries(self)
+        self.note_saved()
         self.name.setFocus()

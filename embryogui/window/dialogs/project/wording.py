@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 from embryogui.case.phrases import ENGLISH, Phrase
 from embryogui.errors import InputError
 from embryogui.laboratory.reports.patients_wording import check_wording, english, wording_in
-from embryogui.shell.entries import entries
 from embryogui.shell.forms import Choice, form_rows
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Dialog, button, confirm, label, row, scrolled, turn_off
@@ -117,10 +116,9 @@ class WordingDialog(Dialog):
         self._wordings[self._shown] = self._typed()
         return {name: phrases for name, phrases in self._wordings.items() if phrases or name != ENGLISH}
 
-    def _asks_to_discard(self) -> bool:
+    def has_unsaved_entries(self) -> bool:
         """The boxes show one language, so they cannot tell whether any has changed."""
-        self._as_opened = entries(self) if self._to_save() == self._before.wordings else []
-        return super()._asks_to_discard()
+        return self._to_save() != self._before.wordings
 
     def commit(self) -> None:
         settings, registry = self._before.replace(wordings=self._to_save()), self._state.workspace.registry

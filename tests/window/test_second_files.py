@@ -4,6 +4,8 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
 
 from embryogui.analysis.input_files import identify, with_checksum
 from embryogui.analysis.registry import Registry
@@ -98,6 +100,21 @@ def verdicts(workstation):
 def edit(workstation, change):
     workstation.state.apply("Edited", change)
     workstation.settle()
+
+
+def test_scrolling_the_table_gives_no_sample_to_another_embryo(workstation, tmp_path):
+    workstation.start(pgt_a(2))
+    (row,) = add(workstation, counts(tmp_path / "first.tsv", E1="euploid"))
+    dialog = workstation.dialog
+    QTest.wheelEvent(dialog.windowHandle(), row.of.mapTo(dialog, row.of.rect().center()), QPoint(0, -120))
+    assert row.of.currentText() == "E1"
+
+
+def test_a_typed_name_is_not_completed_to_another_embryos(workstation, tmp_path):
+    workstation.start(pgt_a(0).with_embryo(Embryo(name="E10")))
+    (row,) = add(workstation, counts(tmp_path / "first.tsv", E10="euploid"))
+    workstation.type(row.of.lineEdit(), "E1")
+    assert row.of.currentText() == "E1"
 
 
 def test_an_unbiopsied_embryo_does_not_get_the_result_of_its_later_namesake(workstation, tmp_path):

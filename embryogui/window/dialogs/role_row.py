@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QComboBox, QTableWidgetItem
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QCompleter, QTableWidgetItem
 
 from embryogui.case.assigning import Assignment, Place
 from embryogui.case.case import Case
@@ -27,6 +28,19 @@ _SEXES = {"unknown": "Not known", "male": "Male", "female": "Female"}
 _MOST_BIOPSIES = 9
 
 
+class _NameBox(QComboBox):
+    """A name that is picked or typed in full. Neither the wheel nor a name's first letters may choose another."""
+
+    def __init__(self) -> None:
+        super().__init__(editable=True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        if completer := self.completer():
+            completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
 class RoleRow:
     """``tube`` holds a biopsy's number, another sample's place, "rebiopsy", "another", or None while unanswered."""
 
@@ -36,7 +50,7 @@ class RoleRow:
         self._case = case
         self.basis, self._basis_text = QTableWidgetItem(), ""
         self.role = Choice(_ROLES)
-        self.of = QComboBox(editable=True)
+        self.of = _NameBox()
         self.tube = Choice({})
         self.sex = Choice(_SEXES)
         self.amplified = Choice({True: "Yes", False: "No"})

@@ -19,6 +19,8 @@ _ACROCENTRIC = ("13", "14", "15", "21", "22")
 _CENTROMERE = ("p10", "q10")
 _READ = "Only reciprocal and Robertsonian translocations and inversions are read"
 _TWO_CHROMOSOMES = re.compile(rf"(t|rob|der)\(({CHROM})[;:,]({CHROM})\)(?:\(({BAND})[;:,]({BAND})\))?")
+# The older way to write a Robertsonian translocation names its two long arms: rob(13q14q) or t(13q;14q).
+_TWO_LONG_ARMS = re.compile(rf"(t|rob|der)\(({CHROM})q[;:,]?({CHROM})q\)")
 _INVERSION = re.compile(rf"inv\(({CHROM})\)(?:\(({BAND})[;:,]?({BAND})\))?")
 # Common inversions of heterochromatin, and the sizes of heterochromatin, stalks and satellites. None is a risk.
 _VARIANT = re.compile(
@@ -122,6 +124,11 @@ def _rearranged_sex_chromosomes(karyotype: ParentKaryotype) -> str:
 def _rearrangement(text: str) -> Rearrangement:
     if match := _TWO_CHROMOSOMES.fullmatch(text):
         return _translocation(*match.groups())
+    if match := _TWO_LONG_ARMS.fullmatch(text):
+        symbol, one, other = match.groups()
+        # Between other chromosomes, an arm alone does not say where it broke.
+        band = "q10" if one in _ACROCENTRIC and other in _ACROCENTRIC else None
+        return _translocation(symbol, one, other, band, band)
     if match := _INVERSION.fullmatch(text):
         return _inversion(*match.groups())
     if re.match(rf"t\({CHROM}(;{CHROM}){{2,}}\)", text):

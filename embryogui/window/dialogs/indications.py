@@ -5,6 +5,7 @@ from __future__ import annotations
 from PySide6.QtWidgets import QWidget
 
 from embryogui.case.indications import Indication, StoredIndication
+from embryogui.errors import InputError
 from embryogui.shell.forms import ValueForm
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.widgets import Dialog
@@ -25,4 +26,14 @@ class IndicationDialog(Dialog):
             self.form.set_value(kind.model_validate(stored.details))
         action = f"Edited {stored.label}" if stored else f"Added the indication “{kind.title}”"
         self.on_commit = lambda: state.apply(action, lambda case: case.with_indication(self.form.value()))
-        self.add(self.form)
+        self.add(self.form, None)
+        self.setMinimumWidth(640)
+
+    def commit(self) -> object:
+        try:
+            self.form.value()
+        except InputError:
+            # The form shows each problem under its field. One that wraps would squeeze the fields.
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+            return False
+        return super().commit()

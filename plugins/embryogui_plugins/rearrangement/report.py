@@ -42,7 +42,7 @@ def for_review(inputs: Inputs, result: Result, embryo: str, disclosure: Disclosu
     for study in _only(result, lambda each: each == embryo).studies:
         if study.calls:
             blocks += [
-                _embryos(inputs, study, result.build, disclosure),
+                *_embryos(inputs, study, result.build, disclosure),
                 *_depth(inputs, study, result.build, disclosure),
             ]
     return blocks
@@ -69,7 +69,7 @@ def answer(inputs: Inputs, result: Result, disclosure: Disclosure, figures: bool
             blocks += outlook(inputs, study, result.build, figures)
             continue
         blocks.append(Heading(text=title_of(study)))
-        blocks.append(_embryos(inputs, study, result.build, disclosure))
+        blocks += _embryos(inputs, study, result.build, disclosure)
         blocks += _notes(inputs, study, disclosure)
         blocks.append(Facts(items=_facts(inputs, study, result.build, disclosure)))
         if figures:
@@ -82,21 +82,34 @@ def _hides_a_doubt(study: Study, disclosure: Disclosure) -> bool:
     return disclosure.unreviewed and bool(hidden)
 
 
-def _embryos(inputs: Inputs, study: Study, build: Build, disclosure: Disclosure) -> Table:
+def _embryos(inputs: Inputs, study: Study, build: Build, disclosure: Disclosure) -> list[Block]:
+    """The table, and under it the remarks, which are too long for a row on screen."""
     products = {product.chromosomes: product for product in products_of(study.rearrangement)}
     rows: list[list[str | Cell]] = []
+    remarks = []
     for call in study.calls:
         cell = status_cell(call.status, disclosure)
         if call.balanced and _hides_a_doubt(study, disclosure):
             cell = Cell(text="To review", tone="caution")
-        notes = [message.text(disclosure, inputs.names) for message in disclosed(call.messages, disclosure)]
+        found = Cell(text="")
         if call.product is not None:
             product = products[call.product]
-            notes.insert(0, f"{imbalance(study, product, build)}. From the {study.carrier}: {product.name}.")
-        if call.balanced and call.disomy_untested:
-            notes.append(f"Not tested for uniparental disomy of {' and '.join(call.disomy_untested)}.")
-        rows.append([inputs.names[call.embryo], cell, SEGREGATIONS[call.segregation], " ".join(notes)])
-    return Table(columns=["Embryo", "Result", "Segregation", "Details"], rows=rows, widths=[2, 3, 2.5, 8])
+            found = Cell(
+                text=imbalance(study, product, build), detail=f"From the {study.carrier}: {product.name}"
+            )
+        name = inputs.names[call.embryo]
+        rows.append([name, cell, SEGREGATIONS[call.segregation], found])
+        if words := _remarks(inputs, call, disclosure):
+            remarks.append((name, words))
+    table = Table(columns=["Embryo", "Result", "Segregation", "Imbalance"], rows=rows, widths=[2, 3, 2.5, 8])
+    return [table, Facts(items=remarks)] if remarks else [table]
+
+
+def _remarks(inputs: Inputs, call: Call, disclosure: Disclosure) -> str:
+    notes = [message.text(disclosure, inputs.names) for message in disclosed(call.messages, disclosure)]
+    if call.balanced and call.disomy_untested:
+        notes.append(f"Not tested for uniparental disomy of {' and '.join(call.disomy_untested)}.")
+    return " ".join(notes)
 
 
 def _notes(inputs: Inputs, study: Study, disclosure: Disclosure) -> list[Block]:

@@ -2,6 +2,7 @@
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from embryogui.analysis.contract import CaseView
 from embryogui.case import Case, Disclosure
@@ -11,6 +12,7 @@ from embryogui.laboratory.verdict.overview import Overview
 from embryogui.laboratory.verdict.verdicts import Verdicts
 from embryogui.project.settings import LaboratorySettings
 from embryogui.report.blocks import Table
+from embryogui.shell.grids import TableView
 from embryogui_plugins.euploidy.entries import Typed
 from embryogui_plugins.rearrangement.analysis import Rearrangements
 from embryogui_plugins.rearrangement.findings import (
@@ -64,7 +66,35 @@ def test_a_swap_is_not_named_outside_the_laboratory(family, analysed):
     inputs, result = analysed(family(GAMETES, troubles={2: "swap"}))
     blocks = Rearrangements().report(inputs, result, DECLINED)
     table = next(block for block in blocks if isinstance(block, Table))
-    assert table.rows[2][3] == "The call was withheld by the laboratory's checks."
+    assert table.rows[2][3].text == ""
+    remarks = dict(blocks[blocks.index(table) + 1].items)
+    assert remarks[table.rows[2][0]] == "The call was withheld by the laboratory's checks."
+
+
+def test_the_tab_cuts_neither_an_imbalance_nor_a_reason(workstation, family):
+    case = family(["4 + der(4)", *GAMETES], troubles={3: "swap"})
+    panel = workstation.start(case, ["rearrangement"]).tab("PGT-SR")
+    workstation.click("Run now")
+    (view,) = panel.embryos.findChildren(TableView)
+    imbalances = [row[3].text for row in view.table.rows]
+    assert imbalances[0].startswith("Gain of 4p15.2–qter")
+    assert max(map(view.fontMetrics().horizontalAdvance, imbalances)) < view.columnWidth(3) - 14
+    labels = panel.embryos.findChildren(QLabel)
+    assert [each.wordWrap() for each in labels if "Its genotypes show" in each.text()] == [True]
+
+
+@pytest.mark.parametrize("typed", ["t(4;8)(p16.1;p23.1)", "46,XX,ins(5;2)(p14;q22q32)"])
+def test_a_refused_karyotype_stays_readable(workstation, typed):
+    workstation.start(Case.for_couple("C"), ["rearrangement"]).tab("Family and samples")
+    workstation.click("Add: Structural rearrangement (PGT-SR)…")
+    dialog = workstation.dialog
+    line = dialog.form.editors["iscn"]
+    height = line.height()
+    workstation.type(line, typed)
+    workstation.click("Save")
+    assert line.height() == height
+    said = [each for each in dialog.findChildren(QLabel) if each.isVisible() and typed in each.text()]
+    assert len(said) == 1
 
 
 def test_an_abnormal_karyotype_that_is_not_given_is_a_doubt_for_every_embryo(analysed):

@@ -29,6 +29,15 @@ def test_a_name_is_placed_at_once_and_follows_the_build(workstation, qtbot):
     assert workstation.case.conditions[0].variants[0].position == 117_199_646
 
 
+def test_a_gene_is_saved_in_the_letter_case_of_its_symbol(workstation):
+    form = editing(workstation, make_case().replace(build="GRCh38"))
+    form.positions["mother"].clear()
+    form.gene.setText("cftr")
+    workstation.type(form.names["mother"], "c.1652G>A")
+    workstation.click("Save")
+    assert workstation.case.conditions[0].gene == "CFTR"
+
+
 def test_genes_are_offered(workstation):
     form = editing(workstation, make_case())
     QTest.keyClicks(form.gene, "mmac")

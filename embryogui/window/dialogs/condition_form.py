@@ -166,10 +166,17 @@ class ConditionForm(QWidget):
         typed = (position or name for name, position in map(self._texts, PARENTS))
         return any(text and is_name(text) for text in typed)
 
+    @property
+    def _symbol(self) -> str:
+        """The gene as typed, but in the letter case of its symbol, as reports print it."""
+        typed = self.gene.text().strip()
+        gene = find_gene(typed, self._known_build or "GRCh38") if typed else None
+        return gene.name if gene and gene.name.casefold() == typed.casefold() else typed
+
     def _draft(self, build: Build | None) -> Condition:
         """The gene and the variants alone, with what their names tell."""
         draft = Condition(
-            gene=self.gene.text().strip(),
+            gene=self._symbol,
             transcript=self.transcript.text().strip(),
             inheritance="AR",
             variants=tuple(self._variants(build)),

@@ -54,6 +54,7 @@ def test_a_zygosity_is_stated_and_never_becomes_one_parents_variant(workstation)
     assert workstation.case.conditions[0].statuses == (
         KnownStatus(subject=child.id, paternal=True, maternal=False),
     )
+    assert family.conditions.table.table.rows[0][-1] == "Child"
     workstation.pick(edit_condition(workstation).same, "No, two different variants")
     workstation.click("Save")
     assert "changes what the known results mean" in workstation.dialog.problem.text()

@@ -255,8 +255,8 @@ class RolesTable(QWidget):
         asked = list(dict.fromkeys(each.sample for each in self.rows if each.twins))
         listed = ", ".join(asked[:6]) + (" and more" if len(asked) > 6 else "")
         question = (
-            f"Another file has data for these too: {listed}. If they are of that cycle, say under “Which tube” "
-            "whether each is the same tube or a rebiopsy. Your first answer is filled in for the rest of its file."
+            f"Another file has data for these too: {listed}. Say under “Which tube” whether each is the same "
+            "tube, a rebiopsy or another embryo. Your first answer is filled in for the rest of its file."
         )
         self._question.say(question if asked else "", "caution")
 

@@ -168,7 +168,7 @@ class FamilyPage(Panel):
             case.notes,
         )
         self._couple.setText("\n".join(filter(None, lines)))
-        columns = ["Condition", "Inheritance", "Father's variant", "Mother's variant", "Known results"]
+        columns = ["Condition", "Inheritance", "Father's variant", "Mother's variant", "Result stated for"]
         self.conditions.show(case.conditions, columns, partial(_condition_cells, case))
         columns = ["Embryo", "Cycle", "Grade", "Tube ID", "Biopsy date", "Operator", "Witness"]
         self.embryos.show(case.embryos, columns, partial(_embryo_cells, case))
@@ -230,7 +230,12 @@ class FamilyPage(Panel):
 
 def _condition_cells(case: Case, condition: Condition) -> Cells:
     variants = [condition.variant_of("father"), condition.variant_of("mother")]
-    known = f"Relatives' statuses: {len(condition.statuses)}. Direct tests: {len(condition.direct_tests)}"
+    subjects = [each.subject for each in condition.statuses] + [
+        each.embryo for each in condition.direct_tests
+    ]
+    # A sperm's or a polar body's status is stated for its sample.
+    names = {sample.id: sample.name for sample in case.samples} | names_in(case)
+    known = ", ".join(name for subject, name in names.items() if subject in subjects) or "Nobody"
     labels = [
         Cell(text=each.hgvs or each.label, detail=each.label if each.hgvs else "") if each else "None"
         for each in variants

@@ -45,8 +45,8 @@ RECIPIENTS_SEX = _family_stop(
 WHO_IS_THE_RECIPIENT = MessageKind(
     "who_is_the_recipient",
     "HLA matches rest on who the recipient is",
-    "Embryos are compared with the sample of {tube}. A sibling's DNA in its place would pass the checks, and "
-    "other embryos would then seem matched.",
+    "The matches rest on the sample of {tube} being the recipient's own. A sibling's DNA in its place would "
+    "pass the checks, and other embryos would then seem matched.",
     "confirmation",
     shared=True,
 )

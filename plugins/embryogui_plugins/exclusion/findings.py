@@ -56,5 +56,5 @@ class ExclusionFinding(Finding):
         if status == "not_excluded":
             return [Ground(NOT_EXCLUDED, "Not excluded")]
         if status == "inconclusive":
-            return [Ground("retest", "Exclusion: inconclusive")]
+            return [Ground("retest", f"Exclusion: {status_cell(self.risk).text.lower()}")]
         return []

@@ -35,7 +35,8 @@ DISOMY_UNTESTED = PolicyLine(
 
 _CELLS: dict[Status, Cell] = {
     "unbalanced": Cell(text="Unbalanced", tone="bad", meaning="unbalanced"),
-    "inconclusive": Cell(text="Inconclusive", tone="caution", meaning="inconclusive"),
+    # Such a call always has a stop, and the overview has one word for every stopped call.
+    "inconclusive": Cell(text="No result", tone="caution", meaning="no_result"),
     "carrier": Cell(text="Balanced: carrier", tone="info", meaning="balanced_carrier"),
     "balanced": Cell(text="Balanced", tone="good", detail="Normal or carrier", meaning="balanced"),
     "normal": Cell(text="Balanced: normal", tone="good", meaning="balanced_normal"),
@@ -97,7 +98,7 @@ class RearrangementFinding(Finding):
         if self.status == "unbalanced":
             return [Ground("not_suitable", "Unbalanced rearrangement")]
         if self.status == "inconclusive":
-            return [Ground("retest", "Rearrangement: inconclusive")]
+            return [Ground("retest", "Rearrangement: no result")]
         grounds = self._as_a_carrier(case.consent.allows(CARRIER_STATUS))
         if self.disomy_untested:
             chromosomes = " and ".join(self.disomy_untested)

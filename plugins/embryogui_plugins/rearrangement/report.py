@@ -198,7 +198,7 @@ def outlook(inputs: Inputs, study: Study, build: Build, figures: bool = True) ->
     if min(study.shares_found) >= parameters.VISIBLE_SHARE:
         verdict = Paragraph(text=f"{usual}, every unbalanced product can be seen.", tone="good")
     else:
-        words = f"{usual}, not every unbalanced product can be seen. Expect inconclusive results."
+        words = f"{usual}, not every unbalanced product can be seen. Expect embryos with no result."
         verdict = Paragraph(text=words, tone="caution")
     products = products_of(study.rearrangement)
     unbalanced = [product for product in products if not product.balanced]

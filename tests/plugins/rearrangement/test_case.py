@@ -83,6 +83,15 @@ def test_the_tab_cuts_neither_an_imbalance_nor_a_reason(workstation, family):
     assert [each.wordWrap() for each in labels if "Its genotypes show" in each.text()] == [True]
 
 
+def test_a_withheld_call_has_one_name_in_the_tab_and_the_overview(workstation, family):
+    panel = workstation.start(family(GAMETES, troubles={2: "swap"}), ["rearrangement"]).tab("PGT-SR")
+    workstation.click("Run now")
+    assert panel.embryos.blocks[1].rows[2][1].text == "No result"
+    overview = workstation.tab("Overview").findChildren(TableView)[0].table
+    assert "No result" in [getattr(cell, "text", cell) for cell in overview.rows[2]]
+    assert "nconclusive" not in str(overview.rows[2])
+
+
 @pytest.mark.parametrize("typed", ["t(4;8)(p16.1;p23.1)", "46,XX,ins(5;2)(p14;q22q32)"])
 def test_a_refused_karyotype_stays_readable(workstation, typed):
     workstation.start(Case.for_couple("C"), ["rearrangement"]).tab("Family and samples")

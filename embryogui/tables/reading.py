@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import locale
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -34,10 +35,9 @@ _MOST_LISTED = 10
 _UNIT = re.compile(
     r"[(\[]\D[^()]*[)\]]|%|(?:years?|yrs?|days?|units?|counts?|reads|[kM]?bp?|kg|mm|IU)|\w+/(?:m?[lL]|m2|m²)"
 )
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("cp1252", "cp1250", "cp1251", "cp1254", "cp1255", "cp1256", "gb18030", "cp932", "cp949"),
-)
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1254", "cp1255", "cp1256", "gb18030", "cp932", "cp949")
+_WINDOWS_CODE_PAGE = re.compile(r"cp(874|932|936|949|950|125\d)")
 
 
 class SeveralSheets(InputError):
@@ -178,7 +178,12 @@ def rows_left_out(name: str, rows: Sequence[Row]) -> tuple[str, ...]:
 def _decode(content: bytes, path: Path) -> str:
     import chardet
 
-    encoding = chardet.detect(content, include_encodings=_ENCODINGS)["encoding"]
+    # A name or two do not tell code pages apart. Where the computer has one, Excel saved the file in that.
+    own = locale.getencoding()
+    pages = (own,) if _WINDOWS_CODE_PAGE.fullmatch(own) else _CODE_PAGES
+    encoding = chardet.detect(content, include_encodings=(*_UNICODE, *pages), no_match_encoding=pages[0])[
+        "encoding"
+    ]
     if encoding is None:
         raise InputError(f"{path.name} is neither text nor a spreadsheet.")
     return content.decode("utf-8" if encoding == "ascii" else encoding, errors="replace")

@@ -158,3 +158,14 @@ def test_exported_text_is_never_a_formula(tmp_path):
         "'=1+1,-2.5",
         "'@SUM(A1),",
     ]
+
+
+@pytest.mark.parametrize(
+    ("page", "name"),
+    [("cp1252", "Œuf1"), ("cp1252", "Inês"), ("cp1253", "Μαρία"), ("cp932", "佐藤"), ("cp936", "王芳")],
+)
+def test_one_name_is_read_in_the_computers_own_code_page(tmp_path, monkeypatch, page, name):
+    monkeypatch.setattr("locale.getencoding", lambda: page)
+    for encoding in (page, "utf-8", "utf-16"):
+        (path := tmp_path / "sheet.csv").write_bytes(f"sample;case\r\n{name};26-1\r\n".encode(encoding))
+        assert list(read_table(path).texts("sample")) == [name]

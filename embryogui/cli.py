@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import atexit
 import gc
+import glob
 import importlib
 import io
 import json
@@ -44,6 +45,8 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exits with 0 on success, 2 for bad input, and 1 for a failed self-check or a fault of the program."""
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None and sys.platform == "win32":
+        words = [each for word in words for each in _files_matching(word) or [word]]
     # OpenBLAS's idle threads would spin for 2^28 cycles after each call, on a core that the work needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     for stream in (sys.stdout, sys.stderr):
@@ -65,6 +68,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         remedy = error.on_command_line if isinstance(error, InputError) else ""
         print(f"embryogui: {describe(error)} {remedy}".rstrip(), file=sys.stderr)
         return 2 if isinstance(error, InputError | ValidationError | OSError) else 1
+
+
+def _files_matching(word: str) -> list[str]:
+    """Windows' shells leave wildcards, as in ``*.bam``, to the program."""
+    if "*" not in word and "?" not in word:
+        return []
+    return sorted(glob.glob(word.replace("[", "[[]")))  # noqa: PTH207 - pathlib takes no absolute pattern
 
 
 def _is_project(word: str) -> bool:

@@ -42,6 +42,7 @@ HAPLOTYPE_KINDS = (*GENOTYPE_KINDS, "str")
 LONGEST_UNIT = 6
 # The kind of a reference genome's file, which belongs to the laboratory and to no case.
 REFERENCE_KIND = "fasta"
+_KIND_NAMES = {"alignments": "Aligned reads", "array": "SNP array", "counts": "Bin counts", "str": "STRs"}
 
 
 class StrMarker(Value):
@@ -81,6 +82,10 @@ class DataFile(Value):
     def name(self) -> str:
         # A project may be shared between systems, and this class knows both separators.
         return PureWindowsPath(self.path).name
+
+    @property
+    def kind_name(self) -> str:
+        return _KIND_NAMES.get(self.kind, self.kind.upper())
 
     @property
     def is_cram(self) -> bool:

@@ -229,8 +229,14 @@ class Dialog(QDialog):
         return entries(self) != self._as_opened
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() != Qt.Key.Key_Escape or not self._asks_to_discard():
+        if event.key() == Qt.Key.Key_Escape:
+            self.ask_to_close()
+        else:
             super().keyPressEvent(event)
+
+    def ask_to_close(self) -> None:
+        if not self._asks_to_discard():
+            self.reject()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if event.spontaneous() and self._asks_to_discard():

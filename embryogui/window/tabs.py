@@ -33,6 +33,7 @@ from embryogui.window.pages.worklist import WorklistPage
 
 WORKLIST = "Worklist"
 FAMILY = "Family and samples"
+OVERVIEW = "Overview"
 RESEARCH = "Research"
 
 
@@ -72,7 +73,7 @@ class Tabs(QTabWidget):
         self._add(Tab(WORKLIST), partial(WorklistPage, state, checker), home=True)
         self._add(Tab("Runs"), partial(RunsPage, state), home=True)
         self._add(Tab("Indicators"), partial(IndicatorsPage, checker), home=True)
-        self._add(Tab("Overview"), partial(OverviewPage, state))
+        self._add(Tab(OVERVIEW), partial(OverviewPage, state))
         self._add(Tab(FAMILY), partial(FamilyPage, state))
         for _, tab in state.workspace.registry.tabs:
             self._add(

@@ -156,12 +156,16 @@
   let closing = report.blocks.position(item => item.at("closing", default: false))
   let before = if closing == none { () } else { report.blocks.slice(0, closing) }
   let since-heading = before.rev().position(item => item.kind == "heading")
+  // Words between a heading and its figure stay with both.
+  let is-a-key(index) = report.blocks.slice(index, calc.min(index + 2, report.blocks.len())).map(item => item.kind) == ("paragraph", "figure")
   let leftwards = false
   for (index, item) in report.blocks.enumerate() {
     if item.kind == "page_break" { leftwards = item.right_to_left }
     set text(dir: if leftwards { rtl } else { ltr })
     if since-heading != none and closing - since-heading <= index and index < closing {
       block(sticky: true, breakable: false, draw(item))
+    } else if index > 0 and report.blocks.at(index - 1).kind == "heading" and is-a-key(index) {
+      block(sticky: true, draw(item))
     } else { draw(item) }
   }
 }

@@ -101,3 +101,10 @@ def test_a_result_that_goes_out_of_date_is_said_to_be_unconfirmed(signed):
     assert "Out of date since the report was signed: Ploidy" in issued.other_evidence(
         workspace.verdicts(stale)
     )
+
+
+def test_a_removed_condition_is_not_buried_under_tests_that_were_never_done(signed):
+    workspace, case = signed
+    said = " ".join(alerts(workspace, case.replace(conditions=())))
+    assert "now withdrawn" in said
+    assert "issued as none" not in said

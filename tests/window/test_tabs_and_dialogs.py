@@ -15,6 +15,7 @@ def test_a_case_shows_the_tabs_that_it_needs_and_keeps_the_others_under_more(wor
     assert in_the_bar(workstation) == ["PGT-M", "Pedigree", "Untested embryos", "Research"]
     more = workstation.window.page.tabs.more
     assert [each.text() for each in more.menu().actions()] == ["PGT-A", "PGT-SR"]
+    assert "PGT-SR" not in workstation.texts(workstation.tab("Overview"))
     workstation.tab("PGT-SR")
     workstation.tab("Overview")
     assert "PGT-SR" in in_the_bar(workstation)
@@ -42,7 +43,7 @@ def test_escape_asks_before_it_drops_a_new_case(workstation, qtbot):
             workstation.click(answer)
         assert workstation.dialog is steps
         assert steps.couple.code.text() == "A-7"
-    qtbot.keyClick(steps, Qt.Key.Key_Escape)
+    workstation.click("Cancel")
     workstation.click("Discard")
     assert workstation.dialog is None
 
@@ -63,3 +64,16 @@ def test_a_dialog_grows_for_its_message_and_leaves_its_fields_readable(workstati
     qtbot.wait(20)
     assert line.height() == before
     assert dialog.problem.height() >= dialog.problem.heightForWidth(dialog.problem.width())
+
+
+def test_a_new_case_opens_on_its_overview(workstation):
+    workstation.start(make_case())
+    workstation.tab("History")
+    workstation.menu("New case")
+    workstation.type(workstation.dialog.couple.code, "A-7")
+    for person in (workstation.dialog.couple.patient, workstation.dialog.couple.partner):
+        workstation.type(person.editors["name"], "Simulated")
+    for step in ("Next", "Next", "Create the case"):
+        workstation.click(step)
+    tabs = workstation.window.page.tabs
+    assert (workstation.case.code, tabs.tabText(tabs.currentIndex())) == ("A-7", "Overview")

@@ -22,7 +22,7 @@ _EARLIER_CYCLES = (
 )
 _UNREPORTED = {
     "carrier_status": "Carrier status in PGT-M, as the patients wish. It plays no part in suitability.",
-    "ploidy": "Any chromosome result, as the patients wish. Suitability still follows it.",
+    "ploidy": "Screening of the chromosomes (PGT-A), as the patients wish. Suitability still follows it.",
 }
 
 

@@ -103,6 +103,8 @@ class Issued(Value):
             # A verdict or a plugin's result that is awaited has not changed yet.
             if key in self.calls and key not in now and waiting:
                 continue
+            if key not in now and issued.words == "none":
+                continue
             words = now[key].words if key in now else "withdrawn"
             if words != issued.words:
                 found.append(Change(issued.about, issued.words, words, issued.consent))

@@ -33,7 +33,6 @@ class IndicationDialog(Dialog):
         try:
             self.form.value()
         except InputError:
-            # The form shows each problem under its field. One that wraps would squeeze the fields.
-            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+            # The form shows each problem under its field.
             return False
         return super().commit()

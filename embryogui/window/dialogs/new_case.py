@@ -65,6 +65,9 @@ class NewCase(Dialog):
             self._pages.addWidget(page)
         self._back = button("Back", lambda: self._go(self._pages.currentIndex() - 1))
         self.buttons.insertWidget(2, self._back)
+        # It stands beside Back, and a slip would lose every step.
+        self.cancel.clicked.disconnect()
+        self.cancel.clicked.connect(self.ask_to_close)
         self.add(self._pages, grow=self._pages)
         self.resize(1280, 610)
         self.finished.connect(self._stop_reading)
@@ -82,7 +85,7 @@ class NewCase(Dialog):
     def _show_files(self) -> None:
         step = self._pages.currentIndex()
         self.ok.setText("Create the case" if step == 3 or (step == 2 and not self.files) else "Next")
-        rows = [[f.name, f.kind, f.build or "Not stated", str(len(f.samples))] for f in self.files]
+        rows = [[f.name, f.kind_name, f.build or "Not stated", str(len(f.samples))] for f in self.files]
         self._file_table.show_table(Table(columns=["File", "Kind", "Build", "Samples"], rows=rows))
         self._show_progress()
 

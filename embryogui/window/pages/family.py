@@ -212,7 +212,7 @@ class FamilyPage(Panel):
             cell = Cell(text="Changed", tone="bad", detail="Its content differs. Add it again.")
         return [
             file.name,
-            file.kind,
+            file.kind_name,
             file.build or "Not stated",
             "Withheld" if self._state.open_case.unread_genes else f"{file.size / 1e6:,.1f} MB",
             cell,

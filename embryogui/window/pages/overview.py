@@ -170,11 +170,11 @@ class OverviewPage(Panel):
         self.unused.say(f"{words} not used." if count else "")
 
     def _list_analyses(self) -> None:
-        state = self._state
+        state, not_needed = self._state, self._not_needed()
         lines = [
             (name, *self._standing(name, standing))
             for name, standing in state.standings.items()
-            if standing.record or standing.broken or name not in self._of_other_indications()
+            if standing.record or standing.broken or standing.awaited or name not in not_needed
         ]
         if lines == self._listed:
             return
@@ -187,11 +187,15 @@ class OverviewPage(Panel):
                 self._analyses.addWidget(widget, place, across)
             action.setVisible(bool(verb))
 
-    def _of_other_indications(self) -> set[str]:
-        """Analyses that only serve an indication which this case does not have."""
-        own = {"", *(each.kind for each in self._state.open_case.indications)}
-        tabs = self._state.workspace.registry.tabs
-        return {name for _, tab in tabs if tab.indication not in own for name in tab.analyses}
+    def _not_needed(self) -> set[str]:
+        """Analyses whose tab serves another indication, or is not wanted by this case."""
+        case = self._state.open_case
+        own = {"", *(each.kind for each in case.indications)}
+        found: set[str] = set()
+        for _, tab in self._state.workspace.registry.tabs:
+            if tab.indication not in own or (tab.wanted and not tab.wanted(case)):
+                found.update(tab.analyses)
+        return found
 
     def _standing(self, name: str, standing: Standing) -> tuple[str, str, str]:
         """Its title, its state in words, and what its button offers."""

@@ -23,7 +23,7 @@ from embryogui.window.dialogs.new_case import NewCase
 from embryogui.window.dialogs.project.known_samples import KnownSamples
 from embryogui.window.dialogs.project.laboratory import Laboratory
 from embryogui.window.dialogs.review.limits import DepartureDialog
-from embryogui.window.tabs import FAMILY, WORKLIST, Tabs
+from embryogui.window.tabs import FAMILY, OVERVIEW, WORKLIST, Tabs
 
 _CHANGES_SHOWN = 4
 
@@ -126,7 +126,9 @@ class ProjectPage(QWidget):
         if self.state.project_locked:
             self.state.runner.tell(self.state.project_locked)
         else:
-            NewCase(self.state, self, paths).open()
+            steps = NewCase(self.state, self, paths)
+            steps.accepted.connect(lambda: self.tabs.show_tab(OVERVIEW))
+            steps.open()
 
     def known_samples(self) -> None:
         KnownSamples(self.state, self).open()

@@ -177,6 +177,8 @@ class Chart(Value):
     def _key(self, disclosure: Disclosure) -> Iterator[str]:
         if not disclosure.relatives:
             yield "Relatives' names, statuses and results are withheld, so an open symbol says nothing of them"
+        if self.embryos and self.condition and not disclosure.carrier_status:
+            yield "The embryos' carrier status is withheld, so an open symbol may be a carrier"
         if self.awaited and self.embryos:
             yield "The embryos' calls are out of date or not made yet, so none is shown"
         if self.condition:

@@ -103,6 +103,7 @@ def test_what_consent_withholds_leaves_no_trace(family_case):
     assert (
         report(recessive, hidden, None, ["carrier"])[1] == report(recessive, hidden, None, ["unaffected"])[1]
     )
+    assert "an open symbol may be a carrier" in report(recessive, hidden, None, ["carrier"])[1][0].caption
     assert (
         report(recessive, model=None, statuses=["carrier"])[1]
         != report(recessive, model=None, statuses=["unaffected"])[1]

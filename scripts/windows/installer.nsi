@@ -78,7 +78,9 @@ VIAddVersionKey LegalCopyright ""
     ${If} ${FileExists} "${FOLDER}\${UNINSTALLER}"
         DetailPrint "Removing the earlier version"
         StrCpy $0 "not started"
+        SetDetailsPrint listonly
         ExecWait '"${FOLDER}\${UNINSTALLER}" /S _?=${FOLDER}' $0
+        SetDetailsPrint both
         ${If} $0 != 0
             Abort "The earlier version, in ${FOLDER}, could not be removed."
         ${EndIf}
@@ -100,6 +102,18 @@ FunctionEnd
 
 Function OpenWindow
     Exec '"${WINDOW}" ${START}'
+FunctionEnd
+
+; The uninstaller is the last thing in the archive, so writing it unpacks all the rest to a temporary file.
+; An interruption or a full disk must then leave the earlier version whole, and no half of an uninstaller.
+Function Unpack
+    DetailPrint "Unpacking. This may take a minute."
+    InitPluginsDir
+    ClearErrors
+    WriteUninstaller "$PLUGINSDIR\${UNINSTALLER}"
+    ${If} ${Errors}
+        Abort "EmbryoGUI could not be unpacked in $TEMP, so nothing was changed."
+    ${EndIf}
 FunctionEnd
 
 Function Register
@@ -158,11 +172,15 @@ Section
     ${EndIf}
     Delete "$0"
 
+    Call Unpack
     !insertmacro RemoveVersionIn "$1"
     !insertmacro RemoveVersionIn "$INSTDIR"
     SetOutPath "$INSTDIR"
     ; First, so that an interrupted installation can be removed too.
-    WriteUninstaller "$INSTDIR\${UNINSTALLER}"
+    CopyFiles /SILENT "$PLUGINSDIR\${UNINSTALLER}" "$INSTDIR"
+    ${IfNot} ${FileExists} "$INSTDIR\${UNINSTALLER}"
+        Abort "Nothing could be written in $INSTDIR."
+    ${EndIf}
     File /r "${FILES}/*"
     Call Register
     Call Prepare

@@ -101,6 +101,15 @@ def window_of(path, title, picture):
             sys.exit("The window did not close.")
 
 
+def interrupt(setup):
+    """End the installer while it unpacks, as a user may who takes it to be stuck."""
+    before = contents(INSTALLED)
+    with WINE.start(setup, "/S") as process:
+        time.sleep(3)
+        process.kill()
+    check("An upgrade that is ended early leaves the older version whole", contents(INSTALLED) == before)
+
+
 def upgrade(setup):
     """Returns the projects that were saved among the program's files."""
     WINE.run(OLDER, "/S", check=True)
@@ -113,6 +122,7 @@ def upgrade(setup):
     for path in projects:
         path.parent.mkdir(exist_ok=True)
         path.write_text(path.name)
+    interrupt(setup)
     begun = time.monotonic()
     code, _ = WINE.run(setup, "/S")
     check(f"The silent upgrade succeeds ({time.monotonic() - begun:.0f} s)", code == 0, code)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 ANY = "All files (*)"
 TABLES = "Excel workbook (*.xlsx);;CSV (*.csv)"
@@ -32,4 +33,17 @@ def choose_target(parent: QWidget, title: str, suggestion: str, kinds: str) -> P
         return None
     if Path(name).suffix and f"*{Path(name).suffix.lower()}" in kinds:
         return Path(name)
-    return Path(name + (kind or kinds).partition("*")[2].partition(")")[0].partition(" ")[0])
+    path = Path(name + (kind or kinds).partition("*")[2].partition(")")[0].partition(" ")[0])
+    # The system's dialog saw the name without its ending, and so has not asked.
+    return path if not path.exists() or _may_replace(parent, title, path) else None
+
+
+def _may_replace(parent: QWidget, title: str, path: Path) -> bool:
+    answers = QMessageBox.StandardButton
+    text = f"{path.name} already exists. Replace it?"
+    question = QMessageBox(QMessageBox.Icon.Warning, title, text, answers.Yes | answers.No, parent)
+    question.setTextFormat(Qt.TextFormat.PlainText)
+    question.setDefaultButton(answers.No)
+    answer = question.exec()
+    question.deleteLater()
+    return answer == answers.Yes

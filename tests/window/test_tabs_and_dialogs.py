@@ -1,6 +1,8 @@
-from PySide6.QtCore import Qt
+import pytest
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLineEdit
 
+from embryogui.shell import choosers
 from embryogui.shell.widgets import Dialog, label
 from support import make_case
 
@@ -77,3 +79,12 @@ def test_a_new_case_opens_on_its_overview(workstation):
         workstation.click(step)
     tabs = workstation.window.page.tabs
     assert (workstation.case.code, tabs.tabText(tabs.currentIndex())) == ("A-7", "Overview")
+
+
+@pytest.mark.parametrize("answer", ["&Yes", "&No"])
+def test_a_name_that_exists_once_it_has_its_ending_is_asked_about(workstation, tmp_path, answer):
+    (existing := tmp_path / "A-1 DRAFT.pdf").touch()
+    workstation.choose(tmp_path / "A-1 DRAFT")
+    QTimer.singleShot(0, lambda: workstation.click(answer, settle=False))
+    chosen = choosers.choose_target(workstation.window, "Export", "", choosers.PDF)
+    assert chosen == (existing if answer == "&Yes" else None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import getpass
+import io
 import os
 import sys
 from contextlib import ExitStack
@@ -63,9 +64,16 @@ def _passphrase_of(path: Path) -> str | None:
     )
 
 
+def can_ask() -> bool:
+    """Whether a person can type here. Windows calls NUL a terminal too, but Python opens it as a plain file."""
+    if not sys.stdin or not sys.stdin.isatty():
+        return False
+    return sys.platform != "win32" or not isinstance(sys.stdin.buffer.raw, io.FileIO)
+
+
 def _secret(variable: str, prompt: str, otherwise: str) -> str:
     if given := os.environ.get(variable):
         return given
-    if not sys.stdin or not sys.stdin.isatty():
+    if not can_ask():
         raise InputError(f"{otherwise} in {variable}.")
     return getpass.getpass(f"{prompt}: ")

@@ -5,11 +5,10 @@ from __future__ import annotations
 import argparse
 import getpass
 import os
-import sys
 from pathlib import Path
 
 from embryogui.analysis.contract import Output
-from embryogui.laboratory.commands import PASSPHRASE_VARIABLE
+from embryogui.laboratory.commands import PASSPHRASE_VARIABLE, can_ask
 from embryogui.progress import Progress
 from embryogui.project.store import Project
 from embryogui.project.upkeep import check_passphrase
@@ -22,7 +21,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace, progress: Progress) -> Output:
     path, passphrase = options.project, os.environ.get(PASSPHRASE_VARIABLE)
-    if not passphrase and sys.stdin and sys.stdin.isatty() and not path.exists():
+    if not passphrase and can_ask() and not path.exists():
         passphrase = getpass.getpass(f"Passphrase for {path.name}: ")
         check_passphrase(passphrase, getpass.getpass("The same again: "))
     Project.create(path, passphrase).close()

@@ -127,7 +127,7 @@ class _Markers:
                 *(tube.label for tube in tubes),
             ],
             rows=rows,
-            widths=[1.45, 1.4, 1.25, 1.1, *[1.3] * len(tubes)],
+            widths=[1.75, 1.5, 1.3, 1.1, *[1.3] * len(tubes)],
             caption=self._caption() if last else "",
         )
 

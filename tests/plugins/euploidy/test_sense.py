@@ -103,7 +103,7 @@ def test_columns_that_only_sound_like_an_age_are_free_to_rise(fit):
 def test_the_real_embryos_give_a_model_that_makes_sense(shared, fit, tmp_path):
     real = pd.read_csv(shared / "euploidy/mccoy_blastocysts.csv")
     assert fit(real, "--out", tmp_path / "model.json", outcome="euploid", patient="patient_id").code == 0
-    model = parse_model((tmp_path / "model.json").read_text(), "")
+    model = parse_model((tmp_path / "model.json").read_bytes(), "")
     assert [term.name for term in model.terms] == ["female_age>35", "icm", "te"]
     assert all(float(row[-1].lstrip("<")) < 0.05 for row in coefficient_table(model).rows[1:])
     ages = [words for _, words in sorted(Nomogram(model).rules[0].ticks)]
@@ -115,7 +115,7 @@ def test_an_outcome_coded_the_wrong_way_round_gets_no_praise(fit, tmp_path):
     assert (
         fit(frame.assign(Result=1 * (frame.Result != "Euploid")), "--out", tmp_path / "model.json").code == 0
     )
-    verdict = validation_report(parse_model((tmp_path / "model.json").read_text(), ""))[0]
+    verdict = validation_report(parse_model((tmp_path / "model.json").read_bytes(), ""))[0]
     assert verdict.tone == "bad" and "backwards" in verdict.text
 
 

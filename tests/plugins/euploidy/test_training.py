@@ -21,7 +21,7 @@ def test_the_script_refits_the_shipped_default_and_both_equal_rms(shared, tmp_pa
     script = runpy.run_path(str(Path(__file__).parents[3] / "scripts" / "fit_default_euploidy_model.py"))
     script["main"](shared / "euploidy/mccoy_blastocysts.csv", tmp_path / "model.json")
     expected = json.loads((shared / "euploidy/rms_default_model.json").read_text())["euploid"]
-    for model in (default_model(), parse_model((tmp_path / "model.json").read_text(), "")):
+    for model in (default_model(), parse_model((tmp_path / "model.json").read_bytes(), "")):
         assert model.coefficients == pytest.approx(expected["coef"], rel=1e-6)
         assert np.array(model.covariance) == pytest.approx(np.array(expected["vcov_cluster"]), rel=1e-4)
         assert model.study.apparent_auc == pytest.approx(expected["C"], abs=2e-3)
@@ -45,7 +45,7 @@ def test_coefficients_clustered_errors_and_points_equal_rms(shared, fit, tmp_pat
     for term in expected["coef"]:
         assert found["coefficients"][term["term"].lower()] == pytest.approx(term["coef"], abs=1e-7)
         assert found["standard_errors"][term["term"].lower()] == pytest.approx(term["se_cluster"], rel=1e-4)
-    model, rules = parse_model((tmp_path / "model.json").read_text(), ""), expected["nomogram_points"]
+    model, rules = parse_model((tmp_path / "model.json").read_bytes(), ""), expected["nomogram_points"]
     spans = [v.replace(low=rules[v.key]["x"][0], high=rules[v.key]["x"][-1]) for v in model.variables]
     nomogram = Nomogram(model.replace(variables=spans))
     for name, rule in rules.items():

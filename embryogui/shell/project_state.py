@@ -70,6 +70,8 @@ class ProjectState(QObject):
         self._undo: defaultdict[str, list[Step]] = defaultdict(list)
         self._redo: defaultdict[str, list[Step]] = defaultdict(list)
         self._loaded: dict[str, _Loaded] = {}
+        # A job that starts has changed nothing yet, but what is running is shown.
+        runner.started.connect(self.changed)
         runner.changed.connect(self.reload)
         self.project.database.window_thread = threading.current_thread()
         runner.bound = self.project.attendance.bound

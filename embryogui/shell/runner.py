@@ -19,11 +19,12 @@ _POLL_MS = 10
 
 
 class Runner(QObject):
-    """``changed``: a job started or ended. ``told``: a message and its tone, for the window's notice.
+    """``started`` and ``changed``: a job with a title began, and one ended.
 
-    ``retracted``: words of such a message that no longer hold.
+    ``told``: a message and its tone, for the window's notice. ``retracted``: words of one that no longer hold.
     """
 
+    started = Signal()
     changed = Signal()
     ticked = Signal()
     told = Signal(str, str)
@@ -63,7 +64,7 @@ class Runner(QObject):
         job = self.jobs.submit(title, self.bound(work), deliver, complain, key)
         self._timer.start()
         if title:
-            self.changed.emit()
+            self.started.emit()
         return job
 
     def tell(self, message: str, tone: str = "info") -> None:
@@ -92,6 +93,7 @@ class JobTray(QFrame):
         self.setProperty("tone", "info")
         self.setLayout(self._list)
         self.hide()
+        runner.started.connect(self._update)
         runner.changed.connect(self._update)
         runner.ticked.connect(self._update)
 

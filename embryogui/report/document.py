@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 from pydantic import Field
+from pydantic_core import to_json
 
 from embryogui import __version__
 from embryogui.errors import InputError
@@ -71,7 +72,7 @@ def _print(form: str, items: list[dict[str, Any]], progress: Progress) -> list[b
     )
     with child, ThreadPoolExecutor(1) as pool:
         try:
-            talk = pool.submit(child.communicate, json.dumps({"form": form, "items": items}).encode())
+            talk = pool.submit(child.communicate, to_json({"form": form, "items": items}))
             while not wait([talk], 0.1).done:
                 progress.check()
         finally:

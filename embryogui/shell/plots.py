@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import pkgutil
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
 import pyqtgraph as pg
@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QFont, QPaintEvent
 from PySide6.QtWidgets import QGraphicsView
+from shiboken6 import isValid
 
 from embryogui.report.blocks import Figure
 from embryogui.shell.theme import Theme, current_theme
@@ -107,10 +108,23 @@ class FigureView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self._unseen = figure
         self.viewport().update()
 
+    def draw_in_turns(self, steps: Iterable[object]) -> None:
+        """What was there stays on screen until the last step, so that nothing half drawn is seen."""
+
+        def unseen_steps() -> Iterator[object]:
+            self.setUpdatesEnabled(False)
+            try:
+                yield from steps
+            finally:
+                if isValid(self):
+                    self.setUpdatesEnabled(True)
+
+        in_turns(self, unseen_steps())
+
     def paintEvent(self, event: QPaintEvent) -> None:
         if figure := self._unseen:
             self._unseen = None
-            in_turns(self, self._steps(figure))
+            self.draw_in_turns(self._steps(figure))
         # A half-drawn layout may have shrunk to a lower greatest height, and does not grow back by itself.
         if self.ci.height() < min(self.range.height(), self.ci.maximumHeight()):
             self.ci.setGeometry(self.range)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QToolButton,
@@ -23,6 +24,7 @@ from PySide6.QtWidgets import (
 
 from embryogui.logs import describe
 from embryogui.shell.entries import entries, first_entry
+from embryogui.shell.turns import in_turns
 
 Part = QWidget | QLayout | None
 
@@ -48,6 +50,13 @@ def button(text: str, action: Callable[[], object] | None = None, *, primary: bo
     if action:
         widget.clicked.connect(lambda: action())
     return widget
+
+
+def search_box(hint: str) -> QLineEdit:
+    box = QLineEdit(placeholderText=hint)
+    # The first such button has Qt load its icons, which would add to the time that a project's page takes.
+    in_turns(box, map(box.setClearButtonEnabled, [True]))
+    return box
 
 
 def turn_off(widget: QWidget, reason: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QModelIndex, QSize, QStringListModel, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QLineEdit, QListView, QStyle, QStyledItemDelegate
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QListView, QStyle, QStyledItemDelegate
 
 from embryogui.laboratory.worklist import state_cell
 from embryogui.project.worklist import Listed
@@ -15,7 +15,7 @@ from embryogui.report.blocks import TONE_MARKS
 from embryogui.shell.grids import Index
 from embryogui.shell.project_state import ProjectState
 from embryogui.shell.theme import current_theme
-from embryogui.shell.widgets import button, column, label, row, turn_off
+from embryogui.shell.widgets import button, column, label, row, search_box, turn_off
 from embryogui.window.checking import Checker
 
 # Nobody scrolls further, and the list then costs the same in a project of any size.
@@ -77,7 +77,7 @@ class CaseList(QFrame):
         self.listed: list[Listed] = []
         self.setObjectName("sidebar")
         self.setFixedWidth(212)
-        self.search = QLineEdit(placeholderText="Search cases", clearButtonEnabled=True)
+        self.search = search_box("Search cases")
         self._model = QStringListModel(self)
         self.view = QListView(uniformItemSizes=True)
         self.view.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)

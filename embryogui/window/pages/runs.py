@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -96,6 +97,8 @@ class RunsPage(Panel):
 
         def work(progress: Progress) -> RunPage | list[runs.RunHead]:
             if run_id and runs.exists(state.project.database, run_id):
+                # For the heat map. On the window's thread the import would stall it.
+                importlib.import_module("embryogui.shell.plots")
                 return run_page(state.workspace, run_id, disclosure)
             return runs.listed(state.project.database, search, _RUNS_LISTED)
 

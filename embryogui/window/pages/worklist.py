@@ -6,7 +6,7 @@ import datetime
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPushButton
+from PySide6.QtWidgets import QButtonGroup, QPushButton
 
 from embryogui.laboratory.worklist import NAMES, UNFINISHED, state_cell
 from embryogui.project.sharing.leases import Lease
@@ -16,7 +16,7 @@ from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
 from embryogui.shell.panel import Panel
 from embryogui.shell.project_state import ProjectState
-from embryogui.shell.widgets import Banner, EmptyState, button, column, label, row, turn_off
+from embryogui.shell.widgets import Banner, EmptyState, button, column, label, row, search_box, turn_off
 from embryogui.window.checking import Checker
 from embryogui.window.dialogs.review.signing import sign_many
 
@@ -52,9 +52,7 @@ class WorklistPage(Panel):
         self._state = state
         self._worklist = checker.worklist
         self.listed: list[Listed] = []
-        self.search = QLineEdit(
-            placeholderText="Search by case, name, condition or tube", clearButtonEnabled=True
-        )
+        self.search = search_box("Search by case, name, condition or tube")
         self.table = TableView()
         self._empty = EmptyState("No cases yet", _NO_CASES)
         self.checking = Banner()

@@ -20,6 +20,7 @@ from embryogui_plugins.aneuploidy.results import Event
 
 # Copies at the top of a profile. Higher bins are drawn there.
 _TOP = 4.3
+_DOTS_IN_A_PATH = 100
 # Pixels.
 _TITLE_HEIGHT = 18
 _LINE_HEIGHT = 12
@@ -31,9 +32,15 @@ def _pen(colour: Any, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLi
     return QPen(pg.mkColor(colour), width, style, Qt.PenCapStyle.FlatCap)
 
 
-def _dots(x: Any, y: Any) -> Any:
-    """The shortest of strokes, which a round cap makes dots. One path is quick to draw, and small in print."""
-    return pg.arrayToQPath(np.column_stack([x, x + 0.02]).ravel(), np.repeat(y, 2), connect="pairs")
+def _draw_dots(painter: QPainter, x: Any, y: Any) -> None:
+    """The shortest of strokes, which a round cap makes dots.
+
+    A path for each would be large in print, and one for all takes Qt five times as long on screen.
+    """
+    ends_x, ends_y = np.column_stack([x, x + 0.02]), np.column_stack([y, y])
+    for first in range(0, len(x), _DOTS_IN_A_PATH):
+        some = slice(first, first + _DOTS_IN_A_PATH)
+        painter.drawPath(pg.arrayToQPath(ends_x[some].ravel(), ends_y[some].ravel(), connect="pairs"))
 
 
 class _Track(pg.GraphicsWidget):  # type: ignore[misc]
@@ -143,7 +150,7 @@ class Profile(_Track):
             dots = _pen(faded(colour, 0.75 if sign else 0.6), size)
             dots.setCapStyle(Qt.PenCapStyle.RoundCap)
             painter.setPen(dots)
-            painter.drawPath(_dots(x[way == sign], y[way == sign]))
+            _draw_dots(painter, x[way == sign], y[way == sign])
         for first, last, copies in self.shown["pieces"]:
             level = self.y_of(copies)
             painter.setPen(_pen(self.theme.text, 2.5 if way[first] else 1.5))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from pydantic_core import to_json
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit
 
 from embryogui.analysis.contract import CaseView
 from embryogui.analysis.input_files import identify, with_checksum
@@ -14,6 +14,7 @@ from embryogui.case.disclosure import Disclosure
 from embryogui.case.embryos import Biopsy
 from embryogui.inheritance import LongReads
 from embryogui.report.blocks import Figure, as_cell
+from embryogui.shell.turns import are_waiting
 from embryogui.tables import read_table
 from embryogui_plugins.linkage.examples import analyse_simulated, with_family
 from embryogui_plugins.linkage.inputs import gather
@@ -50,6 +51,22 @@ def column(view, number):
 def give_reason(workstation, reason, verb="Exclude and run again"):
     workstation.type(workstation.dialog.findChild(QLineEdit), reason)
     workstation.click(verb)
+
+
+def test_the_tracks_show_the_last_embryo_chosen_and_keep_their_zoom(workstation, study, tmp_path):
+    made = study()
+    panel = run(workstation, case_on_disk(made.family, tmp_path))
+    workstation.click("Zoom to the variant")
+    panel.embryos.selectRow(1)
+    while are_waiting() and panel.tracks.updatesEnabled():
+        QApplication.processEvents()
+    assert not panel.tracks.updatesEnabled()
+    panel.embryos.selectRow(2)
+    workstation.settle()
+    plot, at = panel.tracks.plots[0], made.family.variants[0].position / 1e6
+    assert [name for _, name in plot.getAxis("left")._tickLevels[0]] == ["E3"]
+    assert plot.viewRange()[0] == pytest.approx([at - 0.15, at + 0.15])
+    assert panel.tracks.updatesEnabled()
 
 
 def test_from_the_calls_to_the_evidence_and_the_pdf(workstation, study, tmp_path, pdf_text):

@@ -1,8 +1,11 @@
-"""Linkage's figures: haplotype bars for the family, each embryo's tracks, and its per-site support."""
+"""Linkage's figures: haplotype bars for the family, each embryo's tracks, and its per-site support.
+
+Each draws one parent at a time, and then yields that parent's plot if it runs along the chromosome.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,12 +30,11 @@ def _haplotype_key(theme: Theme, locus: Locus, shapes: tuple[Shape, Shape]) -> l
     return entries
 
 
-def haplotypes(layout: Any, data: Any, theme: Theme) -> list[Any]:
+def haplotypes(layout: Any, data: Any, theme: Theme) -> Iterator[Any]:
     """Each sample's copy as a bar: thick for the haplotype with the variant (or the first), thin for the other."""
     locus = Locus.model_validate(data)
     key = [*_haplotype_key(theme, locus, ("thick", "middling")), Entry("thin", theme.line, "Unsure")]
-    columns = columns_of(layout, theme, locus, key)
-    for plot, lanes in columns:
+    for plot, lanes in columns_of(layout, theme, locus, key):
         bars = []
         for place, lane in lanes:
             at, chance = lane.steps
@@ -49,21 +51,21 @@ def haplotypes(layout: Any, data: Any, theme: Theme) -> list[Any]:
             ]
         x0, x1, y, height, brushes = zip(*bars, strict=True)
         plot.addItem(pg.BarGraphItem(x0=x0, x1=x1, y=y, height=height, brushes=brushes, pen=pg.mkPen(None)))
-    return [plot for plot, _ in columns]
+        yield plot
 
 
 def _level(place: int, chance: Any) -> Any:
     return -place - 0.5 + _FILL * (np.asarray(chance, float) - 0.5)
 
 
-def tracks(layout: Any, data: Any, theme: Theme) -> list[Any]:
+def tracks(layout: Any, data: Any, theme: Theme) -> Iterator[Any]:
     """Each embryo's sites by how far they support either haplotype, its posterior and its crossovers."""
     locus = Locus.model_validate(data)
     key = _haplotype_key(theme, locus, ("up", "down"))
     key += [Entry("line", theme.text, "All markers together"), Entry("diamond", theme.text, "Crossover")]
-    columns = columns_of(layout, theme, locus, key)
-    for plot, lanes in columns:
-        _add_scale(plot, theme, [place for place, _ in lanes], named=plot is columns[-1][0])
+    for plot, lanes in columns_of(layout, theme, locus, key):
+        rightmost = lanes[0][1].parent == max(lane.parent for lane in locus.lanes)
+        _add_scale(plot, theme, [place for place, _ in lanes], named=rightmost)
         for place, lane in lanes:
             band = pg.BarGraphItem(
                 x0=[locus.span[0]],
@@ -89,7 +91,7 @@ def tracks(layout: Any, data: Any, theme: Theme) -> list[Any]:
                     "pen": pg.mkPen(theme.text, width=1.4),
                 }
                 plot.addItem(pg.ScatterPlotItem(middles, np.full(len(middles), -place - 0.5), **marks))
-    return [plot for plot, _ in columns]
+        yield plot
 
 
 def _add_scale(plot: Any, theme: Theme, places: Sequence[int], named: bool) -> None:
@@ -136,7 +138,7 @@ def _follow_the_view(plot: Any, item: Any, x: Any, y: Any, most: int = 600) -> N
     update()
 
 
-def support(layout: Any, data: Any, theme: Theme) -> None:
+def support(layout: Any, data: Any, theme: Theme) -> Iterator[None]:
     """The paper's plot: for each embryo, the distribution of its sites' support, with median and quartiles."""
     locus = Locus.model_validate(data)
     for row, parent in enumerate(sorted({lane.parent for lane in locus.lanes})):
@@ -151,6 +153,7 @@ def support(layout: Any, data: Any, theme: Theme) -> None:
         plot.setRange(xRange=(-0.6, max(len(lanes), 4) - 0.4), yRange=(-0.03, 1.03), padding=0)
         if filled := {number: lane.points[1] for number, lane in enumerate(lanes) if len(lane.points[1])}:
             _add_distributions(plot, theme, filled, colours_of(theme, lanes[0].phased))
+        yield None
 
 
 def _add_distributions(plot: Any, theme: Theme, values: Mapping[int, Any], colours: tuple[str, str]) -> None:

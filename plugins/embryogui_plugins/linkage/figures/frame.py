@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -113,7 +113,7 @@ def _genes(layout: Any, theme: Theme, locus: Locus, linked: Any, **place: Any) -
 
 def columns_of(
     layout: Any, theme: Theme, locus: Locus, key: Sequence[Entry]
-) -> list[tuple[Any, list[tuple[int, Lane]]]]:
+) -> Iterator[tuple[Any, list[tuple[int, Lane]]]]:
     """A plot for each parent, side by side and linked, each with its lanes and their places.
 
     The plot under each is its ``genes``.
@@ -128,7 +128,7 @@ def columns_of(
     rows = list(dict.fromkeys(names))
     entries = [*key, Entry("dashed", theme.text, "The variant")]
     layout.addItem(Key(entries, theme), row=0, col=0, colspan=max(len(parents), 1))
-    columns: list[tuple[Any, list[tuple[int, Lane]]]] = []
+    first = None
     for number, parent in enumerate(parents):
         plot = _frame(
             layout,
@@ -141,20 +141,13 @@ def columns_of(
             col=number,
         )
         plot.hideAxis("bottom")
-        if number:
+        if first is None:
+            first = plot
+        else:
             plot.getAxis("left").setStyle(showValues=False)
             plot.getAxis("left").setWidth(8)
-            plot.setXLink(columns[0][0])
+            plot.setXLink(first)
         plot.genes = _genes(layout, theme, locus, plot, row=2, col=number)
         layout.layout.setColumnStretchFactor(number, 100 if number else 128)
-        columns.append(
-            (
-                plot,
-                [
-                    (rows.index(name), lane)
-                    for name, lane in zip(names, locus.lanes, strict=True)
-                    if lane.parent == parent
-                ],
-            )
-        )
-    return columns
+        lanes = zip(names, locus.lanes, strict=True)
+        yield plot, [(rows.index(name), lane) for name, lane in lanes if lane.parent == parent]

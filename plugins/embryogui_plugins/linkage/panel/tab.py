@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import get_args
 
@@ -226,7 +226,7 @@ class LinkagePanel(AnalysisPanel):
             self._update_buttons()
 
     def _draw(
-        self, view: LocusView, figure: Callable[..., object], tubes: list[Tube], both: bool = False
+        self, view: LocusView, figure: Callable[..., Iterator[object]], tubes: list[Tube], both: bool = False
     ) -> int:
         condition, result = self._condition, self._result
         parents = list(get_args(Parent)) if both else [variant.parent for variant in condition.variants]

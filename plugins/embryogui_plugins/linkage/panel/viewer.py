@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,33 +30,46 @@ class LocusView(FigureView):
         self._positions: NDArray[np.float64] = np.zeros(0)
         self._describe: Callable[[int], str] = str
         self._locus: Locus | None = None
+        self._zoomed: Sequence[float] | None = None
         self.scene().sigMouseMoved.connect(self._hover)
         self.scene().sigMouseClicked.connect(self._click)
 
     def draw(
         self,
-        figure: Callable[..., Any],
+        figure: Callable[..., Iterator[Any]],
         locus: Locus,
         positions: NDArray[Any],
         describe: Callable[[int], str],
     ) -> None:
         """Keeps the zoom while the region is the same."""
-        kept = (
-            self.plots[0].viewRange()[0]
-            if self.plots and self._locus and self._locus.span == locus.span
-            else None
-        )
-        self.ci.clear()
+        if not self._locus or self._locus.span != locus.span:
+            self._zoomed = None
+        elif self.plots:
+            self._zoomed = self.plots[0].viewRange()[0]
         self._locus, self._positions, self._describe = locus, positions / 1e6, describe
-        self.plots = figure(self.ci, locus, self.theme) or []
-        if kept and self.plots:
-            self.plots[0].setXRange(*kept, padding=0)
+        self.plots = []
+
+        def steps() -> Iterator[None]:
+            self.ci.clear()
+            plots = []
+            for plot in figure(self.ci, locus, self.theme):
+                plots.append(plot)
+                yield
+            self.plots = [plot for plot in plots if plot is not None]
+            self._show_zoomed()
+
+        self.draw_in_turns(steps())
 
     def zoom(self, reach_mb: float) -> None:
         """Show this far on each side of the variants."""
-        if self.plots and self._locus:
+        if self._locus:
             at = self._locus.variants.values()
-            self.plots[0].setXRange(min(at) - reach_mb, max(at) + reach_mb, padding=0)
+            self._zoomed = min(at) - reach_mb, max(at) + reach_mb
+            self._show_zoomed()
+
+    def _show_zoomed(self) -> None:
+        if self.plots and self._zoomed:
+            self.plots[0].setXRange(*self._zoomed, padding=0)
 
     def _site_at(self, point: QPointF) -> int | None:
         for view in (plot.getViewBox() for plot in self.plots):

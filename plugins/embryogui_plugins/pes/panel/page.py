@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
 from PySide6.QtCore import Qt
@@ -18,6 +18,7 @@ from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
 from embryogui.shell.panel import AnalysisPanel, View
 from embryogui.shell.plots import FigureView
+from embryogui.shell.turns import in_turns
 from embryogui.shell.widgets import Banner, boxed, button, card, column, label, row, scrolled, turn_off
 from embryogui.tables import parse_number
 from embryogui_plugins.pes import report
@@ -85,9 +86,18 @@ class ScreeningPanel(AnalysisPanel):
         return scrolled(card(head, icons, self.table, curves, row(*self.sliders.values()), grow=curves))
 
     @cached_property
-    def _plots(self) -> tuple[Icons, Curves]:
-        """Made for the first result, as making them with the rest of the tab would stall the window."""
-        return Icons(self._icons_view.ci, self.theme), Curves(self._curves_view.ci, self.theme)
+    def _icons(self) -> Icons:
+        return Icons(self._icons_view.ci, self.theme)
+
+    @cached_property
+    def _curves(self) -> Curves:
+        return Curves(self._curves_view.ci, self.theme)
+
+    def _plot(self, result: Result) -> Iterator[None]:
+        """The first result makes the plots, each in a turn of its own: all at once would stall the window."""
+        self._icons.show(result.gain)
+        yield
+        self._curves.show(result.curves)
 
     def _others_view(self) -> QWidget:
         self.other, self.correlation = Choice({}), QLineEdit("0")
@@ -219,9 +229,7 @@ class ScreeningPanel(AnalysisPanel):
             self.views.widget(0).widget().show()  # type: ignore[union-attr]
             self.headline.setText(report.headline(inputs, result))
             self.table.show_table(report.gains(result))
-            icons, curves = self._plots
-            icons.show(result.gain)
-            curves.show(result.curves)
+            in_turns(self, self._plot(result))
 
     def _blocks(self, view: int) -> list[Block]:
         if not self.shown:

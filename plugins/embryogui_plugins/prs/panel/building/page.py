@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from embryogui.progress import Progress
 from embryogui.shell.host import Host
-from embryogui.shell.widgets import column
+from embryogui.shell.widgets import boxed, column
 from embryogui_plugins.prs.building.settings import Request
 from embryogui_plugins.prs.building.simulation import simulate, write_plink
 from embryogui_plugins.prs.panel.building.build_task import BuildTask
@@ -22,19 +23,27 @@ class BuildingPage(QWidget):
         super().__init__()
         self._host = host
         self._example: TemporaryDirectory[str] | None = None
-        self.building, self.validating = BuildTask(host, self._validate, self._simulate), ValidateTask(host)
+        self.building = BuildTask(host, self._validate, self._simulate)
+        self._place_of_validating = column()
         self.steps = QTabWidget()
         self.steps.addTab(self.building, "Build a score")
-        self.steps.addTab(self.validating, "Validate and compare")
+        self.steps.addTab(boxed(self._place_of_validating), "Validate and compare")
         self.setLayout(column(self.steps))
         self.steps.currentChanged.connect(self.refresh)
 
+    @cached_property
+    def validating(self) -> ValidateTask:
+        """Made when it is first needed: both forms at once would stall the window."""
+        task = ValidateTask(self._host)
+        self._place_of_validating.addWidget(task)
+        task.show()
+        return task
+
     def refresh(self) -> None:
-        self.building.refresh()
-        self.validating.refresh()
+        (self.validating if self.steps.currentIndex() else self.building).refresh()
 
     def _validate(self, keys: Sequence[str]) -> None:
-        self.steps.setCurrentWidget(self.validating)
+        self.steps.setCurrentIndex(1)
         self.validating.scores.offer(self.validating.scores.names, keys)
         self.refresh()
 

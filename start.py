@@ -116,10 +116,20 @@ def make_paths_relative(venv: Path) -> None:
         listing.write_text("\n".join(relative), encoding="utf-8")
 
 
+def source_folders() -> list[Path]:
+    if WHEELS.is_dir():
+        return list(site_packages(HERE / ".venv").glob("embryogui*"))
+    return [HERE / "embryogui", HERE / "plugins"]
+
+
+def write_bytecode() -> None:
+    """pip does so for the libraries, but not for a checkout's own source, and Python may be told not to."""
+    subprocess.call([str(PYTHON), "-m", "compileall", "-qq", *map(str, source_folders())])
+
+
 def prepare() -> None:
     """Compile now what the first analyses would wait for. Does nothing where the same code was compiled before."""
-    site = site_packages(HERE / ".venv")
-    folders = list(site.glob("embryogui*")) if WHEELS.is_dir() else [HERE / "embryogui", HERE / "plugins"]
+    site, folders = site_packages(HERE / ".venv"), source_folders()
     digest = hashlib.sha256(" ".join(sorted(path.name for path in site.glob("numba-*"))).encode())
     for source in sorted(path for folder in folders for path in folder.rglob("*.py")):
         digest.update(source.read_bytes())
@@ -130,8 +140,7 @@ def prepare() -> None:
     # numba notices a change to a function's own file, but not to the files of what it calls.
     for index in [path for folder in folders for path in folder.rglob("*.nbi")]:
         index.unlink()
-    # pip compiles the libraries, but not a checkout's own source, and Python may be told not to.
-    subprocess.call([str(PYTHON), "-m", "compileall", "-qq", *map(str, folders)])
+    write_bytecode()
     if not subprocess.call([*EMBRYOGUI, "prepare"], stdout=sys.stderr):
         stamp.write_bytes(digest.digest())
 
@@ -142,6 +151,7 @@ def main(words: list[str]) -> int:
     install_system_packages()
     if words[:1] == ["test"]:
         install("[dev]")
+        write_bytecode()
         return subprocess.call([str(PYTHON), "-m", "pytest", "-q", "-n", "auto", *words[1:]], cwd=HERE)
     install("")
     prepare()

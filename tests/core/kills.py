@@ -5,6 +5,7 @@ import random
 import signal
 import sys
 import time
+import traceback
 from pathlib import Path
 
 from embryogui.case.case import Case
@@ -13,9 +14,19 @@ from embryogui.project.store import Project
 SECRET = "correct horse"
 
 
-def write_for_ever(path, case_id, pipe):
+def checked(project, case_id, last):
+    """``last`` is the last edit that the killed writer had saved."""
+    saved = project.case(case_id)
+    assert int(saved.requester) >= last
+    assert saved.notes == f"{saved.requester} " * 8000
+    assert len(project.history(case_id)) == int(saved.requester) + 1
+    return saved
+
+
+def write_for_ever(path, case_id, last, pipe):
+    """Each writer checks what the one before it left, since deriving the key is most of the time."""
     project = Project.open(path, SECRET)
-    case = project.case(case_id)
+    case = checked(project, case_id, last)
     while True:
         number = int(case.requester) + 1
         before = case
@@ -25,20 +36,22 @@ def write_for_ever(path, case_id, pipe):
 
 
 def main(path, kills):
-    chance, case = random.Random(1), Case.for_couple("K").replace(requester="0")
+    chance, case = random.Random(1), Case.for_couple("K").replace(requester="0", notes="0 " * 8000)
     with Project.create(path, SECRET) as project:
         project.save_case(case, "Created")
-    in_mid_write = 0
+    in_mid_write = last = 0
     for _ in range(kills):
         reading, writing = os.pipe()
         if not (child := os.fork()):
             try:
-                write_for_ever(path, case.id, writing)
+                write_for_ever(path, case.id, last, writing)
             finally:
+                traceback.print_exc()
                 os._exit(1)
         os.close(writing)
         with os.fdopen(reading, "rb") as pipe:
             confirmed = pipe.read(4)
+            assert confirmed, "The writer found the project damaged."
             journal = Path(f"{path}-journal")
             time.sleep(chance.uniform(0, 0.004))
             # Freeze the writer, and let it go on until it is caught inside a transaction.
@@ -53,11 +66,8 @@ def main(path, kills):
             os.waitpid(child, 0)
             last = int.from_bytes((confirmed + pipe.read())[-4:])
         in_mid_write += journal.exists()
-        with Project.open(path, SECRET) as project:
-            saved = project.case(case.id)
-            assert int(saved.requester) >= last > 0
-            assert saved.notes == f"{saved.requester} " * 8000
-            assert len(project.history(case.id)) == int(saved.requester) + 1
+    with Project.open(path, SECRET) as project:
+        checked(project, case.id, last)
     print(f"{kills} kills, {in_mid_write} in mid-write, no saved edit lost")
 
 

@@ -18,7 +18,6 @@ from embryogui.shell.grids import TableView
 from embryogui.shell.host import Host
 from embryogui.shell.panel import AnalysisPanel, View
 from embryogui.shell.plots import FigureView
-from embryogui.shell.turns import in_turns
 from embryogui.shell.widgets import Banner, boxed, button, card, column, label, row, scrolled, turn_off
 from embryogui.tables import parse_number
 from embryogui_plugins.pes import report
@@ -229,7 +228,7 @@ class ScreeningPanel(AnalysisPanel):
             self.views.widget(0).widget().show()  # type: ignore[union-attr]
             self.headline.setText(report.headline(inputs, result))
             self.table.show_table(report.gains(result))
-            in_turns(self, self._plot(result))
+            self._curves_view.draw_in_turns(self._plot(result))
 
     def _blocks(self, view: int) -> list[Block]:
         if not self.shown:

@@ -17,6 +17,8 @@ class Job:
 
     title: str
     key: Hashable | None
+    # Kept here so that a worker never lets go of it last: it may hold Qt's objects, which must end on their thread.
+    work: Callable[[Progress], Any]
     done: Callable[[Any], None]
     failed: Callable[[str], None]
     fraction: float = 0.0
@@ -52,13 +54,13 @@ class Jobs:
         """A new job cancels an earlier one with the same ``key``, whose answer then never arrives."""
         if earlier := self.find(key):
             earlier.cancel()
-        job = Job(title, key, done, failed)
+        job = Job(title, key, work, done, failed)
         job.progress = Progress(job.report)
 
         def start() -> Any:
             job.progress.step(0, "Working")
             with job.progress.in_charge():
-                return work(job.progress)
+                return job.work(job.progress)
 
         job.future = (self._long if title else self._quiet).submit(start)
         self.active.append(job)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -16,6 +17,7 @@ from embryogui.shell.widgets import boxed, button, column, label, row
 
 Work = Callable[[Progress], Any]
 _POLL_MS = 10
+_LONGEST_HEAD_START_S = 0.2
 
 
 class Runner(QObject):
@@ -38,6 +40,9 @@ class Runner(QObject):
         self.bound: Callable[[Work], Work] = lambda work: work
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._collect)
+        self._drawn = threading.Event()
+        self._head_start = QTimer(self, interval=2, singleShot=True)
+        self._head_start.timeout.connect(self._let_workers_go)
 
     def submit(
         self,
@@ -61,7 +66,7 @@ class Runner(QObject):
             else:
                 self.told.emit(message, "bad")
 
-        job = self.jobs.submit(title, self.bound(work), deliver, complain, key)
+        job = self.jobs.submit(title, self._after_this_turn(self.bound(work)), deliver, complain, key)
         self._timer.start()
         if title:
             self.started.emit()
@@ -72,9 +77,26 @@ class Runner(QObject):
 
     def stop(self) -> None:
         """Cancel every job and wait for the workers."""
+        self._let_workers_go()
         self.jobs.close()
         self.jobs = Jobs()
         self.changed.emit()
+
+    def _after_this_turn(self, work: Work) -> Work:
+        """The window first draws what it has just changed, which takes it much longer beside a busy worker."""
+        drawn = self._drawn
+        if not self._head_start.isActive():
+            self._head_start.start()
+
+        def later(progress: Progress) -> Any:
+            drawn.wait(_LONGEST_HEAD_START_S)
+            return work(progress)
+
+        return later
+
+    def _let_workers_go(self) -> None:
+        self._drawn.set()
+        self._drawn = threading.Event()
 
     def _collect(self) -> None:
         if any(job.title for job in self.jobs.collect()):

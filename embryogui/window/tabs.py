@@ -53,6 +53,7 @@ class _Slot:
     panel: Panel | None = None
     fault: str = ""
     subject: str = ""
+    just_imported: bool = False
 
 
 class Tabs(QTabWidget):
@@ -199,6 +200,11 @@ class Tabs(QTabWidget):
         if slot.panel is None:
             slot.panel = make(Host(self._state, self))
             slot.stack.addWidget(slot.panel)
+            if slot.just_imported:
+                # Showing it takes as long again, and gets a turn of its own. A job ends with the project.
+                slot.just_imported = False
+                self._state.runner.submit("", lambda _: None, lambda _: self.refresh(), owner=self)
+                return
         slot.stack.setCurrentWidget(slot.panel)
         slot.panel.refresh()
         if slot.subject:
@@ -222,7 +228,7 @@ class Tabs(QTabWidget):
         self._state.runner.submit(
             "",
             lambda _: pkgutil.resolve_name(slot.tab.panel),
-            lambda made: settle(make=made),
+            lambda made: settle(make=made, just_imported=True),
             lambda message: settle(fault=message),
             key=key,
             owner=self,

@@ -233,8 +233,9 @@ class CaseReport:
         results = [record.fingerprint for record in self._records.values()]
         answers = [doubt.answer.model_dump(mode="json") for doubt in self.overview.doubts if doubt.answer]
         improvements = [each.id for each in self.overview.improvements]
-        content = json.dumps([printed, results, answers, improvements], sort_keys=True)
-        return hashlib.sha256(content.encode()).hexdigest()
+        # In pieces, as one call for a large annex would keep the window's thread waiting.
+        pieces = json.JSONEncoder(sort_keys=True).iterencode([printed, results, answers, improvements])
+        return hashlib.sha256("".join(pieces).encode()).hexdigest()
 
     @cached_property
     def issue(self) -> Issue | None:

@@ -199,12 +199,13 @@ class Tabs(QTabWidget):
     def _show(self, slot: _Slot, make: Callable[[Host], Panel]) -> None:
         if slot.panel is None:
             slot.panel = make(Host(self._state, self))
-            slot.stack.addWidget(slot.panel)
             if slot.just_imported:
                 # Showing it takes as long again, and gets a turn of its own. A job ends with the project.
                 slot.just_imported = False
                 self._state.runner.submit("", lambda _: None, lambda _: self.refresh(), owner=self)
                 return
+        if slot.stack.indexOf(slot.panel) < 0:
+            slot.stack.addWidget(slot.panel)
         slot.stack.setCurrentWidget(slot.panel)
         slot.panel.refresh()
         if slot.subject:

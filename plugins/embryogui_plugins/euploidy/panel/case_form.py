@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from PySide6.QtWidgets import QHeaderView, QWidget
@@ -40,6 +41,7 @@ class CaseForm(QWidget):
         super().__init__()
         self._host = host
         self._model: Model | None = None
+        self._plot: NomogramPlot | None = None
         self._shown: object = None
         self._fields: list[str] = []
         self._marks: list[dict[str, float]] = []
@@ -131,15 +133,21 @@ class CaseForm(QWidget):
         used = {variable.key for variable in model.variables if variable.standard}
         self.fields.put_first(used)
         self._arrange_grid(model, used)
-        self.nomogram.ci.clear()
-        self._plot = NomogramPlot(self.nomogram.ci, model, current_theme())
-        self.nomogram.setFixedHeight(27 * self._plot.rows + 20)
+        self._plot = None
+        self.nomogram.draw_in_turns(self._draw_nomogram(model))
         sentences = (
             report.without_a_rule(model),
             report.CAUTION,
             f"Outcome: {model.outcome}. {model.source} {model.size}. {model.limits}",
         )
         self._about.setText(" ".join(filter(None, sentences)))
+
+    def _draw_nomogram(self, model: Model) -> Iterator[None]:
+        self.nomogram.ci.clear()
+        self._plot = NomogramPlot(self.nomogram.ci, model, current_theme())
+        self.nomogram.setFixedHeight(27 * self._plot.rows + 20)
+        yield
+        self._mark()
 
     def _arrange_grid(self, model: Model, used: set[str]) -> None:
         """After the answers come the embryo's fields that the model uses, and then the others."""
@@ -230,9 +238,9 @@ class CaseForm(QWidget):
     def _mark(self) -> None:
         """The selected embryo, or else the first that has a prediction."""
         place = self.grid.currentRow()
-        self._plot.mark(
-            self._marks[place] if 0 <= place < len(self._marks) else next(filter(None, self._marks), {})
-        )
+        marks = self._marks[place] if 0 <= place < len(self._marks) else next(filter(None, self._marks), {})
+        if self._plot:
+            self._plot.mark(marks)
 
     def select(self, subject: str) -> None:
         if case := self._host.case:
